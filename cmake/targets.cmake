@@ -1,0 +1,22 @@
+# Replaying the journal must give the same floating-point state on every machine, so the compiler
+# may not fuse multiplications with additions.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+
+# playvane_library(NAME SOURCES a.cc ... DEPS target ...) defines the static library playvane_NAME.
+# Headers are included by their path from the project's root.
+function(playvane_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
+  add_library(playvane_${name} STATIC ${arg_SOURCES})
+  target_include_directories(playvane_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(playvane_${name} PUBLIC ${arg_DEPS})
+endfunction()
+
+# playvane_test(NAME SOURCES a_test.cc ... DEPS target ...) defines the test program NAME_test.
+function(playvane_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${arg_DEPS} GTest::gmock GTest::gtest_main)
+  # Test bodies take longer to optimise than to run.
+  target_compile_options(${name}_test PRIVATE -O0)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()

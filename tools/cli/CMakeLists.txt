@@ -1,0 +1,13 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+add_executable(playvane main.cc)
+target_include_directories(playvane PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(playvane PRIVATE PLAYVANE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(playvane PRIVATE CLI11::CLI11 absl::status)
+
+# playvane_command(NAME target ...) adds NAME_command.cc and the libraries that it needs.
+function(playvane_command name)
+  target_sources(playvane PRIVATE ${name}_command.cc)
+  target_link_libraries(playvane PRIVATE ${ARGN})
+endfunction()
+

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "CLI/App.hpp"
+#include "absl/status/status.h"
+
+namespace playvane {
+
+// Adds a subcommand of `parent` that calls `run` once its flags are parsed. If `run` fails, the
+// program prints the message and exits with status 1.
+CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::string& description,
+                     std::function<absl::Status()> run);
+
+// Each adds one subcommand of `playvane`.
+void AddServeCommand(CLI::App& app);
+void AddGameCommand(CLI::App& app);
+void AddReplayCommand(CLI::App& app);
+void AddDemoCommand(CLI::App& app);
+
+}  // namespace playvane

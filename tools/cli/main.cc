@@ -1,0 +1,30 @@
+#include <cstdlib>
+#include <iostream>
+#include <utility>
+
+#include "CLI/CLI.hpp"
+#include "tools/cli/commands.h"
+
+namespace playvane {
+
+CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::string& description,
+                     std::function<absl::Status()> run) {
+  return parent.add_subcommand(name, description)->callback([run = std::move(run)] {
+    const absl::Status status = run();
+    if (status.ok()) return;
+    std::cerr << "playvane: " << status.message() << '\n';
+    throw CLI::RuntimeError(EXIT_FAILURE);
+  });
+}
+
+}  // namespace playvane
+
+int main(int argc, char** argv) {
+  CLI::App app("Tells a game when a player's taste has changed, and what they want now.",
+               "playvane");
+  app.set_version_flag("--version", "playvane " PLAYVANE_VERSION);
+  app.require_subcommand(1);
+  app.option_defaults()->always_capture_default();
+  CLI11_PARSE(app, argc, argv);
+  return EXIT_SUCCESS;
+}

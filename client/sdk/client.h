@@ -1,0 +1,124 @@
+// The library that games link. It needs only the standard library.
+//
+//   playvane::sdk::Client client({.server = "127.0.0.1:7070", .game = "town"});
+//   playvane::sdk::Session session = client.StartSession("p1");
+//   client.TrackAction(session, {.type = "talk"});
+//   client.Decide(session, "forest", {"talk", "move"});
+//   for (const auto& decision : client.Poll().decisions) { ... }  // Once a frame.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/sdk/transport.h"
+#include "client/sdk/types.h"
+
+namespace playvane::sdk {
+
+struct ClientOptions {
+  // HOST:PORT of the server's gRPC port. Not used when the game supplies a Transport.
+  std::string server;
+  // The id of a game that is defined on the server.
+  std::string game;
+
+  // How long an event waits for others to share its call. Longer means fewer calls, and more to
+  // lose in a crash. Decide, GetPlayer and Flush cut the wait short.
+  std::chrono::milliseconds batch_delay{50};
+  // The most events in one call, from 1 to 50,000.
+  size_t batch_events = 4096;
+  // The most calls that carry events at one time. Each player's events take one of them, so they
+  // arrive in order, across sessions too.
+  size_t batches_in_flight = 4;
+  // Memory for events that the server has not acknowledged, at about 200 bytes an action. It sets
+  // how long an outage the game rides out. When it is full, new events are dropped.
+  size_t max_queued_bytes = size_t{64} << 20;
+
+  // How long to wait for an acknowledgement before sending a batch again.
+  std::chrono::milliseconds ingest_timeout{10'000};
+  // The pause after a failed call doubles from the first to the second, less up to half at random.
+  std::chrono::milliseconds min_backoff{100};
+  std::chrono::milliseconds max_backoff{5'000};
+  // How long Decide and GetPlayer may take before they give up.
+  std::chrono::milliseconds answer_timeout{500};
+  // How long the destructor waits for queued events, if Shutdown was not called.
+  std::chrono::milliseconds shutdown_timeout{2'000};
+};
+
+struct SessionState;
+
+// One player's stay on this game server. A cheap handle: copies name the same session. Use it only
+// with the Client that started it.
+class Session {
+ public:
+  Session(const Session&) = default;
+  Session& operator=(const Session&) = default;
+
+  const std::string& player_id() const;
+  const std::string& id() const;
+
+ private:
+  friend class Client;
+  explicit Session(std::shared_ptr<SessionState> state);
+
+  std::shared_ptr<SessionState> state_;
+};
+
+// Serves any number of players of one game. Every method is thread-safe, and only Flush, Shutdown
+// and a Poll with a `wait` ever wait for the network.
+class Client {
+ public:
+  // Talks gRPC to options.server, which need not be up yet.
+  explicit Client(const ClientOptions& options);
+  // Talks through `transport`.
+  Client(const ClientOptions& options, std::unique_ptr<Transport> transport);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  // Starts a session under a random id. The server learns of it with its first event.
+  Session StartSession(std::string player_id);
+  // Starts a session under the caller's id. Its events are numbered from 1, so the server takes an
+  // id that this player has used before as a resend of that session.
+  Session StartSession(std::string player_id, std::string session_id);
+
+  // Each queues one event and returns. False means that it was dropped: the queue is full, its text
+  // is not UTF-8 or is far too long, or the client is shut down. Poll reports which.
+  bool TrackAction(const Session& session, Action action);
+  bool TrackScene(const Session& session, Scene scene);
+  bool EndSession(const Session& session);
+
+  // Asks what to place in the scene that the player is entering, which offers the types in
+  // `available` by itself. Call it before TrackScene. The server sees every event of this player
+  // that was queued before. Poll gives exactly one Decision with the returned id, within
+  // answer_timeout. If anything goes wrong, that decision places nothing.
+  RequestId Decide(const Session& session, std::string location,
+                   std::vector<std::string> available);
+
+  // Asks for a player's model. As with Decide, the server sees the player's earlier events, and
+  // Poll gives exactly one PlayerModel with the returned id.
+  RequestId GetPlayer(std::string player_id);
+
+  // Takes what has arrived since the last call. Answers are kept until they are taken. If there is
+  // nothing, waits up to `wait` for something.
+  Updates Poll(std::chrono::milliseconds wait = {});
+
+  // Waits until the server has answered for every event queued before the call. False if `timeout`
+  // passed first, in which case the events stay queued. stats() says whether any were rejected.
+  bool Flush(std::chrono::milliseconds timeout);
+
+  // Flushes for up to `timeout`, then stops for good. False if events were left, which are counted
+  // as dropped. Open requests get their fallback answers. Poll and stats still work afterwards.
+  bool Shutdown(std::chrono::milliseconds timeout);
+
+  Stats stats() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace playvane::sdk

@@ -1,0 +1,53 @@
+// How the SDK reaches a server: a method's name and bytes go out, and bytes come back.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace playvane::sdk {
+
+// The canonical status codes of gRPC and Connect.
+enum class Code {
+  kOk = 0,
+  kCancelled = 1,
+  kUnknown = 2,
+  kInvalidArgument = 3,
+  kDeadlineExceeded = 4,
+  kNotFound = 5,
+  kAlreadyExists = 6,
+  kPermissionDenied = 7,
+  kResourceExhausted = 8,
+  kFailedPrecondition = 9,
+  kAborted = 10,
+  kOutOfRange = 11,
+  kUnimplemented = 12,
+  kInternal = 13,
+  kUnavailable = 14,
+  kDataLoss = 15,
+  kUnauthenticated = 16,
+};
+
+struct Reply {
+  Code code = Code::kOk;
+  // With kOk, the serialised response. Otherwise the cause, for people to read.
+  std::string body;
+};
+
+class Transport {
+ public:
+  // Abandons open calls without waiting for the server. No `done` runs after it returns.
+  virtual ~Transport() = default;
+
+  // Starts a unary call and returns. `method` is like "/playvane.v1.GameService/Ingest", and
+  // `request` is a serialised Protobuf message. Calls `done` once, on any thread, within `timeout`.
+  virtual void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
+                    std::function<void(Reply)> done) = 0;
+};
+
+// Plain-text gRPC to HOST:PORT. Connects when first used, and again whenever it has to.
+std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server);
+
+}  // namespace playvane::sdk

@@ -1,0 +1,131 @@
+// What a game tells the SDK, and what it gets back. All text is UTF-8.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace playvane::sdk {
+
+// One choice of the player.
+struct Action {
+  // Required. One of the game's action types or neutral types.
+  std::string type;
+  // The id of the distraction that the action used, if any.
+  std::string distraction;
+  // Where it happened, for games that send no scenes.
+  std::string location;
+  // Play time since the session began.
+  std::optional<uint64_t> play_time_ms;
+  // The game's clock, since 1970. Stored, and never used for order.
+  std::optional<int64_t> client_time_ms;
+};
+
+// A stretch of play with one set of things on offer, usually a room visit.
+struct Scene {
+  // Empty means unknown.
+  std::string location;
+  // The types on offer, distractions aside. Empty means unknown: an empty room is {"move"}.
+  std::vector<std::string> available;
+  // The ids of the distractions that really appeared.
+  std::vector<std::string> placed;
+  // As in Action.
+  std::optional<uint64_t> play_time_ms;
+  std::optional<int64_t> client_time_ms;
+};
+
+// Where a player stands. kUnknown also stands for "the server did not say".
+enum class Phase { kUnknown, kLearning, kWatching, kRecovering };
+
+// Pairs an answer with its request. Never 0.
+using RequestId = uint64_t;
+
+// A small optional object, resolved by one action of one type.
+struct Distraction {
+  std::string id;
+  std::string type;
+};
+
+// The answer to Client::Decide.
+struct Decision {
+  RequestId request = 0;
+  std::string player_id;
+  std::string session_id;
+  // What to place, most useful first. Usually empty.
+  std::vector<Distraction> place;
+  Phase phase = Phase::kUnknown;
+  // Empty if the server answered. Otherwise the cause, and `place` is empty.
+  std::string error;
+};
+
+// The answer to Client::GetPlayer.
+struct PlayerModel {
+  RequestId request = 0;
+  std::string player_id;
+  // A share for each of the game's action types. They sum to 1.
+  std::map<std::string, double> preferences;
+  // The type with the largest share. Empty until the player has taken an action of any of them.
+  std::string favorite;
+  // Every action accepted, in all sessions.
+  uint64_t action_count = 0;
+  Phase phase = Phase::kUnknown;
+  // Empty if the server gave a model. Otherwise the cause, such as an unknown player.
+  std::string error;
+};
+
+// Something for the game's log.
+struct Problem {
+  enum class Kind {
+    // A call failed. Its events stay queued and will be sent again.
+    kRetrying,
+    // The SDK gave events up.
+    kDropped,
+    // The server refused events. Sending them again would not help.
+    kRejected,
+    // The server no longer has events that it acknowledged, as after a restore from a backup.
+    kLost,
+  };
+
+  Kind kind = Kind::kRetrying;
+  // The cause, for people to read.
+  std::string message;
+  // How many events it concerns. Between two polls, problems with one cause are added together.
+  uint64_t events = 0;
+  // The first event concerned. Empty and 0 when the problem is with a whole call.
+  std::string player_id;
+  std::string session_id;
+  uint64_t seq = 0;
+};
+
+// What Client::Poll returns.
+struct Updates {
+  std::vector<Decision> decisions;
+  std::vector<PlayerModel> players;
+  // At most 100 between two polls. Stats counts the events of any further ones too.
+  std::vector<Problem> problems;
+
+  bool empty() const { return decisions.empty() && players.empty() && problems.empty(); }
+};
+
+// Counts since the client was made. Every event tracked is in exactly one of the first five.
+struct Stats {
+  // Waiting to be sent or acknowledged.
+  uint64_t queued = 0;
+  // Committed by the server.
+  uint64_t accepted = 0;
+  // The server had them already, as when an acknowledgement went missing.
+  uint64_t duplicates = 0;
+  // Refused by the server.
+  uint64_t rejected = 0;
+  // Given up by the SDK.
+  uint64_t dropped = 0;
+
+  // Acknowledged once, and later found missing from the server.
+  uint64_t lost = 0;
+  // Calls that failed and were made again.
+  uint64_t retries = 0;
+};
+
+}  // namespace playvane::sdk

@@ -1,6 +1,6 @@
 // The library that games link. It needs only the standard library.
 //
-//   playvane::sdk::Client client({.server = "127.0.0.1:7070", .game = "town"});
+//   playvane::sdk::Client client({.server = "127.0.0.1:7470", .game = "town"});
 //   playvane::sdk::Session session = client.StartSession("p1");
 //   client.TrackAction(session, {.type = "talk"});
 //   client.Decide(session, "forest", {"talk", "move"});

@@ -1,0 +1,205 @@
+#include "client/sdk/lane.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "absl/container/flat_hash_map.h"
+#include "google/protobuf/arena.h"
+#include "playvane/v1/game_service.pb.h"
+
+namespace playvane::sdk {
+namespace {
+
+// With one more event of the largest size, a batch is still under the server's 4 MiB.
+constexpr size_t kBatchBytes = size_t{3} << 20;
+
+template <typename Body>
+void EncodeTimes(const Body& body, v1::Event& event) {
+  if (body.play_time_ms) event.set_play_time_ms(*body.play_time_ms);
+  if (body.client_time_ms) event.set_client_time_ms(*body.client_time_ms);
+}
+
+void Encode(const Action& action, v1::Event& event) {
+  v1::Action& message = *event.mutable_action();
+  message.set_type(action.type);
+  // Setting an empty string would still allocate one.
+  if (!action.distraction.empty()) message.set_distraction(action.distraction);
+  if (!action.location.empty()) message.set_location(action.location);
+  EncodeTimes(action, event);
+}
+
+void Encode(const Scene& scene, v1::Event& event) {
+  v1::Scene& message = *event.mutable_scene();
+  message.set_location(scene.location);
+  message.mutable_available()->Add(scene.available.begin(), scene.available.end());
+  message.mutable_placed()->Add(scene.placed.begin(), scene.placed.end());
+  EncodeTimes(scene, event);
+}
+
+void Encode(const End& /*end*/, v1::Event& event) { event.mutable_end(); }
+
+// Whether the same request would fail again. After any other failure the events may or may not be
+// committed, and sending them again is safe.
+bool IsFinal(Code code) {
+  switch (code) {
+    case Code::kInvalidArgument:
+    case Code::kNotFound:
+    case Code::kPermissionDenied:
+    case Code::kFailedPrecondition:
+    case Code::kOutOfRange:
+    case Code::kUnimplemented:
+    case Code::kUnauthenticated:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+Lane::Lane(const ClientOptions& options, uint32_t seed) : options_(options), random_(seed) {}
+
+void Lane::Push(QueuedEvent event) { events_.push_back(std::move(event)); }
+
+Clock::time_point Lane::ready_at() const {
+  return events_.empty() || !entries_.empty() ? Clock::time_point::max() : retry_at_;
+}
+
+std::optional<uint64_t> Lane::oldest() const {
+  if (events_.empty()) return std::nullopt;
+  return events_.front().position;
+}
+
+std::string Lane::StartBatch() {
+  google::protobuf::Arena arena;
+  auto& request = *google::protobuf::Arena::CreateMessage<v1::IngestRequest>(&arena);
+  request.set_game(options_.game);
+
+  // The server applies entries in order, so an event may join only its player's latest entry.
+  absl::flat_hash_map<size_t, size_t> latest_entry;
+  absl::flat_hash_map<const SessionState*, uint64_t> expected_seq;
+  size_t bytes = 0;
+  for (const QueuedEvent& event : events_) {
+    if (entry_of_event_.size() == options_.batch_events || bytes >= kBatchBytes) break;
+    SessionState& session = *event.session;
+    uint64_t& expected = expected_seq.try_emplace(&session, session.acknowledged_seq).first->second;
+    const auto [latest, is_first] = latest_entry.try_emplace(session.player_hash);
+    size_t& index = latest->second;
+    if (is_first || entries_[index].session != &session || event.seq != expected) {
+      index = entries_.size();
+      entries_.push_back({.session = &session, .first_seq = event.seq});
+      v1::SessionEvents& entry = *request.add_sessions();
+      entry.set_player_id(session.player_id);
+      entry.set_session_id(session.id);
+      entry.set_first_seq(event.seq);
+      // The oldest events go first, so any that are missing here are gone for good.
+      entry.set_gap_lost(event.seq > expected);
+      bytes += session.player_id.size() + session.id.size();
+    }
+    v1::Event& message = *request.mutable_sessions(static_cast<int>(index))->add_events();
+    std::visit([&](const auto& body) { Encode(body, message); }, event.body);
+    expected = event.seq + 1;
+    ++entries_[index].count;
+    entry_of_event_.push_back(index);
+    bytes += event.bytes;
+  }
+  return request.SerializeAsString();
+}
+
+void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report) {
+  const uint64_t sent = entry_of_event_.size();
+  v1::IngestResponse response;
+  if (IsFinal(reply.code)) {
+    report.Add({.kind = Problem::Kind::kRejected, .message = reply.body, .events = sent});
+    for (Entry& entry : entries_) entry.resend_from = entry.first_seq + entry.count;
+  } else if (reply.code != Code::kOk) {
+    report.Add({.kind = Problem::Kind::kRetrying, .message = reply.body, .events = sent});
+  } else if (!response.ParseFromString(reply.body) ||
+             std::cmp_not_equal(response.sessions_size(), entries_.size())) {
+    report.Add({.kind = Problem::Kind::kRetrying,
+                .message = "the reply does not acknowledge the request",
+                .events = sent});
+  } else {
+    for (int i = 0; i < response.sessions_size(); ++i) {
+      SettleEntry(response.sessions(i), entries_[i], report);
+    }
+  }
+
+  if (RemoveSettled(report) == sent) {
+    BackOff(now);
+  } else {
+    ResetBackoff();
+  }
+}
+
+void Lane::SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report) {
+  SessionState& session = *entry.session;
+  const auto add = [&](Problem::Kind kind, std::string message, uint64_t seq, uint64_t events) {
+    report.Add({kind, std::move(message), events, session.player_id, session.id, seq});
+  };
+  const uint64_t end = entry.first_seq + entry.count;
+
+  if (ack.next_seq() == 0) {
+    add(Problem::Kind::kRejected, ack.rejected().empty() ? "" : ack.rejected(0).reason(),
+        entry.first_seq, entry.count);
+    entry.resend_from = end;
+    return;
+  }
+  if (ack.next_seq() < session.acknowledged_seq) {
+    add(Problem::Kind::kLost, "the server no longer has events that it acknowledged",
+        ack.next_seq(), session.acknowledged_seq - ack.next_seq());
+  }
+  // A server that is ahead has not seen this client's later events, which may differ from its own.
+  session.acknowledged_seq = std::min(ack.next_seq(), end);
+  entry.resend_from = std::max(session.acknowledged_seq, entry.first_seq);
+
+  for (const v1::Rejection& rejection : ack.rejected()) {
+    add(Problem::Kind::kRejected, rejection.reason(), rejection.seq(), 1);
+  }
+  report.stats.duplicates += ack.duplicates();
+  report.stats.accepted +=
+      entry.resend_from - entry.first_seq - ack.duplicates() - ack.rejected_size();
+}
+
+size_t Lane::RemoveSettled(Report& report) {
+  // Packs the events that stay against the rest of the queue, so that the erase is at its front.
+  const size_t sent = entry_of_event_.size();
+  size_t first_kept = sent;
+  for (size_t i = sent; i-- > 0;) {
+    if (events_[i].seq < entries_[entry_of_event_[i]].resend_from) {
+      report.freed_bytes += events_[i].bytes;
+    } else if (--first_kept != i) {
+      events_[first_kept] = std::move(events_[i]);
+    }
+  }
+  events_.erase(events_.begin(), events_.begin() + static_cast<std::ptrdiff_t>(first_kept));
+  entries_.clear();
+  entry_of_event_.clear();
+  return sent - first_kept;
+}
+
+void Lane::BackOff(Clock::time_point now) {
+  backoff_ = std::min(std::max(2 * backoff_, options_.min_backoff), options_.max_backoff);
+  // Jitter keeps game servers that lost the server together from coming back together.
+  const double share = std::uniform_real_distribution(0.5, 1.0)(random_);
+  retry_at_ = now + std::chrono::duration_cast<Clock::duration>(backoff_ * share);
+}
+
+void Lane::ResetBackoff() {
+  backoff_ = {};
+  retry_at_ = {};
+}
+
+void Lane::DropAll(Report& report) {
+  if (events_.empty()) return;
+  report.Add({.kind = Problem::Kind::kDropped,
+              .message = "the client shut down before the server acknowledged them",
+              .events = events_.size()});
+  for (const QueuedEvent& event : events_) report.freed_bytes += event.bytes;
+  events_.clear();
+  entries_.clear();
+  entry_of_event_.clear();
+}
+
+}  // namespace playvane::sdk

@@ -1,0 +1,74 @@
+// The queue of a share of the players. Not part of the public API.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "client/sdk/client.h"
+#include "client/sdk/queued_event.h"
+#include "client/sdk/report.h"
+#include "client/sdk/transport.h"
+
+namespace playvane::v1 {
+class SessionAck;
+}
+
+namespace playvane::sdk {
+
+using Clock = std::chrono::steady_clock;
+
+// Sends its events oldest first, with one batch in flight, which keeps each player's order. It has
+// no thread, clock or I/O. Not thread-safe.
+class Lane {
+ public:
+  // `options` must outlive the lane. `seed` drives the jitter.
+  Lane(const ClientOptions& options, uint32_t seed);
+
+  void Push(QueuedEvent event);
+
+  // When the next batch may go. Clock::time_point::max() if one is in flight, or there is none.
+  Clock::time_point ready_at() const;
+  // Returns a serialised IngestRequest of the oldest events, which are then in flight.
+  std::string StartBatch();
+  // Settles the batch in flight. What must be sent again stays at the front of the queue.
+  void FinishBatch(const Reply& reply, Clock::time_point now, Report& report);
+  // Forgets earlier failures, so that the next batch may go at once.
+  void ResetBackoff();
+  // Gives up every event, in flight or not.
+  void DropAll(Report& report);
+
+  // The position of the oldest event that is not settled, if any.
+  std::optional<uint64_t> oldest() const;
+
+ private:
+  // One SessionEvents of the batch in flight.
+  struct Entry {
+    SessionState* session;
+    uint64_t first_seq;
+    uint64_t count;
+    // After the reply: the events from this number on must be sent again.
+    uint64_t resend_from;
+  };
+
+  static void SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report);
+  // Removes the settled events from the queue. Returns how many of the batch remain.
+  size_t RemoveSettled(Report& report);
+  void BackOff(Clock::time_point now);
+
+  const ClientOptions& options_;
+  std::minstd_rand random_;
+  // The batch in flight is the first entry_of_event_.size() of these.
+  std::deque<QueuedEvent> events_;
+  std::vector<Entry> entries_;
+  std::vector<size_t> entry_of_event_;
+  std::chrono::milliseconds backoff_{0};
+  Clock::time_point retry_at_;
+};
+
+}  // namespace playvane::sdk

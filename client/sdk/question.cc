@@ -1,0 +1,82 @@
+#include "client/sdk/question.h"
+
+#include <utility>
+
+#include "client/sdk/sendable.h"
+#include "playvane/v1/game_service.pb.h"
+
+namespace playvane::sdk {
+namespace {
+
+Phase DecodePhase(v1::Phase phase) {
+  switch (phase) {
+    case v1::PHASE_LEARNING:
+      return Phase::kLearning;
+    case v1::PHASE_WATCHING:
+      return Phase::kWatching;
+    case v1::PHASE_RECOVERING:
+      return Phase::kRecovering;
+    default:
+      return Phase::kUnknown;
+  }
+}
+
+// Returns the cause of a failure, in which case `response` is left empty, or else nothing.
+std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response) {
+  if (reply.code != Code::kOk) return reply.body.empty() ? "the call failed" : reply.body;
+  if (response.ParseFromString(reply.body)) return "";
+  response.Clear();
+  return "the reply is malformed";
+}
+
+}  // namespace
+
+bool Question::Sendable() const {
+  return TextCheck().Add(player_id).Add(session_id).Add(location).Add(available).sendable();
+}
+
+std::string_view Question::Method() const {
+  return kind == Kind::kDecide ? "/playvane.v1.GameService/Decide"
+                               : "/playvane.v1.GameService/GetPlayer";
+}
+
+std::string Question::Serialize(const std::string& game) const {
+  if (kind == Kind::kGetPlayer) {
+    v1::GetPlayerRequest request;
+    request.set_game(game);
+    request.set_player_id(player_id);
+    return request.SerializeAsString();
+  }
+  v1::DecideRequest request;
+  request.set_game(game);
+  request.set_player_id(player_id);
+  request.set_session_id(session_id);
+  request.set_location(location);
+  request.mutable_available()->Add(available.begin(), available.end());
+  return request.SerializeAsString();
+}
+
+void Question::Answer(const Reply& reply, Updates& updates) const {
+  if (kind == Kind::kGetPlayer) {
+    v1::GetPlayerResponse response;
+    PlayerModel model{.request = id, .player_id = player_id, .error = ParseAnswer(reply, response)};
+    for (const auto& [type, share] : response.preferences()) model.preferences[type] = share;
+    model.favorite = response.favorite();
+    model.action_count = response.action_count();
+    model.phase = DecodePhase(response.phase());
+    updates.players.push_back(std::move(model));
+    return;
+  }
+  v1::DecideResponse response;
+  Decision decision{.request = id,
+                    .player_id = player_id,
+                    .session_id = session_id,
+                    .error = ParseAnswer(reply, response)};
+  for (const v1::Distraction& distraction : response.place()) {
+    decision.place.push_back({distraction.id(), distraction.type()});
+  }
+  decision.phase = DecodePhase(response.phase());
+  updates.decisions.push_back(std::move(decision));
+}
+
+}  // namespace playvane::sdk

@@ -1,0 +1,37 @@
+// A Decide or GetPlayer call that awaits its answer. Not part of the public API.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/sdk/transport.h"
+#include "client/sdk/types.h"
+
+namespace playvane::sdk {
+
+struct Question {
+  enum class Kind { kDecide, kGetPlayer };
+
+  // Whether its text can go on the wire.
+  bool Sendable() const;
+  std::string_view Method() const;
+  std::string Serialize(const std::string& game) const;
+  // Adds the server's answer to `updates`, or the fallback if `reply` is a failure.
+  void Answer(const Reply& reply, Updates& updates) const;
+
+  Kind kind = Kind::kDecide;
+  std::string player_id;
+  std::string session_id;
+  std::string location;
+  std::vector<std::string> available;
+
+  RequestId id = 0;
+  // It is sent once the player's events before this position are settled.
+  uint64_t position = 0;
+  std::chrono::steady_clock::time_point deadline;
+};
+
+}  // namespace playvane::sdk

@@ -1,0 +1,44 @@
+// An event on its way from a Track call to the server. Not part of the public API.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "client/sdk/types.h"
+
+namespace playvane::sdk {
+
+// Picks a player's lane. Never stored or sent.
+inline size_t HashPlayer(const std::string& id) { return std::hash<std::string>()(id); }
+
+struct SessionState {
+  const std::string player_id;
+  const std::string id;
+  const size_t player_hash;
+  // Whether both ids can go on the wire.
+  const bool sendable;
+  // The number for the next event tracked. Guarded by the client's mutex.
+  uint64_t next_seq = 1;
+  // Where the server last said that the session stands. Only the sender thread uses it.
+  uint64_t acknowledged_seq = 1;
+};
+
+struct End {};
+
+using EventBody = std::variant<Action, Scene, End>;
+
+struct QueuedEvent {
+  std::shared_ptr<SessionState> session;
+  EventBody body;
+  uint64_t seq = 0;
+  // Counts the events that the client has queued, from 0. Flush and Decide wait on these.
+  uint64_t position = 0;
+  // What it takes of the queue's memory, which is also more than it takes on the wire.
+  size_t bytes = 0;
+};
+
+}  // namespace playvane::sdk

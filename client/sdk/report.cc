@@ -1,0 +1,58 @@
+#include "client/sdk/report.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+namespace playvane::sdk {
+namespace {
+
+// Keeps memory bounded in a game that never polls.
+constexpr size_t kMaxProblems = 100;
+
+void ListProblem(Problem problem, std::vector<Problem>& problems) {
+  const auto same = std::ranges::find_if(problems, [&](const Problem& listed) {
+    return listed.kind == problem.kind && listed.message == problem.message;
+  });
+  if (same != problems.end()) {
+    same->events += problem.events;
+  } else if (problems.size() < kMaxProblems) {
+    problems.push_back(std::move(problem));
+  }
+}
+
+}  // namespace
+
+void Report::Add(Problem problem) {
+  switch (problem.kind) {
+    case Problem::Kind::kRetrying:
+      ++stats.retries;
+      break;
+    case Problem::Kind::kDropped:
+      stats.dropped += problem.events;
+      break;
+    case Problem::Kind::kRejected:
+      stats.rejected += problem.events;
+      break;
+    case Problem::Kind::kLost:
+      stats.lost += problem.events;
+      break;
+  }
+  ListProblem(std::move(problem), updates.problems);
+}
+
+void Report::Merge(Report later) {
+  stats.accepted += later.stats.accepted;
+  stats.duplicates += later.stats.duplicates;
+  stats.rejected += later.stats.rejected;
+  stats.dropped += later.stats.dropped;
+  stats.lost += later.stats.lost;
+  stats.retries += later.stats.retries;
+  freed_bytes += later.freed_bytes;
+  std::ranges::move(later.updates.decisions, std::back_inserter(updates.decisions));
+  std::ranges::move(later.updates.players, std::back_inserter(updates.players));
+  for (Problem& problem : later.updates.problems) ListProblem(std::move(problem), updates.problems);
+}
+
+}  // namespace playvane::sdk

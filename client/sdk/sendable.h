@@ -1,0 +1,42 @@
+// Finds text that would spoil a whole call, and with it other players' events. Every other check is
+// the server's, which rejects a bad event alone. Not part of the public API.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "utf8cpp/utf8/core.h"
+
+namespace playvane::sdk {
+
+class TextCheck {
+ public:
+  static constexpr std::string_view kFailure = "text is not UTF-8, or is longer than 256 KiB";
+
+  TextCheck& Add(std::string_view text) {
+    bytes_ += text.size();
+    // Protobuf refuses to parse a message in which any string is not UTF-8.
+    utf8_ = utf8_ && utf8::is_valid(text.begin(), text.end());
+    return *this;
+  }
+
+  TextCheck& Add(const std::vector<std::string>& names) {
+    bytes_ += names.size() * sizeof(std::string);
+    for (const std::string& name : names) Add(name);
+    return *this;
+  }
+
+  bool sendable() const { return utf8_ && bytes_ <= kMaxBytes; }
+  size_t bytes() const { return bytes_; }
+
+ private:
+  // Above the largest event that a server accepts, and far below the largest request.
+  static constexpr size_t kMaxBytes = size_t{256} << 10;
+
+  size_t bytes_ = 0;
+  bool utf8_ = true;
+};
+
+}  // namespace playvane::sdk

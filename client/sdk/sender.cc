@@ -1,0 +1,105 @@
+#include "client/sdk/sender.h"
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <utility>
+
+#include "client/sdk/sendable.h"
+
+namespace playvane::sdk {
+
+Sender::Sender(const ClientOptions& options, std::unique_ptr<Transport> transport,
+               std::function<void(Completion)> post)
+    : options_(options),
+      post_(std::move(post)),
+      waiting_(options.batches_in_flight),
+      transport_(std::move(transport)) {
+  std::random_device seeds;
+  lanes_.reserve(options.batches_in_flight);
+  while (lanes_.size() < options.batches_in_flight) lanes_.emplace_back(options, seeds());
+}
+
+void Sender::Push(QueuedEvent event) {
+  next_position_ = event.position + 1;
+  Lane& lane = lanes_[event.session->player_hash % lanes_.size()];
+  lane.Push(std::move(event));
+}
+
+void Sender::Push(Question question) {
+  if (!question.Sendable()) {
+    question.Answer({Code::kInvalidArgument, std::string(TextCheck::kFailure)}, report_.updates);
+    return;
+  }
+  const RequestId id = question.id;
+  waiting_[HashPlayer(question.player_id) % lanes_.size()].push_back(id);
+  questions_.emplace(id, std::move(question));
+}
+
+Clock::time_point Sender::Advance(Clock::time_point now) {
+  while (!questions_.empty() && questions_.begin()->second.deadline <= now) {
+    Answer(questions_.begin()->first,
+           {Code::kDeadlineExceeded, "the server did not answer within answer_timeout"});
+  }
+  Clock::time_point wake =
+      questions_.empty() ? Clock::time_point::max() : questions_.begin()->second.deadline;
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    StartQuestions(i, now);
+    if (lanes_[i].ready_at() <= now) StartBatch(lanes_[i]);
+    wake = std::min(wake, lanes_[i].ready_at());
+  }
+  return wake;
+}
+
+void Sender::StartBatch(Lane& lane) {
+  transport_->Call("/playvane.v1.GameService/Ingest", lane.StartBatch(), options_.ingest_timeout,
+                   [this, &lane](Reply reply) {
+                     post_([this, &lane, reply = std::move(reply)](Clock::time_point now) {
+                       lane.FinishBatch(reply, now, report_);
+                     });
+                   });
+}
+
+void Sender::StartQuestions(size_t lane, Clock::time_point now) {
+  const uint64_t settled = lanes_[lane].oldest().value_or(next_position_);
+  for (std::deque<RequestId>& waiting = waiting_[lane]; !waiting.empty(); waiting.pop_front()) {
+    const auto found = questions_.find(waiting.front());
+    if (found == questions_.end()) continue;  // It was overdue.
+    const Question& question = found->second;
+    if (question.position > settled) return;
+    transport_->Call(question.Method(), question.Serialize(options_.game),
+                     std::chrono::ceil<std::chrono::milliseconds>(question.deadline - now),
+                     [this, id = question.id](Reply reply) {
+                       post_([this, id, reply = std::move(reply)](Clock::time_point /*now*/) {
+                         Answer(id, reply);
+                       });
+                     });
+  }
+}
+
+void Sender::Answer(RequestId id, const Reply& reply) {
+  if (const auto question = questions_.extract(id))
+    question.mapped().Answer(reply, report_.updates);
+}
+
+void Sender::ResetBackoff() {
+  for (Lane& lane : lanes_) lane.ResetBackoff();
+}
+
+void Sender::Stop() {
+  transport_.reset();
+  for (Lane& lane : lanes_) lane.DropAll(report_);
+  while (!questions_.empty()) {
+    Answer(questions_.begin()->first, {Code::kCancelled, "the client shut down"});
+  }
+}
+
+uint64_t Sender::settled_position() const {
+  uint64_t position = next_position_;
+  for (const Lane& lane : lanes_) position = std::min(position, lane.oldest().value_or(position));
+  return position;
+}
+
+Report Sender::TakeReport() { return std::exchange(report_, {}); }
+
+}  // namespace playvane::sdk

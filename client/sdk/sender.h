@@ -1,0 +1,66 @@
+// Everything that the client's background thread does. Not part of the public API.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "client/sdk/client.h"
+#include "client/sdk/lane.h"
+#include "client/sdk/question.h"
+#include "client/sdk/queued_event.h"
+#include "client/sdk/report.h"
+#include "client/sdk/transport.h"
+
+namespace playvane::sdk {
+
+// Turns events and questions into calls, and replies into a Report. Not thread-safe.
+class Sender {
+ public:
+  // Applies a reply. It must run on the thread that uses the Sender.
+  using Completion = std::function<void(Clock::time_point now)>;
+
+  // `post` is called on the transport's threads, to hand a completion over. `options` must outlive
+  // the sender.
+  Sender(const ClientOptions& options, std::unique_ptr<Transport> transport,
+         std::function<void(Completion)> post);
+
+  // Events come in order of position, and a question comes after the events that it must see.
+  void Push(QueuedEvent event);
+  void Push(Question question);
+
+  // Starts the calls that can start, and gives up overdue questions. Returns when it next has
+  // something to do, if nothing arrives before.
+  Clock::time_point Advance(Clock::time_point now);
+  void ResetBackoff();
+  // Abandons open calls, drops every event and gives every question its fallback. Completions that
+  // were posted earlier must not be run afterwards.
+  void Stop();
+
+  // Every event before this position is settled.
+  uint64_t settled_position() const;
+  // What has happened since the last call.
+  Report TakeReport();
+
+ private:
+  void StartBatch(Lane& lane);
+  void StartQuestions(size_t lane, Clock::time_point now);
+  void Answer(RequestId id, const Reply& reply);
+
+  const ClientOptions& options_;
+  const std::function<void(Completion)> post_;
+  std::vector<Lane> lanes_;
+  // In order of id, which is also the order of deadline.
+  std::map<RequestId, Question> questions_;
+  // For each lane, the questions that wait for its events.
+  std::vector<std::deque<RequestId>> waiting_;
+  uint64_t next_position_ = 0;
+  Report report_;
+  std::unique_ptr<Transport> transport_;
+};
+
+}  // namespace playvane::sdk

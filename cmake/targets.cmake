@@ -1,6 +1,8 @@
 # Replaying the journal must give the same floating-point state on every machine, so the compiler
 # may not fuse multiplications with additions.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+# GCC 12 takes the spare room of an absl::InlinedVector for an uninitialised value.
+add_compile_options(-Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # playvane_library(NAME SOURCES a.cc ... DEPS target ...) defines the static library playvane_NAME.
 # Headers are included by their path from the project's root.

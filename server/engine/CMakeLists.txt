@@ -1,0 +1,14 @@
+find_package(simdjson CONFIG REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+
+playvane_library(engine
+  SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc
+          history.cc ids.cc ingestion.cc journal.cc memory.cc partition.cc player.cc vocabulary.cc
+          wire_request.cc worker_pool.cc writer.cc
+  DEPS playvane_messages playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set
+       absl::time)
+target_link_libraries(playvane_engine PRIVATE PkgConfig::sodium simdjson::simdjson spdlog::spdlog)
+# Its files share heavy headers, so one translation unit builds faster than any two apart, and lets
+# the compiler inline across the path that every event takes.
+set_target_properties(playvane_engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

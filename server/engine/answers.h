@@ -1,0 +1,20 @@
+// Turns a player's model into the API's replies.
+#pragma once
+
+#include "absl/status/status.h"
+#include "playvane/v1/game_service.pb.h"
+#include "server/engine/edition.h"
+#include "server/engine/vocabulary.h"
+#include "server/model/player_model.h"
+
+namespace playvane {
+
+// InvalidArgument for a request past a limit.
+absl::Status CheckDecideRequest(const v1::DecideRequest& request);
+
+v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& edition,
+                               const Vocabulary& vocabulary, const PlayerModel& model);
+
+v1::GetPlayerResponse DescribePlayer(const Edition& edition, const PlayerModel& model);
+
+}  // namespace playvane

@@ -1,0 +1,91 @@
+#include "server/engine/definition.h"
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "server/engine/ids.h"
+#include "server/engine/limits.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+using NameSet = absl::flat_hash_set<absl::string_view>;
+
+absl::Status CheckRange(absl::string_view field, double value, double least, double most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(field, " is ", value, ", and must be from ", least, " to the limit of ", most));
+}
+
+absl::Status AddUnique(absl::string_view field, absl::string_view name, NameSet& names) {
+  PV_TRY(CheckName(field, name));
+  if (names.insert(name).second) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(field, " repeats \"", absl::Utf8SafeCEscape(name), "\""));
+}
+
+absl::Status CheckSettings(const v1::Game& game) {
+  if (!v1::DetectorKind_IsValid(game.detector().kind())) {
+    return absl::InvalidArgumentError("detector.kind names no detector");
+  }
+  if (!v1::PolicyKind_IsValid(game.bandit().policy())) {
+    return absl::InvalidArgumentError("bandit.policy names no policy");
+  }
+  const DetectorRules detector = DetectorRulesOf(game.detector());
+  PV_TRY(CheckRange("detector.trainWindow", detector.train_window, 2, limits::kWindowActions));
+  PV_TRY(CheckRange("detector.gapWindow", detector.gap_window, 1, limits::kWindowActions));
+  PV_TRY(CheckRange("detector.testWindow", detector.test_window, 1, limits::kWindowActions));
+  PV_TRY(CheckRange("detector.threshold", detector.threshold, 0.001, 1));
+  const BanditRules bandit = BanditRulesOf(game.bandit());
+  PV_TRY(CheckRange("bandit.perScene", bandit.per_scene, 1, kMaxTypes));
+  return CheckRange("bandit.maxActions", bandit.max_actions, 1, 1'000'000);
+}
+
+}  // namespace
+
+absl::Status CheckDefinition(const v1::Game& game) {
+  PV_TRY(CheckName("game.id", game.id()));
+  PV_TRY(CheckRange("the number of actionTypes", game.action_types_size(), 1, kMaxTypes));
+  PV_TRY(CheckRange("the number of neutralTypes", game.neutral_types_size(), 0,
+                    limits::kNeutralTypes));
+  PV_TRY(
+      CheckRange("the number of distractions", game.distractions_size(), 0, limits::kDistractions));
+  NameSet types;
+  for (const std::string& type : game.action_types()) PV_TRY(AddUnique("actionTypes", type, types));
+  NameSet ids;
+  for (const v1::Distraction& distraction : game.distractions()) {
+    PV_TRY(AddUnique("distractions.id", distraction.id(), ids));
+    if (!types.contains(distraction.type())) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "distraction \"", absl::Utf8SafeCEscape(distraction.id()), "\" has the type \"",
+          absl::Utf8SafeCEscape(distraction.type().substr(0, limits::kNameBytes)),
+          "\", which is not in actionTypes"));
+    }
+  }
+  for (const std::string& type : game.neutral_types()) {
+    PV_TRY(AddUnique("neutralTypes", type, types));
+  }
+  return CheckSettings(game);
+}
+
+DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings) {
+  DetectorRules rules;
+  if (settings.kind() != 0) rules.kind = static_cast<DetectorKind>(settings.kind());
+  if (settings.has_train_window()) rules.train_window = settings.train_window();
+  if (settings.has_gap_window()) rules.gap_window = settings.gap_window();
+  if (settings.has_test_window()) rules.test_window = settings.test_window();
+  if (settings.has_threshold()) rules.threshold = settings.threshold();
+  return rules;
+}
+
+BanditRules BanditRulesOf(const v1::BanditSettings& settings) {
+  BanditRules rules;
+  if (settings.policy() != 0) rules.policy = static_cast<PolicyKind>(settings.policy());
+  if (settings.has_per_scene()) rules.per_scene = settings.per_scene();
+  if (settings.has_per_recovery()) rules.per_recovery = settings.per_recovery();
+  if (settings.has_max_actions()) rules.max_actions = settings.max_actions();
+  return rules;
+}
+
+}  // namespace playvane

@@ -1,0 +1,17 @@
+// Reads what designers write.
+#pragma once
+
+#include "absl/status/status.h"
+#include "playvane/v1/game.pb.h"
+#include "server/model/rules.h"
+
+namespace playvane {
+
+// InvalidArgument, naming the field and the cause, for a definition that cannot be used.
+absl::Status CheckDefinition(const v1::Game& game);
+
+// The settings of a definition, with the method's default wherever one is left out.
+DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings);
+BanditRules BanditRulesOf(const v1::BanditSettings& settings);
+
+}  // namespace playvane

@@ -1,0 +1,77 @@
+#include "server/engine/edition.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "server/engine/definition.h"
+
+namespace playvane {
+namespace {
+
+bool Defines(const v1::Game& game, const std::string& type) {
+  return std::ranges::find(game.action_types(), type) != game.action_types().end();
+}
+
+}  // namespace
+
+stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& game) {
+  stored::v1::Edition record = previous != nullptr ? previous->record_ : stored::v1::Edition();
+  *record.mutable_game() = game;
+  record.set_revision(record.revision() + 1);
+  auto& slots = *record.mutable_slots();
+  for (const std::string& type : game.action_types()) {
+    if (std::ranges::find(slots, type, &stored::v1::Slot::type) != slots.end()) continue;
+    stored::v1::Slot& slot =
+        slots.size() < kMaxTypes
+            ? *slots.Add()
+            : *std::ranges::find_if(slots, [&](auto& old) { return !Defines(game, old.type()); });
+    slot.set_type(type);
+    slot.set_since_edition(previous != nullptr ? previous->number_ + 1 : 1);
+  }
+  return record;
+}
+
+Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary)
+    : number_(number), record_(std::move(record)) {
+  const v1::Game& game = record_.game();
+  rules_.slots = record_.slots_size();
+  rules_.catalog.resize(rules_.slots);
+  rules_.detector = DetectorRulesOf(game.detector());
+  rules_.bandit = BanditRulesOf(game.bandit());
+  for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
+    for (const std::string& type : *types) {
+      type_symbols_[type] = vocabulary.Define(NameKind::kType, type);
+    }
+  }
+  for (int slot = 0; slot < rules_.slots; ++slot) {
+    const std::string& type = record_.slots(slot).type();
+    if (!Defines(game, type)) continue;
+    rules_.active |= Only(slot);
+    Map(TypeSymbol(type), slot);
+  }
+  for (const v1::Distraction& distraction : game.distractions()) {
+    const uint32_t symbol = vocabulary.Define(NameKind::kDistraction, distraction.id());
+    const int slot = Slot(TypeSymbol(distraction.type()));
+    Map(symbol, slot);
+    rules_.catalog.at(slot).push_back({.id = symbol, .type = slot});
+  }
+}
+
+std::string Edition::TypeName(int slot) const {
+  return slot < rules_.slots ? record_.slots(slot).type() : "";
+}
+
+TypeSet Edition::ReusedSince(uint32_t earlier) const {
+  TypeSet reused = 0;
+  for (int slot = 0; slot < rules_.slots; ++slot) {
+    if (record_.slots(slot).since_edition() > earlier) reused |= Only(slot);
+  }
+  return reused;
+}
+
+void Edition::Map(uint32_t symbol, int slot) {
+  if (slots_.size() <= symbol) slots_.resize(symbol + 1, kNeutral);
+  slots_[symbol] = static_cast<uint8_t>(slot);
+}
+
+}  // namespace playvane

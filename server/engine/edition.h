@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "playvane/stored/v1/stored.pb.h"
+#include "server/engine/event.h"
+#include "server/engine/vocabulary.h"
+#include "server/model/rules.h"
+
+namespace playvane {
+
+// A game's definition, compiled: it maps names to symbols and symbols to the model's slots.
+// Immutable.
+class Edition {
+ public:
+  // The record that follows `previous`, which is null for a new game, when `game` is put.
+  static stored::v1::Edition Revise(const Edition* previous, const v1::Game& game);
+
+  Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary);
+
+  uint32_t number() const { return number_; }
+  const stored::v1::Edition& record() const { return record_; }
+  const Rules& rules() const { return rules_; }
+
+  // Zero for a type that the definition does not name. Faster than asking the vocabulary.
+  uint32_t TypeSymbol(absl::string_view text) const {
+    const auto it = type_symbols_.find(text);
+    return it == type_symbols_.end() ? 0 : it->second;
+  }
+  // The slot of an action type or of a distraction's type, and kNeutral for any other symbol.
+  int Slot(uint32_t symbol) const { return symbol < slots_.size() ? slots_[symbol] : kNeutral; }
+  // Empty for kNeutral.
+  std::string TypeName(int slot) const;
+  // The slots that have gone to other types since edition `earlier`.
+  TypeSet ReusedSince(uint32_t earlier) const;
+
+ private:
+  void Map(uint32_t symbol, int slot);
+
+  uint32_t number_;
+  stored::v1::Edition record_;
+  Rules rules_;
+  absl::flat_hash_map<std::string, uint32_t> type_symbols_;
+  std::vector<uint8_t> slots_;
+};
+
+}  // namespace playvane

@@ -1,0 +1,196 @@
+#include "server/engine/engine.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "server/engine/answers.h"
+#include "server/engine/ingestion.h"
+#include "server/engine/limits.h"
+#include "server/engine/memory.h"
+#include "server/engine/worker_pool.h"
+#include "server/engine/writer.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+// Checkpointing this many players takes some tens of milliseconds.
+constexpr size_t kCheapCheckpointPlayers = 2000;
+
+// What a request about one player is about.
+struct Subject {
+  std::shared_ptr<Memory> memory;
+  Game* game;
+  PlayerKey key;
+};
+
+absl::StatusOr<Subject> Identify(const Writer& writer, absl::string_view game_id,
+                                 absl::string_view player_id) {
+  PV_ASSIGN(std::shared_ptr<Memory> memory, writer.ForReading());
+  PV_ASSIGN(Game * game, memory->catalog.Find(game_id));
+  PV_TRY(CheckName("playerId", player_id));
+  return Subject{std::move(memory), game, game->hasher().Player(player_id)};
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(Store& store, EngineOptions options) {
+  PV_ASSIGN(std::shared_ptr<Memory> memory, Memory::Recover(store));
+  return std::unique_ptr<Engine>(new Engine(store, std::move(options), std::move(memory)));
+}
+
+Engine::Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memory)
+    : store_(store),
+      options_(std::move(options)),
+      writer_(std::make_unique<Writer>(store, options_, std::move(memory))),
+      loaders_(std::make_unique<WorkerPool>(std::max(2U, std::thread::hardware_concurrency()))) {}
+
+Engine::~Engine() = default;
+
+void Engine::Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied) {
+  struct Call {
+    Engine& engine;
+    size_t bytes;
+    Reply<std::string> reply;
+    std::function<void()> applied;
+    std::optional<Ingestion> ingestion;
+
+    absl::StatusOr<bool> Start(std::string request) {
+      if ((engine.queued_bytes_ += bytes) > limits::kQueuedBytes) {
+        return absl::ResourceExhaustedError(
+            absl::StrCat("overloaded: queued requests have reached the limit of ",
+                         limits::kQueuedBytes, " bytes"));
+      }
+      PV_ASSIGN(std::shared_ptr<Memory> memory, engine.writer_->ForWriting());
+      ingestion.emplace(std::move(memory), std::move(request),
+                        absl::ToUnixMillis(engine.options_.clock()));
+      PV_TRY(ingestion->Parse());
+      return ingestion->Advance(nullptr);
+    }
+
+    void Finish(const absl::Status& status) {
+      engine.queued_bytes_ -= bytes;
+      status.ok() ? reply(ingestion->TakeResponse()) : reply(status);
+    }
+  };
+  const auto call =
+      std::make_shared<Call>(*this, request.size(), std::move(reply), std::move(applied));
+  const auto commit = [this, call](const absl::Status& status) {
+    if (call->applied) call->applied();
+    if (!status.ok()) return call->Finish(status);
+    writer_->AwaitCommit(call->ingestion->memory(),
+                         [call](const absl::Status& committed) { call->Finish(committed); });
+  };
+  const absl::StatusOr<bool> done = call->Start(std::move(request));
+  if (!done.ok() || *done) return commit(done.status());
+  loaders_->Post([this, call, commit] { commit(call->ingestion->Advance(&store_).status()); });
+}
+
+// Calls `answer` with the player's model, or with null for an unknown player.
+template <typename Request, typename Response, typename Answer>
+void Engine::AskPlayer(Request request, Reply<Response> reply, Answer answer) {
+  absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
+  if (!subject.ok()) return reply(subject.status());
+  const auto read = [answer](const Request& asked, Game& game, Player* player) {
+    const std::shared_ptr<const Edition> edition = game.edition();
+    if (player == nullptr) return answer(asked, game, *edition, nullptr);
+    absl::StatusOr<Response> response;
+    player->Read(*edition, [&](const PlayerModel& model) {
+      response = answer(asked, game, *edition, &model);
+    });
+    return response;
+  };
+
+  Partition& partition = subject->memory->PartitionOf(subject->key);
+  Partition::Ownership ownership = partition.Lock();
+  if (const auto found = partition.FindInMemory(subject->key, std::nullopt)) {
+    absl::StatusOr<Response> response = read(request, *subject->game, found->player);
+    ownership.unlock();
+    return reply(std::move(response));
+  }
+  ownership.unlock();
+  loaders_->Post([this, &partition, read, subject = *std::move(subject),
+                  request = std::move(request), reply = std::move(reply)] {
+    reply([&]() -> absl::StatusOr<Response> {
+      Partition::Ownership owned = partition.Lock();
+      PV_ASSIGN(const auto found, partition.Find(owned, store_, subject.key, std::nullopt));
+      return read(request, *subject.game, found.player);
+    }());
+  });
+}
+
+void Engine::Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply) {
+  if (absl::Status valid = CheckDecideRequest(request); !valid.ok()) return reply(valid);
+  AskPlayer(std::move(request), std::move(reply),
+            [](const v1::DecideRequest& asked, Game& game, const Edition& edition,
+               const PlayerModel* model) -> absl::StatusOr<v1::DecideResponse> {
+              if (model != nullptr) return DecisionFor(asked, edition, game.vocabulary(), *model);
+              v1::DecideResponse response;
+              response.set_reason(v1::REASON_UNKNOWN_PLAYER);
+              return response;
+            });
+}
+
+void Engine::GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply) {
+  AskPlayer(std::move(request), std::move(reply),
+            [](const v1::GetPlayerRequest& /*asked*/, Game& /*game*/, const Edition& edition,
+               const PlayerModel* model) -> absl::StatusOr<v1::GetPlayerResponse> {
+              if (model == nullptr)
+                return absl::NotFoundError("no event of this player has arrived");
+              return DescribePlayer(edition, *model);
+            });
+}
+
+void Engine::PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply) {
+  // Compiling a large definition would hold up an event loop.
+  loaders_->Post([this, request = std::move(request), reply = std::move(reply)] {
+    const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForWriting();
+    if (!memory.ok()) return reply(memory.status());
+    const absl::StatusOr<uint32_t> revision = (*memory)->catalog.Put(request.game());
+    if (!revision.ok()) return reply(revision.status());
+    v1::PutGameResponse response;
+    response.set_revision(*revision);
+    writer_->AwaitCommit(**memory, [reply, response](const absl::Status& status) {
+      status.ok() ? reply(response) : reply(status);
+    });
+  });
+}
+
+void Engine::GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply) {
+  reply([&]() -> absl::StatusOr<v1::GetGameResponse> {
+    PV_ASSIGN(const std::shared_ptr<Memory> memory, writer_->ForReading());
+    PV_ASSIGN(Game * game, memory->catalog.Find(request.game()));
+    const std::shared_ptr<const Edition> edition = game->edition();
+    v1::GetGameResponse response;
+    *response.mutable_game() = edition->record().game();
+    response.set_revision(edition->record().revision());
+    for (const std::string& type : game->vocabulary().All(NameKind::kType)) {
+      if (edition->TypeSymbol(type) == 0) response.add_unmapped_types(type);
+    }
+    return response;
+  }());
+}
+
+bool Engine::Writable() const { return writer_->ForWriting().ok(); }
+
+absl::Status Engine::Checkpoint() { return writer_->Checkpoint(); }
+
+absl::Duration Engine::Freshen() {
+  if (writer_->dirty_players() <= kCheapCheckpointPlayers) Checkpoint().IgnoreError();
+  return writer_->CheckpointLag();
+}
+
+absl::Status Engine::Sweep() {
+  PV_ASSIGN(const std::shared_ptr<Memory> memory, writer_->ForWriting());
+  for (const auto& partition : memory->partitions) {
+    const Partition::Ownership ownership = partition->Lock();
+    partition->Sweep(options_.clock(), options_.idle_timeout);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<Memory>> Engine::memory() const { return writer_->ForReading(); }
+
+}  // namespace playvane

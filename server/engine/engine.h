@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "playvane/v1/game_service.pb.h"
+#include "playvane/v1/ops_service.pb.h"
+#include "server/engine/engine_options.h"
+
+namespace playvane {
+
+struct Memory;
+class Store;
+class WorkerPool;
+class Writer;
+
+// Receives the result of a call, exactly once: before the call returns, or later on one of the
+// engine's threads. It must not block.
+template <typename T>
+using Reply = std::function<void(absl::StatusOr<T>)>;
+
+// Players and sessions: applies events, answers decisions, checkpoints and evicts. Thread-safe.
+// Calls that take a Reply never wait for the disk, so they suit an event loop.
+class Engine {
+ public:
+  // Replays the journal. `store` must outlive the engine.
+  static absl::StatusOr<std::unique_ptr<Engine>> Open(Store& store, EngineOptions options = {});
+  // Answers every outstanding call, then checkpoints every player.
+  ~Engine();
+
+  // Takes a serialized IngestRequest and replies, once its events are committed, with a serialized
+  // IngestResponse. Reading the wire format in place saves two allocations for each session, and
+  // lets one malformed id cost only its own entry. `applied`, if set, runs exactly once, before
+  // `reply` and on the same terms, as soon as later calls will see these events.
+  void Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied = {});
+  void Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply);
+  void GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply);
+  void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
+  void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
+
+  // False while the store is refusing commits.
+  bool Writable() const;
+
+  // Waits until the checkpointed tables hold every event applied so far.
+  absl::Status Checkpoint();
+  // Brings the checkpointed tables up to date if that is cheap. Returns how far behind they are.
+  absl::Duration Freshen();
+  // Expires idle sessions and evicts players at rest, as the engine does every few seconds.
+  absl::Status Sweep();
+  // What is in memory, for reading a player through their owner.
+  absl::StatusOr<std::shared_ptr<Memory>> memory() const;
+
+ private:
+  Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memory);
+
+  template <typename Request, typename Response, typename Answer>
+  void AskPlayer(Request request, Reply<Response> reply, Answer answer);
+
+  Store& store_;
+  const EngineOptions options_;
+  std::atomic<size_t> queued_bytes_ = 0;
+  // Destroyed in reverse, so that the loaders' calls still reach the writer.
+  std::unique_ptr<Writer> writer_;
+  std::unique_ptr<WorkerPool> loaders_;
+};
+
+}  // namespace playvane

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+
+namespace playvane {
+
+// How far the checkpointed tables may fall behind the journal on a busy server.
+inline constexpr absl::Duration kMaxCheckpointLag = absl::Seconds(30);
+
+struct EngineOptions {
+  // A session with no events for this long expires and leaves memory. It resumes if more arrive.
+  absl::Duration idle_timeout = absl::Minutes(30);
+  // Checkpoints keep the journal near half this size, and Ingest slows down past it. More means
+  // fewer checkpoints, and a longer start after a crash.
+  size_t journal_bytes = size_t{32} << 20;
+  // If false, only the journal's size, a request or a clean stop causes a checkpoint.
+  bool timed_checkpoints = true;
+  // The server's clock.
+  std::function<absl::Time()> clock = absl::Now;
+};
+
+}  // namespace playvane

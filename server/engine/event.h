@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/string_view.h"
+
+namespace playvane {
+
+// A type, location or distraction id: a symbol of the game's vocabulary or, once that is full, the
+// text itself. The default value is the empty name.
+struct Name {
+  uint32_t symbol = 0;
+  absl::string_view text;
+
+  bool empty() const { return symbol == 0 && text.empty(); }
+  bool operator==(const Name&) const = default;
+};
+
+// Why an event was rejected. These numbers are stored.
+enum class Fault : uint8_t {
+  kNone = 0,
+  kNoKind = 1,
+  kNoType = 2,
+  kNameTooLong = 3,
+  kNameNotUtf8 = 4,
+  kTooManyNames = 5,
+  kUnreadable = 6,
+  kAfterEnd = 7,
+};
+
+std::string Explain(Fault fault);
+
+// One entry of a session's history. It borrows text from the bytes that it was read from.
+struct Event {
+  // These numbers are stored.
+  enum class Kind : uint8_t {
+    kAction = 0,
+    kScene = 1,
+    kEnd = 2,
+    kRejected = 3,
+    kLost = 4,    // The sender gave up on `number` events.
+    kExpiry = 5,  // The session fell idle.
+  };
+
+  Kind kind = Kind::kAction;
+  Fault fault = Fault::kNone;
+  // For kLost, the count. For kRejected, a hash of what was sent, to compare with a resend.
+  uint64_t number = 0;
+  Name type;
+  Name distraction;
+  Name location;
+  absl::InlinedVector<Name, 8> available;
+  absl::InlinedVector<Name, 2> placed;
+  std::optional<uint64_t> play_time_ms;
+  std::optional<int64_t> client_time_ms;
+
+  // How many sequence numbers it takes.
+  uint64_t span() const { return kind == Kind::kLost ? number : kind != Kind::kExpiry; }
+  bool operator==(const Event&) const = default;
+};
+
+// What the server adds to an event, so that applying it again gives the same state.
+struct Stamp {
+  int64_t time_ms = 0;
+  uint32_t edition = 0;
+  // Its place among all the entries of its player, across sessions.
+  uint64_t order = 0;
+};
+
+}  // namespace playvane

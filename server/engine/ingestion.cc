@@ -1,0 +1,161 @@
+#include "server/engine/ingestion.h"
+
+#include <algorithm>
+#include <protozero/pbf_writer.hpp>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "playvane/v1/game_service.pb.h"
+#include "server/engine/limits.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+struct Ingestion::Ack {
+  uint64_t next_seq = 0;
+  Phase phase{};
+  uint32_t duplicates = 0;
+  std::vector<std::pair<uint64_t, std::string>> rejected;
+};
+
+namespace {
+
+absl::Status CheckEntry(const WireEntry& entry, bool known) {
+  // Ids that are known were checked when they first arrived.
+  if (!known) {
+    PV_TRY(CheckName("playerId", entry.player_id));
+    PV_TRY(CheckName("sessionId", entry.session_id));
+  }
+  if (entry.first_seq == 0) {
+    return absl::InvalidArgumentError("firstSeq is missing: a session's numbers start at 1");
+  }
+  if (entry.first_seq > limits::kSeq - entry.event_count) {
+    return absl::InvalidArgumentError(absl::StrCat("firstSeq is past the limit of ", limits::kSeq));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Ingestion::Parse() {
+  PV_ASSIGN(request_, WireRequest::Parse(bytes_));
+  PV_ASSIGN(game_, memory_->catalog.Find(request_.game));
+  edition_ = game_->edition();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Ingestion::Advance(Store* store) {
+  for (; next_entry_ < request_.entries.size(); ++next_entry_) {
+    Ack ack;
+    PV_ASSIGN(const bool applied, ApplyEntry(request_.entries[next_entry_], store, ack));
+    if (!applied) return false;
+    Respond(ack);
+  }
+  return true;
+}
+
+absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store, Ack& ack) {
+  const PlayerKey key = game_->hasher().Player(entry.player_id);
+  const uint64_t session_key = game_->hasher().Session(entry.session_id);
+  Partition& partition = memory_->PartitionOf(key);
+  Partition::Ownership ownership = partition.Lock();
+  std::optional<Partition::Found> found = partition.FindInMemory(key, session_key);
+  if (absl::Status valid = CheckEntry(entry, found && found->session != nullptr); !valid.ok()) {
+    ack.rejected.emplace_back(0, valid.message());
+    return true;
+  }
+  if (!found) {
+    if (store == nullptr) return false;
+    PV_ASSIGN(found, partition.Find(ownership, *store, key, session_key));
+  }
+  auto [player, session] = *found;
+  // Another call may have moved the player to a later edition.
+  if (player != nullptr && player->edition() > edition_->number()) edition_ = game_->edition();
+
+  ack.next_seq = session != nullptr ? session->next_seq : 1;
+  const uint64_t end_seq = entry.first_seq + entry.event_count;
+  const uint64_t resent_end = std::min(end_seq, ack.next_seq);
+  std::optional<History> history;
+  if (entry.first_seq < resent_end) {
+    if (store == nullptr) return false;
+    session->recent.Copy(session->id, history.emplace(History{session->id}).recent);
+  }
+  if (end_seq > ack.next_seq && (entry.first_seq <= ack.next_seq || entry.gap_lost)) {
+    if (player == nullptr) player = &partition.OpenPlayer(*game_, key, entry.player_id);
+    if (session == nullptr)
+      session = &partition.OpenSession(*player, session_key, entry.session_id);
+    ApplyNewEvents(entry, partition, *player, session, ack);
+  } else if (player != nullptr) {
+    player->Read(*edition_,
+                 [&](const PlayerModel& model) { ack.phase = model.phase(edition_->rules()); });
+  }
+  ownership.unlock();
+  if (history) PV_TRY(CompareResent(entry, resent_end, *history, *store, ack));
+  return true;
+}
+
+void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Player& player,
+                               Session* session, Ack& ack) {
+  const auto apply = [&](const Event& event) {
+    if (event.kind == Event::Kind::kRejected) {
+      ack.rejected.emplace_back(session->next_seq, Explain(event.fault));
+    }
+    session = &partition.Apply(player, *session, event, *edition_, time_ms_);
+  };
+  if (entry.first_seq > session->next_seq) {
+    apply({.kind = Event::Kind::kLost, .number = entry.first_seq - session->next_seq});
+  }
+  for (const absl::string_view bytes :
+       request_.EventsOf(entry).subspan(session->next_seq - entry.first_seq)) {
+    apply(session->status == SessionStatus::kEnded
+              ? Rejection(bytes, Fault::kAfterEnd)
+              : ReadWireEvent(bytes, *edition_, game_->vocabulary()));
+  }
+  ack.next_seq = session->next_seq;
+  ack.phase = session->phase;
+}
+
+absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
+                                      const History& history, Store& store, Ack& ack) {
+  const auto events = request_.EventsOf(entry);
+  const auto compare = [&](uint64_t seq, const Event& stored) {
+    const absl::string_view bytes = events[seq - entry.first_seq];
+    if (stored.kind == Event::Kind::kLost) {
+      ack.rejected.emplace_back(seq, "the event was declared lost");
+    } else if (stored != (stored.kind == Event::Kind::kRejected
+                              ? Rejection(bytes, stored.fault)
+                              : ReadWireEvent(bytes, *edition_, game_->vocabulary()))) {
+      ack.rejected.emplace_back(seq, "conflict: another event is stored under this number");
+    } else {
+      ++ack.duplicates;
+      // The sender may never have seen the first reply.
+      if (stored.fault != Fault::kNone) ack.rejected.emplace_back(seq, Explain(stored.fault));
+    }
+  };
+  PV_TRY(history.Read(store, entry.first_seq, end_seq,
+                      [&](uint64_t first, const Event& stored, const Stamp& /*stamp*/) {
+                        const uint64_t end = std::min(end_seq, first + stored.span());
+                        for (uint64_t seq = std::max(first, entry.first_seq); seq < end; ++seq) {
+                          compare(seq, stored);
+                        }
+                      }));
+  std::ranges::sort(ack.rejected);
+  return absl::OkStatus();
+}
+
+void Ingestion::Respond(const Ack& ack) {
+  protozero::pbf_writer response(response_);
+  protozero::pbf_writer out(response, v1::IngestResponse::kSessionsFieldNumber);
+  // Always written: protozero leaves out a message that has no fields.
+  out.add_uint64(v1::SessionAck::kNextSeqFieldNumber, ack.next_seq);
+  out.add_enum(v1::SessionAck::kPhaseFieldNumber, static_cast<int>(ack.phase));
+  if (ack.duplicates != 0) out.add_uint32(v1::SessionAck::kDuplicatesFieldNumber, ack.duplicates);
+  for (const auto& [seq, reason] : ack.rejected) {
+    protozero::pbf_writer rejection(out, v1::SessionAck::kRejectedFieldNumber);
+    rejection.add_uint64(v1::Rejection::kSeqFieldNumber, seq);
+    rejection.add_string(v1::Rejection::kReasonFieldNumber, reason);
+  }
+}
+
+}  // namespace playvane

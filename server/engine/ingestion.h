@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/engine/memory.h"
+#include "server/engine/wire_request.h"
+#include "storage/store.h"
+
+namespace playvane {
+
+// One Ingest call on its way through the partitions. It starts on the caller's thread, and moves
+// to one that may block as soon as it needs the store. One thread uses it at a time.
+class Ingestion {
+ public:
+  Ingestion(std::shared_ptr<Memory> memory, std::string request, int64_t time_ms)
+      : memory_(std::move(memory)), bytes_(std::move(request)), time_ms_(time_ms) {}
+  // The parsed request points into this object.
+  Ingestion(const Ingestion&) = delete;
+  Ingestion& operator=(const Ingestion&) = delete;
+
+  // Checks the request as a whole. After an error nothing has been applied.
+  absl::Status Parse();
+  // Applies the remaining entries in order. Given no store, it stops before the first that needs
+  // one. Returns whether all are applied.
+  absl::StatusOr<bool> Advance(Store* store);
+
+  const Memory& memory() const { return *memory_; }
+  // A serialized IngestResponse, to be sent only once the changes are committed.
+  std::string TakeResponse() { return std::move(response_); }
+
+ private:
+  struct Ack;
+
+  absl::StatusOr<bool> ApplyEntry(const WireEntry& entry, Store* store, Ack& ack);
+  void ApplyNewEvents(const WireEntry& entry, Partition& partition, Player& player,
+                      Session* session, Ack& ack);
+  absl::Status CompareResent(const WireEntry& entry, uint64_t end_seq, const History& history,
+                             Store& store, Ack& ack);
+  void Respond(const Ack& ack);
+
+  const std::shared_ptr<Memory> memory_;
+  const std::string bytes_;
+  const int64_t time_ms_;
+  WireRequest request_;
+  Game* game_ = nullptr;
+  std::shared_ptr<const Edition> edition_;
+  size_t next_entry_ = 0;
+  std::string response_;
+};
+
+}  // namespace playvane

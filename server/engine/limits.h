@@ -1,0 +1,35 @@
+// Every limit on what callers send, with its reason.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace playvane::limits {
+
+// gRPC's own default, so that clients in every language agree with the server.
+inline constexpr size_t kRequestBytes = size_t{4} << 20;
+// Bounds how long one request can occupy a thread. An entry without events counts as one.
+inline constexpr size_t kEventsPerRequest = 50'000;
+// Ids, types and locations. Several times a UUID or a platform's account id.
+inline constexpr size_t kNameBytes = 256;
+// Names in one scene's `available` or `placed`.
+inline constexpr size_t kNamesPerScene = 256;
+// The largest integer that every JSON parser keeps exact.
+inline constexpr uint64_t kSeq = uint64_t{1} << 53;
+// Definitions are held in memory.
+inline constexpr size_t kGames = 1'000;
+inline constexpr size_t kNeutralTypes = 1'000;
+inline constexpr size_t kDistractions = 10'000;
+// Each player holds the windows in memory.
+inline constexpr uint32_t kWindowActions = 1'000;
+// Distinct locations and undefined names that a game's vocabulary learns from events. Further ones
+// are stored as text, and the model takes such a location as unknown.
+inline constexpr size_t kVocabulary = 50'000;
+// Opening one more expires the player's least recently used session, which can still resume.
+inline constexpr size_t kLiveSessionsPerPlayer = 16;
+// Requests accepted and not yet answered. Past this, Ingest sheds load.
+inline constexpr size_t kQueuedBytes = size_t{128} << 20;
+// Rows in one page of a list.
+inline constexpr int kPageSize = 1'000;
+
+}  // namespace playvane::limits

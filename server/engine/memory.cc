@@ -1,0 +1,142 @@
+#include "server/engine/memory.h"
+
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "server/engine/journal.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+// Applies the records that each player's checkpoint does not reflect.
+class Replay final : public JournalReader {
+ public:
+  Replay(Store& store, Memory& memory) : store_(store), memory_(memory) {}
+
+  absl::Status LoadLiveSessions() {
+    PV_ASSIGN(const std::vector<SessionRow> rows, store_.LiveSessions());
+    for (const SessionRow& row : rows) {
+      PV_ASSIGN(const Known* known, Require(row.player));
+      PV_TRY(known->player->Add(row).status());
+      session_keys_[row.id] = row.key;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadRow(uint64_t position, absl::string_view row) {
+    position_ = position;
+    return Read(row);
+  }
+
+ private:
+  struct Known {
+    Player* player = nullptr;
+    uint64_t checkpoint = 0;
+  };
+
+  static absl::Status Dangling() {
+    return absl::DataLossError("the journal refers to a record that the database lacks");
+  }
+
+  absl::Status OpenPlayer(Id id, uint32_t game, const PlayerKey& key, uint64_t seed) override {
+    PV_ASSIGN(Known * known, Load(id));
+    if (known->player != nullptr) return absl::OkStatus();
+    known->player = &memory_.PartitionOf(key).Insert(std::make_unique<Player>(id, game, key, seed));
+    return absl::OkStatus();
+  }
+
+  absl::Status OpenSession(Id player, Id session, uint64_t key) override {
+    PV_ASSIGN(const Known* known, Require(player));
+    if (position_ <= known->checkpoint) return absl::OkStatus();
+    known->player->Open(session, key);
+    session_keys_[session] = key;
+    return absl::OkStatus();
+  }
+
+  absl::Status Apply(Id player_id, Id session_id, const Event& event, const Stamp& stamp) override {
+    PV_ASSIGN(const Known* known, Require(player_id));
+    if (position_ <= known->checkpoint) return absl::OkStatus();
+    Player& player = *known->player;
+    PV_ASSIGN(Session * session, FindSession(player, session_id));
+    PV_ASSIGN(const Edition* edition, FindEdition(player.game(), stamp.edition));
+    Partition& partition = memory_.PartitionOf(player.key());
+    partition.set_position(position_);
+    partition.MarkDirty(player);
+    // Shift records were committed with their journal rows.
+    std::vector<ShiftRow> shifts;
+    player.Apply(*session, event, *edition, stamp.time_ms, shifts);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Known*> Load(Id id) {
+    const auto [it, added] = players_.try_emplace(id);
+    if (!added) return &it->second;
+    PV_ASSIGN(const std::optional<PlayerRow> row, store_.FindPlayer(id));
+    if (row) {
+      PV_ASSIGN(std::unique_ptr<Player> player, Player::Load(*row));
+      it->second = {&memory_.PartitionOf(row->key).Insert(std::move(player)),
+                    row->journal_position};
+    }
+    return &it->second;
+  }
+
+  absl::StatusOr<Known*> Require(Id id) {
+    PV_ASSIGN(Known * known, Load(id));
+    if (known->player == nullptr) return Dangling();
+    return known;
+  }
+
+  absl::StatusOr<Session*> FindSession(Player& player, Id id) {
+    if (const auto it = session_keys_.find(id); it != session_keys_.end()) {
+      if (Session* session = player.Find(it->second)) return session;
+    }
+    PV_ASSIGN(const std::optional<SessionRow> row, store_.FindSession(id));
+    if (!row) return Dangling();
+    session_keys_[id] = row->key;
+    return player.Add(*row);
+  }
+
+  absl::StatusOr<const Edition*> FindEdition(uint32_t game_number, uint32_t number) {
+    std::shared_ptr<const Edition>& edition = editions_[{game_number, number}];
+    if (edition == nullptr) {
+      Game* game = memory_.catalog.Find(game_number);
+      PV_ASSIGN(const std::optional<EditionRow> row, store_.FindEdition(game_number, number));
+      if (game == nullptr || !row) return Dangling();
+      PV_ASSIGN(edition, game->Compile(*row));
+    }
+    return edition.get();
+  }
+
+  Store& store_;
+  Memory& memory_;
+  uint64_t position_ = 0;
+  absl::flat_hash_map<Id, Known> players_;
+  absl::flat_hash_map<Id, uint64_t> session_keys_;
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, std::shared_ptr<const Edition>> editions_;
+};
+
+}  // namespace
+
+Memory::Memory(const Layout& layout) : catalog(layout) {
+  for (uint32_t index = 0; index < layout.partitions; ++index) {
+    partitions.push_back(std::make_unique<Partition>(index, catalog));
+  }
+}
+
+absl::StatusOr<std::shared_ptr<Memory>> Memory::Recover(Store& store) {
+  auto memory = std::make_shared<Memory>(store.layout());
+  PV_TRY(memory->catalog.Load(store));
+  Replay replay(store, *memory);
+  PV_TRY(replay.LoadLiveSessions());
+  // The last row is never trimmed, so positions never repeat.
+  PV_TRY(store.ReadJournal([&](uint64_t position, absl::string_view row) {
+    memory->replayed.push_back({position, row.size()});
+    memory->first_position = position + 1;
+    return replay.ReadRow(position, row);
+  }));
+  for (const auto& partition : memory->partitions) partition->set_position(memory->first_position);
+  return memory;
+}
+
+}  // namespace playvane

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/engine/catalog.h"
+#include "server/engine/partition.h"
+#include "storage/store.h"
+
+namespace playvane {
+
+// Everything that the engine holds in memory. It runs ahead of the store by the changes that are
+// waiting for a commit, so after a failed commit it is thrown away whole and recovered again.
+struct Memory {
+  // A row that the journal holds.
+  struct JournalRow {
+    uint64_t position = 0;
+    size_t bytes = 0;
+  };
+
+  // Loads the games and the live sessions, and replays the journal. Writes nothing.
+  static absl::StatusOr<std::shared_ptr<Memory>> Recover(Store& store);
+
+  explicit Memory(const Layout& layout);
+
+  Partition& PartitionOf(const PlayerKey& key) {
+    return *partitions[key.Partition(partitions.size())];
+  }
+
+  Catalog catalog;
+  std::vector<std::unique_ptr<Partition>> partitions;
+  std::vector<JournalRow> replayed;
+  // The position of the first commit after recovery.
+  uint64_t first_position = 1;
+};
+
+}  // namespace playvane

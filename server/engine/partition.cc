@@ -1,0 +1,145 @@
+#include "server/engine/partition.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "server/engine/limits.h"
+#include "server/model/random.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+std::optional<Partition::Found> Partition::FindInMemory(const PlayerKey& player,
+                                                        std::optional<uint64_t> session) {
+  const auto it = players_.find(player);
+  if (it == players_.end()) return std::nullopt;
+  Found found{.player = it->second.get()};
+  found.player->touched = true;
+  if (!session) return found;
+  found.session = found.player->Find(*session);
+  if (found.session == nullptr && found.player->has_stored_sessions()) return std::nullopt;
+  return found;
+}
+
+absl::StatusOr<Partition::Found> Partition::Find(Ownership& ownership, Store& store,
+                                                 const PlayerKey& player,
+                                                 std::optional<uint64_t> session) {
+  while (true) {
+    if (const std::optional<Found> found = FindInMemory(player, session)) return *found;
+    const uint64_t evictions = evictions_;
+    if (const std::optional<Found> found = FindInMemory(player, std::nullopt)) {
+      const Id id = found->player->id();
+      ownership.unlock();
+      const Store::MaybeRow<SessionRow> row = store.FindSession(id, *session);
+      ownership.lock();
+      PV_TRY(row.status());
+      if (evictions != evictions_ || found->player->Find(*session) != nullptr) continue;
+      if (!*row) return *found;
+      PV_TRY(found->player->Add(**row).status());
+    } else {
+      ownership.unlock();
+      const Store::MaybeRow<PlayerRow> row = store.FindPlayer(player);
+      ownership.lock();
+      PV_TRY(row.status());
+      if (evictions != evictions_ || players_.contains(player)) continue;
+      if (!*row) return Found();
+      PV_ASSIGN(std::unique_ptr<Player> loaded, Player::Load(**row));
+      Insert(std::move(loaded));
+    }
+  }
+}
+
+Player& Partition::OpenPlayer(const Game& game, const PlayerKey& key, absl::string_view id) {
+  const uint64_t seed = SubSeed(StableHash(game.edition()->record().game().id()), StableHash(id));
+  Player& player = Insert(
+      std::make_unique<Player>(MakeId(index_, catalog_.AddName(id)), game.number(), key, seed));
+  journal_.OpenPlayer(player.id(), game.number(), key, seed);
+  return player;
+}
+
+Session& Partition::OpenSession(Player& player, uint64_t key, absl::string_view id) {
+  Session& session = player.Open(MakeId(index_, catalog_.AddName(id)), key);
+  journal_.OpenSession(player.id(), session.id, key);
+  return session;
+}
+
+Session& Partition::Apply(Player& player, Session& session, const Event& event,
+                          const Edition& edition, int64_t time_ms) {
+  journal_.Append(player.id(), session.id, event, time_ms, edition.number());
+  MarkDirty(player);
+  Session& applied = player.Apply(session, event, edition, time_ms, shifts_);
+  if (player.live().size() <= limits::kLiveSessionsPerPlayer) return applied;
+  // This session has just become live, so it is the last in the list.
+  const uint64_t key = applied.key;
+  const auto* idlest = std::ranges::min_element(player.live().begin(), player.live().end() - 1, {},
+                                                &Session::last_event_ms);
+  Apply(player, *player.Find(idlest->key), {.kind = Event::Kind::kExpiry}, edition, time_ms);
+  return *player.Find(key);
+}
+
+void Partition::Sweep(absl::Time now, absl::Duration idle_timeout) {
+  const int64_t now_ms = absl::ToUnixMillis(now);
+  const int64_t idle_before_ms = absl::ToUnixMillis(now - idle_timeout);
+  absl::erase_if(players_, [&](const auto& entry) {
+    Player& player = *entry.second;
+    for (size_t i = player.live().size(); i-- > 0;) {
+      const Session& session = player.live()[i];
+      if (session.last_event_ms < idle_before_ms) Expire(player, session.key, now_ms);
+    }
+    return !std::exchange(player.touched, false) && Shed(player);
+  });
+}
+
+void Partition::Expire(Player& player, uint64_t session, int64_t time_ms) {
+  Apply(player, *player.Find(session), {.kind = Event::Kind::kExpiry},
+        *catalog_.Find(player.game())->edition(), time_ms);
+}
+
+void Partition::Drain(Commit& commit, size_t players) {
+  journal_.MoveTo(index_, commit.journal);
+  std::ranges::move(shifts_, std::back_inserter(commit.shifts));
+  shifts_.clear();
+  position_ = commit.position + 1;
+  if (players == 0) return;
+
+  const auto end = dirty_.begin() + static_cast<ptrdiff_t>(std::min(players, dirty_.size()));
+  saving_.assign(dirty_.begin(), end);
+  dirty_.erase(dirty_.begin(), end);
+  // Rows written in order of key share pages.
+  std::ranges::sort(saving_, {}, &Player::id);
+  for (Player* player : saving_) {
+    player->dirty_since = 0;
+    player->saving = true;
+    player->Save(*catalog_.Find(player->game())->edition(), commit);
+  }
+}
+
+void Partition::Saved() {
+  for (Player* player : std::exchange(saving_, {})) {
+    player->saving = false;
+    player->Saved();
+    if (Shed(*player)) players_.erase(PlayerKey(player->key()));
+  }
+}
+
+Player& Partition::Insert(std::unique_ptr<Player> player) {
+  std::unique_ptr<Player>& slot = players_[player->key()];
+  return *(slot = std::move(player));
+}
+
+void Partition::MarkDirty(Player& player) {
+  if (player.dirty_since != 0) return;
+  player.dirty_since = position_;
+  dirty_.push_back(&player);
+}
+
+bool Partition::Shed(Player& player) {
+  if (player.saving) return false;
+  const bool dropped = player.DropStoredSessions();
+  const bool evicted = player.dirty_since == 0 && !player.has_sessions();
+  if (dropped || evicted) ++evictions_;
+  return evicted;
+}
+
+}  // namespace playvane

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "server/engine/catalog.h"
+#include "server/engine/journal.h"
+#include "server/engine/player.h"
+#include "storage/store.h"
+
+namespace playvane {
+
+// The players of one partition that are in memory, and their changes that are not committed yet.
+// The thread that holds Lock() owns the partition, and only it may call anything else.
+class alignas(64) Partition {
+ public:
+  using Ownership = std::unique_lock<std::mutex>;
+
+  // Null stands for a player or session that does not exist.
+  struct Found {
+    Player* player = nullptr;
+    Session* session = nullptr;
+  };
+
+  Partition(uint32_t index, Catalog& catalog) : index_(index), catalog_(catalog) {}
+
+  Ownership Lock() { return Ownership(mutex_); }
+
+  // Finds a player and, if given its key, a session. Nothing means that only the store can tell.
+  std::optional<Found> FindInMemory(const PlayerKey& player, std::optional<uint64_t> session);
+  // The same, asking the store where needed. Releases `ownership` while it reads.
+  absl::StatusOr<Found> Find(Ownership& ownership, Store& store, const PlayerKey& player,
+                             std::optional<uint64_t> session);
+
+  // These change state and record the change in the journal.
+  Player& OpenPlayer(const Game& game, const PlayerKey& key, absl::string_view id);
+  Session& OpenSession(Player& player, uint64_t key, absl::string_view id);
+  Session& Apply(Player& player, Session& session, const Event& event, const Edition& edition,
+                 int64_t time_ms);
+
+  // Expires idle sessions, and evicts players at rest.
+  void Sweep(absl::Time now, absl::Duration idle_timeout);
+
+  // Moves the uncommitted changes into `commit`, with a checkpoint of up to `players` of the
+  // players that have waited longest for one. Call Saved once a commit with a checkpoint has
+  // succeeded.
+  void Drain(Commit& commit, size_t players);
+  void Saved();
+  size_t players() const { return players_.size(); }
+  size_t dirty_players() const { return dirty_.size(); }
+  // The first journal position that is still needed, or zero for none.
+  uint64_t oldest_position() const { return dirty_.empty() ? 0 : dirty_.front()->dirty_since; }
+
+  // For recovery: these record nothing.
+  Player& Insert(std::unique_ptr<Player> player);
+  void set_position(uint64_t position) { position_ = position; }
+  void MarkDirty(Player& player);
+
+ private:
+  struct KeyHash {
+    size_t operator()(const PlayerKey& key) const { return key.low; }
+  };
+
+  void Expire(Player& player, uint64_t session, int64_t time_ms);
+  // Drops what the store holds and nothing live needs. Returns whether that is the whole player.
+  bool Shed(Player& player);
+
+  std::mutex mutex_;
+  absl::flat_hash_map<PlayerKey, std::unique_ptr<Player>, KeyHash> players_;
+  JournalSection journal_;
+  uint64_t position_ = 0;  // Of the commit that changes made now will be in.
+  const uint32_t index_;
+  Catalog& catalog_;
+  std::vector<ShiftRow> shifts_;
+  std::deque<Player*> dirty_;  // Longest waiting first.
+  std::vector<Player*> saving_;
+  // Counts drops from memory, so that Find can tell when what it read may be out of date.
+  uint64_t evictions_ = 0;
+};
+
+}  // namespace playvane

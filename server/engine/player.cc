@@ -1,0 +1,190 @@
+#include "server/engine/player.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace playvane {
+
+absl::StatusOr<std::unique_ptr<Player>> Player::Load(const PlayerRow& row) {
+  auto player = std::make_unique<Player>(row.id, row.game, row.key, 0);
+  player->has_stored_sessions_ = true;
+  ByteReader in(row.state);
+  Archive archive(in);
+  archive(player->edition_, player->next_order_, player->model_);
+  if (!in.ok()) return absl::DataLossError("a player's stored model is damaged");
+  return player;
+}
+
+Session* Player::Find(uint64_t key) {
+  for (Session& session : live_) {
+    if (session.key == key) return &session;
+  }
+  const auto it = closed_.find(key);
+  return it == closed_.end() ? nullptr : &it->second;
+}
+
+Session& Player::Open(Id id, uint64_t key) {
+  return live_.emplace_back(Session{.key = key, .id = id});
+}
+
+absl::StatusOr<Session*> Player::Add(const SessionRow& row) {
+  Session session{.key = row.key,
+                  .id = row.id,
+                  .status = static_cast<SessionStatus>(row.status),
+                  .phase = static_cast<Phase>(row.phase),
+                  .next_seq = row.next_seq,
+                  .event_count = row.event_count,
+                  .action_count = row.action_count,
+                  .start_ms = row.start_ms,
+                  .last_event_ms = row.last_event_ms};
+  ByteReader in(row.state);
+  Archive archive(in);
+  archive(session.scene);
+  if (!in.ok()) return absl::DataLossError("a session's stored scene is damaged");
+  if (session.status == SessionStatus::kLive) return &live_.emplace_back(std::move(session));
+  return &(closed_[row.key] = std::move(session));
+}
+
+Session& Player::Apply(Session& session, const Event& event, const Edition& edition,
+                       int64_t time_ms, std::vector<ShiftRow>& shifts) {
+  if (edition.number() != edition_) {
+    const TypeSet reused = edition.ReusedSince(edition_);
+    model_.Adopt(edition.rules(), reused);
+    for (Session& other : live_) {
+      other.scene.Forget(reused);
+      other.dirty = true;
+    }
+    edition_ = edition.number();
+  }
+  if (const std::optional<ShiftNews> news = Fold(session, event, edition)) {
+    const bool open = news->outcome == Outcome::kOpen;
+    shifts.push_back({.player = id_,
+                      .number = news->number,
+                      .game = game_,
+                      .session = session.id,
+                      .seq = session.next_seq,
+                      .action_index = model_.action_count() - 1,
+                      .alarm_ms = time_ms,
+                      .from_type = edition.TypeName(news->from),
+                      .outcome = static_cast<int>(news->outcome),
+                      .to_type = edition.TypeName(news->to),
+                      .distractions = news->distractions,
+                      .end_ms = open ? 0 : time_ms});
+  }
+  session.recent.Append(session.next_seq, event, {time_ms, edition_, next_order_++});
+  if (session.next_seq == 1) session.start_ms = time_ms;
+  session.next_seq += event.span();
+  session.phase = model_.phase(edition.rules());
+  session.dirty = true;
+
+  if (event.kind == Event::Kind::kExpiry) return Refile(session, SessionStatus::kExpired);
+  session.last_event_ms = time_ms;
+  const bool ended = event.kind == Event::Kind::kEnd || session.status == SessionStatus::kEnded;
+  return Refile(session, ended ? SessionStatus::kEnded : SessionStatus::kLive);
+}
+
+std::optional<ShiftNews> Player::Fold(Session& session, const Event& event,
+                                      const Edition& edition) {
+  const Rules& rules = edition.rules();
+  Scene& scene = session.scene;
+  switch (event.kind) {
+    case Event::Kind::kAction:
+      ++session.event_count;
+      ++session.action_count;
+      return model_.Act(rules, scene, edition.Slot(event.type.symbol), event.distraction.symbol,
+                        event.location.symbol);
+    case Event::Kind::kScene:
+      ++session.event_count;
+      scene = Scene{.location = event.location.symbol};
+      scene.available.known = !event.available.empty();
+      for (const Name& type : event.available) {
+        scene.available.types |= Only(edition.Slot(type.symbol));
+      }
+      for (const Name& distraction : event.placed) {
+        const int type = edition.Slot(distraction.symbol);
+        if (type != kNeutral) scene.placed.push_back({distraction.symbol, type});
+      }
+      return model_.Enter(rules, scene);
+    case Event::Kind::kEnd:
+      ++session.event_count;
+      [[fallthrough]];
+    case Event::Kind::kExpiry:
+      return model_.Leave(rules, scene);
+    case Event::Kind::kLost:
+      // The player may have changed scene in the events that were lost.
+      scene = Scene();
+      break;
+    case Event::Kind::kRejected:
+      break;
+  }
+  return std::nullopt;
+}
+
+Session& Player::Refile(Session& session, SessionStatus status) {
+  const bool was_live = std::exchange(session.status, status) == SessionStatus::kLive;
+  if (was_live == (status == SessionStatus::kLive)) return session;
+  if (was_live) {
+    Session& moved = closed_[session.key] = std::move(session);
+    live_.erase(&session);
+    return moved;
+  }
+  Session& moved = live_.emplace_back(std::move(session));
+  closed_.erase(moved.key);
+  return moved;
+}
+
+void Player::Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read) {
+  if (edition.number() == edition_) return read(model_);
+  // Only an event may move the model to a new edition, so that the journal records when it did.
+  PlayerModel copy = model_.Clone();
+  copy.Adopt(edition.rules(), edition.ReusedSince(edition_));
+  read(copy);
+}
+
+SessionRow Player::Summary(const Session& session) const {
+  return {.id = session.id,
+          .player = id_,
+          .game = game_,
+          .key = session.key,
+          .status = static_cast<int>(session.status),
+          .phase = static_cast<int>(session.phase),
+          .next_seq = session.next_seq,
+          .event_count = session.event_count,
+          .action_count = session.action_count,
+          .start_ms = session.start_ms,
+          .last_event_ms = session.last_event_ms};
+}
+
+void Player::Save(const Edition& edition, Commit& commit) {
+  PlayerRow& row = commit.players.emplace_back(PlayerRow{.id = id_,
+                                                         .game = game_,
+                                                         .key = key_,
+                                                         .journal_position = commit.position,
+                                                         .action_count = model_.action_count()});
+  Read(edition, [&](const PlayerModel& model) {
+    row.phase = static_cast<int>(model.phase(edition.rules()));
+    row.favorite = edition.TypeName(model.Favorite(edition.rules()));
+  });
+  Archive archive(row.state);
+  archive(edition_, next_order_, model_);
+  ForEachSession([&](Session& session) {
+    if (!std::exchange(session.dirty, false)) return;
+    Archive scene(commit.sessions.emplace_back(Summary(session)).state);
+    scene(session.scene);
+    session.recent.Save(session.id, commit.chunks);
+  });
+}
+
+void Player::Saved() {
+  ForEachSession([](Session& session) { session.recent.Saved(); });
+}
+
+bool Player::DropStoredSessions() {
+  const size_t dropped = absl::erase_if(closed_, [](const auto& it) { return !it.second.dirty; });
+  if (dropped == 0) return false;
+  closed_.rehash(0);
+  has_stored_sessions_ = true;
+  return true;
+}
+
+}  // namespace playvane

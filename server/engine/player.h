@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/container/node_hash_map.h"
+#include "absl/status/statusor.h"
+#include "server/engine/edition.h"
+#include "server/engine/event.h"
+#include "server/engine/history.h"
+#include "server/model/player_model.h"
+#include "storage/store.h"
+
+namespace playvane {
+
+// Numbered as in the API.
+enum class SessionStatus : uint8_t { kLive = 1, kEnded = 2, kExpired = 3 };
+
+struct Session {
+  uint64_t key = 0;
+  Id id = 0;
+  SessionStatus status = SessionStatus::kLive;
+  Phase phase = Phase::kLearning;
+  bool dirty = false;  // Changed since its last checkpoint began.
+  uint64_t next_seq = 1;
+  uint64_t event_count = 0;
+  uint64_t action_count = 0;
+  int64_t start_ms = 0;
+  int64_t last_event_ms = 0;
+  Scene scene;
+  RecentEvents recent;
+};
+
+// A player's model, and those of their sessions that are in memory, which include every live one.
+// A pointer to a session lasts until the next call that is not const.
+class Player {
+ public:
+  Player(Id id, uint32_t game, const PlayerKey& key, uint64_t seed)
+      : id_(id), game_(game), key_(key), model_(seed) {}
+  static absl::StatusOr<std::unique_ptr<Player>> Load(const PlayerRow& row);
+
+  Id id() const { return id_; }
+  uint32_t game() const { return game_; }
+  const PlayerKey& key() const { return key_; }
+  // The edition that the model is laid out for.
+  uint32_t edition() const { return edition_; }
+
+  // Null if the session is not in memory.
+  Session* Find(uint64_t key);
+  Session& Open(Id id, uint64_t key);
+  absl::StatusOr<Session*> Add(const SessionRow& row);
+  const absl::InlinedVector<Session, 1>& live() const { return live_; }
+  // Whether a session that Find misses may be in the store.
+  bool has_stored_sessions() const { return has_stored_sessions_; }
+
+  // The fold. Applies the next entry of `session`, under an edition no older than the last one
+  // used, and adds any change to a shift record to `shifts`. Returns where the session now is.
+  Session& Apply(Session& session, const Event& event, const Edition& edition, int64_t time_ms,
+                 std::vector<ShiftRow>& shifts);
+
+  // Calls `read` with the model as it is under `edition`, changing nothing.
+  void Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read);
+  SessionRow Summary(const Session& session) const;
+
+  // Adds the model and the changed sessions to `commit`. Call Saved once that has committed.
+  void Save(const Edition& edition, Commit& commit);
+  void Saved();
+  // Drops the closed sessions that are stored. Returns whether there were any.
+  bool DropStoredSessions();
+  bool has_sessions() const { return !live_.empty() || !closed_.empty(); }
+
+  // The partition's bookkeeping. The journal position of the first change since the last
+  // checkpoint began, or zero.
+  uint64_t dirty_since = 0;
+  // Whether a checkpoint of this player is being committed.
+  bool saving = false;
+  // Whether the player was asked for since the last sweep.
+  bool touched = true;
+
+ private:
+  std::optional<ShiftNews> Fold(Session& session, const Event& event, const Edition& edition);
+  Session& Refile(Session& session, SessionStatus status);
+  template <typename Visit>
+  void ForEachSession(Visit visit) {
+    for (Session& session : live_) visit(session);
+    for (auto& [key, session] : closed_) visit(session);
+  }
+
+  Id id_;
+  uint32_t game_;
+  uint32_t edition_ = 0;
+  PlayerKey key_;
+  uint64_t next_order_ = 0;
+  bool has_stored_sessions_ = false;
+  PlayerModel model_;
+  absl::InlinedVector<Session, 1> live_;
+  absl::node_hash_map<uint64_t, Session> closed_;
+};
+
+}  // namespace playvane

@@ -1,0 +1,210 @@
+#include "server/engine/wire_request.h"
+
+#include <protozero/pbf_reader.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "playvane/v1/game_service.pb.h"
+#include "server/engine/ids.h"
+#include "server/engine/limits.h"
+
+namespace playvane {
+namespace {
+
+using protozero::pbf_reader;
+
+constexpr uint32_t BytesField(int number) {
+  return protozero::tag_and_type(number, protozero::pbf_wire_type::length_delimited);
+}
+constexpr uint32_t VarintField(int number) {
+  return protozero::tag_and_type(number, protozero::pbf_wire_type::varint);
+}
+
+absl::string_view View(pbf_reader& message) {
+  const protozero::data_view view = message.get_view();
+  return {view.data(), view.size()};
+}
+
+void ParseEntry(pbf_reader message, WireRequest& request) {
+  WireEntry& entry = request.entries.emplace_back();
+  entry.first_event = request.events.size();
+  while (message.next()) {
+    switch (message.tag_and_type()) {
+      case BytesField(v1::SessionEvents::kPlayerIdFieldNumber):
+        entry.player_id = View(message);
+        break;
+      case BytesField(v1::SessionEvents::kSessionIdFieldNumber):
+        entry.session_id = View(message);
+        break;
+      case VarintField(v1::SessionEvents::kFirstSeqFieldNumber):
+        entry.first_seq = message.get_uint64();
+        break;
+      case VarintField(v1::SessionEvents::kGapLostFieldNumber):
+        entry.gap_lost = message.get_uint64() != 0;
+        break;
+      case BytesField(v1::SessionEvents::kEventsFieldNumber):
+        request.events.push_back(View(message));
+        ++entry.event_count;
+        break;
+      default:
+        message.skip();
+    }
+  }
+}
+
+// Reads one event, and remembers the first thing wrong with it.
+class EventParser {
+ public:
+  EventParser(const Edition& edition, Vocabulary& vocabulary, Event& event)
+      : edition_(edition), vocabulary_(vocabulary), event_(event) {}
+
+  Fault Parse(pbf_reader message) {
+    while (message.next()) {
+      switch (message.tag_and_type()) {
+        case BytesField(v1::Event::kActionFieldNumber):
+          Choose(Event::Kind::kAction);
+          ParseAction(message.get_message());
+          break;
+        case BytesField(v1::Event::kSceneFieldNumber):
+          Choose(Event::Kind::kScene);
+          ParseScene(message.get_message());
+          break;
+        case BytesField(v1::Event::kEndFieldNumber):
+          Choose(Event::Kind::kEnd);
+          message.skip();
+          break;
+        case VarintField(v1::Event::kPlayTimeMsFieldNumber):
+          event_.play_time_ms = message.get_uint64();
+          break;
+        case VarintField(v1::Event::kClientTimeMsFieldNumber):
+          event_.client_time_ms = message.get_int64();
+          break;
+        default:
+          message.skip();
+      }
+    }
+    if (!chosen_) return Fault::kNoKind;
+    if (event_.kind == Event::Kind::kAction && event_.type.empty()) Note(Fault::kNoType);
+    return fault_;
+  }
+
+ private:
+  // In a oneof, the last member on the wire wins.
+  void Choose(Event::Kind kind) {
+    if (chosen_ && kind != event_.kind) {
+      event_ = {.play_time_ms = event_.play_time_ms, .client_time_ms = event_.client_time_ms};
+    }
+    event_.kind = kind;
+    chosen_ = true;
+  }
+
+  void ParseAction(pbf_reader message) {
+    while (message.next()) {
+      switch (message.tag_and_type()) {
+        case BytesField(v1::Action::kTypeFieldNumber):
+          event_.type = Resolve(NameKind::kType, View(message));
+          break;
+        case BytesField(v1::Action::kDistractionFieldNumber):
+          event_.distraction = Resolve(NameKind::kDistraction, View(message));
+          break;
+        case BytesField(v1::Action::kLocationFieldNumber):
+          event_.location = Resolve(NameKind::kLocation, View(message));
+          break;
+        default:
+          message.skip();
+      }
+    }
+  }
+
+  void ParseScene(pbf_reader message) {
+    while (fault_ == Fault::kNone && message.next()) {
+      switch (message.tag_and_type()) {
+        case BytesField(v1::Scene::kLocationFieldNumber):
+          event_.location = Resolve(NameKind::kLocation, View(message));
+          break;
+        case BytesField(v1::Scene::kAvailableFieldNumber):
+          event_.available.push_back(Resolve(NameKind::kType, View(message)));
+          break;
+        case BytesField(v1::Scene::kPlacedFieldNumber):
+          event_.placed.push_back(Resolve(NameKind::kDistraction, View(message)));
+          break;
+        default:
+          message.skip();
+      }
+      if (std::max(event_.available.size(), event_.placed.size()) > limits::kNamesPerScene) {
+        Note(Fault::kTooManyNames);
+      }
+    }
+  }
+
+  Name Resolve(NameKind kind, absl::string_view text) {
+    if (text.empty()) return {};
+    uint32_t symbol = kind == NameKind::kType ? edition_.TypeSymbol(text) : 0;
+    if (symbol == 0) symbol = vocabulary_.Find(kind, text);
+    if (symbol != 0) return {.symbol = symbol};
+    if (text.size() > limits::kNameBytes) return Note(Fault::kNameTooLong);
+    if (!IsUtf8(text)) return Note(Fault::kNameNotUtf8);
+    return vocabulary_.Learn(kind, text);
+  }
+
+  Name Note(Fault fault) {
+    if (fault_ == Fault::kNone) fault_ = fault;
+    return {};
+  }
+
+  const Edition& edition_;
+  Vocabulary& vocabulary_;
+  Event& event_;
+  bool chosen_ = false;
+  Fault fault_ = Fault::kNone;
+};
+
+}  // namespace
+
+absl::StatusOr<WireRequest> WireRequest::Parse(absl::string_view bytes) {
+  if (bytes.size() > limits::kRequestBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the request is larger than the limit of ", limits::kRequestBytes, " bytes"));
+  }
+  WireRequest request;
+  size_t empty_entries = 0;
+  try {
+    for (pbf_reader message(bytes.data(), bytes.size()); message.next();) {
+      switch (message.tag_and_type()) {
+        case BytesField(v1::IngestRequest::kGameFieldNumber):
+          request.game = View(message);
+          break;
+        case BytesField(v1::IngestRequest::kSessionsFieldNumber):
+          ParseEntry(message.get_message(), request);
+          empty_entries += request.entries.back().event_count == 0;
+          break;
+        default:
+          message.skip();
+      }
+      if (request.events.size() + empty_entries > limits::kEventsPerRequest) {
+        return absl::InvalidArgumentError(absl::StrCat("the request has more than the limit of ",
+                                                       limits::kEventsPerRequest, " events"));
+      }
+    }
+  } catch (const protozero::exception&) {
+    return absl::InvalidArgumentError("the request is not a valid IngestRequest message");
+  }
+  return request;
+}
+
+Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary) {
+  Event event;
+  Fault fault = Fault::kNone;
+  try {
+    fault = EventParser(edition, vocabulary, event).Parse(pbf_reader(bytes.data(), bytes.size()));
+  } catch (const protozero::exception&) {
+    fault = Fault::kUnreadable;
+  }
+  if (fault != Fault::kNone) event = Rejection(bytes, fault);
+  return event;
+}
+
+Event Rejection(absl::string_view bytes, Fault fault) {
+  return {.kind = Event::Kind::kRejected, .fault = fault, .number = StableHash(bytes)};
+}
+
+}  // namespace playvane

@@ -1,0 +1,47 @@
+// Reads a serialized IngestRequest in place. Every view points into the request's bytes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "server/engine/edition.h"
+#include "server/engine/event.h"
+#include "server/engine/vocabulary.h"
+
+namespace playvane {
+
+// A SessionEvents message.
+struct WireEntry {
+  absl::string_view player_id;
+  absl::string_view session_id;
+  uint64_t first_seq = 0;
+  bool gap_lost = false;
+  uint32_t first_event = 0;
+  uint32_t event_count = 0;
+};
+
+struct WireRequest {
+  // InvalidArgument for bytes that are no IngestRequest, or for one past a limit.
+  static absl::StatusOr<WireRequest> Parse(absl::string_view bytes);
+
+  // Serialized Event messages.
+  absl::Span<const absl::string_view> EventsOf(const WireEntry& entry) const {
+    return absl::MakeSpan(events).subspan(entry.first_event, entry.event_count);
+  }
+
+  absl::string_view game;
+  std::vector<WireEntry> entries;
+  std::vector<absl::string_view> events;
+};
+
+// Reads a serialized Event message, adding its names to the vocabulary. A malformed one becomes an
+// event of kind kRejected.
+Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary);
+
+// What is stored in place of the serialized Event message `bytes`.
+Event Rejection(absl::string_view bytes, Fault fault);
+
+}  // namespace playvane

@@ -1,0 +1,238 @@
+#include "server/engine/writer.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <future>
+#include <iterator>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+// Players in one slice of the checkpoint: a few milliseconds, which acknowledgements wait for.
+constexpr size_t kSlicePlayers = 256;
+// Each changed player adds this to the time between checkpoints, so that a quiet server's tables
+// are fresh and a busy one spends little on them.
+constexpr auto kLagPerPlayer = std::chrono::milliseconds(1);
+constexpr auto kLeastLag = std::chrono::milliseconds(250);
+// Every partition is swept for idle sessions once in this time.
+constexpr auto kSweepRound = std::chrono::milliseconds(4000);
+constexpr auto kRetryPause = std::chrono::milliseconds(500);
+
+}  // namespace
+
+Writer::Writer(Store& store, const EngineOptions& options, std::shared_ptr<Memory> memory)
+    : store_(store), options_(options) {
+  Start(std::move(memory));
+  thread_ = std::thread([this] { Run(); });
+}
+
+Writer::~Writer() {
+  if (const absl::Status status = Checkpoint(); !status.ok()) {
+    spdlog::warn("stopping without a checkpoint, so the next start replays the journal: {}",
+                 status.ToString());
+  }
+  {
+    std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+absl::StatusOr<std::shared_ptr<Memory>> Writer::ForReading() const {
+  std::lock_guard lock(mutex_);
+  if (memory_ == nullptr) return absl::UnavailableError(failure_.message());
+  return memory_;
+}
+
+absl::StatusOr<std::shared_ptr<Memory>> Writer::ForWriting() const {
+  std::lock_guard lock(mutex_);
+  if (!failure_.ok()) return failure_;
+  return memory_;
+}
+
+void Writer::AwaitCommit(const Memory& memory, Waiter waiter) {
+  std::unique_lock lock(mutex_);
+  if (&memory != memory_.get() || !failure_.ok()) {
+    lock.unlock();
+    return waiter(absl::UnavailableError("an earlier commit failed: send the request again"));
+  }
+  waiters_.push_back(std::move(waiter));
+  const bool first = waiters_.size() == 1;
+  lock.unlock();
+  if (first) wake_.notify_one();
+}
+
+absl::Status Writer::Checkpoint() {
+  const auto done = std::make_shared<std::promise<absl::Status>>();
+  std::future<absl::Status> result = done->get_future();
+  {
+    std::lock_guard lock(mutex_);
+    PV_TRY(failure_);
+    checkpoint_requests_.emplace_back([done](const absl::Status& s) { done->set_value(s); });
+  }
+  wake_.notify_one();
+  return result.get();
+}
+
+absl::Duration Writer::CheckpointLag() const {
+  const Clock::time_point now = Clock::now();
+  return absl::FromChrono(now - std::min(now, oldest_time_.load()));
+}
+
+void Writer::Start(std::shared_ptr<Memory> memory) {
+  position_ = memory->first_position;
+  journal_.clear();
+  journal_bytes_ = 0;
+  for (const Memory::JournalRow& row : std::exchange(memory->replayed, {})) {
+    journal_.push_back({row.position, row.bytes, Clock::now()});
+    journal_bytes_ += row.bytes;
+  }
+  oldest_ = nullptr;
+  std::lock_guard lock(mutex_);
+  memory_ = std::move(memory);
+}
+
+void Writer::Run() {
+  const auto sweep_period = Clock::duration(kSweepRound) / store_.layout().partitions;
+  Clock::time_point sweep_time = Clock::now();
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (!failure_.ok()) {
+      if (wake_.wait_for(lock, kRetryPause, [this] { return stopping_; })) return;
+      lock.unlock();
+      Retry();
+      continue;
+    }
+    if (!CheckpointDue()) {
+      wake_.wait_until(lock, std::min(sweep_time, Clock::now() + kLeastLag), [this] {
+        return stopping_ || !waiters_.empty() || !checkpoint_requests_.empty();
+      });
+    }
+    if (stopping_) return;
+    // Taken before the partitions are drained, so the commit covers all that these have seen.
+    std::ranges::move(waiters_, std::back_inserter(held_));
+    waiters_.clear();
+    for (Waiter& waiter : std::exchange(checkpoint_requests_, {})) {
+      checkpoint_waiters_.push_back({position_, std::move(waiter)});
+    }
+    lock.unlock();
+
+    if (Clock::now() >= sweep_time) {
+      SweepNext();
+      sweep_time = Clock::now() + sweep_period;
+    }
+    const absl::Status status = CommitOnce(/*always=*/false);
+    status.ok() ? Release() : Fail(status);
+  }
+}
+
+void Writer::SweepNext() {
+  Partition& partition = *memory_->partitions[next_sweep_++ % memory_->partitions.size()];
+  const Partition::Ownership ownership = partition.Lock();
+  partition.Sweep(options_.clock(), options_.idle_timeout);
+}
+
+bool Writer::CheckpointDue() const {
+  if (oldest_ == nullptr) return false;
+  if (!checkpoint_waiters_.empty() || journal_bytes_ > options_.journal_bytes / 2) return true;
+  if (!options_.timed_checkpoints) return false;
+  const Clock::time_point now = Clock::now();
+  const auto lag = std::clamp<Clock::duration>(kLagPerPlayer * dirty_players_.load(), kLeastLag,
+                                               absl::ToChronoNanoseconds(kMaxCheckpointLag));
+  return now - journal_.front().time > lag || now - last_change_ > kLeastLag;
+}
+
+absl::Status Writer::CommitOnce(bool always) {
+  Partition* const due = CheckpointDue() ? oldest_ : nullptr;
+  Commit commit{.position = position_};
+  uint64_t needed = position_ + 1;
+  size_t dirty_players = 0;
+  oldest_ = nullptr;
+  for (const auto& partition : memory_->partitions) {
+    const Partition::Ownership ownership = partition->Lock();
+    partition->Drain(commit, partition.get() == due ? kSlicePlayers : 0);
+    dirty_players += partition->dirty_players();
+    if (const uint64_t oldest = partition->oldest_position(); oldest != 0 && oldest < needed) {
+      needed = oldest;
+      oldest_ = partition.get();
+    }
+  }
+  // Taken after the partitions, so it holds every name, symbol and edition that they refer to.
+  memory_->catalog.TakeUnsaved(commit);
+  ++position_;
+
+  const Clock::time_point now = Clock::now();
+  if (!commit.journal.empty()) last_change_ = now;
+  if (always || due != nullptr || !commit.journal.empty() || !commit.editions.empty() ||
+      !commit.symbols.empty() || !commit.names.empty()) {
+    if (due != nullptr) commit.trim_before = std::min(needed, commit.position);
+    PV_TRY(store_.Write(commit));
+    journal_.push_back({commit.position, commit.journal.size(), now});
+    journal_bytes_ += commit.journal.size();
+  }
+  if (due != nullptr) {
+    const Partition::Ownership ownership = due->Lock();
+    due->Saved();
+  }
+  for (; !journal_.empty() && journal_.front().position < needed; journal_.pop_front()) {
+    journal_bytes_ -= journal_.front().bytes;
+  }
+  dirty_players_ = dirty_players;
+  oldest_time_ = journal_.empty() ? Clock::time_point::max() : journal_.front().time;
+  return absl::OkStatus();
+}
+
+void Writer::Release() {
+  // Holding acknowledgements back is what slows senders down until the checkpoint catches up.
+  if (journal_bytes_ <= options_.journal_bytes) {
+    for (const Waiter& waiter : held_) waiter(absl::OkStatus());
+    held_.clear();
+  }
+  while (!checkpoint_waiters_.empty() &&
+         (journal_.empty() || checkpoint_waiters_.front().position < journal_.front().position)) {
+    checkpoint_waiters_.front().waiter(absl::OkStatus());
+    checkpoint_waiters_.pop_front();
+  }
+}
+
+void Writer::Fail(const absl::Status& status) {
+  spdlog::error("a commit failed, so writes are refused until one succeeds: {}", status.ToString());
+  {
+    std::lock_guard lock(mutex_);
+    failure_ = absl::Status(
+        absl::IsResourceExhausted(status) ? status.code() : absl::StatusCode::kUnavailable,
+        absl::StrCat("the database refused a commit: ", status.message()));
+    memory_ = nullptr;
+    for (auto* queue : {&waiters_, &checkpoint_requests_}) {
+      std::ranges::move(std::exchange(*queue, {}), std::back_inserter(held_));
+    }
+  }
+  for (CheckpointWaiter& waiting : std::exchange(checkpoint_waiters_, {})) {
+    held_.push_back(std::move(waiting.waiter));
+  }
+  for (const Waiter& waiter : std::exchange(held_, {})) waiter(failure_);
+  Retry();
+}
+
+void Writer::Retry() {
+  if (memory_ == nullptr) {
+    absl::StatusOr<std::shared_ptr<Memory>> memory = Memory::Recover(store_);
+    if (!memory.ok()) return spdlog::error("cannot recover: {}", memory.status().ToString());
+    return Start(*std::move(memory));
+  }
+  // An empty commit shows that the store works, and makes durable whatever recovery read from an
+  // uncertain one. It checkpoints nothing, so memory stays right if it fails.
+  oldest_ = nullptr;
+  if (!CommitOnce(/*always=*/true).ok()) return;
+  spdlog::info("the database takes commits again");
+  std::lock_guard lock(mutex_);
+  failure_ = absl::OkStatus();
+}
+
+}  // namespace playvane

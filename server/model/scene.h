@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/container/inlined_vector.h"
+#include "server/model/archive.h"
+#include "server/model/choice.h"
+
+namespace playvane {
+
+// A distraction that is in a scene.
+struct Placed {
+  uint32_t id = 0;
+  int type = kNeutral;
+
+  void Transfer(Archive& archive) { archive(id, type); }
+};
+
+// Where a session's player is now, and the bandit round that is played there.
+struct Scene {
+  uint32_t location = 0;                  // Zero is unknown.
+  Offer available;                        // Without the distractions.
+  absl::InlinedVector<Placed, 2> placed;  // Those not used yet.
+
+  uint32_t recovery = 0;  // The number of the shift whose round this is, or zero.
+  TypeSet free_arms = 0;  // Arms that any action of their type wins.
+  bool settled = false;   // Only one arm wins a round.
+
+  Offer offer() const {
+    Offer offer = available;
+    for (const Placed& distraction : placed) offer.types |= Only(distraction.type);
+    return offer;
+  }
+
+  // Drops what refers to slots that now belong to other types.
+  void Forget(TypeSet reused) {
+    available.types &= ~reused;
+    free_arms &= ~reused;
+    for (Placed& distraction : placed) {
+      if (Has(reused, distraction.type)) distraction.type = kNeutral;
+    }
+  }
+
+  void Transfer(Archive& archive) {
+    archive(location, available.types, available.known, placed, recovery, free_arms, settled);
+  }
+};
+
+}  // namespace playvane

@@ -1,0 +1,84 @@
+#include "server/ops/messages.h"
+
+#include <google/protobuf/util/time_util.h>
+
+namespace playvane {
+namespace {
+
+google::protobuf::Timestamp ToTimestamp(int64_t ms) {
+  return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(ms);
+}
+
+}  // namespace
+
+v1::Session ToMessage(const Listed<SessionRow>& listed) {
+  const SessionRow& row = listed.row;
+  v1::Session session;
+  session.set_player_id(listed.player_id);
+  session.set_session_id(listed.session_id);
+  session.set_status(static_cast<v1::SessionStatus>(row.status));
+  session.set_phase(static_cast<v1::Phase>(row.phase));
+  session.set_next_seq(row.next_seq);
+  session.set_event_count(row.event_count);
+  session.set_action_count(row.action_count);
+  *session.mutable_start_time() = ToTimestamp(row.start_ms);
+  *session.mutable_last_event_time() = ToTimestamp(row.last_event_ms);
+  return session;
+}
+
+v1::Shift ToMessage(const Listed<ShiftRow>& listed) {
+  const ShiftRow& row = listed.row;
+  v1::Shift shift;
+  shift.set_player_id(listed.player_id);
+  shift.set_session_id(listed.session_id);
+  shift.set_seq(row.seq);
+  shift.set_outcome(static_cast<v1::Outcome>(row.outcome));
+  shift.set_from_type(row.from_type);
+  shift.set_to_type(row.to_type);
+  shift.set_action_index(row.action_index);
+  shift.set_distractions(row.distractions);
+  *shift.mutable_alarm_time() = ToTimestamp(row.alarm_ms);
+  if (shift.outcome() != v1::OUTCOME_UNSPECIFIED)
+    *shift.mutable_end_time() = ToTimestamp(row.end_ms);
+  return shift;
+}
+
+v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
+                          const Vocabulary& vocabulary) {
+  const auto text = [&](const Name& name) { return std::string(vocabulary.Text(name)); };
+  v1::StoredEvent stored;
+  stored.set_seq(seq);
+  *stored.mutable_receive_time() = ToTimestamp(stamp.time_ms);
+  switch (event.kind) {
+    case Event::Kind::kAction: {
+      v1::Action& action = *stored.mutable_event()->mutable_action();
+      action.set_type(text(event.type));
+      action.set_distraction(text(event.distraction));
+      action.set_location(text(event.location));
+      break;
+    }
+    case Event::Kind::kScene: {
+      v1::Scene& scene = *stored.mutable_event()->mutable_scene();
+      scene.set_location(text(event.location));
+      for (const Name& type : event.available) scene.add_available(text(type));
+      for (const Name& distraction : event.placed) scene.add_placed(text(distraction));
+      break;
+    }
+    case Event::Kind::kEnd:
+      stored.mutable_event()->mutable_end();
+      break;
+    case Event::Kind::kRejected:
+      stored.set_rejected(Explain(event.fault));
+      break;
+    case Event::Kind::kLost:
+      stored.set_lost(event.number);
+      break;
+    case Event::Kind::kExpiry:
+      break;
+  }
+  if (event.play_time_ms) stored.mutable_event()->set_play_time_ms(*event.play_time_ms);
+  if (event.client_time_ms) stored.mutable_event()->set_client_time_ms(*event.client_time_ms);
+  return stored;
+}
+
+}  // namespace playvane

@@ -1,0 +1,112 @@
+// The records that a Store keeps. Phases, statuses and outcomes are numbered as in the API.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace playvane {
+
+// Stands for a player or a session: its partition, above the number of its row in `names`.
+using Id = uint64_t;
+inline constexpr int kSerialBits = 48;
+constexpr Id MakeId(uint32_t partition, uint64_t serial) {
+  return uint64_t{partition} << kSerialBits | serial;
+}
+constexpr uint32_t PartitionOf(Id id) { return static_cast<uint32_t>(id >> kSerialBits); }
+constexpr uint64_t SerialOf(Id id) { return id & ((uint64_t{1} << kSerialBits) - 1); }
+
+// A keyed hash of a game and a player's id.
+struct PlayerKey {
+  uint64_t high = 0;
+  uint64_t low = 0;
+
+  bool operator==(const PlayerKey&) const = default;
+  uint32_t Partition(uint32_t partitions) const {
+    return static_cast<uint32_t>((high >> 32) * partitions >> 32);
+  }
+};
+
+// A raw player or session id. No other record holds one.
+struct NameRow {
+  uint64_t serial = 0;
+  std::string text;
+};
+
+// A type, location or distraction id, which events refer to by number.
+struct SymbolRow {
+  uint32_t game = 0;
+  uint32_t number = 0;
+  int kind = 0;
+  std::string text;
+};
+
+struct EditionRow {
+  uint32_t game = 0;
+  uint32_t number = 0;
+  std::string game_id;
+  std::string record;  // A stored.v1.Edition.
+};
+
+struct PlayerRow {
+  Id id = 0;
+  uint32_t game = 0;
+  PlayerKey key;
+  // The row reflects the journal up to and including this position.
+  uint64_t journal_position = 0;
+  int phase = 0;
+  uint64_t action_count = 0;
+  std::string favorite;
+  std::string state;  // The model, its windows and its bandit.
+};
+
+struct SessionRow {
+  Id id = 0;
+  Id player = 0;
+  uint32_t game = 0;
+  uint64_t key = 0;  // A keyed hash of the session's id.
+  int status = 0;
+  int phase = 0;
+  uint64_t next_seq = 1;
+  uint64_t event_count = 0;
+  uint64_t action_count = 0;
+  int64_t start_ms = 0;
+  int64_t last_event_ms = 0;
+  std::string state;  // The current scene.
+};
+
+// Consecutive events of one session. A session's last chunk is rewritten as it grows.
+struct ChunkRow {
+  Id session = 0;
+  uint64_t first_seq = 0;
+  // The first entry's place among all of the player's. An expiry has no sequence number, so two
+  // chunks can share a first_seq.
+  uint64_t first_order = 0;
+  std::string data;
+};
+
+// Writing a player's shift `number` again changes only the fields from `outcome` on.
+struct ShiftRow {
+  Id player = 0;
+  uint32_t number = 0;
+  uint32_t game = 0;
+  Id session = 0;
+  uint64_t seq = 0;
+  uint64_t action_index = 0;
+  int64_t alarm_ms = 0;
+  std::string from_type;
+  int outcome = 0;
+  std::string to_type;
+  uint32_t distractions = 0;
+  int64_t end_ms = 0;
+};
+
+// A row of a list, with the raw ids that it belongs to.
+template <typename Row>
+struct Listed {
+  uint64_t cursor = 0;
+  std::string player_id;
+  std::string session_id;
+  Row row;
+};
+
+}  // namespace playvane

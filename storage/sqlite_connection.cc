@@ -1,0 +1,119 @@
+#include "storage/sqlite_connection.h"
+
+#include <sqlite3.h>
+
+#include "absl/strings/str_cat.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+int64_t SqliteRow::Integer() { return sqlite3_column_int64(statement_, column_++); }
+
+absl::string_view SqliteRow::Bytes() {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column_));
+  return {data, static_cast<size_t>(sqlite3_column_bytes(statement_, column_++))};
+}
+
+absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const std::string& path,
+                                                                         const std::string& vfs,
+                                                                         Access access) {
+  // A read-only connection never checkpoints the write-ahead log, not even on closing. SQLite 3.40
+  // can corrupt a file when one connection checkpoints while another writes.
+  const int flags = access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+  sqlite3* db = nullptr;
+  const int code = sqlite3_open_v2(path.c_str(), &db, flags | SQLITE_OPEN_NOMUTEX,
+                                   vfs.empty() ? nullptr : vfs.c_str());
+  std::unique_ptr<SqliteConnection> connection(new SqliteConnection(db));
+  if (code != SQLITE_OK) return connection->Error();
+  sqlite3_busy_timeout(db, 5000);
+  sqlite3_progress_handler(
+      db, 10'000,
+      [](void* self) -> int {
+        return std::chrono::steady_clock::now() > static_cast<SqliteConnection*>(self)->deadline_;
+      },
+      connection.get());
+  return connection;
+}
+
+SqliteConnection::~SqliteConnection() {
+  for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+  sqlite3_close(db_);
+}
+
+absl::Status SqliteConnection::Script(const std::string& sql) {
+  return sqlite3_exec(db_, sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK ? absl::OkStatus()
+                                                                                : Error();
+}
+
+absl::StatusOr<int64_t> SqliteConnection::Scalar(const char* sql) {
+  int64_t value = 0;
+  PV_TRY(Query(sql, [&](SqliteRow& row) {
+    value = row.Integer();
+    return absl::OkStatus();
+  }));
+  return value;
+}
+
+absl::Status SqliteConnection::Transact(absl::FunctionRef<absl::Status()> body) {
+  PV_TRY(Run("BEGIN IMMEDIATE"));
+  absl::Status status = body();
+  if (status.ok()) status = Run("COMMIT");
+  // Some errors roll the transaction back by themselves.
+  if (!status.ok() && sqlite3_get_autocommit(db_) == 0) Run("ROLLBACK").IgnoreError();
+  return status;
+}
+
+absl::StatusOr<sqlite3_stmt*> SqliteConnection::Prepare(const char* sql) {
+  sqlite3_stmt*& statement = statements_[sql];
+  if (statement == nullptr && sqlite3_prepare_v3(db_, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                                 &statement, nullptr) != SQLITE_OK) {
+    return Error();
+  }
+  return statement;
+}
+
+absl::Status SqliteConnection::Step(sqlite3_stmt* statement, RowVisitor visit) {
+  absl::Status status;
+  while (status.ok()) {
+    const int code = sqlite3_step(statement);
+    if (code == SQLITE_DONE) break;
+    SqliteRow row(statement);
+    status = code == SQLITE_ROW ? visit(row) : Error();
+  }
+  sqlite3_reset(statement);
+  // The parameters point into the caller's memory.
+  sqlite3_clear_bindings(statement);
+  return status;
+}
+
+absl::Status SqliteConnection::Error() const {
+  const std::string message = absl::StrCat("SQLite: ", sqlite3_errmsg(db_));
+  switch (sqlite3_errcode(db_)) {
+    case SQLITE_FULL:
+      return absl::ResourceExhaustedError(message);
+    case SQLITE_INTERRUPT:
+      return absl::DeadlineExceededError("the database read passed its time limit");
+    case SQLITE_CORRUPT:
+      return absl::DataLossError(message);
+    case SQLITE_NOTADB:
+      return absl::FailedPreconditionError(message);
+    default:
+      return absl::UnavailableError(message);
+  }
+}
+
+void SqliteConnection::BindInteger(sqlite3_stmt* statement, int index, int64_t value) {
+  sqlite3_bind_int64(statement, index, value);
+}
+
+void SqliteConnection::Bind(sqlite3_stmt* statement, int index, const std::string& text) {
+  sqlite3_bind_text64(statement, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8);
+}
+
+void SqliteConnection::Bind(sqlite3_stmt* statement, int index, Blob blob) {
+  // A null pointer would bind NULL.
+  sqlite3_bind_blob64(statement, index, blob.bytes.empty() ? "" : blob.bytes.data(),
+                      blob.bytes.size(), SQLITE_STATIC);
+}
+
+}  // namespace playvane

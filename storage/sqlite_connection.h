@@ -1,0 +1,108 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace playvane {
+
+// Marks a parameter as bytes rather than text.
+struct Blob {
+  absl::string_view bytes;
+};
+
+// The current row of a query. Reads its columns from left to right.
+class SqliteRow {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  int64_t Integer();
+  // Valid until the next row.
+  absl::string_view Bytes();
+
+  template <typename... Fields>
+  void Read(Fields&... fields) {
+    (ReadOne(fields), ...);
+  }
+
+ private:
+  template <std::integral T>
+  void ReadOne(T& field) {
+    field = static_cast<T>(Integer());
+  }
+  void ReadOne(std::string& field) { field = std::string(Bytes()); }
+
+  sqlite3_stmt* statement_;
+  int column_ = 0;
+};
+
+// One connection and its prepared statements, for one thread at a time. Statements are cached by
+// the address of their text, so `sql` must be a string that lives for the whole program.
+class SqliteConnection {
+ public:
+  using RowVisitor = absl::FunctionRef<absl::Status(SqliteRow&)>;
+  enum class Access { kRead, kWrite };
+
+  static absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::string& path,
+                                                                const std::string& vfs,
+                                                                Access access);
+  ~SqliteConnection();
+
+  // Runs any number of statements, uncached.
+  absl::Status Script(const std::string& sql);
+
+  template <typename... Parameters>
+  absl::Status Query(const char* sql, RowVisitor visit, const Parameters&... parameters) {
+    absl::StatusOr<sqlite3_stmt*> statement = Prepare(sql);
+    if (!statement.ok()) return statement.status();
+    [[maybe_unused]] int index = 0;
+    (Bind(*statement, ++index, parameters), ...);
+    return Step(*statement, visit);
+  }
+
+  template <typename... Parameters>
+  absl::Status Run(const char* sql, const Parameters&... parameters) {
+    return Query(
+        sql, [](SqliteRow&) { return absl::OkStatus(); }, parameters...);
+  }
+
+  // The first column of the last row, or zero.
+  absl::StatusOr<int64_t> Scalar(const char* sql);
+
+  // Runs `body` in a write transaction, and rolls back if anything fails.
+  absl::Status Transact(absl::FunctionRef<absl::Status()> body);
+
+  // Statements still running at `deadline` fail with DeadlineExceeded.
+  void set_deadline(std::chrono::steady_clock::time_point deadline) { deadline_ = deadline; }
+
+ private:
+  explicit SqliteConnection(sqlite3* db) : db_(db) {}
+
+  absl::StatusOr<sqlite3_stmt*> Prepare(const char* sql);
+  absl::Status Step(sqlite3_stmt* statement, RowVisitor visit);
+  absl::Status Error() const;
+
+  template <std::integral T>
+  static void Bind(sqlite3_stmt* statement, int index, T value) {
+    BindInteger(statement, index, static_cast<int64_t>(value));
+  }
+  static void BindInteger(sqlite3_stmt* statement, int index, int64_t value);
+  static void Bind(sqlite3_stmt* statement, int index, const std::string& text);
+  static void Bind(sqlite3_stmt* statement, int index, Blob blob);
+
+  sqlite3* db_;
+  absl::flat_hash_map<const void*, sqlite3_stmt*> statements_;
+  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
+};
+
+}  // namespace playvane

@@ -1,0 +1,117 @@
+#include "storage/sqlite_schema.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+constexpr int64_t kApplicationId = 0x506c566e;  // "PlVn"
+
+// An id's low 48 bits, `id & 0xffffffffffff`, are its row in `names`.
+constexpr const char* kFormat1 = R"sql(
+CREATE TABLE layout (partitions INTEGER NOT NULL, secret BLOB NOT NULL);
+
+CREATE TABLE journal (position INTEGER PRIMARY KEY, data BLOB NOT NULL);
+
+-- Only ever appended to, and never indexed, so that each raw id stands once in the file.
+CREATE TABLE names (serial INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
+CREATE TABLE games (game INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
+
+CREATE TABLE editions (
+  game INTEGER NOT NULL, number INTEGER NOT NULL, record BLOB NOT NULL,
+  PRIMARY KEY (game, number));
+
+CREATE TABLE symbols (
+  game INTEGER NOT NULL, number INTEGER NOT NULL, kind INTEGER NOT NULL, text TEXT NOT NULL,
+  PRIMARY KEY (game, number)) WITHOUT ROWID;
+
+CREATE TABLE player_rows (
+  id INTEGER PRIMARY KEY, game INTEGER NOT NULL, key_high INTEGER NOT NULL,
+  key_low INTEGER NOT NULL, journal_position INTEGER NOT NULL, phase INTEGER NOT NULL,
+  action_count INTEGER NOT NULL, favorite TEXT NOT NULL, state BLOB NOT NULL);
+CREATE INDEX player_keys ON player_rows (key_high);
+
+CREATE TABLE session_rows (
+  id INTEGER PRIMARY KEY, player INTEGER NOT NULL, game INTEGER NOT NULL, key INTEGER NOT NULL,
+  status INTEGER NOT NULL, phase INTEGER NOT NULL, next_seq INTEGER NOT NULL,
+  event_count INTEGER NOT NULL, action_count INTEGER NOT NULL, start_ms INTEGER NOT NULL,
+  last_event_ms INTEGER NOT NULL, state BLOB NOT NULL);
+CREATE UNIQUE INDEX session_keys ON session_rows (player, key);
+CREATE INDEX sessions_by_age ON session_rows (game, id & 0xffffffffffff);
+CREATE INDEX live_sessions ON session_rows (id) WHERE status = 1;
+
+CREATE TABLE chunks (
+  session INTEGER NOT NULL, first_seq INTEGER NOT NULL, first_order INTEGER NOT NULL,
+  data BLOB NOT NULL, PRIMARY KEY (session, first_seq, first_order)) WITHOUT ROWID;
+
+CREATE TABLE shift_rows (
+  cursor INTEGER PRIMARY KEY AUTOINCREMENT, player INTEGER NOT NULL, number INTEGER NOT NULL,
+  game INTEGER NOT NULL, session INTEGER NOT NULL, seq INTEGER NOT NULL,
+  action_index INTEGER NOT NULL, alarm_ms INTEGER NOT NULL, from_type TEXT NOT NULL,
+  outcome INTEGER NOT NULL, to_type TEXT NOT NULL, distractions INTEGER NOT NULL,
+  end_ms INTEGER NOT NULL, UNIQUE (player, number));
+CREATE INDEX shifts_by_age ON shift_rows (game);
+
+CREATE VIEW players AS
+SELECT g.id AS game, n.text AS player_id,
+       CASE phase WHEN 1 THEN 'learning' WHEN 2 THEN 'watching' ELSE 'recovering' END AS phase,
+       favorite, action_count
+FROM player_rows p JOIN games g USING (game) JOIN names n ON n.serial = p.id & 0xffffffffffff;
+
+CREATE VIEW sessions AS
+SELECT g.id AS game, p.text AS player_id, n.text AS session_id,
+       CASE status WHEN 1 THEN 'live' WHEN 2 THEN 'ended' ELSE 'expired' END AS status,
+       CASE phase WHEN 1 THEN 'learning' WHEN 2 THEN 'watching' ELSE 'recovering' END AS phase,
+       next_seq, event_count, action_count,
+       strftime('%Y-%m-%dT%H:%M:%fZ', start_ms / 1000.0, 'unixepoch') AS start_time,
+       strftime('%Y-%m-%dT%H:%M:%fZ', last_event_ms / 1000.0, 'unixepoch') AS last_event_time
+FROM session_rows s JOIN games g USING (game)
+JOIN names p ON p.serial = s.player & 0xffffffffffff
+JOIN names n ON n.serial = s.id & 0xffffffffffff;
+
+CREATE VIEW shifts AS
+SELECT g.id AS game, p.text AS player_id, n.text AS session_id, seq, action_index, from_type,
+       to_type,
+       CASE outcome WHEN 0 THEN 'open' WHEN 1 THEN 'confirmed' WHEN 2 THEN 'dismissed'
+                    ELSE 'unresolved' END AS outcome,
+       distractions,
+       strftime('%Y-%m-%dT%H:%M:%fZ', alarm_ms / 1000.0, 'unixepoch') AS alarm_time,
+       strftime('%Y-%m-%dT%H:%M:%fZ', nullif(end_ms, 0) / 1000.0, 'unixepoch') AS end_time
+FROM shift_rows s JOIN games g USING (game)
+JOIN names p ON p.serial = s.player & 0xffffffffffff
+JOIN names n ON n.serial = s.session & 0xffffffffffff;
+)sql";
+
+constexpr std::array kMigrations = {kFormat1};
+
+}  // namespace
+
+absl::Span<const char* const> SqliteMigrations() { return kMigrations; }
+
+absl::Status MigrateSqlite(SqliteConnection& db, absl::Span<const char* const> migrations) {
+  PV_ASSIGN(const int64_t application, db.Scalar("PRAGMA application_id"));
+  PV_ASSIGN(const int64_t objects, db.Scalar("SELECT count(*) FROM sqlite_schema"));
+  PV_ASSIGN(int64_t version, db.Scalar("PRAGMA user_version"));
+  if (application != kApplicationId && (application != 0 || objects != 0 || version != 0)) {
+    return absl::FailedPreconditionError("it is not a Playvane database");
+  }
+  const auto latest = static_cast<int64_t>(migrations.size());
+  if (version > latest || version < 0) {
+    return absl::FailedPreconditionError(absl::StrCat("it has format version ", version,
+                                                      ", and this program reads up to version ",
+                                                      latest, ": use a later Playvane"));
+  }
+  for (; version < latest; ++version) {
+    PV_TRY(db.Transact([&] {
+      return db.Script(absl::StrCat(migrations[version], "; PRAGMA application_id = ",
+                                    kApplicationId, "; PRAGMA user_version = ", version + 1));
+    }));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace playvane

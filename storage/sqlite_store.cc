@@ -1,0 +1,327 @@
+#include "storage/sqlite_store.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "storage/sqlite_connection.h"
+#include "storage/sqlite_schema.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+// A long reader stops the write-ahead log from being reused.
+constexpr auto kReadLimit = std::chrono::seconds(5);
+// An id's partition has 15 bits, and the writer visits every partition for each commit.
+constexpr uint32_t kMaxPartitions = 4096;
+
+#define PLAYER_COLUMNS \
+  "id, game, key_high, key_low, journal_position, phase, action_count, favorite, state"
+#define SESSION_COLUMNS                                                                   \
+  "id, player, game, key, status, phase, next_seq, event_count, action_count, start_ms, " \
+  "last_event_ms, state"
+#define SHIFT_COLUMNS                                                                         \
+  "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
+  "distractions, end_ms"
+
+void ReadRow(SqliteRow& in, SymbolRow& row) { in.Read(row.game, row.number, row.kind, row.text); }
+void ReadRow(SqliteRow& in, EditionRow& row) {
+  in.Read(row.game, row.number, row.game_id, row.record);
+}
+void ReadRow(SqliteRow& in, NameRow& row) { in.Read(row.serial); }
+void ReadRow(SqliteRow& in, PlayerRow& row) {
+  in.Read(row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
+          row.action_count, row.favorite, row.state);
+}
+void ReadRow(SqliteRow& in, SessionRow& row) {
+  in.Read(row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq,
+          row.event_count, row.action_count, row.start_ms, row.last_event_ms, row.state);
+}
+void ReadRow(SqliteRow& in, ChunkRow& row) {
+  in.Read(row.session, row.first_seq, row.first_order, row.data);
+}
+void ReadRow(SqliteRow& in, ShiftRow& row) {
+  in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
+          row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms);
+}
+template <typename Row>
+void ReadRow(SqliteRow& in, Listed<Row>& listed) {
+  in.Read(listed.cursor, listed.player_id, listed.session_id);
+  ReadRow(in, listed.row);
+}
+
+// Holds FILE-lock for as long as it lives. The lock is on a file of its own because closing any
+// descriptor of the database would drop SQLite's POSIX locks on it.
+class ServerLock {
+ public:
+  ServerLock() = default;
+  ServerLock(const ServerLock&) = delete;
+  ServerLock& operator=(const ServerLock&) = delete;
+  ~ServerLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  absl::Status Acquire(const std::string& path) {
+    descriptor_ = open((path + "-lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor_ < 0) return absl::ErrnoToStatus(errno, "cannot create a file there");
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return absl::OkStatus();
+    return errno == EWOULDBLOCK ? absl::FailedPreconditionError("another server is using it")
+                                : absl::ErrnoToStatus(errno, "cannot lock it");
+  }
+
+ private:
+  int descriptor_ = -1;
+};
+
+class SqliteStore final : public Store {
+ public:
+  absl::Status Open(const std::string& path, const SqliteOptions& options) {
+    if (options.partitions < 1 || options.partitions > kMaxPartitions) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the number of partitions must be from 1 to ", kMaxPartitions));
+    }
+    std::error_code error;
+    path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    if (error) return absl::InvalidArgumentError(error.message());
+    vfs_ = options.vfs;
+    PV_TRY(lock_.Acquire(path_));
+    // SQLite would create the file readable by everyone. Its other files copy this one's mode.
+    if (const int created = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        created >= 0) {
+      close(created);
+    }
+    PV_ASSIGN(writer_, SqliteConnection::Open(path_, vfs_, SqliteConnection::Access::kWrite));
+    PV_TRY(MigrateSqlite(*writer_, SqliteMigrations()));
+    // secure_delete, which Debian turns on, would write every trimmed journal page again.
+    PV_TRY(writer_->Script(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+        "PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 4096;"
+        "PRAGMA journal_size_limit = 67108864"));
+    PV_TRY(writer_->Run(
+        "INSERT INTO layout SELECT ?, randomblob(16) WHERE NOT EXISTS (SELECT 1 FROM layout)",
+        options.partitions));
+    return writer_->Query("SELECT partitions, secret FROM layout", [&](SqliteRow& row) {
+      row.Read(layout_.partitions);
+      const absl::string_view secret = row.Bytes();
+      if (secret.size() != layout_.secret.size()) return absl::DataLossError("damaged layout");
+      std::copy(secret.begin(), secret.end(), layout_.secret.begin());
+      return absl::OkStatus();
+    });
+  }
+
+  const Layout& layout() const override { return layout_; }
+
+  absl::Status Write(const Commit& commit) override {
+    return writer_->Transact([&] {
+      // Trimming first lets the new row reuse the freed pages.
+      if (commit.trim_before != 0) {
+        PV_TRY(writer_->Run("DELETE FROM journal WHERE position < ?", commit.trim_before));
+      }
+      PV_TRY(
+          writer_->Run("INSERT INTO journal VALUES (?, ?)", commit.position, Blob{commit.journal}));
+      PV_TRY(WriteRecords(commit));
+      return WriteCheckpoint(commit);
+    });
+  }
+
+  absl::Status ReadJournal(JournalVisitor visit) override {
+    return WithReader([&](SqliteConnection& db) {
+      // Nothing is written while the journal is replayed, so this reader pins no log.
+      db.set_deadline(std::chrono::steady_clock::time_point::max());
+      return db.Query("SELECT position, data FROM journal ORDER BY position", [&](SqliteRow& row) {
+        const uint64_t position = row.Integer();
+        return visit(position, row.Bytes());
+      });
+    });
+  }
+
+  absl::StatusOr<uint64_t> LastName() override {
+    PV_ASSIGN(const auto last, One<NameRow>("SELECT coalesce(max(serial), 0) FROM names"));
+    return last->serial;
+  }
+
+  Rows<EditionRow> LatestEditions() override {
+    return All<EditionRow>(
+        "SELECT g.game, number, id, record FROM games g JOIN editions e ON e.game = g.game "
+        "AND number = (SELECT max(number) FROM editions WHERE game = g.game) ORDER BY g.game");
+  }
+
+  MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) override {
+    return One<EditionRow>(
+        "SELECT game, number, id, record FROM editions JOIN games USING (game) "
+        "WHERE game = ? AND number = ?",
+        game, number);
+  }
+
+  Rows<SymbolRow> Symbols(uint32_t game) override {
+    return All<SymbolRow>(
+        "SELECT game, number, kind, text FROM symbols WHERE game = ? ORDER BY number", game);
+  }
+
+  Rows<SessionRow> LiveSessions() override {
+    return All<SessionRow>("SELECT " SESSION_COLUMNS " FROM session_rows WHERE status = 1");
+  }
+
+  MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) override {
+    return One<PlayerRow>("SELECT " PLAYER_COLUMNS
+                          " FROM player_rows WHERE key_high = ? AND key_low = ?",
+                          key.high, key.low);
+  }
+
+  MaybeRow<PlayerRow> FindPlayer(Id id) override {
+    return One<PlayerRow>("SELECT " PLAYER_COLUMNS " FROM player_rows WHERE id = ?", id);
+  }
+
+  MaybeRow<SessionRow> FindSession(Id player, uint64_t key) override {
+    return One<SessionRow>(
+        "SELECT " SESSION_COLUMNS " FROM session_rows WHERE player = ? AND key = ?", player, key);
+  }
+
+  MaybeRow<SessionRow> FindSession(Id id) override {
+    return One<SessionRow>("SELECT " SESSION_COLUMNS " FROM session_rows WHERE id = ?", id);
+  }
+
+  Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) override {
+    return All<ChunkRow>(
+        "SELECT session, first_seq, first_order, data FROM chunks "
+        "WHERE session = ?1 AND first_seq < ?3 AND first_seq >= "
+        "  (SELECT max(first_seq) FROM chunks WHERE session = ?1 AND first_seq <= ?2) "
+        "ORDER BY first_seq, first_order",
+        session, first_seq, end_seq);
+  }
+
+  Rows<Listed<SessionRow>> ListSessions(const Page& page) override {
+    return All<Listed<SessionRow>>(
+        "SELECT id & 0xffffffffffff, p.text, n.text, " SESSION_COLUMNS
+        " FROM session_rows "
+        "JOIN names p ON p.serial = player & 0xffffffffffff "
+        "JOIN names n ON n.serial = id & 0xffffffffffff "
+        "WHERE game = ? AND id & 0xffffffffffff < ? ORDER BY id & 0xffffffffffff DESC LIMIT ?",
+        page.game, page.after == 0 ? MakeId(1, 0) : page.after, page.size);
+  }
+
+  Rows<Listed<ShiftRow>> ListShifts(const Page& page) override {
+    return All<Listed<ShiftRow>>("SELECT cursor, p.text, n.text, " SHIFT_COLUMNS
+                                 " FROM shift_rows "
+                                 "JOIN names p ON p.serial = player & 0xffffffffffff "
+                                 "JOIN names n ON n.serial = session & 0xffffffffffff "
+                                 "WHERE game = ? AND cursor > ? ORDER BY cursor LIMIT ?",
+                                 page.game, page.after, page.size);
+  }
+
+ private:
+  absl::Status WriteRecords(const Commit& commit) {
+    for (const NameRow& row : commit.names) {
+      PV_TRY(writer_->Run("INSERT INTO names VALUES (?, ?)", row.serial, row.text));
+    }
+    for (const SymbolRow& row : commit.symbols) {
+      PV_TRY(writer_->Run("INSERT INTO symbols VALUES (?, ?, ?, ?)", row.game, row.number, row.kind,
+                          row.text));
+    }
+    for (const EditionRow& row : commit.editions) {
+      PV_TRY(writer_->Run("INSERT OR IGNORE INTO games VALUES (?, ?)", row.game, row.game_id));
+      PV_TRY(writer_->Run("INSERT INTO editions VALUES (?, ?, ?)", row.game, row.number,
+                          Blob{row.record}));
+    }
+    for (const ShiftRow& row : commit.shifts) {
+      PV_TRY(writer_->Run("INSERT INTO shift_rows (" SHIFT_COLUMNS
+                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12) "
+                          "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, "
+                          "distractions = ?11, end_ms = ?12",
+                          row.player, row.number, row.game, row.session, row.seq, row.action_index,
+                          row.alarm_ms, row.from_type, row.outcome, row.to_type, row.distractions,
+                          row.end_ms));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status WriteCheckpoint(const Commit& commit) {
+    for (const PlayerRow& row : commit.players) {
+      PV_TRY(writer_->Run(
+          "INSERT INTO player_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9) "
+          "ON CONFLICT (id) DO UPDATE SET journal_position = ?5, phase = ?6, action_count = ?7, "
+          "favorite = ?8, state = ?9",
+          row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
+          row.action_count, row.favorite, Blob{row.state}));
+    }
+    for (const SessionRow& row : commit.sessions) {
+      PV_TRY(writer_->Run(
+          "INSERT INTO session_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
+          "ON CONFLICT (id) DO UPDATE SET status = ?5, phase = ?6, next_seq = ?7, "
+          "event_count = ?8, action_count = ?9, last_event_ms = ?11, state = ?12",
+          row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq,
+          row.event_count, row.action_count, row.start_ms, row.last_event_ms, Blob{row.state}));
+    }
+    for (const ChunkRow& row : commit.chunks) {
+      PV_TRY(writer_->Run("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?)", row.session,
+                          row.first_seq, row.first_order, Blob{row.data}));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status WithReader(absl::FunctionRef<absl::Status(SqliteConnection&)> read) {
+    std::unique_ptr<SqliteConnection> db;
+    if (std::lock_guard lock(readers_mutex_); !readers_.empty()) {
+      db = std::move(readers_.back());
+      readers_.pop_back();
+    }
+    if (db == nullptr) {
+      PV_ASSIGN(db, SqliteConnection::Open(path_, vfs_, SqliteConnection::Access::kRead));
+    }
+    db->set_deadline(std::chrono::steady_clock::now() + kReadLimit);
+    absl::Status status = read(*db);
+    std::lock_guard lock(readers_mutex_);
+    readers_.push_back(std::move(db));
+    return status;
+  }
+
+  template <typename Row, typename... Parameters>
+  Rows<Row> All(const char* sql, const Parameters&... parameters) {
+    std::vector<Row> rows;
+    PV_TRY(WithReader([&](SqliteConnection& db) {
+      return db.Query(
+          sql,
+          [&](SqliteRow& in) {
+            ReadRow(in, rows.emplace_back());
+            return absl::OkStatus();
+          },
+          parameters...);
+    }));
+    return rows;
+  }
+
+  template <typename Row, typename... Parameters>
+  MaybeRow<Row> One(const char* sql, const Parameters&... parameters) {
+    PV_ASSIGN(std::vector<Row> rows, All<Row>(sql, parameters...));
+    return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+  }
+
+  std::string path_;
+  std::string vfs_;
+  Layout layout_;
+  // Destroyed in reverse: the writer closes last, and so folds the log into the file.
+  ServerLock lock_;
+  std::unique_ptr<SqliteConnection> writer_;
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<SqliteConnection>> readers_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& path,
+                                                       const SqliteOptions& options) {
+  auto store = std::make_unique<SqliteStore>();
+  if (const absl::Status status = store->Open(path, options); !status.ok()) {
+    return absl::Status(status.code(), absl::StrCat("cannot open ", path, ": ", status.message()));
+  }
+  return store;
+}
+
+}  // namespace playvane

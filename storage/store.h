@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "storage/rows.h"
+
+namespace playvane {
+
+// What is fixed when a database is created.
+struct Layout {
+  uint32_t partitions = 0;
+  // Keys the hashes that stand for player and session ids.
+  std::array<unsigned char, 16> secret{};
+};
+
+// One transaction: a journal row, the records that must become durable with it, and a slice of
+// the checkpoint.
+struct Commit {
+  uint64_t position = 0;
+  std::string journal;
+  std::vector<NameRow> names;  // In rising order, above every stored name.
+  std::vector<SymbolRow> symbols;
+  std::vector<EditionRow> editions;
+  std::vector<ShiftRow> shifts;
+  std::vector<PlayerRow> players;
+  std::vector<SessionRow> sessions;
+  std::vector<ChunkRow> chunks;
+  // Journal rows below this position are deleted. Zero deletes none.
+  uint64_t trim_before = 0;
+};
+
+// Asks for at most `size` rows of a game, past the row whose cursor is `after`. Zero starts a list.
+struct Page {
+  uint32_t game = 0;
+  uint64_t after = 0;
+  int size = 0;
+};
+
+// Durable state. One thread calls Write. Any thread may read, and sees every finished Write.
+class Store {
+ public:
+  template <typename Row>
+  using Rows = absl::StatusOr<std::vector<Row>>;
+  template <typename Row>
+  using MaybeRow = absl::StatusOr<std::optional<Row>>;
+  using JournalVisitor = absl::FunctionRef<absl::Status(uint64_t position, absl::string_view)>;
+
+  virtual ~Store() = default;
+
+  virtual const Layout& layout() const = 0;
+
+  // OK means that the commit survives a power cut. After an error it is stored whole or not at all.
+  virtual absl::Status Write(const Commit& commit) = 0;
+
+  // Visits the journal's rows in order.
+  virtual absl::Status ReadJournal(JournalVisitor visit) = 0;
+  // The number of the latest name, or zero.
+  virtual absl::StatusOr<uint64_t> LastName() = 0;
+  virtual Rows<EditionRow> LatestEditions() = 0;
+  virtual MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) = 0;
+  // In order of number.
+  virtual Rows<SymbolRow> Symbols(uint32_t game) = 0;
+  virtual Rows<SessionRow> LiveSessions() = 0;
+
+  virtual MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) = 0;
+  virtual MaybeRow<PlayerRow> FindPlayer(Id id) = 0;
+  virtual MaybeRow<SessionRow> FindSession(Id player, uint64_t key) = 0;
+  virtual MaybeRow<SessionRow> FindSession(Id id) = 0;
+  // The chunks, in order, that hold a session's events from `first_seq` up to `end_seq`.
+  virtual Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) = 0;
+
+  // Newest first.
+  virtual Rows<Listed<SessionRow>> ListSessions(const Page& page) = 0;
+  // Oldest first.
+  virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page) = 0;
+};
+
+}  // namespace playvane

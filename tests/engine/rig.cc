@@ -1,0 +1,251 @@
+#include "tests/engine/rig.h"
+
+#include <sqlite3.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "server/engine/memory.h"
+
+namespace playvane {
+namespace {
+
+constexpr const char* kFaultyVfs = "faulty";
+
+Disk& TheDisk() {
+  static Disk disk;
+  return disk;
+}
+
+// Write-ahead logs all have the same methods, so one patched copy serves them.
+void RegisterFaultyVfs() {
+  static sqlite3_vfs* const real = sqlite3_vfs_find(nullptr);
+  static sqlite3_io_methods real_methods;
+  static sqlite3_io_methods methods;
+  static sqlite3_vfs vfs = *real;
+  vfs.zName = kFaultyVfs;
+  vfs.xOpen = [](sqlite3_vfs*, const char* name, sqlite3_file* file, int flags, int* out_flags) {
+    const int code = real->xOpen(real, name, file, flags, out_flags);
+    if (code != SQLITE_OK || (flags & SQLITE_OPEN_WAL) == 0) return code;
+    static std::once_flag patched;
+    std::call_once(patched, [file] {
+      methods = real_methods = *file->pMethods;
+      methods.xWrite = [](sqlite3_file* log, const void* data, int size, sqlite3_int64 offset) {
+        return TheDisk().full ? SQLITE_FULL : real_methods.xWrite(log, data, size, offset);
+      };
+      methods.xSync = [](sqlite3_file* log, int mode) {
+        ++TheDisk().stalled;
+        WaitUntil([] { return !TheDisk().stall_syncs; });
+        --TheDisk().stalled;
+        return TheDisk().fail_syncs ? SQLITE_IOERR_FSYNC : real_methods.xSync(log, mode);
+      };
+    });
+    file->pMethods = &methods;
+    return code;
+  };
+  sqlite3_vfs_register(&vfs, 0);
+}
+
+template <typename Response, typename Start>
+std::future<absl::StatusOr<Response>> Call(Start start) {
+  auto promise = std::make_shared<std::promise<absl::StatusOr<Response>>>();
+  auto future = promise->get_future();
+  start([promise](absl::StatusOr<Response> response) { promise->set_value(std::move(response)); });
+  return future;
+}
+
+}  // namespace
+
+v1::Event ActionEvent(const std::string& type, const std::string& distraction) {
+  v1::Event event;
+  event.mutable_action()->set_type(type);
+  event.mutable_action()->set_distraction(distraction);
+  return event;
+}
+
+v1::Event SceneEvent(const std::string& location, const std::vector<std::string>& available,
+                     const std::vector<std::string>& placed) {
+  v1::Event event;
+  event.mutable_scene()->set_location(location);
+  event.mutable_scene()->mutable_available()->Add(available.begin(), available.end());
+  event.mutable_scene()->mutable_placed()->Add(placed.begin(), placed.end());
+  return event;
+}
+
+v1::Event EndEvent() { return FromText<v1::Event>("end {}"); }
+
+std::vector<v1::Event> Actions(const std::string& type, int count) {
+  std::vector<v1::Event> events(count, ActionEvent(type));
+  return events;
+}
+
+v1::SessionEvents Entry(const std::string& player, const std::string& session, uint64_t first_seq,
+                        const std::vector<v1::Event>& events) {
+  v1::SessionEvents entry;
+  entry.set_player_id(player);
+  entry.set_session_id(session);
+  entry.set_first_seq(first_seq);
+  entry.mutable_events()->Add(events.begin(), events.end());
+  return entry;
+}
+
+v1::Game TownGame() {
+  auto game = FromText<v1::Game>(
+      R"(id: "town" action_types: ["look", "talk", "read", "eat"] neutral_types: "move")");
+  for (const std::string& type : game.action_types()) {
+    for (const char* suffix : {"-1", "-2"}) {
+      v1::Distraction& distraction = *game.add_distractions();
+      distraction.set_id(type + suffix);
+      distraction.set_type(type);
+    }
+  }
+  return game;
+}
+
+void WaitUntil(const std::function<bool()>& condition) {
+  while (!condition()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+Rig::Rig(EngineOptions options, const v1::Game& game, uint32_t partitions)
+    : options_(std::move(options)), partitions_(partitions) {
+  RegisterFaultyVfs();
+  std::string folder = std::filesystem::temp_directory_path() / "playvane-XXXXXX";
+  folder_ = mkdtemp(folder.data());
+  options_.clock = [this] { return absl::FromUnixMillis(now_ms_); };
+  Start();
+  EXPECT_EQ(Put(game).status(), absl::OkStatus());
+}
+
+Rig::~Rig() {
+  Stop();
+  std::filesystem::remove_all(folder_);
+}
+
+void Rig::Start() {
+  store_ = OpenSqliteStore(path(), {.partitions = partitions_, .vfs = kFaultyVfs}).value();
+  engine_ = Engine::Open(*store_, options_).value();
+}
+
+void Rig::Stop() {
+  engine_ = nullptr;
+  store_ = nullptr;
+}
+
+void Rig::Restart() {
+  Stop();
+  Start();
+}
+
+void Rig::Crash() {
+  disk().full = true;
+  Stop();
+  disk().full = false;
+  Start();
+}
+
+Disk& Rig::disk() { return TheDisk(); }
+
+absl::StatusOr<uint32_t> Rig::Put(const v1::Game& game) {
+  v1::PutGameRequest request;
+  *request.mutable_game() = game;
+  const auto response =
+      Call<v1::PutGameResponse>([&](auto reply) { engine_->PutGame(request, reply); }).get();
+  if (!response.ok()) return response.status();
+  return response->revision();
+}
+
+std::future<absl::StatusOr<std::string>> Rig::StartIngest(std::string bytes) {
+  return Call<std::string>([&](auto reply) { engine_->Ingest(std::move(bytes), reply); });
+}
+
+absl::StatusOr<v1::IngestResponse> Rig::Ingest(const std::vector<v1::SessionEvents>& entries,
+                                               const std::string& game) {
+  v1::IngestRequest request;
+  request.set_game(game);
+  request.mutable_sessions()->Add(entries.begin(), entries.end());
+  const absl::StatusOr<std::string> bytes = StartIngest(request.SerializeAsString()).get();
+  if (!bytes.ok()) return bytes.status();
+  v1::IngestResponse response;
+  EXPECT_TRUE(response.ParseFromString(*bytes));
+  EXPECT_EQ(response.sessions_size(), request.sessions_size());
+  return response;
+}
+
+v1::SessionAck Rig::Send(const v1::SessionEvents& entry) {
+  return Ingest({entry}).value().sessions(0);
+}
+
+absl::StatusOr<v1::GetPlayerResponse> Rig::Player(const std::string& player) {
+  v1::GetPlayerRequest request;
+  request.set_game("town");
+  request.set_player_id(player);
+  return Call<v1::GetPlayerResponse>([&](auto reply) { engine_->GetPlayer(request, reply); }).get();
+}
+
+v1::DecideResponse Rig::Decide(const std::string& player,
+                               const std::vector<std::string>& available) {
+  v1::DecideRequest request;
+  request.set_game("town");
+  request.set_player_id(player);
+  request.mutable_available()->Add(available.begin(), available.end());
+  return Call<v1::DecideResponse>([&](auto reply) { engine_->Decide(request, reply); })
+      .get()
+      .value();
+}
+
+v1::GetGameResponse Rig::Game() {
+  const auto request = FromText<v1::GetGameRequest>("game: 'town'");
+  return Call<v1::GetGameResponse>([&](auto reply) { engine_->GetGame(request, reply); })
+      .get()
+      .value();
+}
+
+v1::GetSessionResponse Rig::Session(const std::string& player, const std::string& session) {
+  auto request = FromText<v1::GetSessionRequest>("game: 'town' page_size: 173");
+  request.set_player_id(player);
+  request.set_session_id(session);
+  v1::GetSessionResponse all;
+  do {
+    v1::GetSessionResponse page = queries().GetSession(request).value();
+    request.set_page_token(page.next_page_token());
+    page.clear_next_page_token();
+    all.MergeFrom(page);
+  } while (!request.page_token().empty());
+  return all;
+}
+
+std::vector<v1::Shift> Rig::Shifts() {
+  auto request = FromText<v1::ListShiftsRequest>("game: 'town' page_size: 3");
+  std::vector<v1::Shift> shifts;
+  do {
+    const v1::ListShiftsResponse page = queries().ListShifts(request).value();
+    shifts.insert(shifts.end(), page.shifts().begin(), page.shifts().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return shifts;
+}
+
+std::vector<std::string> Rig::Sql(const std::string& sql) const {
+  sqlite3* db = nullptr;
+  sqlite3_open_v2(path().c_str(), &db, SQLITE_OPEN_READONLY, nullptr);
+  std::vector<std::string> rows;
+  const auto add = [](void* out, int, char** values, char**) {
+    static_cast<std::vector<std::string>*>(out)->emplace_back(*values != nullptr ? *values : "");
+    return 0;
+  };
+  EXPECT_EQ(sqlite3_exec(db, sql.c_str(), add, &rows, nullptr), SQLITE_OK) << sqlite3_errmsg(db);
+  sqlite3_close(db);
+  return rows;
+}
+
+size_t Rig::PlayersInMemory() {
+  size_t players = 0;
+  const std::shared_ptr<Memory> memory = engine_->memory().value();
+  for (const auto& partition : memory->partitions) {
+    const Partition::Ownership ownership = partition->Lock();
+    players += partition->players();
+  }
+  return players;
+}
+
+}  // namespace playvane

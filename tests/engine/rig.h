@@ -1,0 +1,94 @@
+// An engine on a real SQLite file, with a clock that tests move and a disk that they can break.
+#pragma once
+
+#include <google/protobuf/text_format.h>
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "server/engine/engine.h"
+#include "server/ops/queries.h"
+#include "storage/sqlite_store.h"
+
+namespace playvane {
+
+template <typename Message>
+Message FromText(const std::string& text) {
+  Message message;
+  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
+  return message;
+}
+
+v1::Event ActionEvent(const std::string& type, const std::string& distraction = "");
+v1::Event SceneEvent(const std::string& location, const std::vector<std::string>& available,
+                     const std::vector<std::string>& placed = {});
+v1::Event EndEvent();
+std::vector<v1::Event> Actions(const std::string& type, int count);
+v1::SessionEvents Entry(const std::string& player, const std::string& session, uint64_t first_seq,
+                        const std::vector<v1::Event>& events);
+
+// Four action types and two distractions of each, in the game "town".
+v1::Game TownGame();
+
+// Stands between SQLite and the real file system.
+struct Disk {
+  std::atomic<bool> fail_syncs = false;  // After the data is written: an uncertain commit.
+  std::atomic<bool> full = false;
+  std::atomic<bool> stall_syncs = false;
+  std::atomic<int> stalled = 0;  // Threads waiting in a sync.
+};
+
+class Rig {
+ public:
+  explicit Rig(EngineOptions options = {}, const v1::Game& game = TownGame(),
+               uint32_t partitions = 4);
+  ~Rig();
+
+  // Stops cleanly and starts again.
+  void Restart();
+  // Starts again without a final checkpoint.
+  void Crash();
+  void Stop();
+  void Start();
+
+  absl::StatusOr<uint32_t> Put(const v1::Game& game);
+  std::future<absl::StatusOr<std::string>> StartIngest(std::string bytes);
+  absl::StatusOr<v1::IngestResponse> Ingest(const std::vector<v1::SessionEvents>& entries,
+                                            const std::string& game = "town");
+  v1::SessionAck Send(const v1::SessionEvents& entry);
+  absl::StatusOr<v1::GetPlayerResponse> Player(const std::string& player);
+  v1::DecideResponse Decide(const std::string& player, const std::vector<std::string>& available);
+  v1::GetGameResponse Game();
+  // With all of its events.
+  v1::GetSessionResponse Session(const std::string& player, const std::string& session);
+  std::vector<v1::Shift> Shifts();
+  // The first column of each row.
+  std::vector<std::string> Sql(const std::string& sql) const;
+  size_t PlayersInMemory();
+
+  void Advance(absl::Duration time) { now_ms_ += absl::ToInt64Milliseconds(time); }
+  Engine& engine() { return *engine_; }
+  Queries queries() { return {*engine_, *store_}; }
+  Disk& disk();
+  std::string path() const { return folder_ / "playvane.db"; }
+
+ private:
+  std::filesystem::path folder_;
+  EngineOptions options_;
+  uint32_t partitions_;
+  std::atomic<int64_t> now_ms_ = 1'800'000'000'000;
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<Engine> engine_;
+};
+
+// Polls until `condition` holds. CTest's time limit ends a wait that never does.
+void WaitUntil(const std::function<bool()>& condition);
+
+}  // namespace playvane

@@ -1,0 +1,12 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(utf8cpp CONFIG REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+playvane_library(
+  replay
+  SOURCES action_log.cc action_order.cc csv_parser.cc log_columns.cc log_reader.cc log_values.cc
+          ops_caller.cc printable.cc replay.cc replay_report.cc
+  DEPS playvane_sdk playvane_messages absl::status absl::statusor absl::strings)
+target_link_libraries(
+  playvane_replay PRIVATE absl::flat_hash_map absl::flat_hash_set absl::str_format absl::time
+                          nlohmann_json::nlohmann_json utf8cpp ${CSV_LIBRARY})

@@ -1,0 +1,36 @@
+#include "client/replay/ops_caller.h"
+
+#include <future>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client/replay/printable.h"
+
+namespace playvane {
+
+OpsCaller::OpsCaller(std::string server, std::chrono::milliseconds timeout)
+    : server_(std::move(server)), timeout_(timeout), transport_(sdk::MakeGrpcTransport(server_)) {}
+
+absl::Status OpsCaller::Call(const std::string& method,
+                             const google::protobuf::MessageLite& request,
+                             google::protobuf::MessageLite& response) {
+  const auto done = std::make_shared<std::promise<sdk::Reply>>();
+  std::future<sdk::Reply> future = done->get_future();
+  transport_->Call("/playvane.v1.OpsService/" + method, request.SerializeAsString(), timeout_,
+                   [done](sdk::Reply reply) { done->set_value(std::move(reply)); });
+  const sdk::Reply reply = future.get();
+  if (reply.code == sdk::Code::kOk) {
+    if (response.ParseFromString(reply.body)) return absl::OkStatus();
+    return absl::InternalError(absl::StrCat("the reply to ", method, " is malformed"));
+  }
+  const auto code = static_cast<absl::StatusCode>(reply.code);
+  if (reply.code == sdk::Code::kUnavailable || reply.code == sdk::Code::kDeadlineExceeded) {
+    return {code, absl::StrCat("cannot reach a server at ", Printable(server_),
+                               "; check that `playvane serve` is running, and that this is its "
+                               "gRPC port (",
+                               Printable(reply.body), ")")};
+  }
+  return {code, absl::StrCat("the server refused ", method, ": ", Printable(reply.body))};
+}
+
+}  // namespace playvane

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "client/sdk/transport.h"
+#include "google/protobuf/message_lite.h"
+
+namespace playvane {
+
+// Makes blocking calls to a server's OpsService.
+class OpsCaller {
+ public:
+  // `server` is HOST:PORT of the gRPC port, and `timeout` is for each call.
+  OpsCaller(std::string server, std::chrono::milliseconds timeout);
+
+  // `method` is like "GetGame". A failure has the call's code, and a message fit for a terminal.
+  absl::Status Call(const std::string& method, const google::protobuf::MessageLite& request,
+                    google::protobuf::MessageLite& response);
+
+ private:
+  const std::string server_;
+  const std::chrono::milliseconds timeout_;
+  const std::unique_ptr<sdk::Transport> transport_;
+};
+
+}  // namespace playvane

@@ -1,0 +1,143 @@
+#include "client/replay/replay_report.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "client/replay/printable.h"
+#include "nlohmann/json.hpp"
+
+namespace playvane {
+namespace {
+
+constexpr size_t kShiftsShown = 10;
+constexpr size_t kUnmappedShown = 5;
+
+std::string Counted(uint64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::vector<std::string> ReplayNotes(const ActionLog& log, const ReplayResult& result) {
+  std::vector<std::string> notes = log.notes;
+  const std::vector<std::string>& unmapped = result.unmapped_types;
+  if (unmapped.empty()) return notes;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(unmapped.size(), kUnmappedShown); ++i) {
+    names.push_back(Quoted(unmapped[i]));
+  }
+  if (unmapped.size() > names.size()) names.emplace_back("...");
+  notes.push_back(absl::StrCat(
+      result.defined_game ? absl::StrCat("The game takes the ", log.types.size() - unmapped.size(),
+                                         " most used types, and leaves out ")
+                          : "The game does not define ",
+      unmapped.size(), " of the log's ", log.types.size(),
+      ". Such actions are stored, and count as neutral: ", absl::StrJoin(names, ", ")));
+  return notes;
+}
+
+std::string DescribeProblem(const sdk::Problem& problem) {
+  return absl::StrCat(Counted(problem.events, "event"),
+                      problem.seq == 0 ? ""
+                                       : absl::StrCat(", first number ", problem.seq,
+                                                      " in session ", Quoted(problem.session_id),
+                                                      " of player ", Quoted(problem.player_id)),
+                      ": ", Printable(problem.message));
+}
+
+std::string DescribeShifts(const std::vector<ReplayedShift>& shifts) {
+  if (shifts.empty()) return "Shifts:   none\n";
+  std::set<std::string> players;
+  std::map<std::string, int> outcomes;
+  for (const ReplayedShift& shift : shifts) {
+    players.insert(shift.player_id);
+    ++outcomes[shift.outcome];
+  }
+  std::string text =
+      absl::StrCat("Shifts:   ", shifts.size(), " in ", Counted(players.size(), "player"), " (",
+                   absl::StrJoin(outcomes, ", ",
+                                 [](std::string* out, const auto& outcome) {
+                                   absl::StrAppend(out, outcome.second, " ", outcome.first);
+                                 }),
+                   ")\n");
+  for (size_t i = 0; i < std::min(shifts.size(), kShiftsShown); ++i) {
+    const ReplayedShift& shift = shifts[i];
+    absl::StrAppendFormat(&text, "  %s at action %d (session %s): %s -> %s, %s\n",
+                          Printable(shift.player_id), shift.action_index,
+                          Printable(shift.session_id), Printable(shift.from_type),
+                          Printable(shift.to_type), shift.outcome);
+  }
+  if (shifts.size() > kShiftsShown) {
+    absl::StrAppend(&text, "  and ", shifts.size() - kShiftsShown, " more, which --json lists\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string ReplayReportText(const ActionLog& log, const ReplayOptions& options,
+                             const ReplayResult& result) {
+  std::vector<std::string> columns;
+  for (const ColumnRole role : kColumnRoles) {
+    if (!log.columns.index(role)) continue;
+    columns.push_back(absl::StrCat(RoleName(role), "=", Printable(log.columns.name(role))));
+  }
+  const sdk::Stats& events = result.events;
+  std::string text = absl::StrCat(
+      "Columns:  ", absl::StrJoin(columns, ", "), "\nLog:      ", Counted(log.rows, "row"), ", ",
+      Counted(log.players.size(), "player"), ", ", Counted(result.sessions, "session"), ", ",
+      Counted(log.types.size(), "action type"), "\nGame:     ", Printable(options.game),
+      result.defined_game ? ", defined from the log\n" : ", already defined\n");
+  absl::StrAppendFormat(&text, "Events:   %d accepted, %s, %d rejected, in %.2f s\n",
+                        events.accepted, Counted(events.duplicates, "duplicate"),
+                        events.rejected + events.dropped, result.sending_time.count());
+  for (const sdk::Problem& problem : result.problems) {
+    absl::StrAppend(&text, "  ", DescribeProblem(problem), "\n");
+  }
+  text += DescribeShifts(result.shifts);
+  for (const std::string& note : ReplayNotes(log, result)) {
+    absl::StrAppend(&text, "Note:     ", note, "\n");
+  }
+  return text;
+}
+
+std::string ReplayReportJson(const ActionLog& log, const ReplayOptions& options,
+                             const ReplayResult& result) {
+  using Json = nlohmann::ordered_json;
+  Json columns = Json::object();
+  for (const ColumnRole role : kColumnRoles) {
+    if (log.columns.index(role)) columns[RoleName(role)] = log.columns.name(role);
+  }
+  Json problems = Json::array();
+  for (const sdk::Problem& problem : result.problems) problems.push_back(DescribeProblem(problem));
+  Json shifts = Json::array();
+  for (const ReplayedShift& shift : result.shifts) {
+    shifts.push_back({{"playerId", shift.player_id},
+                      {"sessionId", shift.session_id},
+                      {"seq", shift.seq},
+                      {"actionIndex", shift.action_index},
+                      {"fromType", shift.from_type},
+                      {"toType", shift.to_type},
+                      {"outcome", shift.outcome}});
+  }
+  const Json report = {{"game", options.game},
+                       {"definedGame", result.defined_game},
+                       {"columns", columns},
+                       {"rows", log.rows},
+                       {"players", log.players.size()},
+                       {"sessions", result.sessions},
+                       {"accepted", result.events.accepted},
+                       {"duplicates", result.events.duplicates},
+                       {"rejected", result.events.rejected + result.events.dropped},
+                       {"seconds", result.sending_time.count()},
+                       {"unmappedTypes", result.unmapped_types},
+                       {"notes", ReplayNotes(log, result)},
+                       {"problems", problems},
+                       {"shifts", shifts}};
+  return report.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace playvane

@@ -1,0 +1,19 @@
+// What `playvane replay` prints.
+#pragma once
+
+#include <string>
+
+#include "client/replay/action_log.h"
+#include "client/replay/replay.h"
+
+namespace playvane {
+
+// For a terminal: the counts, a summary of the shifts and the first few of them.
+std::string ReplayReportText(const ActionLog& log, const ReplayOptions& options,
+                             const ReplayResult& result);
+
+// One JSON object, with every shift.
+std::string ReplayReportJson(const ActionLog& log, const ReplayOptions& options,
+                             const ReplayResult& result);
+
+}  // namespace playvane

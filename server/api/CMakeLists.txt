@@ -1,0 +1,14 @@
+find_package(Boost CONFIG REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR})
+playvane_protoc(health_sources cpp health)
+playvane_library(health SOURCES ${health_sources} DEPS protobuf::libprotobuf)
+target_include_directories(playvane_health SYSTEM PUBLIC ${generated})
+
+playvane_library(api
+  SOURCES connect.cc grpc_loop.cc grpc_server.cc grpc_service.cc http_routes.cc http_server.cc
+          json.cc listen_address.cc methods.cc play.cc server.cc
+  DEPS playvane_engine playvane_messages playvane_ops playvane_storage absl::statusor absl::strings
+       absl::time)
+target_link_libraries(playvane_api PRIVATE playvane_health Boost::headers gRPC::grpc++
+                                           gRPC::grpc++_reflection)

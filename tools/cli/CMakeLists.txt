@@ -1,4 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
 add_executable(playvane main.cc)
 target_include_directories(playvane PRIVATE ${PROJECT_SOURCE_DIR})
@@ -11,3 +12,6 @@ function(playvane_command name)
   target_link_libraries(playvane PRIVATE ${ARGN})
 endfunction()
 
+playvane_command(serve playvane_api spdlog::spdlog)
+playvane_command(game playvane_api playvane_sdk nlohmann_json::nlohmann_json)
+playvane_command(replay playvane_replay)

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <utility>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/ascii.h"
 #include "tools/cli/commands.h"
 
 namespace playvane {
@@ -12,7 +14,11 @@ CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::strin
   return parent.add_subcommand(name, description)->callback([run = std::move(run)] {
     const absl::Status status = run();
     if (status.ok()) return;
-    std::cerr << "playvane: " << status.message() << '\n';
+    // Messages quote files and replies, which must not drive the terminal.
+    std::string message(status.message());
+    std::ranges::replace_if(
+        message, [](char c) { return absl::ascii_iscntrl(c) && c != '\n'; }, '?');
+    std::cerr << "playvane: " << message << '\n';
     throw CLI::RuntimeError(EXIT_FAILURE);
   });
 }
@@ -25,6 +31,9 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "playvane " PLAYVANE_VERSION);
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
+  playvane::AddReplayCommand(app);
+  playvane::AddServeCommand(app);
+  playvane::AddGameCommand(app);
   CLI11_PARSE(app, argc, argv);
   return EXIT_SUCCESS;
 }

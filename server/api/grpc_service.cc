@@ -1,0 +1,239 @@
+#include "server/api/grpc_service.h"
+
+#include <utility>
+#include <vector>
+
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/async_stream.h"
+#include "grpcpp/support/async_unary_call.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "server/api/limits.h"
+
+namespace playvane {
+namespace {
+
+// Calls kept waiting for each unary method on each loop. One socket read can bring many, and those
+// that find none waiting go through a locked queue inside gRPC.
+constexpr int kWaitingUnaryCalls = 16;
+
+std::string TakeBytes(grpc::ByteBuffer& buffer) {
+  std::string bytes;
+  std::vector<grpc::Slice> slices;
+  if (!buffer.Dump(&slices).ok()) return bytes;
+  bytes.reserve(buffer.Length());
+  for (const grpc::Slice& slice : slices) {
+    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
+  }
+  buffer.Clear();
+  return bytes;
+}
+
+grpc::ByteBuffer ToByteBuffer(const std::string& bytes) {
+  const grpc::Slice slice(bytes);
+  return {&slice, 1};
+}
+
+grpc::Status ToGrpcStatus(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(status.message().substr(0, limits::kGrpcMessageBytes))};
+}
+
+grpc::Status ShuttingDown() { return {grpc::UNAVAILABLE, "the server is shutting down"}; }
+
+}  // namespace
+
+class GrpcService::UnaryCall final : public GrpcCall {
+ public:
+  UnaryCall(GrpcLoop& loop, GrpcService& service, const Entry& entry)
+      : GrpcCall(loop), service_(service), entry_(entry) {
+    service.RequestAsyncUnary(entry.index, &context_, &request_, &responder_, loop.queue(),
+                              loop.queue(), &on_arrival_);
+  }
+
+ private:
+  void OnArrival(bool ok) {
+    if (!ok) {
+      delete this;
+      return;
+    }
+    new UnaryCall(loop(), service_, entry_);
+    if (!Admit()) {
+      responder_.FinishWithError(ShuttingDown(), &on_finish_);
+      return;
+    }
+    entry_.method.unary(TakeBytes(request_), [this](absl::StatusOr<std::string> response) {
+      response_ = std::move(response);
+      loop().Post([this] { Finish(); });
+    });
+  }
+
+  void Finish() {
+    if (response_.ok()) {
+      responder_.Finish(ToByteBuffer(*response_), grpc::Status::OK, &on_finish_);
+    } else {
+      responder_.FinishWithError(ToGrpcStatus(response_.status()), &on_finish_);
+    }
+  }
+
+  GrpcService& service_;
+  const Entry& entry_;
+  grpc::ServerContext context_;
+  grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> responder_{&context_};
+  grpc::ByteBuffer request_;
+  absl::StatusOr<std::string> response_;
+  GrpcTag on_arrival_ = [this](bool ok) { OnArrival(ok); };
+  GrpcTag on_finish_ = [this](bool) { delete this; };
+};
+
+// Each event records what happened and calls Advance, which starts whatever can now be started.
+class GrpcService::StreamCall final : public GrpcCall {
+ public:
+  StreamCall(GrpcLoop& loop, GrpcService& service, const Entry& entry)
+      : GrpcCall(loop), service_(service), entry_(entry) {
+    service.RequestAsyncBidiStreaming(entry.index, &context_, &stream_, loop.queue(), loop.queue(),
+                                      &on_arrival_);
+  }
+
+ private:
+  void OnArrival(bool ok) {
+    if (!ok) {
+      delete this;
+      return;
+    }
+    new StreamCall(loop(), service_, entry_);
+    if (!Admit()) ending_ = ShuttingDown();
+    // Some clients wait for the headers before they send anything.
+    writing_ = true;
+    stream_.SendInitialMetadata(&on_write_);
+    Advance();
+  }
+
+  void Drain() override {
+    if (ending_) return;
+    ending_ = ShuttingDown();
+    Advance();
+  }
+
+  void OnRead(bool ok) {
+    reading_ = false;
+    // After a half-close the replies still go out. After a cancellation their writes fail.
+    if (!ok && !ending_) ending_ = grpc::Status::OK;
+    if (!ending_) Handle(TakeBytes(request_));
+    Advance();
+  }
+
+  void Handle(std::string request) {
+    ++unapplied_;
+    ++unanswered_;
+    entry_.method.stream(
+        std::move(request),
+        [this](std::string reply) {
+          loop().Post([this, reply = std::move(reply)]() mutable { OnReply(std::move(reply)); });
+        },
+        [this] {
+          loop().Post([this] {
+            --unapplied_;
+            Advance();
+          });
+        });
+  }
+
+  void OnReply(std::string reply) {
+    --unanswered_;
+    outbox_bytes_ += reply.size();
+    outbox_.push_back(std::move(reply));
+    Advance();
+  }
+
+  void OnWrite(bool ok) {
+    writing_ = false;
+    if (!ok) {
+      client_gone_ = true;
+      ending_ = grpc::Status::CANCELLED;
+    }
+    Advance();
+  }
+
+  void OnFinish() {
+    finished_ = true;
+    Advance();
+  }
+
+  void Advance() {
+    if (client_gone_) outbox_.clear();
+    if (!writing_ && !outbox_.empty()) WriteNext();
+    if (!ending_) {
+      if (!reading_ && unapplied_ == 0 && HasRoom()) {
+        reading_ = true;
+        stream_.Read(&request_, &on_read_);
+      }
+      return;
+    }
+    if (unapplied_ > 0 || unanswered_ > 0 || writing_) return;
+    if (!finishing_) {
+      // This also ends a read that is still waiting.
+      finishing_ = true;
+      stream_.Finish(*ending_, &on_finish_);
+    } else if (finished_ && !reading_) {
+      delete this;
+    }
+  }
+
+  bool HasRoom() const {
+    return unanswered_ + outbox_.size() < limits::kRequestsPerStream &&
+           outbox_bytes_ < limits::kReplyBytesPerStream;
+  }
+
+  void WriteNext() {
+    grpc::WriteOptions options;
+    // The acknowledgements of one commit then share a socket write.
+    if (outbox_.size() > 1) options.set_buffer_hint();
+    writing_ = true;
+    stream_.Write(ToByteBuffer(outbox_.front()), options, &on_write_);
+    outbox_bytes_ -= outbox_.front().size();
+    outbox_.pop_front();
+  }
+
+  GrpcService& service_;
+  const Entry& entry_;
+  grpc::ServerContext context_;
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
+  grpc::ByteBuffer request_;
+  std::deque<std::string> outbox_;
+  size_t outbox_bytes_ = 0;
+  size_t unapplied_ = 0;
+  size_t unanswered_ = 0;
+  // Set once no more requests will be taken: the status to send after the last reply.
+  std::optional<grpc::Status> ending_;
+  bool reading_ = false;
+  bool writing_ = false;
+  bool client_gone_ = false;
+  bool finishing_ = false;
+  bool finished_ = false;
+  GrpcTag on_arrival_ = [this](bool ok) { OnArrival(ok); };
+  GrpcTag on_read_ = [this](bool ok) { OnRead(ok); };
+  GrpcTag on_write_ = [this](bool ok) { OnWrite(ok); };
+  GrpcTag on_finish_ = [this](bool) { OnFinish(); };
+};
+
+void GrpcService::Add(const Method& method) {
+  using ::grpc::internal::RpcMethod;
+  entries_.push_back({method, static_cast<int>(entries_.size()), method.Path()});
+  const Entry& entry = entries_.back();
+  AddMethod(new grpc::internal::RpcServiceMethod(
+      entry.path.c_str(), method.unary ? RpcMethod::NORMAL_RPC : RpcMethod::BIDI_STREAMING,
+      /*handler=*/nullptr));
+  MarkMethodRaw(entry.index);
+}
+
+void GrpcService::ServeOn(GrpcLoop& loop) {
+  for (const Entry& entry : entries_) {
+    if (entry.method.unary) {
+      for (int i = 0; i < kWaitingUnaryCalls; ++i) new UnaryCall(loop, *this, entry);
+    } else {
+      new StreamCall(loop, *this, entry);
+    }
+  }
+}
+
+}  // namespace playvane

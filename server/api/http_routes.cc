@@ -1,0 +1,67 @@
+#include "server/api/http_routes.h"
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "server/api/connect.h"
+#include "server/api/listen_address.h"
+
+namespace playvane {
+namespace {
+
+// Any web page can make a browser call loopback: directly, which shows in Origin, or by pointing
+// its own name at 127.0.0.1, which shows in Host.
+absl::Status CheckLocalCaller(const HttpRequest& request) {
+  const absl::string_view host = request.Header("Host");
+  if (!host.empty() && !IsLoopbackAuthority(host)) {
+    return absl::PermissionDeniedError("the Host header must name localhost or a loopback address");
+  }
+  absl::string_view origin = request.Header("Origin");
+  if (!origin.empty() &&
+      !(absl::ConsumePrefix(&origin, "http://") && IsLoopbackAuthority(origin))) {
+    return absl::PermissionDeniedError("the Origin header must name a page served from loopback");
+  }
+  return absl::OkStatus();
+}
+
+HttpHandler GetHandler(std::function<HttpResponse()> render) {
+  return [render = std::move(render)](const HttpRequest& request, const HttpResponder& respond) {
+    if (request.method == "GET" || request.method == "HEAD") {
+      respond(render);
+    } else {
+      RespondWith(respond, WrongHttpMethod("GET, HEAD"));
+    }
+  };
+}
+
+HttpResponse PlainText(unsigned status, std::string text) {
+  return {.status = status, .content_type = "text/plain; charset=utf-8", .body = std::move(text)};
+}
+
+}  // namespace
+
+HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready) {
+  std::map<std::string, HttpHandler, std::less<>> routes;
+  for (const Method& method : methods) routes[method.Path()] = ConnectHandler(method);
+  routes["/healthz"] = GetHandler([] { return PlainText(200, "ok\n"); });
+  routes["/readyz"] = GetHandler([ready = std::move(ready)] {
+    return ready() ? PlainText(200, "ok\n") : PlainText(503, "the database is refusing writes\n");
+  });
+
+  return [routes = std::move(routes)](HttpRequest request, const HttpResponder& respond) {
+    if (const absl::Status status = CheckLocalCaller(request); !status.ok()) {
+      return RespondWith(respond, ConnectError(status));
+    }
+    const auto route = routes.find(request.path);
+    if (route == routes.end()) {
+      return RespondWith(respond,
+                         NotACall(404, absl::StrCat("nothing is served at ", request.path)));
+    }
+    route->second(std::move(request), respond);
+  };
+}
+
+}  // namespace playvane

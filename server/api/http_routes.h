@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "server/api/http_message.h"
+#include "server/api/method.h"
+
+namespace playvane {
+
+// Everything on the HTTP port: each method by the Connect protocol, /healthz, and /readyz, which
+// asks `ready`. Refuses requests that a foreign web page made a browser send. `methods` must
+// outlive the handler.
+HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready);
+
+}  // namespace playvane

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/descriptor.h"
+#include "server/engine/engine.h"
+
+namespace playvane {
+
+// Handlers take and give serialized messages, so they know nothing of transports. They are called
+// on event loops and must not block. Each callback runs exactly once, on any thread.
+using UnaryHandler = std::function<void(std::string request, Reply<std::string> reply)>;
+
+// Handles one message of a two-way stream. The next is not taken until `applied` has run, which it
+// does before `reply`.
+using StreamHandler = std::function<void(
+    std::string request, std::function<void(std::string)> reply, std::function<void()> applied)>;
+
+// One RPC. Exactly one of its handlers is set.
+struct Method {
+  const google::protobuf::MethodDescriptor* descriptor;
+  UnaryHandler unary;
+  StreamHandler stream;
+
+  // As in "/playvane.v1.GameService/Ingest", for both gRPC and Connect.
+  std::string Path() const {
+    return absl::StrCat("/", descriptor->service()->full_name(), "/", descriptor->name());
+  }
+};
+
+using MethodTable = std::vector<Method>;
+
+}  // namespace playvane

@@ -1,0 +1,131 @@
+#include <cerrno>
+#include <chrono>
+#include <fstream>
+#include <future>
+#include <iostream>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <system_error>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "client/sdk/transport.h"
+#include "google/protobuf/io/tokenizer.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "google/protobuf/text_format.h"
+#include "nlohmann/json.hpp"
+#include "server/api/json.h"
+#include "server/api/server.h"
+#include "tools/cli/commands.h"
+
+namespace playvane {
+namespace {
+
+constexpr std::chrono::seconds kPutGameTimeout{30};
+
+struct GamePutFlags {
+  std::string file;
+  std::string server = ServerOptions().grpc_address;
+};
+
+// A file holds a whole PutGameRequest, whose one field is `game`, or just the Game.
+google::protobuf::Message& FileContents(bool wrapped, v1::PutGameRequest& request) {
+  if (wrapped) return request;
+  return *request.mutable_game();
+}
+
+absl::Status ParseGameJson(const std::string& text, v1::PutGameRequest& request) {
+  // Protobuf's parser names a bad field, but not the line of a syntax error.
+  bool wrapped = false;
+  try {
+    wrapped = nlohmann::json::parse(text).contains("game");
+  } catch (const nlohmann::json::exception& error) {
+    const absl::string_view what = error.what();  // "[library's id] message"
+    return absl::InvalidArgumentError(what.substr(what.find(' ') + 1));
+  }
+  google::protobuf::Message& contents = FileContents(wrapped, request);
+  const absl::StatusOr<std::string> wire = JsonToWire(*contents.GetDescriptor(), text);
+  if (!wire.ok()) return wire.status();
+  contents.ParseFromString(*wire);
+  return absl::OkStatus();
+}
+
+struct FirstTextError : google::protobuf::io::ErrorCollector {
+  void AddError(int line, int column, const std::string& message) override {
+    status.Update(absl::InvalidArgumentError(
+        absl::StrCat("line ", line + 1, ", column ", column + 1, ": ", message)));
+  }
+  absl::Status status;
+};
+
+absl::Status ParseGameText(const std::string& text, v1::PutGameRequest& request) {
+  FirstTextError error;
+  google::protobuf::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
+  google::protobuf::io::Tokenizer tokens(&input, &error);
+  tokens.set_comment_style(google::protobuf::io::Tokenizer::SH_COMMENT_STYLE);
+  const bool wrapped = tokens.Next() && tokens.current().text == "game";
+
+  google::protobuf::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.ParseFromString(text, &FileContents(wrapped, request));
+  return error.status;
+}
+
+absl::Status ReadGameFile(const std::string& path, v1::PutGameRequest& request) {
+  std::ifstream file(path, std::ios::binary);
+  std::ostringstream contents;
+  // Reading a directory fails only at the first byte.
+  file.peek();
+  if (file.fail()) return absl::NotFoundError(std::system_category().message(errno));
+  contents << file.rdbuf();
+  const std::string text(absl::StripPrefix(contents.str(), "\xEF\xBB\xBF"));
+  // Text format never starts with a brace.
+  const bool json = absl::EndsWithIgnoreCase(path, ".json") ||
+                    absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{");
+  return json ? ParseGameJson(text, request) : ParseGameText(text, request);
+}
+
+absl::Status PutGameFile(const GamePutFlags& flags) {
+  v1::PutGameRequest request;
+  if (const absl::Status status = ReadGameFile(flags.file, request); !status.ok()) {
+    return {status.code(), absl::StrCat(flags.file, ": ", status.message())};
+  }
+
+  std::promise<sdk::Reply> done;
+  const std::unique_ptr<sdk::Transport> transport = sdk::MakeGrpcTransport(flags.server);
+  transport->Call("/playvane.v1.OpsService/PutGame", request.SerializeAsString(), kPutGameTimeout,
+                  [&done](sdk::Reply reply) { done.set_value(std::move(reply)); });
+  const sdk::Reply reply = done.get_future().get();
+  if (reply.code != sdk::Code::kOk) {
+    const std::string culprit = reply.code == sdk::Code::kInvalidArgument
+                                    ? flags.file
+                                    : "the call to gRPC port " + flags.server + " failed";
+    return {static_cast<absl::StatusCode>(reply.code), absl::StrCat(culprit, ": ", reply.body)};
+  }
+  v1::PutGameResponse response;
+  if (!response.ParseFromString(reply.body)) {
+    return absl::InternalError(flags.server + " did not answer with a PutGameResponse");
+  }
+  std::cout << "Game \"" << absl::Utf8SafeCHexEscape(request.game().id()) << "\" is at revision "
+            << response.revision() << ".\n";
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddGameCommand(CLI::App& app) {
+  CLI::App* game = AddCommand(app, "game", "Work with game definitions", absl::OkStatus);
+  game->require_subcommand(1);
+
+  const auto flags = std::make_shared<GamePutFlags>();
+  CLI::App* put = AddCommand(*game, "put", "Create a game, or replace its definition",
+                             [flags] { return PutGameFile(*flags); });
+  put->add_option("FILE", flags->file, "The definition, as JSON or Protobuf text format")
+      ->required();
+  put->add_option("--server", flags->server, "The server's gRPC address")->type_name("HOST:PORT");
+}
+
+}  // namespace playvane

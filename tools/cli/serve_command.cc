@@ -1,0 +1,74 @@
+#include <pthread.h>
+
+#include <csignal>
+#include <memory>
+#include <string>
+
+#include "absl/time/time.h"
+#include "server/api/server.h"
+#include "spdlog/sinks/stdout_color_sinks.h"
+#include "spdlog/spdlog.h"
+#include "tools/cli/commands.h"
+
+namespace playvane {
+namespace {
+
+struct ServeFlags {
+  ServerOptions server;
+  std::string idle_timeout = absl::FormatDuration(server.engine.idle_timeout);
+};
+
+absl::Status Serve(ServeFlags flags) {
+  absl::Duration& idle_timeout = flags.server.engine.idle_timeout;
+  if (!absl::ParseDuration(flags.idle_timeout, &idle_timeout) ||
+      idle_timeout <= absl::ZeroDuration()) {
+    return absl::InvalidArgumentError("--idle-timeout is \"" + flags.idle_timeout +
+                                      "\", not a positive duration such as 90s, 30m or 2h");
+  }
+
+  // Blocked before any thread starts, so that every thread leaves them to sigwait.
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGINT);
+  sigaddset(&stop_signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  // Losing the log's reader must not end the server.
+  std::signal(SIGPIPE, SIG_IGN);
+  spdlog::set_default_logger(spdlog::stderr_color_mt("playvane"));
+
+  absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(flags.server);
+  if (!server.ok()) return server.status();
+  spdlog::info("serving grpc={} http={} db={}", (*server)->grpc_address(),
+               (*server)->http_address(), flags.server.database);
+
+  int received = 0;
+  sigwait(&stop_signals, &received);
+  spdlog::info("stopping on {}", received == SIGINT ? "SIGINT" : "SIGTERM");
+  // A second signal ends the process at once, which loses nothing that was acknowledged.
+  pthread_sigmask(SIG_UNBLOCK, &stop_signals, nullptr);
+  server->reset();
+  spdlog::info("stopped");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddServeCommand(CLI::App& app) {
+  const auto flags = std::make_shared<ServeFlags>();
+  CLI::App* serve = AddCommand(app, "serve", "Run the server until SIGTERM or SIGINT",
+                               [flags] { return Serve(*flags); });
+  serve->add_option("--db", flags->server.database, "The SQLite database, created if missing")
+      ->type_name("FILE");
+  serve->add_option("--grpc", flags->server.grpc_address, "The loopback address for gRPC")
+      ->type_name("HOST:PORT");
+  serve->add_option("--http", flags->server.http_address, "The loopback address for HTTP")
+      ->type_name("HOST:PORT");
+  serve->add_option("--idle-timeout", flags->idle_timeout, "Expire a session after this silence")
+      ->type_name("DURATION");
+  serve
+      ->add_option("--partitions", flags->server.sqlite.partitions,
+                   "Partitions of a new database. An existing one keeps its own")
+      ->type_name("N");
+}
+
+}  // namespace playvane

@@ -55,6 +55,8 @@ absl::Status ReadFailure(error_code error) {
   return absl::InvalidArgumentError("not an HTTP/1.1 request: " + error.message());
 }
 
+}  // namespace
+
 class HttpConnection;
 
 // One thread and its connections, which no other thread touches.
@@ -231,8 +233,6 @@ void HttpLoop::Run() {
   io_->restart();
   io_->run();
 }
-
-}  // namespace
 
 struct HttpServer::Parts {
   error_code Listen(const ListenAddress& address) {

@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
   playvane::AddReplayCommand(app);
   playvane::AddServeCommand(app);
   playvane::AddGameCommand(app);
+  playvane::AddDemoCommand(app);
   CLI11_PARSE(app, argc, argv);
   return EXIT_SUCCESS;
 }

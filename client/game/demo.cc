@@ -1,0 +1,103 @@
+#include "client/game/demo.h"
+
+#include <chrono>
+
+#include "absl/strings/str_cat.h"
+#include "client/bots/game_definition.h"
+#include "client/bots/goal_agent.h"
+#include "client/bots/town.h"
+#include "client/replay/ops_caller.h"
+
+namespace playvane::game {
+namespace {
+
+constexpr size_t kShiftTurn = 100;  // As in Vinogradov (2024), section 3.3.2.
+constexpr size_t kLastTurn = 300;
+// Far longer than a game would wait, so that a busy machine does not change the story.
+constexpr std::chrono::seconds kPatience(20);
+
+absl::Status PutTown(OpsCaller& ops) {
+  v1::PutGameRequest request;
+  *request.mutable_game() = bots::DefineGame(bots::Town(), kDemoGame);
+  v1::PutGameResponse response;
+  return ops.Call("PutGame", request, response);
+}
+
+// A returning player would start from the model that an earlier demo left.
+std::string UnusedPlayerId(sdk::Client& client, uint64_t seed) {
+  for (int run = 1;; ++run) {
+    std::string id = absl::StrCat("bot-", seed, "-", run);
+    client.GetPlayer(id);
+    sdk::Updates updates;
+    while (updates.players.empty()) updates = client.Poll(kPatience);
+    if (updates.players.front().action_count == 0) return id;
+  }
+}
+
+absl::Status FetchShifts(OpsCaller& ops, DemoRecord& record) {
+  v1::ListShiftsRequest request;
+  request.set_game(kDemoGame);
+  do {
+    v1::ListShiftsResponse page;
+    if (absl::Status status = ops.Call("ListShifts", request, page); !status.ok()) return status;
+    for (const v1::Shift& shift : page.shifts()) {
+      if (shift.player_id() == record.player_id) record.shifts.push_back(shift);
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return absl::OkStatus();
+}
+
+// Fills in the record's player, turns and models.
+absl::Status PlayTown(const std::string& server, DemoRecord& record) {
+  const bots::World& town = bots::Town();
+  sdk::Client client({.server = server, .game = kDemoGame, .answer_timeout = kPatience});
+  record.player_id = UnusedPlayerId(client, record.seed);
+  bots::GoalAgent agent;
+  SampleGame game(client, town, agent, bots::Random(record.seed), record.player_id);
+
+  const bots::Preferences before = bots::Favoring(town.types().size(), record.old_favorite);
+  while (game.problems().empty() && record.turns.size() < record.shift_turn) {
+    record.turns.push_back(game.PlayTurn(before));
+  }
+  record.model_before = game.Model();
+  while (game.problems().empty()) {
+    record.turns.push_back(game.PlayTurn(record.truth));
+    const bool late = record.turns.size() >= kLastTurn;
+    if (!late && record.turns.back().phase != sdk::Phase::kRecovering) continue;
+    record.model_after = game.Model();
+    if (record.model_after.phase == sdk::Phase::kRecovering) continue;
+    if (late || record.model_after.favorite != record.model_before.favorite) break;
+  }
+  game.End();
+
+  if (!game.problems().empty()) return absl::UnavailableError(game.problems().front());
+  for (const sdk::PlayerModel* model : {&record.model_before, &record.model_after}) {
+    if (!model->error.empty()) return absl::UnavailableError(model->error);
+  }
+  if (record.model_after.action_count != record.turns.size()) {
+    return absl::AbortedError(
+        absl::StrCat("something else has played as ", record.player_id, "; run the demo again"));
+  }
+  if (!client.Shutdown(kPatience)) return absl::UnavailableError("events went unacknowledged");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed) {
+  const bots::World& town = bots::Town();
+  DemoRecord record{.seed = seed,
+                    .old_favorite = town.FindType("talk").value(),
+                    .new_favorite = town.FindType("read").value(),
+                    .shift_turn = kShiftTurn};
+  record.truth = bots::Favoring(town.types().size(), record.new_favorite);
+  OpsCaller ops(server, kPatience);
+  absl::Status status = PutTown(ops);
+  if (status.ok()) status = PlayTown(server, record);
+  if (status.ok()) status = FetchShifts(ops, record);
+  if (!status.ok()) return status;
+  return record;
+}
+
+}  // namespace playvane::game

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/game/sample_game.h"
+#include "playvane/v1/ops_service.pb.h"
+
+namespace playvane::game {
+
+// The id under which the demo defines the town.
+inline constexpr char kDemoGame[] = "demo-town";
+
+// All that happened in one demo.
+struct DemoRecord {
+  uint64_t seed = 0;
+  std::string player_id;
+  // The bot's favourite types in the town, before and after its shift.
+  int old_favorite = 0;
+  int new_favorite = 0;
+  // How many turns it played with the old favourite.
+  size_t shift_turn = 0;
+  // Its preferences after the shift.
+  bots::Preferences truth;
+  std::vector<Turn> turns;
+
+  // The server's records of this player, oldest first.
+  std::vector<playvane::v1::Shift> shifts;
+  // The server's model as the bot shifted, and when play stopped.
+  sdk::PlayerModel model_before;
+  sdk::PlayerModel model_after;
+};
+
+// Defines the town on the server at HOST:PORT, and plays it as a new player: a goal agent who
+// prefers talking for 100 turns and then reading. Play stops when a recovery has changed the
+// model's favourite, or at the first turn from 300 on that is outside a recovery. A missed shift is
+// no error, but any trouble with the server is.
+absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed);
+
+}  // namespace playvane::game

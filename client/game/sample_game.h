@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/bots/agent.h"
+#include "client/sdk/client.h"
+
+namespace playvane::game {
+
+// What happened in one turn. Rooms and objects are indices in the world.
+struct Turn {
+  // Where the turn began.
+  int room = 0;
+  // As of the latest decision, which is at most kSceneTurns old.
+  sdk::Phase phase = sdk::Phase::kUnknown;
+  // The distractions that appeared as the turn began.
+  std::vector<int> placed;
+  bots::Action action;
+};
+
+// A turn-based game that uses Playvane through the SDK alone, played by a bot. Each scene begins
+// with Decide and a scene event, and each turn sends an action.
+//
+// A scene ends when the room or its offer changes. It also ends after kSceneTurns, so that the game
+// hears of an alarm while the player stands still, and after every turn of a recovery, because a
+// used distraction is gone (Vinogradov 2024, chapter 4).
+//
+// If the server does not answer, play goes on without distractions.
+class SampleGame {
+ public:
+  static constexpr int kSceneTurns = 5;
+
+  // The references must outlive the game, and nothing else may poll `client`. Its game is
+  // bots::DefineGame(world).
+  SampleGame(sdk::Client& client, const bots::World& world, bots::Agent& agent, bots::Random random,
+             std::string player_id);
+
+  Turn PlayTurn(const bots::Preferences& preferences);
+  // What Playvane believes of the player, after every turn so far.
+  sdk::PlayerModel Model();
+  void End();
+
+  // What has gone wrong between the game and the server, for the game's log.
+  const std::vector<std::string>& problems() const { return problems_; }
+
+ private:
+  bool SceneIsOver() const;
+  std::vector<int> BeginScene();
+  // Polls until the answer to the one open request is there. A real-time game would instead poll
+  // once a frame, and place the distractions when they arrive.
+  sdk::Updates AwaitAnswer();
+
+  sdk::Client& client_;
+  sdk::Session session_;
+  bots::Agent& agent_;
+  bots::Random random_;
+  bots::Playthrough play_;
+
+  sdk::Phase phase_ = sdk::Phase::kUnknown;
+  int scene_room_ = bots::kNone;
+  bots::TypeSet scene_available_ = 0;
+  int scene_turns_ = 0;
+  std::vector<std::string> problems_;
+};
+
+}  // namespace playvane::game

@@ -1,0 +1,41 @@
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <memory>
+
+#include "client/game/demo.h"
+#include "client/game/story.h"
+#include "server/api/server.h"
+#include "tools/cli/commands.h"
+
+namespace playvane {
+namespace {
+
+struct DemoFlags {
+  std::string server = ServerOptions().grpc_address;
+  // Chosen for a story that fits on a screen or two.
+  uint64_t seed = 12;
+};
+
+absl::Status RunDemo(const DemoFlags& flags) {
+  const absl::StatusOr<game::DemoRecord> record = game::PlayDemo(flags.server, flags.seed);
+  if (!record.ok()) return record.status();
+  const bool color = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  std::cout << game::TellStory(*record, color);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddDemoCommand(CLI::App& app) {
+  const auto flags = std::make_shared<DemoFlags>();
+  CLI::App* command =
+      AddCommand(app, "demo", "Play a bot that turns from talking to reading, and tell its story",
+                 [flags] { return RunDemo(*flags); });
+  command->add_option("--server", flags->server, "The server's gRPC address")
+      ->type_name("HOST:PORT");
+  command->add_option("--seed", flags->seed, "Seeds the bot's choices")->type_name("N");
+}
+
+}  // namespace playvane

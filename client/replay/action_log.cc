@@ -1,6 +1,7 @@
 #include "client/replay/action_log.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
@@ -44,6 +45,31 @@ struct BadRows {
   std::map<uint64_t, std::string> examples;
 };
 
+// Gives types that differ only in letter case their most used spelling.
+void MergeSpellings(ActionLog& log) {
+  absl::flat_hash_map<std::string, std::string> spelling;
+  std::string example;
+  for (const std::string& type : TypesByUse(log)) {
+    const auto [kept, is_new] = spelling.try_emplace(absl::AsciiStrToLower(type), type);
+    if (!is_new && example.empty())
+      example = absl::StrCat(Quoted(type), " is read as ", Quoted(kept->second));
+  }
+  if (example.empty()) return;
+
+  NameNumbers types;
+  std::vector<uint32_t> numbers;
+  for (const std::string& type : log.types) {
+    numbers.push_back(
+        types.Number(spelling.try_emplace(absl::AsciiStrToLower(type), type).first->second));
+  }
+  for (PlayerLog& player : log.players) {
+    for (LoggedAction& action : player.actions) action.type = numbers[action.type];
+  }
+  log.types = types.TakeNames();
+  log.notes.push_back(
+      absl::StrCat("Actions that differ only in letter case are one type: ", example, "."));
+}
+
 class ActionLogBuilder final : public LogRowSink {
  public:
   void OnColumns(const LogColumns& columns) override { log_.columns = columns; }
@@ -85,7 +111,7 @@ class ActionLogBuilder final : public LogRowSink {
     ForgetIfEmpty(ColumnRole::kOrder, filled_.order);
     ForgetIfEmpty(ColumnRole::kTime, has_times_);
     if (absl::Status status = SettleTimes(); !status.ok()) return status;
-    NoteSpellings();
+    MergeSpellings(log_);
     std::ranges::sort(log_.players, {}, &PlayerLog::id);
     if (absl::Status status = OrderActions(log_); !status.ok()) return status;
     return std::move(log_);
@@ -158,8 +184,9 @@ class ActionLogBuilder final : public LogRowSink {
     if (!time_problem_.empty()) return;
     const std::optional<LogTime> time = row.time.empty() ? std::nullopt : ParseLogTime(row.time);
     if (!time) {
-      time_problem_ = absl::StrCat("line ", row.line, ": the time ", Quoted(row.time),
-                                   " is not a number or a date like 2024-01-31 18:05:00");
+      time_problem_ =
+          absl::StrCat("line ", row.line, ": the time ", Quoted(row.time),
+                       " is not a number, or a date with one meaning such as 2024-01-31 18:05:00");
     } else if (log_.rows > 0 && time->is_date != log_.has_dates) {
       time_problem_ = absl::StrCat("line ", row.line, ": the time ", Quoted(row.time),
                                    " is not of the same kind as those above it");
@@ -170,7 +197,15 @@ class ActionLogBuilder final : public LogRowSink {
   }
 
   absl::Status SettleTimes() {
-    if (!has_times_ || time_problem_.empty()) return absl::OkStatus();
+    if (!has_times_) return absl::OkStatus();
+    if (time_problem_.empty()) {
+      if (!log_.has_dates && !filled_.order) {
+        log_.notes.emplace_back(
+            "The times are not dates or Unix times, so they order the rows within each session, "
+            "and a player's sessions follow the file.");
+      }
+      return absl::OkStatus();
+    }
     if (!filled_.order) {
       return absl::InvalidArgumentError(absl::StrCat(
           time_problem_, "; correct it, or keep the file's order with --column time="));
@@ -190,18 +225,6 @@ class ActionLogBuilder final : public LogRowSink {
                                       Quoted(log_.columns.name(role)),
                                       ", is empty in every row and is not used."));
     log_.columns.Forget(role);
-  }
-
-  void NoteSpellings() {
-    absl::flat_hash_map<std::string, std::string> first_spelling;
-    for (const std::string& type : log_.types) {
-      const auto [first, is_new] = first_spelling.try_emplace(absl::AsciiStrToLower(type), type);
-      if (is_new) continue;
-      log_.notes.push_back(absl::StrCat("Actions that differ only in letter case, such as ",
-                                        Quoted(first->second), " and ", Quoted(type),
-                                        ", are different types."));
-      return;
-    }
   }
 
   ActionLog log_;
@@ -230,9 +253,9 @@ std::vector<std::string> TypesByUse(const ActionLog& log) {
   }
   std::vector<std::pair<int64_t, std::string>> ranked;
   for (size_t i = 0; i < uses.size(); ++i) {
-    if (uses[i] > 0) ranked.emplace_back(-uses[i], log.types[i]);
+    if (uses[i] > 0) ranked.emplace_back(uses[i], log.types[i]);
   }
-  std::ranges::sort(ranked);
+  std::ranges::sort(ranked, std::greater());
   std::vector<std::string> types;
   types.reserve(ranked.size());
   for (auto& [rank, type] : ranked) types.push_back(std::move(type));

@@ -57,7 +57,7 @@ struct ActionLog {
 // row counts as absent. Bad rows are counted, and are not an error.
 absl::StatusOr<ActionLog> ReadActionLog(std::istream& input, const ColumnChoices& choices);
 
-// The log's types, most used first, and by name among equals.
+// The log's types, most used first. Equals go by name, descending, which puts lower case first.
 std::vector<std::string> TypesByUse(const ActionLog& log);
 
 }  // namespace playvane

@@ -56,7 +56,8 @@ std::string_view SkipLine(std::string_view text) {
 absl::StatusOr<LogHeader> FindHeader(std::string_view text, const ColumnChoices& choices) {
   // UTF-16, workbooks and archives all have zero bytes near the start.
   if (text.substr(0, 64).find('\0') != std::string_view::npos) {
-    return absl::InvalidArgumentError(kNotUtf8);
+    return absl::InvalidArgumentError(
+        "it has zero bytes, as UTF-16 and workbooks do; save it as CSV in UTF-8");
   }
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
 

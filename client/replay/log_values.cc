@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 
@@ -48,10 +49,15 @@ std::optional<LogTime> ParseDate(const std::string& text) {
 std::optional<int64_t> ParseLogOrder(const std::string& text) {
   int64_t order = 0;
   if (absl::SimpleAtoi(text, &order)) return order;
+  if (double number = 0; absl::StrContains(text, 'E') && absl::SimpleAtod(text, &number)) {
+    const bool is_exact = number == std::trunc(number) && std::abs(number) <= 0x1p53;
+    return is_exact ? std::optional<int64_t>(std::llround(number)) : std::nullopt;
+  }
 
   // "1.000" may be one or a thousand. If it is one, the whole column has three decimals, and
   // reading them all as thousands keeps the order.
-  std::vector<std::string> groups = absl::StrSplit(text, absl::ByAnyChar(",.' "));
+  std::vector<std::string> groups = absl::StrSplit(
+      absl::StrReplaceAll(text, {{"\u00a0", " "}, {"\u202f", " "}}), absl::ByAnyChar(",.' "));
   if (groups.size() > 1 && (groups.back() == "0" || groups.back() == "00")) groups.pop_back();
   std::string digits = groups.front();
   for (size_t i = 1; i < groups.size(); ++i) {

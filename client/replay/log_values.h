@@ -7,7 +7,7 @@
 
 namespace playvane {
 
-// Reads a whole number, also when a spreadsheet made it "12.0" or "1,200".
+// Reads a whole number, also when a spreadsheet made it "12.0", "1,200" or "1.2E+03".
 std::optional<int64_t> ParseLogOrder(const std::string& text);
 
 struct LogTime {

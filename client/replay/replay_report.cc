@@ -48,7 +48,7 @@ std::string DescribeProblem(const sdk::Problem& problem) {
                       ": ", Printable(problem.message));
 }
 
-std::string DescribeShifts(const std::vector<ReplayedShift>& shifts) {
+std::string DescribeShifts(std::vector<ReplayedShift> shifts) {
   if (shifts.empty()) return "Shifts:   none\n";
   std::set<std::string> players;
   std::map<std::string, int> outcomes;
@@ -63,12 +63,16 @@ std::string DescribeShifts(const std::vector<ReplayedShift>& shifts) {
                                    absl::StrAppend(out, outcome.second, " ", outcome.first);
                                  }),
                    ")\n");
+  std::ranges::stable_partition(
+      shifts, [](const ReplayedShift& shift) { return shift.outcome == "confirmed"; });
   for (size_t i = 0; i < std::min(shifts.size(), kShiftsShown); ++i) {
     const ReplayedShift& shift = shifts[i];
-    absl::StrAppendFormat(&text, "  %s at action %d (session %s): %s -> %s, %s\n",
+    const std::string change =
+        shift.from_type == shift.to_type ? "still " : Printable(shift.from_type) + " -> ";
+    absl::StrAppendFormat(&text, "  %s at action %d (session %s): %s%s, %s\n",
                           Printable(shift.player_id), shift.action_index,
-                          Printable(shift.session_id), Printable(shift.from_type),
-                          Printable(shift.to_type), shift.outcome);
+                          Printable(shift.session_id), change, Printable(shift.to_type),
+                          shift.outcome);
   }
   if (shifts.size() > kShiftsShown) {
     absl::StrAppend(&text, "  and ", shifts.size() - kShiftsShown, " more, which --json lists\n");

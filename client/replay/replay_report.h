@@ -8,7 +8,7 @@
 
 namespace playvane {
 
-// For a terminal: the counts, a summary of the shifts and the first few of them.
+// For a terminal: the counts, a summary of the shifts and a few of them, confirmed ones first.
 std::string ReplayReportText(const ActionLog& log, const ReplayOptions& options,
                              const ReplayResult& result);
 

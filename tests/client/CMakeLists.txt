@@ -1,0 +1,2 @@
+playvane_test(log SOURCES log_test.cc DEPS playvane_replay)
+playvane_test(sdk SOURCES sdk_test.cc replay_test.cc DEPS playvane_harness playvane_replay)

@@ -122,7 +122,7 @@ void DeliverRow(const LogColumns& columns, std::span<const std::string> cells, u
 }  // namespace
 
 absl::Status ReadLogRows(std::istream& input, const ColumnChoices& choices, LogRowSink& sink) {
-  const absl::Status unreadable = absl::DataLossError("the file could not be read");
+  absl::Status unreadable = absl::DataLossError("the file could not be read");
   const std::string first_block = ReadBlock(input);
   if (input.bad()) return unreadable;
   const absl::StatusOr<LogHeader> header = FindHeader(first_block, choices);

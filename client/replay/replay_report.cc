@@ -63,8 +63,8 @@ std::string DescribeShifts(std::vector<ReplayedShift> shifts) {
                                    absl::StrAppend(out, outcome.second, " ", outcome.first);
                                  }),
                    ")\n");
-  std::ranges::stable_partition(
-      shifts, [](const ReplayedShift& shift) { return shift.outcome == "confirmed"; });
+  std::stable_partition(shifts.begin(), shifts.end(),
+                        [](const ReplayedShift& shift) { return shift.outcome == "confirmed"; });
   for (size_t i = 0; i < std::min(shifts.size(), kShiftsShown); ++i) {
     const ReplayedShift& shift = shifts[i];
     const std::string change =

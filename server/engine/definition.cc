@@ -25,19 +25,48 @@ absl::Status AddUnique(absl::string_view field, absl::string_view name, NameSet&
       absl::StrCat(field, " repeats \"", absl::Utf8SafeCEscape(name), "\""));
 }
 
+// The values that Vinogradov (2024) tuned, in sections 3.2.2 and 5.3.3.
+DetectorRules Tuned(DetectorKind kind, bool people) {
+  switch (kind) {
+    case DetectorKind::kShiftScore:
+      return {.kind = kind, .test_window = people ? 16U : 10U, .threshold = people ? 0.1 : 0.4};
+    case DetectorKind::kEllipticEnvelope:
+      return {.kind = kind, .test_window = people ? 20U : 10U, .threshold = 0.9};
+    case DetectorKind::kLocalOutlierFactor:
+      return {.kind = kind,
+              .test_window = people ? 20U : 10U,
+              .threshold = people ? 0.7 : 0.2,
+              .neighbors = people ? 26U : 30U};
+    case DetectorKind::kOneClassSvm:
+      return {.kind = kind,
+              .test_window = people ? 16U : 13U,
+              .threshold = people ? 0.95 : 0.9,
+              .kernel = people ? Kernel::kSigmoid : Kernel::kPolynomial};
+  }
+  return {.kind = kind};
+}
+
+absl::Status CheckChoice(absl::string_view field, bool valid) {
+  return valid
+             ? absl::OkStatus()
+             : absl::InvalidArgumentError(absl::StrCat(field, " is not one of its enum's values"));
+}
+
 absl::Status CheckSettings(const v1::Game& game) {
-  if (!v1::DetectorKind_IsValid(game.detector().kind())) {
-    return absl::InvalidArgumentError("detector.kind names no detector");
-  }
-  if (!v1::PolicyKind_IsValid(game.bandit().policy())) {
-    return absl::InvalidArgumentError("bandit.policy names no policy");
-  }
+  PV_TRY(CheckChoice("detector.kind", v1::DetectorKind_IsValid(game.detector().kind())));
+  PV_TRY(CheckChoice("detector.tuning", v1::Tuning_IsValid(game.detector().tuning())));
+  PV_TRY(CheckChoice("detector.kernel", v1::Kernel_IsValid(game.detector().kernel())));
+  PV_TRY(CheckChoice("bandit.policy", v1::PolicyKind_IsValid(game.bandit().policy())));
+  PV_TRY(CheckChoice("bandit.round", v1::Round_IsValid(game.bandit().round())));
   const DetectorRules detector = DetectorRulesOf(game.detector());
   PV_TRY(CheckRange("detector.trainWindow", detector.train_window, 2, limits::kWindowActions));
   PV_TRY(CheckRange("detector.gapWindow", detector.gap_window, 1, limits::kWindowActions));
   PV_TRY(CheckRange("detector.testWindow", detector.test_window, 1, limits::kWindowActions));
   PV_TRY(CheckRange("detector.threshold", detector.threshold, 0.001, 1));
+  PV_TRY(CheckRange("detector.supportFraction", detector.support_fraction, 0.1, 1));
+  PV_TRY(CheckRange("detector.neighbors", detector.neighbors, 1, limits::kWindowActions));
   const BanditRules bandit = BanditRulesOf(game.bandit());
+  PV_TRY(CheckRange("bandit.epsilon", bandit.epsilon, 0, 1));
   PV_TRY(CheckRange("bandit.perScene", bandit.per_scene, 1, kMaxTypes));
   return CheckRange("bandit.maxActions", bandit.max_actions, 1, 1'000'000);
 }
@@ -70,8 +99,12 @@ absl::Status CheckDefinition(const v1::Game& game) {
 }
 
 DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings) {
-  DetectorRules rules;
-  if (settings.kind() != 0) rules.kind = static_cast<DetectorKind>(settings.kind());
+  DetectorRules rules = Tuned(
+      settings.kind() != 0 ? static_cast<DetectorKind>(settings.kind()) : DetectorRules().kind,
+      settings.tuning() == v1::TUNING_PEOPLE);
+  if (settings.kernel() != 0) rules.kernel = static_cast<Kernel>(settings.kernel());
+  if (settings.has_support_fraction()) rules.support_fraction = settings.support_fraction();
+  if (settings.has_neighbors()) rules.neighbors = settings.neighbors();
   if (settings.has_train_window()) rules.train_window = settings.train_window();
   if (settings.has_gap_window()) rules.gap_window = settings.gap_window();
   if (settings.has_test_window()) rules.test_window = settings.test_window();
@@ -82,6 +115,10 @@ DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings) {
 BanditRules BanditRulesOf(const v1::BanditSettings& settings) {
   BanditRules rules;
   if (settings.policy() != 0) rules.policy = static_cast<PolicyKind>(settings.policy());
+  if (rules.policy == PolicyKind::kOneOfEach) rules.per_scene = kMaxTypes;
+  rules.one_turn_rounds = settings.round() == v1::ROUND_TURN;
+  rules.run_to_budget = settings.run_to_budget();
+  if (settings.has_epsilon()) rules.epsilon = settings.epsilon();
   if (settings.has_per_scene()) rules.per_scene = settings.per_scene();
   if (settings.has_per_recovery()) rules.per_recovery = settings.per_recovery();
   if (settings.has_max_actions()) rules.max_actions = settings.max_actions();

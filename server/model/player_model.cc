@@ -80,20 +80,26 @@ std::optional<ShiftNews> PlayerModel::Act(const Rules& rules, Scene& scene, int 
     const int favorite = Favorite(rules);
     const std::optional<Alarm> alarm = detector_->Observe(rules, choice, favorite);
     if (!alarm) return std::nullopt;
-    recovery_ = std::make_unique<Recovery>();
-    recovery_->counts.resize(rules.slots);
-    recovery_->bandit.arms.resize(rules.slots);
-    return ShiftNews{.number = ++shifts_, .from = favorite, .to = alarm->suspect};
+    return StartRecovery(rules, alarm->suspect);
   }
 
   if (scene.recovery == shifts_ && !scene.settled && winner != kNeutral) {
     ++recovery_->bandit.arms[winner].wins;
     scene.settled = true;
   }
+  if (rules.bandit.one_turn_rounds) scene.settled = true;
   if (type != kNeutral) ++recovery_->counts[type];
-  const bool clear = EvidenceIsClear(rules);
+  const bool clear = !rules.bandit.run_to_budget && EvidenceIsClear(rules);
   if (++recovery_->actions < rules.bandit.max_actions && !clear) return std::nullopt;
   return EndRecovery(rules, clear);
+}
+
+ShiftNews PlayerModel::StartRecovery(const Rules& rules, int suspect) {
+  const int favorite = Favorite(rules);
+  recovery_ = std::make_unique<Recovery>();
+  recovery_->counts.resize(rules.slots);
+  recovery_->bandit.arms.resize(rules.slots);
+  return ShiftNews{.number = ++shifts_, .from = favorite, .to = suspect};
 }
 
 std::optional<ShiftNews> PlayerModel::Leave(const Rules& rules, Scene& scene) {
@@ -122,14 +128,24 @@ Phase PlayerModel::phase(const Rules& rules) const {
 }
 
 std::vector<double> PlayerModel::Preferences(const Rules& rules) const {
+  const std::vector<uint32_t>& counts = ServedCounts(rules);
   double total = 0;
-  for (const int type : Each(rules.active)) total += counts_[type] + 1.0;
+  for (const int type : Each(rules.active)) total += counts[type] + 1.0;
   std::vector<double> shares(rules.slots);
-  for (const int type : Each(rules.active)) shares[type] = (counts_[type] + 1.0) / total;
+  for (const int type : Each(rules.active)) shares[type] = (counts[type] + 1.0) / total;
   return shares;
 }
 
-int PlayerModel::Favorite(const Rules& rules) const { return Leader(counts_, rules.active); }
+int PlayerModel::Favorite(const Rules& rules) const {
+  return Leader(ServedCounts(rules), rules.active);
+}
+
+// The dissertation trusts every alarm: its model is the actions since then.
+const std::vector<uint32_t>& PlayerModel::ServedCounts(const Rules& rules) const {
+  const bool fresh = recovery_ != nullptr && rules.bandit.run_to_budget &&
+                     Leader(recovery_->counts, rules.active) != kNeutral;
+  return fresh ? recovery_->counts : counts_;
+}
 
 void PlayerModel::Transfer(Archive& archive) {
   bool recovering = recovery_ != nullptr;
@@ -192,9 +208,11 @@ std::optional<ShiftNews> PlayerModel::EndIfSpent(const Rules& rules) {
 }
 
 ShiftNews PlayerModel::EndRecovery(const Rules& rules, bool clear) {
-  ShiftNews news{.number = shifts_, .from = Favorite(rules)};
-  if (clear && Leader(recovery_->counts, rules.active) != news.from) {
-    news.outcome = Outcome::kConfirmed;
+  ShiftNews news{.number = shifts_, .from = Leader(counts_, rules.active)};
+  const int leader = Leader(recovery_->counts, rules.active);
+  const bool trusted = rules.bandit.run_to_budget && leader != kNeutral;
+  if (trusted || (clear && leader != news.from)) {
+    news.outcome = leader != news.from ? Outcome::kConfirmed : Outcome::kDismissed;
     counts_ = recovery_->counts;
   } else {
     news.outcome = clear ? Outcome::kDismissed : Outcome::kUnresolved;

@@ -58,6 +58,9 @@ class PlayerModel {
   // The session that `scene` belongs to stops.
   std::optional<ShiftNews> Leave(const Rules& rules, Scene& scene);
 
+  // Starts a recovery, as an alarm does. The player must not be in one.
+  ShiftNews StartRecovery(const Rules& rules, int suspect = kNeutral);
+
   Decision Decide(const Rules& rules, Offer available) const;
 
   Phase phase(const Rules& rules) const;
@@ -80,6 +83,7 @@ class PlayerModel {
     void Transfer(Archive& archive) { archive(bandit, counts, actions, distractions); }
   };
 
+  const std::vector<uint32_t>& ServedCounts(const Rules& rules) const;
   Opening OpeningFor(const Rules& rules, Offer available) const;
   bool EvidenceIsClear(const Rules& rules) const;
   std::optional<ShiftNews> EndIfSpent(const Rules& rules);

@@ -1,6 +1,7 @@
 #include "server/model/policy.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <tuple>
@@ -10,39 +11,138 @@
 namespace playvane {
 namespace {
 
-// CUCB (Chen, Wang and Yuan, 2013) with replace-with-environment-action (Vinogradov 2024, 4.3.1).
-class CucbReplace final : public Policy {
+// Every policy here scores the arms and plays the best.
+struct Scoring {
+  const BanditRules& rules;
+  const Bandit& bandit;
+  const Opening& opening;
+  SplitMix random;
+  double coin = random.Uniform();  // One for the whole round.
+};
+using Index = double (*)(Scoring& scoring, int type);
+
+// The k-th smallest of n uniform draws is Beta(k, n + 1 - k). Past a few hundred draws that is as
+// good as normal, which keeps the cost of a round bounded.
+double DrawBeta(uint32_t alpha, uint32_t beta, SplitMix& random) {
+  std::array<double, 256> draws;
+  const uint32_t n = alpha + beta - 1;
+  if (n > draws.size()) {
+    const double mean = alpha / (n + 1.0);
+    double normal = -6;
+    for (int i = 0; i < 12; ++i) normal += random.Uniform();
+    return mean + normal * std::sqrt(mean * (1 - mean) / (n + 2));
+  }
+  std::generate_n(draws.begin(), n, [&] { return random.Uniform(); });
+  std::nth_element(draws.begin(), draws.begin() + alpha - 1, draws.begin() + n);
+  return draws[alpha - 1];
+}
+
+// An untried arm comes first.
+double UpperBound(const Scoring& scoring, int type, double spread) {
+  const Arm& arm = scoring.bandit.arms[type];
+  if (arm.pulls == 0) return std::numeric_limits<double>::infinity();
+  return arm.mean() + std::sqrt(spread * std::log(scoring.bandit.rounds) / arm.pulls);
+}
+
+double Greedy(const Scoring& scoring, int type, double epsilon) {
+  const Arm& arm = scoring.bandit.arms[type];
+  return scoring.coin < epsilon ? 0 : (arm.wins + 1.0) / (arm.pulls + 1.0);
+}
+
+double AnyIndex(Scoring& /*scoring*/, int /*type*/) { return 0; }
+
+double MissingIndex(Scoring& scoring, int type) { return !Has(scoring.opening.available, type); }
+
+double EpsilonGreedyIndex(Scoring& scoring, int type) {
+  return Greedy(scoring, type, scoring.rules.epsilon);
+}
+
+// Auer, Cesa-Bianchi and Fischer (2002): epsilon is the number of arms over the round's number.
+double EpsilonDecreasingIndex(Scoring& scoring, int type) {
+  return Greedy(scoring, type,
+                std::popcount(scoring.opening.placeable) / (scoring.bandit.rounds + 1.0));
+}
+
+double Ucb1Index(Scoring& scoring, int type) { return UpperBound(scoring, type, 2); }
+
+// Vinogradov (2024), equations 2.1 and 2.2. Rewards are 0 or 1, so each equals its square.
+double Ucb1TunedIndex(Scoring& scoring, int type) {
+  const double mean = scoring.bandit.arms[type].mean();
+  const double variance = mean * (1 - mean) + (UpperBound(scoring, type, 2) - mean);
+  return UpperBound(scoring, type, std::min(0.25, variance));
+}
+
+// Equation 2.3.
+double ThompsonIndex(Scoring& scoring, int type) {
+  const Arm& arm = scoring.bandit.arms[type];
+  return DrawBeta(arm.wins + 1, arm.pulls - std::min(arm.pulls, arm.wins) + 1, scoring.random);
+}
+
+// Section 2.3.3: for as many rounds as there are arms, the least played ones, and then the bound.
+double CucbIndex(Scoring& scoring, int type) {
+  const auto arms = static_cast<uint32_t>(std::popcount(scoring.opening.placeable));
+  if (scoring.bandit.rounds < arms) return -static_cast<double>(scoring.bandit.arms[type].pulls);
+  return UpperBound(scoring, type, 1.5);
+}
+
+class IndexPolicy final : public Policy {
  public:
+  enum class Plays {
+    kOne,
+    kSeveral,
+    // Section 4.3.1: a chosen type that the scene offers is played through the scene's own objects,
+    // and its slot goes to the next type in the ranking.
+    kSeveralWithReplacement,
+  };
+
+  IndexPolicy(Index index, Plays plays) : index_(index), plays_(plays) {}
+
   Plan Choose(const BanditRules& rules, const Bandit& bandit,
               const Opening& opening) const override {
-    SplitMix random(opening.seed);
+    const TypeSet replaced = plays_ == Plays::kSeveralWithReplacement ? opening.available : 0;
+    Scoring scoring{rules, bandit, opening, SplitMix(opening.seed)};
     absl::InlinedVector<std::tuple<double, uint64_t, int>, 16> ranking;
-    for (const int type : Each(opening.available | opening.placeable)) {
-      const Arm& arm = bandit.arms[type];
-      const double index =
-          arm.pulls == 0 ? std::numeric_limits<double>::infinity()
-                         : arm.mean() + std::sqrt(1.5 * std::log(bandit.rounds + 1) / arm.pulls);
-      ranking.emplace_back(-index, random.Next(), type);
+    for (const int type : Each(opening.placeable | replaced)) {
+      const double index = index_(scoring, type);
+      ranking.emplace_back(-index, scoring.random.Next(), type);
     }
     std::ranges::sort(ranking);
-    ranking.resize(std::min<size_t>(ranking.size(), rules.per_scene));
+    const size_t slots = std::min(opening.slots, plays_ == Plays::kOne ? 1 : opening.slots);
     Plan plan;
     for (const auto& [index, tie, type] : ranking) {
-      if (Has(opening.available, type)) {
+      if (plan.place.size() == slots) break;
+      if (Has(replaced, type)) {
         plan.free |= Only(type);
-      } else if (plan.place.size() < opening.slots) {
+      } else {
         plan.place.push_back(type);
       }
     }
     return plan;
   }
+
+ private:
+  Index index_;
+  Plays plays_;
 };
 
 }  // namespace
 
-const Policy& PolicyOf(PolicyKind /*kind*/) {
-  static const CucbReplace kCucbReplace;
-  return kCucbReplace;
+const Policy& PolicyOf(PolicyKind kind) {
+  using Plays = IndexPolicy::Plays;
+  // In PolicyKind's order.
+  static const std::array kPolicies = {
+      IndexPolicy(CucbIndex, Plays::kSeveralWithReplacement),
+      IndexPolicy(CucbIndex, Plays::kSeveral),
+      IndexPolicy(AnyIndex, Plays::kOne),
+      IndexPolicy(MissingIndex, Plays::kOne),
+      IndexPolicy(EpsilonGreedyIndex, Plays::kOne),
+      IndexPolicy(EpsilonDecreasingIndex, Plays::kOne),
+      IndexPolicy(Ucb1Index, Plays::kOne),
+      IndexPolicy(Ucb1TunedIndex, Plays::kOne),
+      IndexPolicy(ThompsonIndex, Plays::kOne),
+      IndexPolicy(AnyIndex, Plays::kSeveral),
+  };
+  return kPolicies.at(static_cast<size_t>(kind) - 1);
 }
 
 }  // namespace playvane

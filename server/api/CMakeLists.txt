@@ -1,4 +1,6 @@
 find_package(Boost CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
 playvane_protoc(health_sources cpp health)
@@ -7,8 +9,9 @@ target_include_directories(playvane_health SYSTEM PUBLIC ${generated})
 
 playvane_library(api
   SOURCES connect.cc grpc_loop.cc grpc_server.cc grpc_service.cc http_routes.cc http_server.cc
-          json.cc listen_address.cc methods.cc play.cc server.cc
+          json_reader.cc json_writer.cc listen_address.cc methods.cc play.cc server.cc
   DEPS playvane_engine playvane_messages playvane_ops playvane_storage absl::statusor absl::strings
        absl::time)
 target_link_libraries(playvane_api PRIVATE playvane_health Boost::headers gRPC::grpc++
-                                           gRPC::grpc++_reflection)
+                                           gRPC::grpc++_reflection nlohmann_json::nlohmann_json
+                                           simdjson::simdjson)

@@ -1,4 +1,5 @@
-// Converts between Protobuf's wire format and its canonical JSON. Thread-safe.
+// Converts between Protobuf's wire format and its canonical JSON, for any message of the API.
+// Protobuf's own converter takes ten times as long as applying the events. Thread-safe.
 #pragma once
 
 #include <string>
@@ -9,13 +10,14 @@
 
 namespace playvane {
 
-// InvalidArgument, naming the field, for one that is unknown or has the wrong type.
+// InvalidArgument, naming the field, for one that is unknown or has the wrong type. Inside an Event
+// that is no error: the event is marked, so that the engine rejects it alone.
 absl::StatusOr<std::string> JsonToWire(const google::protobuf::Descriptor& type,
                                        absl::string_view json);
 
-// Prints fields that are zero or empty too.
-absl::StatusOr<std::string> WireToJson(const google::protobuf::Descriptor& type,
-                                       const std::string& wire);
+// Prints fields that are zero or empty too. `wire` is as a serializer writes it: fields in order of
+// number, and lists of numbers packed.
+std::string WireToJson(const google::protobuf::Descriptor& type, absl::string_view wire);
 
 // A quoted JSON string. Bytes that are not UTF-8 are left out.
 std::string JsonString(absl::string_view text);

@@ -22,5 +22,7 @@ inline constexpr std::chrono::seconds kHttpTimeout{120};
 // For clients to take their last replies at shutdown. The two ports together stay within the 10
 // seconds that Docker allows before SIGKILL.
 inline constexpr std::chrono::seconds kShutdownGrace{3};
+// Several times the depth of the deepest message.
+inline constexpr size_t kJsonDepth = 32;
 
 }  // namespace playvane::limits

@@ -23,6 +23,8 @@ std::string Explain(Fault fault) {
       return "the event is not valid Protobuf";
     case Fault::kAfterEnd:
       return "the session has ended: use a new sessionId";
+    case Fault::kBadJson:
+      return "the event's JSON does not fit the Event message";
     case Fault::kNone:
       break;
   }

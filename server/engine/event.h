@@ -29,6 +29,7 @@ enum class Fault : uint8_t {
   kTooManyNames = 5,
   kUnreadable = 6,
   kAfterEnd = 7,
+  kBadJson = 8,
 };
 
 std::string Explain(Fault fault);

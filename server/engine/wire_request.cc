@@ -1,6 +1,7 @@
 #include "server/engine/wire_request.h"
 
 #include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/game_service.pb.h"
@@ -18,6 +19,9 @@ constexpr uint32_t BytesField(int number) {
 constexpr uint32_t VarintField(int number) {
   return protozero::tag_and_type(number, protozero::pbf_wire_type::varint);
 }
+
+// Reserved in event.proto.
+constexpr int kMalformedFieldNumber = 2047;
 
 absl::string_view View(pbf_reader& message) {
   const protozero::data_view view = message.get_view();
@@ -72,6 +76,8 @@ class EventParser {
           Choose(Event::Kind::kEnd);
           message.skip();
           break;
+        case BytesField(kMalformedFieldNumber):
+          return Fault::kBadJson;
         case VarintField(v1::Event::kPlayTimeMsFieldNumber):
           event_.play_time_ms = message.get_uint64();
           break;
@@ -201,6 +207,26 @@ Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary&
   }
   if (fault != Fault::kNone) event = Rejection(bytes, fault);
   return event;
+}
+
+std::string MalformedEvent(absl::string_view cause) {
+  std::string bytes;
+  protozero::pbf_writer(bytes).add_string(kMalformedFieldNumber, cause.data(), cause.size());
+  return bytes;
+}
+
+std::string Explain(Fault fault, absl::string_view bytes) {
+  if (fault == Fault::kBadJson) {
+    // The parser has read these bytes as far as the mark, but not the mark itself.
+    try {
+      pbf_reader message(bytes.data(), bytes.size());
+      message.next(kMalformedFieldNumber, protozero::pbf_wire_type::length_delimited);
+      if (const absl::string_view cause = View(message); IsUtf8(cause)) return std::string(cause);
+    } catch (const protozero::exception&) {
+      return Explain(Fault::kUnreadable);
+    }
+  }
+  return Explain(fault);
 }
 
 Event Rejection(absl::string_view bytes, Fault fault) {

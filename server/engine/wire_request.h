@@ -41,6 +41,12 @@ struct WireRequest {
 // event of kind kRejected.
 Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary);
 
+// A serialized Event message that stands for one which a transport could not read.
+std::string MalformedEvent(absl::string_view cause);
+
+// Why the serialized Event message `bytes` was rejected.
+std::string Explain(Fault fault, absl::string_view bytes);
+
 // What is stored in place of the serialized Event message `bytes`.
 Event Rejection(absl::string_view bytes, Fault fault);
 

@@ -118,13 +118,26 @@ TEST_F(HttpTest, BadJsonIsRefusedWithItsCause) {
   EXPECT_THAT(Post("GameService/Ingest", R"({"game": "town", "sessions": [{"playerID": "p"}]})"),
               IsConnectError(400, "invalid_argument", "playerID"));
   EXPECT_THAT(Post("GameService/Ingest", R"({"game": "town", "sessions": [{"firstSeq": -1}]})"),
-              IsConnectError(400, "invalid_argument", "sessions[0].first_seq"));
+              IsConnectError(400, "invalid_argument", "sessions[0].firstSeq"));
   for (const std::string& body :
        {std::string(), std::string("[]"), std::string("{\"game\": \"\xff"),
         "{\"sessions\":" + std::string(100'000, '[')}) {
     EXPECT_THAT(Post("GameService/Ingest", body),
                 IsConnectError(400, "invalid_argument", "IngestRequest"));
   }
+}
+
+TEST_F(HttpTest, AnEventWithBadJsonIsRejectedAlone) {
+  const CurlResult result = Post("GameService/Ingest", R"({"game": "town", "sessions": [
+      {"playerId": "p", "sessionId": "s", "firstSeq": "1", "events": [{"action": {"type": 5}}, null,
+        {"end": {}, "scene": {}}, {"acton": {}}, {"action": {"type": "talk"}, "playTimeMs": 5e3}]}]})");
+  for (const char* part :
+       {R"("nextSeq":"6")", R"("seq":"1","reason":"action.type: expected a string")",
+        R"("seq":"2","reason":"expected an object")", "only one of end and scene", "acton"}) {
+    EXPECT_THAT(result.body, HasSubstr(part));
+  }
+  EXPECT_THAT(Post("GameService/GetPlayer", R"({"game": "town", "playerId": "p"})").body,
+              HasSubstr(R"("actionCount":"1")"));
 }
 
 TEST_F(HttpTest, UsersTextInAnErrorStaysText) {

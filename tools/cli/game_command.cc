@@ -1,7 +1,6 @@
 #include <cerrno>
 #include <chrono>
 #include <fstream>
-#include <future>
 #include <iostream>
 #include <memory>
 #include <sstream>
@@ -12,7 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "client/sdk/transport.h"
+#include "client/replay/ops_caller.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/text_format.h"
@@ -94,21 +93,13 @@ absl::Status PutGameFile(const GamePutFlags& flags) {
     return {status.code(), absl::StrCat(flags.file, ": ", status.message())};
   }
 
-  std::promise<sdk::Reply> done;
-  const std::unique_ptr<sdk::Transport> transport = sdk::MakeGrpcTransport(flags.server);
-  transport->Call("/playvane.v1.OpsService/PutGame", request.SerializeAsString(), kPutGameTimeout,
-                  [&done](sdk::Reply reply) { done.set_value(std::move(reply)); });
-  const sdk::Reply reply = done.get_future().get();
-  if (reply.code != sdk::Code::kOk) {
-    const std::string culprit = reply.code == sdk::Code::kInvalidArgument
-                                    ? flags.file
-                                    : "the call to gRPC port " + flags.server + " failed";
-    return {static_cast<absl::StatusCode>(reply.code), absl::StrCat(culprit, ": ", reply.body)};
-  }
   v1::PutGameResponse response;
-  if (!response.ParseFromString(reply.body)) {
-    return absl::InternalError(flags.server + " did not answer with a PutGameResponse");
+  const absl::Status status =
+      OpsCaller(flags.server, kPutGameTimeout).Call("PutGame", request, response);
+  if (absl::IsInvalidArgument(status)) {
+    return absl::InvalidArgumentError(absl::StrCat(flags.file, ": ", status.message()));
   }
+  if (!status.ok()) return status;
   std::cout << "Game \"" << absl::Utf8SafeCHexEscape(request.game().id()) << "\" is at revision "
             << response.revision() << ".\n";
   return absl::OkStatus();

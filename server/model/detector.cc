@@ -1,5 +1,6 @@
 #include "server/model/detector.h"
 
+#include "server/model/novelty_detector.h"
 #include "server/model/shift_score.h"
 
 namespace playvane {
@@ -8,6 +9,10 @@ std::unique_ptr<Detector> MakeDetector(DetectorKind kind) {
   switch (kind) {
     case DetectorKind::kShiftScore:
       return std::make_unique<ShiftScore>();
+    case DetectorKind::kEllipticEnvelope:
+    case DetectorKind::kLocalOutlierFactor:
+    case DetectorKind::kOneClassSvm:
+      return std::make_unique<NoveltyDetector>();
   }
   return nullptr;
 }

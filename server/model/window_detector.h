@@ -28,6 +28,8 @@ class WindowDetector : public Detector {
 
   // Adds up `count` rows from row `first`, the oldest being 0. One row adds up to kRolling.
   Tally SumRows(uint32_t first, uint32_t count) const;
+  // The types of the actions behind the rows, oldest first.
+  const std::vector<uint8_t>& actions() const { return actions_; }
 
  private:
   static size_t Length(const DetectorRules& rules) {

@@ -1,0 +1,66 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/model/action_streams.h"
+
+namespace playvane {
+namespace {
+
+// Equation 3.1, row by row, for the window that ends with action `last`.
+int NaiveSuspect(const Rules& rules, const std::vector<int>& actions, int last, int favorite) {
+  const int train = static_cast<int>(rules.detector.train_window);
+  const int gap = static_cast<int>(rules.detector.gap_window);
+  const int test = static_cast<int>(rules.detector.test_window);
+  const int start = last - 9 - (train + gap + test - 1);
+  if (start < 0) return kNoAlarm;
+  int suspect = kNoAlarm;
+  double highest = rules.detector.threshold;
+  for (int type = 0; type < rules.slots; ++type) {
+    const auto mean = [&](int first, int rows) {
+      int sum = 0;
+      for (int row = first; row < first + rows; ++row) sum += RowCount(actions, start + row, type);
+      return sum / (10.0 * rows);
+    };
+    const bool mask =
+        Has(rules.active, type) && type != favorite && mean(train, gap) > mean(0, train);
+    const double score = mask * mean(train + gap, test);
+    if (score > highest) {
+      highest = score;
+      suspect = type;
+    }
+  }
+  return suspect;
+}
+
+TEST(ShiftScoreTest, EqualsTheEquationComputedRowByRow) {
+  const DetectorRules settings[] = {
+      {},
+      {.test_window = 1},
+      {.test_window = 16, .threshold = 0.1},
+      {.train_window = 23, .gap_window = 4, .test_window = 7, .threshold = 0.3},
+      {.train_window = 2, .gap_window = 1, .test_window = 1},
+  };
+  int seed = 0;
+  for (const DetectorRules& detector : settings) {
+    SCOPED_TRACE(++seed);
+    Rules rules = FiveTypes(detector);
+    if (seed % 2 == 0) rules.active &= ~Only(3);
+    const int favorite = seed % 5;
+    const std::vector<int> actions = FickleActions(seed, 600, 70);
+    const std::vector<int> suspects = Suspects(rules, actions, favorite);
+    for (int last = 0; last < std::ssize(actions); ++last) {
+      ASSERT_EQ(suspects[last], NaiveSuspect(rules, actions, last, favorite)) << last;
+    }
+    EXPECT_THAT(suspects, testing::Contains(testing::Ne(kNoAlarm)));
+  }
+}
+
+TEST(ShiftScoreTest, NamesARisenTypeUnlessItIsTheFavorite) {
+  std::vector<int> actions(80, 0);
+  actions.resize(119, 2);
+  EXPECT_EQ(Suspects(FiveTypes({}), actions, /*favorite=*/0).back(), 2);
+  EXPECT_EQ(Suspects(FiveTypes({}), actions, /*favorite=*/2).back(), kNoAlarm);
+}
+
+}  // namespace
+}  // namespace playvane

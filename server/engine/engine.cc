@@ -9,6 +9,7 @@
 #include "server/engine/ingestion.h"
 #include "server/engine/limits.h"
 #include "server/engine/memory.h"
+#include "server/engine/slow_lanes.h"
 #include "server/engine/worker_pool.h"
 #include "server/engine/writer.h"
 #include "storage/try.h"
@@ -45,7 +46,8 @@ Engine::Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memo
     : store_(store),
       options_(std::move(options)),
       writer_(std::make_unique<Writer>(store, options_, std::move(memory))),
-      loaders_(std::make_unique<WorkerPool>(std::max(2U, std::thread::hardware_concurrency()))) {}
+      loaders_(std::make_unique<WorkerPool>(std::max(2U, std::thread::hardware_concurrency()))),
+      slow_lanes_(std::make_unique<SlowLanes>()) {}
 
 Engine::~Engine() = default;
 
@@ -85,7 +87,10 @@ void Engine::Ingest(std::string request, Reply<std::string> reply, std::function
   };
   const absl::StatusOr<bool> done = call->Start(std::move(request));
   if (!done.ok() || *done) return commit(done.status());
-  loaders_->Post([this, call, commit] { commit(call->ingestion->Advance(&store_).status()); });
+  const auto resume = [this, call, commit] { commit(call->ingestion->Advance(&store_).status()); };
+  if (!call->ingestion->slow()) return loaders_->Post(resume);
+  const absl::Status queued = slow_lanes_->Post(call->ingestion->game(), call->bytes, resume);
+  if (!queued.ok()) commit(queued);
 }
 
 // Calls `answer` with the player's model, or with null for an unknown player.

@@ -15,6 +15,7 @@
 namespace playvane {
 
 struct Memory;
+class SlowLanes;
 class Store;
 class WorkerPool;
 class Writer;
@@ -67,6 +68,7 @@ class Engine {
   // Destroyed in reverse, so that the loaders' calls still reach the writer.
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<WorkerPool> loaders_;
+  std::unique_ptr<SlowLanes> slow_lanes_;
 };
 
 }  // namespace playvane

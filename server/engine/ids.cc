@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/engine/limits.h"
+#include "server/model/random.h"
 
 namespace playvane {
 namespace {
@@ -44,6 +45,10 @@ absl::Status CheckName(absl::string_view field, absl::string_view text) {
 }
 
 uint64_t StableHash(absl::string_view bytes) { return SipHash64(bytes, {}); }
+
+uint64_t PlayerSeed(absl::string_view game_id, absl::string_view player_id) {
+  return SubSeed(StableHash(game_id), StableHash(player_id));
+}
 
 IdHasher::IdHasher(const Layout& layout, uint32_t game)
     : key_(SipHash128(absl::StrCat(game), layout.secret)) {}

@@ -17,6 +17,9 @@ absl::Status CheckName(absl::string_view field, absl::string_view text);
 // The same in every database. Never stored in place of an id, since anyone can compute it.
 uint64_t StableHash(absl::string_view bytes);
 
+// Breaks a player's ties. It is the same in every database, so that their decisions agree.
+uint64_t PlayerSeed(absl::string_view game_id, absl::string_view player_id);
+
 // Turns one game's ids into SipHash values under the database's secret. Memory and indexes hold
 // only these, and nobody can choose ids that collide.
 class IdHasher {

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/game_service.pb.h"
 #include "server/engine/limits.h"
+#include "server/model/verdict_cache.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -46,7 +47,14 @@ absl::Status Ingestion::Parse() {
 }
 
 absl::StatusOr<bool> Ingestion::Advance(Store* store) {
+  if (slow() && store == nullptr) return false;
   for (; next_entry_ < request_.entries.size(); ++next_entry_) {
+    std::optional<VerdictCache> verdicts;
+    std::optional<VerdictCache::Scope> scope;
+    if (slow() && store != nullptr) {
+      scope.emplace(verdicts.emplace());
+      PV_TRY(Rehearse(request_.entries[next_entry_], *store));
+    }
     Ack ack;
     PV_ASSIGN(const bool applied, ApplyEntry(request_.entries[next_entry_], store, ack));
     if (!applied) return false;
@@ -95,22 +103,49 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
   return true;
 }
 
+absl::Status Ingestion::Rehearse(const WireEntry& entry, Store& store) {
+  if (!CheckEntry(entry, /*known=*/false).ok()) return absl::OkStatus();
+  const PlayerKey key = game_->hasher().Player(entry.player_id);
+  Partition& partition = memory_->PartitionOf(key);
+  Partition::Ownership ownership = partition.Lock();
+  PV_ASSIGN(const Partition::Found found,
+            partition.Find(ownership, store, key, game_->hasher().Session(entry.session_id)));
+  const uint64_t next_seq = found.session != nullptr ? found.session->next_seq : 1;
+  if (entry.first_seq > next_seq && !entry.gap_lost) return absl::OkStatus();
+  std::unique_ptr<Player> copy;
+  if (found.player != nullptr) {
+    copy = found.player->StandIn(found.session);
+  } else {
+    copy = std::make_unique<Player>(0, game(), key, PlayerSeed(request_.game, entry.player_id));
+    copy->Open(0, 0);
+  }
+  ownership.unlock();
+
+  edition_ = game_->edition();
+  std::vector<ShiftRow> shifts;
+  const uint64_t resent = next_seq - std::min(next_seq, entry.first_seq);
+  for (uint64_t i = resent; i < entry.event_count; ++i) {
+    const Event event = ReadWireEvent(request_.EventsOf(entry)[i], *edition_, game_->vocabulary());
+    copy->Apply(*copy->Find(0), event, *edition_, time_ms_, shifts);
+  }
+  return absl::OkStatus();
+}
+
 void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Player& player,
                                Session* session, Ack& ack) {
-  const auto apply = [&](const Event& event) {
-    if (event.kind == Event::Kind::kRejected) {
-      ack.rejected.emplace_back(session->next_seq, Explain(event.fault));
-    }
-    session = &partition.Apply(player, *session, event, *edition_, time_ms_);
-  };
   if (entry.first_seq > session->next_seq) {
-    apply({.kind = Event::Kind::kLost, .number = entry.first_seq - session->next_seq});
+    const Event lost{.kind = Event::Kind::kLost, .number = entry.first_seq - session->next_seq};
+    session = &partition.Apply(player, *session, lost, *edition_, time_ms_);
   }
   for (const absl::string_view bytes :
        request_.EventsOf(entry).subspan(session->next_seq - entry.first_seq)) {
-    apply(session->status == SessionStatus::kEnded
-              ? Rejection(bytes, Fault::kAfterEnd)
-              : ReadWireEvent(bytes, *edition_, game_->vocabulary()));
+    const Event event = session->status == SessionStatus::kEnded
+                            ? Rejection(bytes, Fault::kAfterEnd)
+                            : ReadWireEvent(bytes, *edition_, game_->vocabulary());
+    if (event.fault != Fault::kNone) {
+      ack.rejected.emplace_back(session->next_seq, Explain(event.fault, bytes));
+    }
+    session = &partition.Apply(player, *session, event, *edition_, time_ms_);
   }
   ack.next_seq = session->next_seq;
   ack.phase = session->phase;
@@ -130,7 +165,8 @@ absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
     } else {
       ++ack.duplicates;
       // The sender may never have seen the first reply.
-      if (stored.fault != Fault::kNone) ack.rejected.emplace_back(seq, Explain(stored.fault));
+      if (stored.fault != Fault::kNone)
+        ack.rejected.emplace_back(seq, Explain(stored.fault, bytes));
     }
   };
   PV_TRY(history.Read(store, entry.first_seq, end_seq,

@@ -27,6 +27,9 @@ class Ingestion {
   // one. Returns whether all are applied.
   absl::StatusOr<bool> Advance(Store* store);
 
+  // Whether the game's detector is too slow to run on a thread that other games share.
+  bool slow() const { return edition_->rules().detector.slow(); }
+  uint32_t game() const { return game_->number(); }
   const Memory& memory() const { return *memory_; }
   // A serialized IngestResponse, to be sent only once the changes are committed.
   std::string TakeResponse() { return std::move(response_); }
@@ -35,6 +38,9 @@ class Ingestion {
   struct Ack;
 
   absl::StatusOr<bool> ApplyEntry(const WireEntry& entry, Store* store, Ack& ack);
+  // Runs a slow detector on a copy of the player, with the partition unlocked. Applying the entry
+  // then finds the verdicts in the thread's cache.
+  absl::Status Rehearse(const WireEntry& entry, Store& store);
   void ApplyNewEvents(const WireEntry& entry, Partition& partition, Player& player,
                       Session* session, Ack& ack);
   absl::Status CompareResent(const WireEntry& entry, uint64_t end_seq, const History& history,

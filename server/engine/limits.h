@@ -29,6 +29,8 @@ inline constexpr size_t kVocabulary = 50'000;
 inline constexpr size_t kLiveSessionsPerPlayer = 16;
 // Requests accepted and not yet answered. Past this, Ingest sheds load.
 inline constexpr size_t kQueuedBytes = size_t{128} << 20;
+// A slow detector's backlog, for each game: minutes of work, and a small part of kQueuedBytes.
+inline constexpr size_t kSlowQueuedBytes = size_t{8} << 20;
 // Rows in one page of a list.
 inline constexpr int kPageSize = 1'000;
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "server/engine/limits.h"
-#include "server/model/random.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -51,7 +50,7 @@ absl::StatusOr<Partition::Found> Partition::Find(Ownership& ownership, Store& st
 }
 
 Player& Partition::OpenPlayer(const Game& game, const PlayerKey& key, absl::string_view id) {
-  const uint64_t seed = SubSeed(StableHash(game.edition()->record().game().id()), StableHash(id));
+  const uint64_t seed = PlayerSeed(game.edition()->record().game().id(), id);
   Player& player = Insert(
       std::make_unique<Player>(MakeId(index_, catalog_.AddName(id)), game.number(), key, seed));
   journal_.OpenPlayer(player.id(), game.number(), key, seed);

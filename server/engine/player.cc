@@ -141,6 +141,14 @@ void Player::Read(const Edition& edition, absl::FunctionRef<void(const PlayerMod
   read(copy);
 }
 
+std::unique_ptr<Player> Player::StandIn(const Session* session) {
+  auto copy = std::make_unique<Player>(id_, game_, key_, 0);
+  copy->edition_ = edition_;
+  copy->model_ = model_.Clone();
+  copy->Open(0, 0).scene = session != nullptr ? session->scene : Scene();
+  return copy;
+}
+
 SessionRow Player::Summary(const Session& session) const {
   return {.id = session.id,
           .player = id_,

@@ -62,6 +62,8 @@ class Player {
 
   // Calls `read` with the model as it is under `edition`, changing nothing.
   void Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read);
+  // A copy to try events on. Its one session has the key 0, and the scene of `session` if any.
+  std::unique_ptr<Player> StandIn(const Session* session);
   SessionRow Summary(const Session& session) const;
 
   // Adds the model and the changed sessions to `commit`. Call Saved once that has committed.

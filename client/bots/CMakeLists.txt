@@ -4,6 +4,7 @@ file(CONFIGURE OUTPUT client/bots/town.inc CONTENT "R\"world(@town@)world\"\n" @
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS town.txtpb)
 
 playvane_library(bots
-  SOURCES game_definition.cc goal_agent.cc playthrough.cc preferences.cc town.cc world.cc
+  SOURCES agents.cc game_definition.cc goal_agent.cc playthrough.cc preferences.cc scenario.cc
+          town.cc world.cc
   DEPS playvane_messages absl::statusor absl::strings)
 target_include_directories(playvane_bots SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,3 +1,4 @@
 playvane_test(bots
-  SOURCES demo_test.cc goal_agent_test.cc playthrough_test.cc random_test.cc world_test.cc
+  SOURCES agents_test.cc demo_test.cc goal_agent_test.cc playthrough_test.cc random_test.cc
+          world_test.cc
   DEPS playvane_game playvane_harness)

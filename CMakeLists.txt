@@ -32,6 +32,7 @@ add_subdirectory(client/sdk)
 add_subdirectory(client/bots)
 add_subdirectory(client/game)
 add_subdirectory(client/replay)
+add_subdirectory(tools/lab)
 add_subdirectory(tools/cli)
 
 if(PLAYVANE_TESTS)

@@ -13,6 +13,7 @@ function(playvane_command name)
 endfunction()
 
 playvane_command(serve playvane_api spdlog::spdlog)
-playvane_command(game playvane_api playvane_sdk nlohmann_json::nlohmann_json)
+playvane_command(game playvane_api playvane_replay nlohmann_json::nlohmann_json)
 playvane_command(replay playvane_replay)
 playvane_command(demo playvane_api playvane_game)
+playvane_command(lab playvane_lab)

@@ -18,5 +18,6 @@ void AddServeCommand(CLI::App& app);
 void AddGameCommand(CLI::App& app);
 void AddReplayCommand(CLI::App& app);
 void AddDemoCommand(CLI::App& app);
+void AddLabCommand(CLI::App& app);
 
 }  // namespace playvane

@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
   playvane::AddServeCommand(app);
   playvane::AddGameCommand(app);
   playvane::AddDemoCommand(app);
+  playvane::AddLabCommand(app);
   CLI11_PARSE(app, argc, argv);
   return EXIT_SUCCESS;
 }

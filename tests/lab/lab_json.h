@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "nlohmann/json.hpp"
+#include "tests/harness/child_process.h"
+
+namespace playvane {
+
+// The report of `playvane lab ARGUMENTS --json`, which must succeed in silence.
+inline nlohmann::json LabJson(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), "lab");
+  arguments.emplace_back("--json");
+  const ProcessResult result = RunPlayvane(std::move(arguments));
+  EXPECT_EQ(result.exit_code, 0);
+  EXPECT_EQ(result.err, "");
+  return nlohmann::json::parse(result.out);
+}
+
+}  // namespace playvane

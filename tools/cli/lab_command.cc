@@ -103,11 +103,11 @@ void AddRecoveryExperiment(CLI::App& lab) {
       ->type_name("DIR");
   CLI::Option* sampling = command->add_flag_callback(
       "--sampling", [recovery] { recovery->reading = bots::Reading::kSampling; },
-      "The exploration and novelty agents draw a type in every table, not only in 4.1");
+      "The exploration and novelty agents draw a type in every table");
   command
       ->add_flag_callback(
           "--arg-max", [recovery] { recovery->reading = bots::Reading::kArgMax; },
-          "They take the best type in every table, not only in 4.2 and 4.3")
+          "They take the best type in every table")
       ->excludes(sampling);
 }
 

@@ -38,7 +38,7 @@ struct DetectorRules {
   uint32_t neighbors = 30;
   Kernel kernel = Kernel::kPolynomial;
 
-  // Whether it fits a model for every action, which takes a thousand times as long as the others.
+  // Whether it fits a model for every action, which takes hundreds of times as long as the others.
   bool slow() const {
     return kind >= DetectorKind::kEllipticEnvelope && kind <= DetectorKind::kOneClassSvm;
   }

@@ -15,15 +15,16 @@ int NaiveSuspect(const Rules& rules, const std::vector<int>& actions, int last, 
   if (start < 0) return kNoAlarm;
   int suspect = kNoAlarm;
   double highest = rules.detector.threshold;
-  for (int type = 0; type < rules.slots; ++type) {
-    const auto mean = [&](int first, int rows) {
-      int sum = 0;
-      for (int row = first; row < first + rows; ++row) sum += RowCount(actions, start + row, type);
-      return sum / (10.0 * rows);
-    };
-    const bool mask =
-        Has(rules.active, type) && type != favorite && mean(train, gap) > mean(0, train);
-    const double score = mask * mean(train + gap, test);
+  const auto sum = [&](int type, int first, int rows) {
+    double total = 0;
+    for (int row = first; row < first + rows; ++row) total += RowCount(actions, start + row, type);
+    return total;
+  };
+  const double choices = 10 * test - sum(kNeutral, train + gap, test);
+  for (int type = 0; type < rules.slots && choices > 0; ++type) {
+    const bool mask = Has(rules.active, type) && type != favorite &&
+                      sum(type, train, gap) / gap > sum(type, 0, train) / train;
+    const double score = mask * sum(type, train + gap, test) / choices;
     if (score > highest) {
       highest = score;
       suspect = type;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <tuple>
@@ -90,8 +91,9 @@ class IndexPolicy final : public Policy {
   enum class Plays {
     kOne,
     kSeveral,
-    // Section 4.3.1: a chosen type that the scene offers is played through the scene's own objects,
-    // and its slot goes to the next type in the ranking.
+    // Section 4.3: every arm that the scene offers is played through the scene's own objects. If
+    // one is chosen, its slot stays empty, which gives that section's 1.3 distractions in early
+    // rounds.
     kSeveralWithReplacement,
   };
 
@@ -99,23 +101,19 @@ class IndexPolicy final : public Policy {
 
   Plan Choose(const BanditRules& rules, const Bandit& bandit,
               const Opening& opening) const override {
-    const TypeSet replaced = plays_ == Plays::kSeveralWithReplacement ? opening.available : 0;
+    if (opening.slots == 0) return {};
     Scoring scoring{rules, bandit, opening, SplitMix(opening.seed)};
     absl::InlinedVector<std::tuple<double, uint64_t, int>, 16> ranking;
-    for (const int type : Each(opening.placeable | replaced)) {
+    for (const int type : Each(opening.placeable)) {
       const double index = index_(scoring, type);
       ranking.emplace_back(-index, scoring.random.Next(), type);
     }
     std::ranges::sort(ranking);
-    const size_t slots = std::min(opening.slots, plays_ == Plays::kOne ? 1 : opening.slots);
+    ranking.resize(std::min<size_t>(ranking.size(), plays_ == Plays::kOne ? 1 : opening.slots));
     Plan plan;
+    if (plays_ == Plays::kSeveralWithReplacement) plan.free = opening.available & opening.placeable;
     for (const auto& [index, tie, type] : ranking) {
-      if (plan.place.size() == slots) break;
-      if (Has(replaced, type)) {
-        plan.free |= Only(type);
-      } else {
-        plan.place.push_back(type);
-      }
+      if (!Has(plan.free, type)) plan.place.push_back(type);
     }
     return plan;
   }

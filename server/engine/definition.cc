@@ -42,8 +42,22 @@ DetectorRules Tuned(DetectorKind kind, bool people) {
               .test_window = people ? 16U : 13U,
               .threshold = people ? 0.95 : 0.9,
               .kernel = people ? Kernel::kSigmoid : Kernel::kPolynomial};
+    case DetectorKind::kStyleFilter:
+      break;
   }
   return {.kind = kind};
+}
+
+double FalseAlarmBudget(const v1::DetectorSettings& settings) {
+  return settings.has_false_alarms_per_thousand() ? settings.false_alarms_per_thousand() : 1;
+}
+
+absl::Status CheckLocations(absl::string_view field,
+                            const google::protobuf::RepeatedPtrField<std::string>& locations) {
+  PV_TRY(CheckRange(absl::StrCat("the number of ", field), locations.size(), 0,
+                    limits::kLocationsPerDistraction));
+  for (const std::string& location : locations) PV_TRY(CheckName(field, location));
+  return absl::OkStatus();
 }
 
 absl::Status CheckChoice(absl::string_view field, bool valid) {
@@ -58,6 +72,8 @@ absl::Status CheckSettings(const v1::Game& game) {
   PV_TRY(CheckChoice("detector.kernel", v1::Kernel_IsValid(game.detector().kernel())));
   PV_TRY(CheckChoice("bandit.policy", v1::PolicyKind_IsValid(game.bandit().policy())));
   PV_TRY(CheckChoice("bandit.round", v1::Round_IsValid(game.bandit().round())));
+  PV_TRY(
+      CheckRange("detector.falseAlarmsPerThousand", FalseAlarmBudget(game.detector()), 0.001, 100));
   const DetectorRules detector = DetectorRulesOf(game.detector());
   PV_TRY(CheckRange("detector.trainWindow", detector.train_window, 2, limits::kWindowActions));
   PV_TRY(CheckRange("detector.gapWindow", detector.gap_window, 1, limits::kWindowActions));
@@ -68,6 +84,7 @@ absl::Status CheckSettings(const v1::Game& game) {
   const BanditRules bandit = BanditRulesOf(game.bandit());
   PV_TRY(CheckRange("bandit.epsilon", bandit.epsilon, 0, 1));
   PV_TRY(CheckRange("bandit.perScene", bandit.per_scene, 1, kMaxTypes));
+  PV_TRY(CheckRange("bandit.coolDown", bandit.cool_down, 0, 1'000'000));
   return CheckRange("bandit.maxActions", bandit.max_actions, 1, 1'000'000);
 }
 
@@ -85,6 +102,8 @@ absl::Status CheckDefinition(const v1::Game& game) {
   NameSet ids;
   for (const v1::Distraction& distraction : game.distractions()) {
     PV_TRY(AddUnique("distractions.id", distraction.id(), ids));
+    PV_TRY(CheckLocations("distractions.onlyIn", distraction.only_in()));
+    PV_TRY(CheckLocations("distractions.neverIn", distraction.never_in()));
     if (!types.contains(distraction.type())) {
       return absl::InvalidArgumentError(absl::StrCat(
           "distraction \"", absl::Utf8SafeCEscape(distraction.id()), "\" has the type \"",
@@ -98,7 +117,7 @@ absl::Status CheckDefinition(const v1::Game& game) {
   return CheckSettings(game);
 }
 
-DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings) {
+DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings, const Profile& profile) {
   DetectorRules rules = Tuned(
       settings.kind() != 0 ? static_cast<DetectorKind>(settings.kind()) : DetectorRules().kind,
       settings.tuning() == v1::TUNING_PEOPLE);
@@ -109,6 +128,8 @@ DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings) {
   if (settings.has_gap_window()) rules.gap_window = settings.gap_window();
   if (settings.has_test_window()) rules.test_window = settings.test_window();
   if (settings.has_threshold()) rules.threshold = settings.threshold();
+  if (settings.has_find_unmet()) rules.find_unmet = settings.find_unmet();
+  rules.alarm_odds = AlarmOdds(profile, FalseAlarmBudget(settings));
   return rules;
 }
 
@@ -122,6 +143,7 @@ BanditRules BanditRulesOf(const v1::BanditSettings& settings) {
   if (settings.has_per_scene()) rules.per_scene = settings.per_scene();
   if (settings.has_per_recovery()) rules.per_recovery = settings.per_recovery();
   if (settings.has_max_actions()) rules.max_actions = settings.max_actions();
+  if (settings.has_cool_down()) rules.cool_down = settings.cool_down();
   return rules;
 }
 

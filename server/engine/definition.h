@@ -11,7 +11,8 @@ namespace playvane {
 absl::Status CheckDefinition(const v1::Game& game);
 
 // The settings of a definition, with the method's default wherever one is left out.
-DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings);
+DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings,
+                              const Profile& profile = *BlankProfile());
 BanditRules BanditRulesOf(const v1::BanditSettings& settings);
 
 }  // namespace playvane

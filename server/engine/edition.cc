@@ -12,6 +12,16 @@ bool Defines(const v1::Game& game, const std::string& type) {
   return std::ranges::find(game.action_types(), type) != game.action_types().end();
 }
 
+std::vector<uint32_t> SortedLocations(const google::protobuf::RepeatedPtrField<std::string>& names,
+                                      Vocabulary& vocabulary) {
+  std::vector<uint32_t> locations;
+  for (const std::string& name : names) {
+    locations.push_back(vocabulary.Define(NameKind::kLocation, name));
+  }
+  std::ranges::sort(locations);
+  return locations;
+}
+
 }  // namespace
 
 stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& game) {
@@ -36,7 +46,7 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
   const v1::Game& game = record_.game();
   rules_.slots = record_.slots_size();
   rules_.catalog.resize(rules_.slots);
-  rules_.detector = DetectorRulesOf(game.detector());
+  rules_.detector = DetectorRulesOf(game.detector(), *rules_.profile);
   rules_.bandit = BanditRulesOf(game.bandit());
   for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
     for (const std::string& type : *types) {
@@ -53,7 +63,11 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
     const uint32_t symbol = vocabulary.Define(NameKind::kDistraction, distraction.id());
     const int slot = Slot(TypeSymbol(distraction.type()));
     Map(symbol, slot);
-    rules_.catalog.at(slot).push_back({.id = symbol, .type = slot});
+    rules_.catalog.at(slot).push_back(
+        {.id = symbol,
+         .type = slot,
+         .only_in = SortedLocations(distraction.only_in(), vocabulary),
+         .never_in = SortedLocations(distraction.never_in(), vocabulary)});
   }
 }
 

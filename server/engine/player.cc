@@ -56,19 +56,21 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
     }
     edition_ = edition.number();
   }
-  if (const std::optional<ShiftNews> news = Fold(session, event, edition)) {
-    const bool open = news->outcome == Outcome::kOpen;
+  PlayerModel::News all_news;
+  Fold(session, event, edition, all_news);
+  for (const ShiftNews& news : all_news) {
+    const bool open = news.outcome == Outcome::kOpen;
     shifts.push_back({.player = id_,
-                      .number = news->number,
+                      .number = news.number,
                       .game = game_,
                       .session = session.id,
                       .seq = session.next_seq,
                       .action_index = model_.action_count() - 1,
                       .alarm_ms = time_ms,
-                      .from_type = edition.TypeName(news->from),
-                      .outcome = static_cast<int>(news->outcome),
-                      .to_type = edition.TypeName(news->to),
-                      .distractions = news->distractions,
+                      .from_type = edition.TypeName(news.from),
+                      .outcome = static_cast<int>(news.outcome),
+                      .to_type = edition.TypeName(news.to),
+                      .distractions = news.distractions,
                       .end_ms = open ? 0 : time_ms});
   }
   session.recent.Append(session.next_seq, event, {time_ms, edition_, next_order_++});
@@ -83,8 +85,8 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
   return Refile(session, ended ? SessionStatus::kEnded : SessionStatus::kLive);
 }
 
-std::optional<ShiftNews> Player::Fold(Session& session, const Event& event,
-                                      const Edition& edition) {
+void Player::Fold(Session& session, const Event& event, const Edition& edition,
+                  PlayerModel::News& news) {
   const Rules& rules = edition.rules();
   Scene& scene = session.scene;
   switch (event.kind) {
@@ -92,7 +94,7 @@ std::optional<ShiftNews> Player::Fold(Session& session, const Event& event,
       ++session.event_count;
       ++session.action_count;
       return model_.Act(rules, scene, edition.Slot(event.type.symbol), event.distraction.symbol,
-                        event.location.symbol);
+                        event.location.symbol, news);
     case Event::Kind::kScene:
       ++session.event_count;
       scene = Scene{.location = event.location.symbol};
@@ -104,12 +106,12 @@ std::optional<ShiftNews> Player::Fold(Session& session, const Event& event,
         const int type = edition.Slot(distraction.symbol);
         if (type != kNeutral) scene.placed.push_back({distraction.symbol, type});
       }
-      return model_.Enter(rules, scene);
+      return model_.Enter(rules, scene, news);
     case Event::Kind::kEnd:
       ++session.event_count;
       [[fallthrough]];
     case Event::Kind::kExpiry:
-      return model_.Leave(rules, scene);
+      return model_.Leave(rules, scene, news);
     case Event::Kind::kLost:
       // The player may have changed scene in the events that were lost.
       scene = Scene();
@@ -117,7 +119,6 @@ std::optional<ShiftNews> Player::Fold(Session& session, const Event& event,
     case Event::Kind::kRejected:
       break;
   }
-  return std::nullopt;
 }
 
 Session& Player::Refile(Session& session, SessionStatus status) {

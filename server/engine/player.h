@@ -82,7 +82,7 @@ class Player {
   bool touched = true;
 
  private:
-  std::optional<ShiftNews> Fold(Session& session, const Event& event, const Edition& edition);
+  void Fold(Session& session, const Event& event, const Edition& edition, PlayerModel::News& news);
   Session& Refile(Session& session, SessionStatus status);
   template <typename Visit>
   void ForEachSession(Visit visit) {

@@ -1,4 +1,4 @@
-// The records that a Store keeps. Phases, statuses and outcomes are numbered as in the API.
+// The records that a Store keeps. Enumerations are numbered as in the API.
 #pragma once
 
 #include <cstdint>
@@ -44,7 +44,10 @@ struct EditionRow {
   uint32_t game = 0;
   uint32_t number = 0;
   std::string game_id;
-  std::string record;  // A stored.v1.Edition.
+  std::string record;            // A stored.v1.Edition.
+  uint32_t profile_version = 0;  // Zero for none.
+  // A v1.Profile. In a commit it is empty unless this edition is the first to use it.
+  std::string profile;
 };
 
 struct PlayerRow {
@@ -94,6 +97,8 @@ struct ShiftRow {
   uint64_t action_index = 0;
   int64_t alarm_ms = 0;
   std::string from_type;
+  int kind = 0;
+  std::string evidence;  // A v1.Shift, with only the fields that explain the alarm.
   int outcome = 0;
   std::string to_type;
   uint32_t distractions = 0;

@@ -23,7 +23,11 @@ CREATE TABLE games (game INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 
 CREATE TABLE editions (
   game INTEGER NOT NULL, number INTEGER NOT NULL, record BLOB NOT NULL,
-  PRIMARY KEY (game, number));
+  profile_version INTEGER NOT NULL, PRIMARY KEY (game, number));
+
+CREATE TABLE profiles (
+  game INTEGER NOT NULL, profile_version INTEGER NOT NULL, profile BLOB NOT NULL,
+  PRIMARY KEY (game, profile_version));
 
 CREATE TABLE symbols (
   game INTEGER NOT NULL, number INTEGER NOT NULL, kind INTEGER NOT NULL, text TEXT NOT NULL,
@@ -53,7 +57,7 @@ CREATE TABLE shift_rows (
   game INTEGER NOT NULL, session INTEGER NOT NULL, seq INTEGER NOT NULL,
   action_index INTEGER NOT NULL, alarm_ms INTEGER NOT NULL, from_type TEXT NOT NULL,
   outcome INTEGER NOT NULL, to_type TEXT NOT NULL, distractions INTEGER NOT NULL,
-  end_ms INTEGER NOT NULL, UNIQUE (player, number));
+  end_ms INTEGER NOT NULL, kind INTEGER NOT NULL, evidence BLOB NOT NULL, UNIQUE (player, number));
 CREATE INDEX shifts_by_age ON shift_rows (game);
 
 CREATE VIEW players AS
@@ -74,8 +78,8 @@ JOIN names p ON p.serial = s.player & 0xffffffffffff
 JOIN names n ON n.serial = s.id & 0xffffffffffff;
 
 CREATE VIEW shifts AS
-SELECT g.id AS game, p.text AS player_id, n.text AS session_id, seq, action_index, from_type,
-       to_type,
+SELECT g.id AS game, p.text AS player_id, n.text AS session_id, seq, action_index,
+       CASE kind WHEN 1 THEN 'shift' ELSE 'unmet' END AS kind, from_type, to_type,
        CASE outcome WHEN 0 THEN 'open' WHEN 1 THEN 'confirmed' WHEN 2 THEN 'dismissed'
                     ELSE 'unresolved' END AS outcome,
        distractions,

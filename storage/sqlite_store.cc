@@ -29,11 +29,15 @@ constexpr uint32_t kMaxPartitions = 4096;
   "last_event_ms, state"
 #define SHIFT_COLUMNS                                                                         \
   "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
-  "distractions, end_ms"
+  "distractions, end_ms, kind, evidence"
+#define EDITION_SELECT                                                                        \
+  "SELECT g.game, number, id, record, e.profile_version, coalesce(profile, '') FROM games g " \
+  "CROSS JOIN editions e ON e.game = g.game "                                                 \
+  "LEFT JOIN profiles p ON p.game = g.game AND p.profile_version = e.profile_version "
 
 void ReadRow(SqliteRow& in, SymbolRow& row) { in.Read(row.game, row.number, row.kind, row.text); }
 void ReadRow(SqliteRow& in, EditionRow& row) {
-  in.Read(row.game, row.number, row.game_id, row.record);
+  in.Read(row.game, row.number, row.game_id, row.record, row.profile_version, row.profile);
 }
 void ReadRow(SqliteRow& in, NameRow& row) { in.Read(row.serial); }
 void ReadRow(SqliteRow& in, PlayerRow& row) {
@@ -49,7 +53,8 @@ void ReadRow(SqliteRow& in, ChunkRow& row) {
 }
 void ReadRow(SqliteRow& in, ShiftRow& row) {
   in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
-          row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms);
+          row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind,
+          row.evidence);
 }
 template <typename Row>
 void ReadRow(SqliteRow& in, Listed<Row>& listed) {
@@ -149,15 +154,12 @@ class SqliteStore final : public Store {
 
   Rows<EditionRow> LatestEditions() override {
     return All<EditionRow>(
-        "SELECT g.game, number, id, record FROM games g JOIN editions e ON e.game = g.game "
-        "AND number = (SELECT max(number) FROM editions WHERE game = g.game) ORDER BY g.game");
+        EDITION_SELECT
+        "WHERE number = (SELECT max(number) FROM editions WHERE game = g.game) ORDER BY g.game");
   }
 
   MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) override {
-    return One<EditionRow>(
-        "SELECT game, number, id, record FROM editions JOIN games USING (game) "
-        "WHERE game = ? AND number = ?",
-        game, number);
+    return One<EditionRow>(EDITION_SELECT "WHERE g.game = ? AND number = ?", game, number);
   }
 
   Rows<SymbolRow> Symbols(uint32_t game) override {
@@ -188,6 +190,15 @@ class SqliteStore final : public Store {
     return One<SessionRow>("SELECT " SESSION_COLUMNS " FROM session_rows WHERE id = ?", id);
   }
 
+  Rows<SessionRow> SessionsOf(Id player, int most) override {
+    // The inner query reads only the index, however many sessions the player has.
+    return All<SessionRow>(
+        "SELECT " SESSION_COLUMNS
+        " FROM session_rows WHERE id IN "
+        "(SELECT id FROM session_rows WHERE player = ? ORDER BY id DESC LIMIT ?) ORDER BY id DESC",
+        player, most);
+  }
+
   Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) override {
     return All<ChunkRow>(
         "SELECT session, first_seq, first_order, data FROM chunks "
@@ -207,13 +218,14 @@ class SqliteStore final : public Store {
         page.game, page.after == 0 ? MakeId(1, 0) : page.after, page.size);
   }
 
-  Rows<Listed<ShiftRow>> ListShifts(const Page& page) override {
+  Rows<Listed<ShiftRow>> ListShifts(const Page& page, bool include_unmet) override {
     return All<Listed<ShiftRow>>("SELECT cursor, p.text, n.text, " SHIFT_COLUMNS
                                  " FROM shift_rows "
                                  "JOIN names p ON p.serial = player & 0xffffffffffff "
                                  "JOIN names n ON n.serial = session & 0xffffffffffff "
-                                 "WHERE game = ? AND cursor > ? ORDER BY cursor LIMIT ?",
-                                 page.game, page.after, page.size);
+                                 "WHERE game = ? AND cursor > ? AND (kind = 1 OR ?) "
+                                 "ORDER BY cursor LIMIT ?",
+                                 page.game, page.after, include_unmet, page.size);
   }
 
  private:
@@ -227,17 +239,20 @@ class SqliteStore final : public Store {
     }
     for (const EditionRow& row : commit.editions) {
       PV_TRY(writer_->Run("INSERT OR IGNORE INTO games VALUES (?, ?)", row.game, row.game_id));
-      PV_TRY(writer_->Run("INSERT INTO editions VALUES (?, ?, ?)", row.game, row.number,
-                          Blob{row.record}));
+      PV_TRY(writer_->Run("INSERT INTO editions VALUES (?, ?, ?, ?)", row.game, row.number,
+                          Blob{row.record}, row.profile_version));
+      if (row.profile.empty()) continue;
+      PV_TRY(writer_->Run("INSERT INTO profiles VALUES (?, ?, ?)", row.game, row.profile_version,
+                          Blob{row.profile}));
     }
     for (const ShiftRow& row : commit.shifts) {
       PV_TRY(writer_->Run("INSERT INTO shift_rows (" SHIFT_COLUMNS
-                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12) "
+                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14) "
                           "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, "
                           "distractions = ?11, end_ms = ?12",
                           row.player, row.number, row.game, row.session, row.seq, row.action_index,
                           row.alarm_ms, row.from_type, row.outcome, row.to_type, row.distractions,
-                          row.end_ms));
+                          row.end_ms, row.kind, Blob{row.evidence}));
     }
     return absl::OkStatus();
   }

@@ -73,13 +73,15 @@ class Store {
   virtual MaybeRow<PlayerRow> FindPlayer(Id id) = 0;
   virtual MaybeRow<SessionRow> FindSession(Id player, uint64_t key) = 0;
   virtual MaybeRow<SessionRow> FindSession(Id id) = 0;
+  // A player's newest sessions, newest first.
+  virtual Rows<SessionRow> SessionsOf(Id player, int most) = 0;
   // The chunks, in order, that hold a session's events from `first_seq` up to `end_seq`.
   virtual Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) = 0;
 
   // Newest first.
   virtual Rows<Listed<SessionRow>> ListSessions(const Page& page) = 0;
   // Oldest first.
-  virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page) = 0;
+  virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page, bool include_unmet) = 0;
 };
 
 }  // namespace playvane

@@ -275,12 +275,13 @@ bool Client::TrackScene(const Session& session, Scene scene) {
 bool Client::EndSession(const Session& session) { return impl_->Track(session.state_, {}, End{}); }
 
 RequestId Client::Decide(const Session& session, std::string location,
-                         std::vector<std::string> available) {
+                         std::vector<std::string> available, std::vector<std::string> candidates) {
   return impl_->Ask({.kind = Question::Kind::kDecide,
                      .player_id = session.player_id(),
                      .session_id = session.id(),
                      .location = std::move(location),
-                     .available = std::move(available)});
+                     .available = std::move(available),
+                     .candidates = std::move(candidates)});
 }
 
 RequestId Client::GetPlayer(std::string player_id) {

@@ -95,8 +95,9 @@ class Client {
   // `available` by itself. Call it before TrackScene. The server sees every event of this player
   // that was queued before. Poll gives exactly one Decision with the returned id, within
   // answer_timeout. If anything goes wrong, that decision places nothing.
-  RequestId Decide(const Session& session, std::string location,
-                   std::vector<std::string> available);
+  // `candidates`, if any, are the ids of the only distractions that the game can place here.
+  RequestId Decide(const Session& session, std::string location, std::vector<std::string> available,
+                   std::vector<std::string> candidates = {});
 
   // Asks for a player's model. As with Decide, the server sees the player's earlier events, and
   // Poll gives exactly one PlayerModel with the returned id.

@@ -32,7 +32,13 @@ std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& respo
 }  // namespace
 
 bool Question::Sendable() const {
-  return TextCheck().Add(player_id).Add(session_id).Add(location).Add(available).sendable();
+  return TextCheck()
+      .Add(player_id)
+      .Add(session_id)
+      .Add(location)
+      .Add(available)
+      .Add(candidates)
+      .sendable();
 }
 
 std::string_view Question::Method() const {
@@ -53,6 +59,7 @@ std::string Question::Serialize(const std::string& game) const {
   request.set_session_id(session_id);
   request.set_location(location);
   request.mutable_available()->Add(available.begin(), available.end());
+  request.mutable_candidates()->Add(candidates.begin(), candidates.end());
   return request.SerializeAsString();
 }
 
@@ -61,6 +68,9 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
     v1::GetPlayerResponse response;
     PlayerModel model{.request = id, .player_id = player_id, .error = ParseAnswer(reply, response)};
     for (const auto& [type, share] : response.preferences()) model.preferences[type] = share;
+    for (const auto& [type, deviation] : response.uncertainty())
+      model.uncertainty[type] = deviation;
+    model.confidence = response.confidence();
     model.favorite = response.favorite();
     model.action_count = response.action_count();
     model.phase = DecodePhase(response.phase());

@@ -27,6 +27,7 @@ struct Question {
   std::string session_id;
   std::string location;
   std::vector<std::string> available;
+  std::vector<std::string> candidates;
 
   RequestId id = 0;
   // It is sent once the player's events before this position are settled.

@@ -66,8 +66,12 @@ struct PlayerModel {
   std::string player_id;
   // A share for each of the game's action types. They sum to 1.
   std::map<std::string, double> preferences;
+  // The standard deviation of each share. It is large for a type that was seldom on offer.
+  std::map<std::string, double> uncertainty;
   // The type with the largest share. Empty until the player has taken an action of any of them.
   std::string favorite;
+  // The probability that `favorite` is right.
+  double confidence = 0;
   // Every action accepted, in all sessions.
   uint64_t action_count = 0;
   Phase phase = Phase::kUnknown;

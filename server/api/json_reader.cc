@@ -1,3 +1,4 @@
+#include <google/protobuf/io/strtod.h>
 #include <google/protobuf/util/time_util.h>
 #include <simdjson.h>
 
@@ -122,6 +123,12 @@ MaybeMistake WriteValue(const FieldDescriptor& field, JsonValue json, pbf_writer
     case FieldDescriptor::TYPE_DOUBLE:
       if (double value = 0; ReadDouble(json, value)) {
         out.add_double(number, value);
+        return std::nullopt;
+      }
+      return JsonMistake{"expected a number"};
+    case FieldDescriptor::TYPE_FLOAT:
+      if (double value = 0; ReadDouble(json, value)) {
+        out.add_float(number, google::protobuf::io::SafeDoubleToFloat(value));
         return std::nullopt;
       }
       return JsonMistake{"expected a number"};

@@ -1,5 +1,7 @@
 #include <google/protobuf/util/time_util.h>
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <protozero/pbf_reader.hpp>
 
@@ -31,6 +33,8 @@ WireValues Split(absl::string_view wire) {
       value.integer = in.get_uint64();
     } else if (in.wire_type() == protozero::pbf_wire_type::fixed64) {
       value.real = in.get_double();
+    } else if (in.wire_type() == protozero::pbf_wire_type::fixed32) {
+      value.real = in.get_float();
     } else {
       const protozero::data_view view = in.get_view();
       value.bytes = {view.data(), view.size()};
@@ -49,6 +53,13 @@ void PrintDouble(double value, std::string& out) {
   }
 }
 
+// With no more digits than a float needs to be read back.
+void PrintFloat(float value, std::string& out) {
+  if (!std::isfinite(value)) return PrintDouble(value, out);
+  std::array<char, 32> text{};
+  out.append(text.data(), std::to_chars(text.begin(), text.end(), value).ptr);
+}
+
 void PrintValue(const FieldDescriptor& field, const WireValue& value, std::string& out) {
   const auto integer = static_cast<int64_t>(value.integer);
   switch (field.type()) {
@@ -65,6 +76,8 @@ void PrintValue(const FieldDescriptor& field, const WireValue& value, std::strin
       return absl::StrAppend(&out, integer != 0 ? "true" : "false");
     case FieldDescriptor::TYPE_DOUBLE:
       return PrintDouble(value.real, out);
+    case FieldDescriptor::TYPE_FLOAT:
+      return PrintFloat(static_cast<float>(value.real), out);
     case FieldDescriptor::TYPE_ENUM:
       if (const auto* named = field.enum_type()->FindValueByNumber(static_cast<int>(integer))) {
         return absl::StrAppend(&out, "\"", named->name(), "\"");
@@ -97,6 +110,10 @@ void PrintItems(const FieldDescriptor& field, const WireValue& value, std::strin
       WireValue item;
       if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
         std::memcpy(&item.real, std::exchange(next, next + sizeof item.real), sizeof item.real);
+      } else if (field.type() == FieldDescriptor::TYPE_FLOAT) {
+        float single = 0;
+        std::memcpy(&single, std::exchange(next, next + sizeof single), sizeof single);
+        item.real = single;
       } else {
         item.integer = protozero::decode_varint(&next, end);
       }

@@ -94,6 +94,7 @@ MethodTable MakeMethodTable(Engine& engine, Queries& queries, WorkerPool& worker
       {.descriptor = game("Play"), .stream = PlayHandler(engine, decide)},
       {ops("PutGame"), OnEngine(engine, &Engine::PutGame)},
       {ops("GetGame"), OnEngine(engine, &Engine::GetGame)},
+      {ops("FitProfile"), OnEngine(engine, &Engine::FitProfile)},
       {ops("ListSessions"), OnWorkers(workers, queries, &Queries::ListSessions)},
       {ops("GetSession"), OnWorkers(workers, queries, &Queries::GetSession)},
       {ops("ListShifts"), OnWorkers(workers, queries, &Queries::ListShifts)},

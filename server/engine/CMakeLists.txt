@@ -4,8 +4,9 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 playvane_library(engine
   SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc
-          history.cc ids.cc ingestion.cc journal.cc memory.cc partition.cc player.cc slow_lanes.cc
-          vocabulary.cc wire_request.cc worker_pool.cc writer.cc
+          fitter.cc history.cc ids.cc ingestion.cc journal.cc memory.cc partition.cc player.cc
+          profile_message.cc slow_lanes.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
+          writer.cc
   DEPS playvane_messages playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set
        absl::time)
 target_link_libraries(playvane_engine PRIVATE PkgConfig::sodium simdjson::simdjson spdlog::spdlog)

@@ -1,9 +1,11 @@
 #include "server/engine/answers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "playvane/v1/ops_service.pb.h"
 #include "server/engine/limits.h"
 
 namespace playvane {
@@ -71,6 +73,32 @@ v1::GetPlayerResponse DescribePlayer(const Edition& edition, const PlayerModel& 
   response.set_action_count(model.action_count());
   response.set_phase(static_cast<v1::Phase>(model.phase(rules)));
   return response;
+}
+
+std::string DescribeEvidence(const Edition& edition, const PlayerModel& model,
+                             const ShiftNews& news) {
+  // A game may have 64 types, and most of them will hardly have moved.
+  constexpr size_t kChanges = 8;
+  if (news.kind != ShiftKind::kShift || news.outcome != Outcome::kOpen) return "";
+  const ShiftEvidence& evidence = news.evidence;
+  v1::Shift shift;
+  shift.set_evidence(evidence.log_odds);
+  shift.set_threshold(evidence.threshold);
+  shift.set_onset_index(model.action_count() -
+                        std::min<uint64_t>(std::max(evidence.age, 1U), model.action_count()));
+  std::vector<int> types;
+  for (const int type : Each(edition.rules().active)) types.push_back(type);
+  std::ranges::stable_sort(types, std::greater(), [&](int type) {
+    return std::abs(evidence.after[type] - evidence.before[type]);
+  });
+  types.resize(std::min(types.size(), kChanges));
+  for (const int type : types) {
+    v1::ShareChange& change = *shift.add_changes();
+    change.set_type(edition.TypeName(type));
+    change.set_before(evidence.before[type]);
+    change.set_after(evidence.after[type]);
+  }
+  return shift.SerializeAsString();
 }
 
 }  // namespace playvane

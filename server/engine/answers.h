@@ -1,6 +1,8 @@
 // Turns a player's model into the API's replies.
 #pragma once
 
+#include <string>
+
 #include "absl/status/status.h"
 #include "playvane/v1/game_service.pb.h"
 #include "server/engine/edition.h"
@@ -16,5 +18,9 @@ v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& 
                                const Vocabulary& vocabulary, const PlayerModel& model);
 
 v1::GetPlayerResponse DescribePlayer(const Edition& edition, const PlayerModel& model);
+
+// A serialized Shift with only the fields that say why the alarm was raised. Empty for other news.
+std::string DescribeEvidence(const Edition& edition, const PlayerModel& model,
+                             const ShiftNews& news);
 
 }  // namespace playvane

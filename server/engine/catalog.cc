@@ -1,21 +1,27 @@
 #include "server/engine/catalog.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "server/engine/definition.h"
 #include "server/engine/limits.h"
+#include "server/engine/profile_message.h"
 #include "storage/try.h"
 
 namespace playvane {
 
 absl::StatusOr<std::shared_ptr<const Edition>> Game::Compile(const EditionRow& row) {
   stored::v1::Edition record;
-  if (!record.ParseFromString(row.record)) {
+  v1::Profile profile;
+  if (!record.ParseFromString(row.record) || !profile.ParseFromString(row.profile) ||
+      profile.version() != row.profile_version) {
     return absl::DataLossError(absl::StrCat("the definition of ", row.game_id, " is damaged"));
   }
-  return std::make_shared<const Edition>(row.number, std::move(record), vocabulary_);
+  return std::make_shared<const Edition>(row.number, std::move(record), vocabulary_,
+                                         std::move(profile));
 }
 
 absl::Status Catalog::Load(Store& store) {
@@ -23,8 +29,9 @@ absl::Status Catalog::Load(Store& store) {
   PV_ASSIGN(const std::vector<EditionRow> editions, store.LatestEditions());
   for (const EditionRow& row : editions) {
     PV_ASSIGN(const std::vector<SymbolRow> symbols, store.Symbols(row.game));
-    Game& game = AddGame(row.game_id, symbols);
-    PV_ASSIGN(game.edition_, game.Compile(row));
+    auto game = std::make_unique<Game>(layout_, row.game, symbols);
+    PV_ASSIGN(game->edition_, game->Compile(row));
+    AddGame(row.game_id, std::move(game));
   }
   return absl::OkStatus();
 }
@@ -44,28 +51,62 @@ Game* Catalog::Find(uint32_t number) const {
   return number >= 1 && number <= games_.size() ? games_[number - 1].get() : nullptr;
 }
 
-absl::StatusOr<uint32_t> Catalog::Put(const v1::Game& definition) {
+absl::StatusOr<std::shared_ptr<const Edition>> Catalog::Put(const v1::Game& definition,
+                                                            const v1::Profile* profile) {
   PV_TRY(CheckDefinition(definition));
-  std::lock_guard lock(mutex_);
-  const auto it = by_id_.find(definition.id());
-  if (it == by_id_.end() && games_.size() >= limits::kGames) {
+  if (profile != nullptr) PV_TRY(CheckProfile(*profile));
+  std::lock_guard revising(revising_);
+  if (const absl::StatusOr<Game*> game = Find(definition.id()); game.ok()) {
+    return Revise(**game, nullptr, &definition, profile);
+  }
+  // Only the holder of `revising_` adds games.
+  if (games_.size() >= limits::kGames) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the database holds the limit of ", limits::kGames, " games"));
   }
-  Game& game = it != by_id_.end() ? *it->second : AddGame(definition.id(), {});
-  const std::shared_ptr<const Edition> previous = game.edition();
-  if (previous != nullptr &&
-      previous->record().game().SerializeAsString() == definition.SerializeAsString()) {
-    return previous->record().revision();
-  }
-  auto edition = std::make_shared<const Edition>(previous != nullptr ? previous->number() + 1 : 1,
-                                                 Edition::Revise(previous.get(), definition),
-                                                 game.vocabulary());
-  unsaved_editions_.push_back(
-      {game.number(), edition->number(), definition.id(), edition->record().SerializeAsString()});
-  std::lock_guard game_lock(game.mutex_);
+  auto added = std::make_unique<Game>(layout_, games_.size() + 1, std::vector<SymbolRow>());
+  Game& game = *added;
+  return Revise(game, std::move(added), &definition, profile);
+}
+
+absl::StatusOr<std::shared_ptr<const Edition>> Catalog::SetProfile(Game& game,
+                                                                   const v1::Profile& profile) {
+  PV_TRY(CheckProfile(profile));
+  std::lock_guard revising(revising_);
+  return Revise(game, nullptr, nullptr, &profile);
+}
+
+std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game> added,
+                                               const v1::Game* definition,
+                                               const v1::Profile* profile) {
+  using google::protobuf::util::MessageDifferencer;
+  std::shared_ptr<const Edition> previous = game.edition();
+  const v1::Profile& kept =
+      previous != nullptr ? previous->profile() : v1::Profile::default_instance();
+  v1::Profile next = profile != nullptr ? *profile : kept;
+  next.set_version(kept.version());
+  const bool new_profile = !MessageDifferencer::Equivalent(next, kept);
+  const bool new_definition =
+      previous == nullptr || (definition != nullptr &&
+                              !MessageDifferencer::Equals(*definition, previous->record().game()));
+  if (!new_definition && !new_profile) return previous;
+
+  next.set_version(kept.version() + (new_profile ? 1 : 0));
+  auto edition = std::make_shared<const Edition>(
+      previous != nullptr ? previous->number() + 1 : 1,
+      new_definition ? Edition::Revise(previous.get(), *definition) : previous->record(),
+      game.vocabulary(), std::move(next));
+  EditionRow row{.game = game.number(),
+                 .number = edition->number(),
+                 .game_id = edition->record().game().id(),
+                 .record = edition->record().SerializeAsString(),
+                 .profile_version = edition->profile().version(),
+                 .profile = new_profile ? edition->profile().SerializeAsString() : ""};
+  std::scoped_lock lock(mutex_, game.mutex_);
+  if (added != nullptr) AddGame(row.game_id, std::move(added));
+  unsaved_editions_.push_back(std::move(row));
   game.edition_ = edition;
-  return edition->record().revision();
+  return edition;
 }
 
 uint64_t Catalog::AddName(absl::string_view text) {
@@ -81,9 +122,8 @@ void Catalog::TakeUnsaved(Commit& commit) {
   for (const auto& game : games_) game->vocabulary().TakeUnsaved(commit.symbols);
 }
 
-Game& Catalog::AddGame(const std::string& id, const std::vector<SymbolRow>& symbols) {
-  games_.push_back(std::make_unique<Game>(layout_, games_.size() + 1, symbols));
-  return *(by_id_[id] = games_.back().get());
+void Catalog::AddGame(const std::string& id, std::unique_ptr<Game> game) {
+  by_id_[id] = games_.emplace_back(std::move(game)).get();
 }
 
 }  // namespace playvane

@@ -55,8 +55,11 @@ class Catalog {
   // Null for a number that no game has.
   Game* Find(uint32_t number) const;
 
-  // Returns the definition's revision.
-  absl::StatusOr<uint32_t> Put(const v1::Game& definition);
+  // Each returns the game's latest edition, which is a new one if anything has changed. A null
+  // `profile` keeps the one that the game has.
+  absl::StatusOr<std::shared_ptr<const Edition>> Put(const v1::Game& definition,
+                                                     const v1::Profile* profile);
+  absl::StatusOr<std::shared_ptr<const Edition>> SetProfile(Game& game, const v1::Profile& profile);
 
   // Records a raw id, and returns its serial number.
   uint64_t AddName(absl::string_view text);
@@ -65,9 +68,14 @@ class Catalog {
   void TakeUnsaved(Commit& commit);
 
  private:
-  Game& AddGame(const std::string& id, const std::vector<SymbolRow>& symbols);
+  // Needs `revising_`. `added` owns `game` if the game is new. A null argument changes nothing.
+  std::shared_ptr<const Edition> Revise(Game& game, std::unique_ptr<Game> added,
+                                        const v1::Game* definition, const v1::Profile* profile);
+  void AddGame(const std::string& id, std::unique_ptr<Game> game);
 
   const Layout layout_;
+  // Held while an edition is compiled, so that `mutex_`, which every request takes, need not be.
+  std::mutex revising_;
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Game>> games_;  // Game n is at n - 1.
   absl::flat_hash_map<std::string, Game*> by_id_;

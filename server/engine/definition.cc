@@ -12,12 +12,6 @@ namespace {
 
 using NameSet = absl::flat_hash_set<absl::string_view>;
 
-absl::Status CheckRange(absl::string_view field, double value, double least, double most) {
-  if (value >= least && value <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat(field, " is ", value, ", and must be from ", least, " to the limit of ", most));
-}
-
 absl::Status AddUnique(absl::string_view field, absl::string_view name, NameSet& names) {
   PV_TRY(CheckName(field, name));
   if (names.insert(name).second) return absl::OkStatus();
@@ -89,6 +83,12 @@ absl::Status CheckSettings(const v1::Game& game) {
 }
 
 }  // namespace
+
+absl::Status CheckRange(absl::string_view field, double value, double least, double most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(field, " is ", value, ", and must be from ", least, " to the limit of ", most));
+}
 
 absl::Status CheckDefinition(const v1::Game& game) {
   PV_TRY(CheckName("game.id", game.id()));

@@ -7,6 +7,9 @@
 
 namespace playvane {
 
+// InvalidArgument, naming `field`, for a value that is out of range or not a number.
+absl::Status CheckRange(absl::string_view field, double value, double least, double most);
+
 // InvalidArgument, naming the field and the cause, for a definition that cannot be used.
 absl::Status CheckDefinition(const v1::Game& game);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "server/engine/definition.h"
+#include "server/engine/profile_message.h"
 
 namespace playvane {
 namespace {
@@ -41,12 +42,12 @@ stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& gam
   return record;
 }
 
-Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary)
-    : number_(number), record_(std::move(record)) {
+Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary,
+                 v1::Profile profile)
+    : number_(number), record_(std::move(record)), profile_(std::move(profile)) {
   const v1::Game& game = record_.game();
   rules_.slots = record_.slots_size();
   rules_.catalog.resize(rules_.slots);
-  rules_.detector = DetectorRulesOf(game.detector(), *rules_.profile);
   rules_.bandit = BanditRulesOf(game.bandit());
   for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
     for (const std::string& type : *types) {
@@ -69,10 +70,35 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
          .only_in = SortedLocations(distraction.only_in(), vocabulary),
          .never_in = SortedLocations(distraction.never_in(), vocabulary)});
   }
+  if (profile_.version() != 0) {
+    rules_.profile = std::make_shared<const Profile>(
+        ProfileFromMessage(profile_, ActiveTypes(), [&](const std::string& location) {
+          return vocabulary.Define(NameKind::kLocation, location);
+        }));
+  }
+  rules_.detector = DetectorRulesOf(game.detector(), *rules_.profile);
 }
 
 std::string Edition::TypeName(int slot) const {
   return slot < rules_.slots ? record_.slots(slot).type() : "";
+}
+
+std::vector<std::string> Edition::ActiveTypes() const {
+  std::vector<std::string> types(rules_.slots);
+  for (const int slot : Each(rules_.active)) types[slot] = TypeName(slot);
+  return types;
+}
+
+// An end, an expiry or a loss has none of these fields, and so leaves the scene unknown.
+Scene Edition::SceneAfter(const Event& event) const {
+  Scene scene{.location = event.location.symbol};
+  scene.available.known = !event.available.empty();
+  for (const Name& type : event.available) scene.available.types |= Only(Slot(type.symbol));
+  for (const Name& distraction : event.placed) {
+    const int type = Slot(distraction.symbol);
+    if (type != kNeutral) scene.placed.push_back({distraction.symbol, type});
+  }
+  return scene;
 }
 
 TypeSet Edition::ReusedSince(uint32_t earlier) const {

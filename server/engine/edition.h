@@ -1,29 +1,35 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "playvane/stored/v1/stored.pb.h"
+#include "playvane/v1/profile.pb.h"
 #include "server/engine/event.h"
 #include "server/engine/vocabulary.h"
 #include "server/model/rules.h"
+#include "server/model/scene.h"
 
 namespace playvane {
 
-// A game's definition, compiled: it maps names to symbols and symbols to the model's slots.
-// Immutable.
+// A game's definition and profile, compiled: it maps names to symbols and symbols to the model's
+// slots. Immutable.
 class Edition {
  public:
   // The record that follows `previous`, which is null for a new game, when `game` is put.
   static stored::v1::Edition Revise(const Edition* previous, const v1::Game& game);
 
-  Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary);
+  Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary,
+          v1::Profile profile = {});
 
   uint32_t number() const { return number_; }
   const stored::v1::Edition& record() const { return record_; }
+  // Empty, with version 0, for a game that has none.
+  const v1::Profile& profile() const { return profile_; }
   const Rules& rules() const { return rules_; }
 
   // Zero for a type that the definition does not name. Faster than asking the vocabulary.
@@ -35,6 +41,10 @@ class Edition {
   int Slot(uint32_t symbol) const { return symbol < slots_.size() ? slots_[symbol] : kNeutral; }
   // Empty for kNeutral.
   std::string TypeName(int slot) const;
+  // Each slot's type, or an empty name if the definition has dropped it.
+  std::vector<std::string> ActiveTypes() const;
+  // The scene that a session is in after any event but an action or a rejected one.
+  Scene SceneAfter(const Event& event) const;
   // The slots that have gone to other types since edition `earlier`.
   TypeSet ReusedSince(uint32_t earlier) const;
 
@@ -43,6 +53,7 @@ class Edition {
 
   uint32_t number_;
   stored::v1::Edition record_;
+  v1::Profile profile_;
   Rules rules_;
   absl::flat_hash_map<std::string, uint32_t> type_symbols_;
   std::vector<uint8_t> slots_;

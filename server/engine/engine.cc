@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/engine/answers.h"
+#include "server/engine/fitter.h"
 #include "server/engine/ingestion.h"
 #include "server/engine/limits.h"
 #include "server/engine/memory.h"
@@ -46,6 +47,7 @@ Engine::Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memo
     : store_(store),
       options_(std::move(options)),
       writer_(std::make_unique<Writer>(store, options_, std::move(memory))),
+      fitter_(std::make_unique<Fitter>(store, *writer_, options_)),
       loaders_(std::make_unique<WorkerPool>(std::max(2U, std::thread::hardware_concurrency()))),
       slow_lanes_(std::make_unique<SlowLanes>()) {}
 
@@ -82,6 +84,7 @@ void Engine::Ingest(std::string request, Reply<std::string> reply, std::function
   const auto commit = [this, call](const absl::Status& status) {
     if (call->applied) call->applied();
     if (!status.ok()) return call->Finish(status);
+    fitter_->Count(call->ingestion->game(), call->ingestion->actions());
     writer_->AwaitCommit(call->ingestion->memory(),
                          [call](const absl::Status& committed) { call->Finish(committed); });
   };
@@ -153,10 +156,12 @@ void Engine::PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> repl
   loaders_->Post([this, request = std::move(request), reply = std::move(reply)] {
     const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForWriting();
     if (!memory.ok()) return reply(memory.status());
-    const absl::StatusOr<uint32_t> revision = (*memory)->catalog.Put(request.game());
-    if (!revision.ok()) return reply(revision.status());
+    const auto edition = (*memory)->catalog.Put(
+        request.game(), request.has_profile() ? &request.profile() : nullptr);
+    if (!edition.ok()) return reply(edition.status());
     v1::PutGameResponse response;
-    response.set_revision(*revision);
+    response.set_revision((*edition)->record().revision());
+    response.set_profile_version((*edition)->profile().version());
     writer_->AwaitCommit(**memory, [reply, response](const absl::Status& status) {
       status.ok() ? reply(response) : reply(status);
     });
@@ -171,11 +176,23 @@ void Engine::GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameR
     v1::GetGameResponse response;
     *response.mutable_game() = edition->record().game();
     response.set_revision(edition->record().revision());
+    response.set_profile_version(edition->profile().version());
+    if (request.include_profile() && response.profile_version() != 0) {
+      *response.mutable_profile() = edition->profile();
+    }
     for (const std::string& type : game->vocabulary().All(NameKind::kType)) {
       if (edition->TypeSymbol(type) == 0) response.add_unmapped_types(type);
     }
     return response;
   }());
+}
+
+void Engine::FitProfile(const v1::FitProfileRequest& request,
+                        const Reply<v1::FitProfileResponse>& reply) {
+  const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForWriting();
+  if (!memory.ok()) return reply(memory.status());
+  const absl::StatusOr<Game*> game = (*memory)->catalog.Find(request.game());
+  game.ok() ? fitter_->Fit((*game)->number(), reply) : reply(game.status());
 }
 
 bool Engine::Writable() const { return writer_->ForWriting().ok(); }

@@ -14,6 +14,7 @@
 
 namespace playvane {
 
+class Fitter;
 struct Memory;
 class SlowLanes;
 class Store;
@@ -43,6 +44,7 @@ class Engine {
   void GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply);
   void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
   void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
+  void FitProfile(const v1::FitProfileRequest& request, const Reply<v1::FitProfileResponse>& reply);
 
   // False while the store is refusing commits.
   bool Writable() const;
@@ -65,8 +67,9 @@ class Engine {
   Store& store_;
   const EngineOptions options_;
   std::atomic<size_t> queued_bytes_ = 0;
-  // Destroyed in reverse, so that the loaders' calls still reach the writer.
+  // Destroyed in reverse, so that the loaders' calls still reach the writer and the fitter.
   std::unique_ptr<Writer> writer_;
+  std::unique_ptr<Fitter> fitter_;
   std::unique_ptr<WorkerPool> loaders_;
   std::unique_ptr<SlowLanes> slow_lanes_;
 };

@@ -19,6 +19,9 @@ struct EngineOptions {
   size_t journal_bytes = size_t{32} << 20;
   // If false, only the journal's size, a request or a clean stop causes a checkpoint.
   bool timed_checkpoints = true;
+  // If false, only FitProfile and PutGame change a profile. The moment of a background fit depends
+  // on timing, so two runs on the same events can differ.
+  bool background_fits = true;
   // The server's clock.
   std::function<absl::Time()> clock = absl::Now;
 };

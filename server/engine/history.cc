@@ -63,7 +63,7 @@ absl::Status History::Read(Store& store, uint64_t first_seq, uint64_t end_seq,
       for (uint64_t seq = (*chunks)[i].first_seq; seq < end_seq && !in.empty();) {
         const Event event = codec.Read(in, stamp);
         if (!in.ok()) return absl::DataLossError("a session's stored events are damaged");
-        if (event.span() > 0 && seq + event.span() > first_seq) visit(seq, event, stamp);
+        if (seq + event.span() > first_seq) visit(seq, event, stamp);
         seq += event.span();
       }
     }

@@ -40,7 +40,8 @@ class RecentEvents {
 struct History {
   using Visitor = absl::FunctionRef<void(uint64_t seq, const Event&, const Stamp&)>;
 
-  // Visits, in order, the entries that take any of the numbers from `first_seq` up to `end_seq`.
+  // Visits, in order, the entries that take any of the numbers from `first_seq` up to `end_seq`,
+  // and the expiries between them.
   absl::Status Read(Store& store, uint64_t first_seq, uint64_t end_seq, Visitor visit) const;
 
   Id session = 0;

@@ -145,6 +145,7 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Pla
     if (event.fault != Fault::kNone) {
       ack.rejected.emplace_back(session->next_seq, Explain(event.fault, bytes));
     }
+    if (event.kind == Event::Kind::kAction) ++actions_;
     session = &partition.Apply(player, *session, event, *edition_, time_ms_);
   }
   ack.next_seq = session->next_seq;

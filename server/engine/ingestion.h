@@ -29,6 +29,8 @@ class Ingestion {
 
   // Whether the game's detector is too slow to run on a thread that other games share.
   bool slow() const { return edition_->rules().detector.slow(); }
+  // How many actions have been applied.
+  uint64_t actions() const { return actions_; }
   uint32_t game() const { return game_->number(); }
   const Memory& memory() const { return *memory_; }
   // A serialized IngestResponse, to be sent only once the changes are committed.
@@ -54,6 +56,7 @@ class Ingestion {
   Game* game_ = nullptr;
   std::shared_ptr<const Edition> edition_;
   size_t next_entry_ = 0;
+  uint64_t actions_ = 0;
   std::string response_;
 };
 

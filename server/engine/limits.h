@@ -22,6 +22,8 @@ inline constexpr size_t kNeutralTypes = 1'000;
 inline constexpr size_t kDistractions = 10'000;
 // Names in one distraction's `only_in` or `never_in`.
 inline constexpr size_t kLocationsPerDistraction = 1'000;
+// Points in a profile's curve of false alarms. A fit makes about thirty.
+inline constexpr size_t kAlarmRates = 100;
 // Each player holds the windows in memory.
 inline constexpr uint32_t kWindowActions = 1'000;
 // Distinct locations and undefined names that a game's vocabulary learns from events. Further ones

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/engine/answers.h"
+
 namespace playvane {
 
 absl::StatusOr<std::unique_ptr<Player>> Player::Load(const PlayerRow& row) {
@@ -56,7 +58,7 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
     }
     edition_ = edition.number();
   }
-  PlayerModel::News all_news;
+  PlayerModel::News all_news;  // Allocates nothing while it is empty.
   Fold(session, event, edition, all_news);
   for (const ShiftNews& news : all_news) {
     const bool open = news.outcome == Outcome::kOpen;
@@ -68,6 +70,8 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
                       .action_index = model_.action_count() - 1,
                       .alarm_ms = time_ms,
                       .from_type = edition.TypeName(news.from),
+                      .kind = static_cast<int>(news.kind),
+                      .evidence = DescribeEvidence(edition, model_, news),
                       .outcome = static_cast<int>(news.outcome),
                       .to_type = edition.TypeName(news.to),
                       .distractions = news.distractions,
@@ -97,15 +101,7 @@ void Player::Fold(Session& session, const Event& event, const Edition& edition,
                         event.location.symbol, news);
     case Event::Kind::kScene:
       ++session.event_count;
-      scene = Scene{.location = event.location.symbol};
-      scene.available.known = !event.available.empty();
-      for (const Name& type : event.available) {
-        scene.available.types |= Only(edition.Slot(type.symbol));
-      }
-      for (const Name& distraction : event.placed) {
-        const int type = edition.Slot(distraction.symbol);
-        if (type != kNeutral) scene.placed.push_back({distraction.symbol, type});
-      }
+      scene = edition.SceneAfter(event);
       return model_.Enter(rules, scene, news);
     case Event::Kind::kEnd:
       ++session.event_count;
@@ -114,7 +110,7 @@ void Player::Fold(Session& session, const Event& event, const Edition& edition,
       return model_.Leave(rules, scene, news);
     case Event::Kind::kLost:
       // The player may have changed scene in the events that were lost.
-      scene = Scene();
+      scene = edition.SceneAfter(event);
       break;
     case Event::Kind::kRejected:
       break;

@@ -29,6 +29,8 @@ v1::Session ToMessage(const Listed<SessionRow>& listed) {
 v1::Shift ToMessage(const Listed<ShiftRow>& listed) {
   const ShiftRow& row = listed.row;
   v1::Shift shift;
+  shift.ParseFromString(row.evidence);
+  shift.set_kind(static_cast<v1::ShiftKind>(row.kind));
   shift.set_player_id(listed.player_id);
   shift.set_session_id(listed.session_id);
   shift.set_seq(row.seq);

@@ -79,7 +79,9 @@ absl::StatusOr<v1::ListSessionsResponse> Queries::ListSessions(
 
 absl::StatusOr<v1::ListShiftsResponse> Queries::ListShifts(const v1::ListShiftsRequest& request) {
   v1::ListShiftsResponse response;
-  const auto list = [&](const Page& page) { return store_.ListShifts(page); };
+  const auto list = [&](const Page& page) {
+    return store_.ListShifts(page, request.include_unmet());
+  };
   PV_ASSIGN(*response.mutable_next_page_token(),
             FillPage(engine_, request, list, *response.mutable_shifts()));
   return response;
@@ -113,6 +115,7 @@ absl::StatusOr<v1::GetSessionResponse> Queries::GetSession(const v1::GetSessionR
     first = next;
     const uint64_t end = std::min(row.next_seq, first + page.size - response.events_size());
     PV_TRY(history.Read(store_, first, end, [&](uint64_t seq, const Event& event, const Stamp& at) {
+      if (event.kind == Event::Kind::kExpiry) return;
       *response.add_events() = ToMessage(seq, event, at, game->vocabulary());
       next = seq + event.span();
     }));

@@ -30,7 +30,7 @@ struct GamePutFlags {
   std::string server = ServerOptions().grpc_address;
 };
 
-// A file holds a whole PutGameRequest, whose one field is `game`, or just the Game.
+// A file holds a whole PutGameRequest, which may carry a profile, or just the Game.
 google::protobuf::Message& FileContents(bool wrapped, v1::PutGameRequest& request) {
   if (wrapped) return request;
   return *request.mutable_game();
@@ -65,7 +65,8 @@ absl::Status ParseGameText(const std::string& text, v1::PutGameRequest& request)
   google::protobuf::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
   google::protobuf::io::Tokenizer tokens(&input, &error);
   tokens.set_comment_style(google::protobuf::io::Tokenizer::SH_COMMENT_STYLE);
-  const bool wrapped = tokens.Next() && tokens.current().text == "game";
+  const bool wrapped =
+      tokens.Next() && (tokens.current().text == "game" || tokens.current().text == "profile");
 
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
@@ -101,7 +102,9 @@ absl::Status PutGameFile(const GamePutFlags& flags) {
   }
   if (!status.ok()) return status;
   std::cout << "Game \"" << absl::Utf8SafeCHexEscape(request.game().id()) << "\" is at revision "
-            << response.revision() << ".\n";
+            << response.revision();
+  if (request.has_profile()) std::cout << ", with profile " << response.profile_version();
+  std::cout << ".\n";
   return absl::OkStatus();
 }
 
@@ -114,7 +117,7 @@ void AddGameCommand(CLI::App& app) {
   const auto flags = std::make_shared<GamePutFlags>();
   CLI::App* put = AddCommand(*game, "put", "Create a game, or replace its definition",
                              [flags] { return PutGameFile(*flags); });
-  put->add_option("FILE", flags->file, "The definition, as JSON or Protobuf text format")
+  put->add_option("FILE", flags->file, "The definition and any profile, as JSON or Protobuf text")
       ->required();
   put->add_option("--server", flags->server, "The server's gRPC address")->type_name("HOST:PORT");
 }

@@ -69,6 +69,9 @@ void AddServeCommand(CLI::App& app) {
       ->add_option("--partitions", flags->server.sqlite.partitions,
                    "Partitions of a new database. An existing one keeps its own")
       ->type_name("N");
+  serve->add_flag_callback(
+      "--no-background-fits", [flags] { flags->server.engine.background_fits = false; },
+      "Fit games' profiles only on request, so that the same events give the same results");
 }
 
 }  // namespace playvane

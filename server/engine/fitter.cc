@@ -1,0 +1,140 @@
+#include "server/engine/fitter.h"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "server/engine/profile_message.h"
+#include "server/engine/traces.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+constexpr auto kSchedulePause = std::chrono::milliseconds(250);
+// A quarter of a contended core. With much less, a busy server would keep FitProfile's caller, and
+// its own shutdown, waiting for a long time.
+constexpr int kNiceness = 5;
+
+}  // namespace
+
+Fitter::Fitter(Store& store, Writer& writer, const EngineOptions& options)
+    : store_(store), writer_(writer), options_(options), thread_([this] { Run(); }) {}
+
+Fitter::~Fitter() {
+  {
+    std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+  for (const Request& request : requests_) {
+    for (const auto& reply : request.replies) {
+      reply(absl::UnavailableError("the server is stopping"));
+    }
+  }
+}
+
+void Fitter::Fit(uint32_t game, Reply<v1::FitProfileResponse> reply) {
+  std::lock_guard lock(mutex_);
+  const auto it = std::ranges::find(requests_, game, &Request::game);
+  (it != requests_.end() ? *it : requests_.emplace_back(Request{game}))
+      .replies.push_back(std::move(reply));
+  wake_.notify_one();
+}
+
+void Fitter::Run() {
+  std::ignore = nice(kNiceness);  // On Linux this affects only the calling thread.
+  while (true) {
+    Request request;
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait_for(lock, kSchedulePause, [this] { return stopping_ || !requests_.empty(); });
+      if (stopping_) return;
+      if (!requests_.empty()) {
+        request = std::move(requests_.front());
+        requests_.pop_front();
+      }
+    }
+    if (request.game == 0 && options_.background_fits) request.game = NextDue();
+    if (request.game != 0) Serve(request);
+  }
+}
+
+uint32_t Fitter::NextDue() {
+  const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_.ForWriting();
+  if (!memory.ok()) return 0;
+  const absl::Time now = options_.clock();
+  for (uint32_t number = 1; const Game* game = (*memory)->catalog.Find(number); ++number) {
+    const std::shared_ptr<const Edition> edition = game->edition();
+    const Rules& rules = edition->rules();
+    if (counted_.at(number) == 0 || rules.detector.kind != DetectorKind::kStyleFilter) continue;
+    const auto [it, added] = watched_.try_emplace(number, Watched{FitSchedule(now)});
+    Watched& watched = it->second;
+    if (added) {
+      // Without this count the first fit is only later.
+      const uint64_t stored = CountRecentActions(store_, *game).value_or(0);
+      watched.earlier_actions = stored - std::min(stored, counted_.at(number).load());
+    }
+    const uint64_t traffic = watched.earlier_actions + counted_.at(number);
+    if (watched.schedule.Due(traffic, rules.profile->actions, now)) return number;
+  }
+  return 0;
+}
+
+void Fitter::Serve(const Request& request) {
+  if (const auto it = watched_.find(request.game); it != watched_.end()) {
+    it->second.schedule.Tried(it->second.earlier_actions + counted_.at(request.game),
+                              options_.clock());
+  }
+  const auto answer = [request](const absl::StatusOr<v1::FitProfileResponse>& response) {
+    for (const auto& reply : request.replies) reply(response);
+    if (request.replies.empty() && !response.ok()) {
+      spdlog::warn("cannot fit a profile: {}", response.status().ToString());
+    }
+  };
+  const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_.ForWriting();
+  if (!memory.ok()) return answer(memory.status());
+  Game* game = (*memory)->catalog.Find(request.game);
+  if (game == nullptr)
+    return answer(absl::NotFoundError("the game's definition was not committed"));
+  const absl::StatusOr<v1::FitProfileResponse> fitted = Refit(**memory, *game);
+  if (!fitted.ok()) return answer(fitted);
+  writer_.AwaitCommit(**memory, [answer, fitted](const absl::Status& status) {
+    status.ok() ? answer(fitted) : answer(status);
+  });
+}
+
+absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game) {
+  PV_TRY(writer_.Checkpoint());
+  const std::shared_ptr<const Edition> edition = game.edition();
+  const std::string id = absl::Utf8SafeCEscape(edition->record().game().id());
+  PV_ASSIGN(const Traces traces, GatherTraces(store_, game, *edition));
+  const std::optional<Profile> profile = FitProfile(edition->rules(), traces.players);
+  if (!profile) {
+    size_t actions = 0;
+    for (const Trace& trace : traces.players) actions += trace.size();
+    return absl::FailedPreconditionError(absl::StrCat("a profile needs at least ", kFitLeastActions,
+                                                      " actions, and the game \"", id, "\" has ",
+                                                      actions, " in its recent sessions"));
+  }
+  const v1::Profile message = ProfileToMessage(
+      *profile, edition->ActiveTypes(), [&](uint32_t number) { return traces.locations[number]; });
+  PV_ASSIGN(const std::shared_ptr<const Edition> next, memory.catalog.SetProfile(game, message));
+
+  v1::FitProfileResponse response;
+  response.set_version(next->profile().version());
+  response.set_players(profile->players);
+  response.set_actions(profile->actions);
+  spdlog::info("fitted game=\"{}\" profile={} players={} actions={}", id, response.version(),
+               response.players(), response.actions());
+  return response;
+}
+
+}  // namespace playvane

@@ -20,4 +20,10 @@ inline nlohmann::json LabJson(std::vector<std::string> arguments) {
   return nlohmann::json::parse(result.out);
 }
 
+// One figure in a table of such a report.
+inline double Figure(const nlohmann::json& table, size_t row, const char* column,
+                     const char* field = "value") {
+  return table.at("rows").at(row).at("cells").at(column).at(field);
+}
+
 }  // namespace playvane

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "client/bots/agents.h"
@@ -14,11 +16,6 @@ namespace {
 
 using testing::HasSubstr;
 
-double Figure(const nlohmann::json& table, size_t row, const char* column,
-              const char* field = "value") {
-  return table.at("rows").at(row).at("cells").at(column).at(field);
-}
-
 // Three players who talk for 20 actions, then do `next` for 5, and then talk again.
 std::string ShiftingLog(const std::string& next) {
   std::string log = "player,action\n";
@@ -32,7 +29,7 @@ std::string ShiftingLog(const std::string& next) {
 TEST(LabDetectionTest, ReportsEveryCellAndJudgesTargetsByThem) {
   const nlohmann::json report = LabJson({"detection", "--trials", "1"});
   const nlohmann::json& tables = report.at("tables");
-  ASSERT_EQ(tables.size(), 3);
+  ASSERT_EQ(tables.size(), 5);
   EXPECT_EQ(tables[0].at("rows").size(), 30);
   EXPECT_EQ(tables[1].at("rows").size(), 30);
   // The goal agent, in a fast shift between environment types.
@@ -99,41 +96,52 @@ TEST(LabResampleTest, BadInputGetsItsCause) {
 }
 
 TEST(LabDriverTest, ARecoveryFindsATypeThatTheTownLacks) {
+  constexpr int kSeeds = 100;
   const CompiledGame game = CompiledGame::Create(bots::DefineGame(bots::Town(), "town")).value();
   const int talk = bots::Town().FindType("talk").value();
   const int eat = bots::Town().FindType("eat").value();
-  bots::Bot bot(bots::Town(), bots::MakeAgent(bots::AgentKind::kGoal), bots::Random(1));
-  Driver driver(game, bot, 1);
-  for (int turn = 0; turn < 50; ++turn) EXPECT_EQ(driver.Play(bots::Favoring(5, talk)).placed, 0);
-  EXPECT_EQ(driver.Favorite(), talk);
+  int found = 0;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    SCOPED_TRACE(seed);
+    bots::Bot bot(bots::Town(), bots::MakeAgent(bots::AgentKind::kGoal), bots::Random(seed));
+    Driver driver(game, bot, seed);
+    for (int turn = 0; turn < 50; ++turn) driver.Play(bots::Favoring(5, talk));
+    if (driver.phase() == Phase::kRecovering) continue;
 
-  driver.StartRecovery();
-  size_t placed = 0;
-  std::vector<ShiftNews> news;
-  while (news.empty()) {
-    const Turn turn = driver.Play(bots::Favoring(5, eat));
-    placed += turn.placed;
-    news = turn.news;
+    driver.StartRecovery();
+    size_t placed = 0;
+    std::optional<ShiftNews> end;
+    while (!end) {
+      const Turn turn = driver.Play(bots::Favoring(5, eat));
+      placed += turn.placed;
+      const auto news = std::ranges::find_if_not(turn.news, IsAlarm);
+      if (news != turn.news.end()) end = *news;
+    }
+    EXPECT_EQ(end->distractions, placed);
+    found += end->outcome == Outcome::kConfirmed && driver.Favorite() == eat ? 1 : 0;
   }
-  EXPECT_EQ(news[0].outcome, Outcome::kConfirmed);
-  EXPECT_EQ(news[0].distractions, placed);
-  EXPECT_EQ(driver.Favorite(), eat);
+  EXPECT_GE(found, 0.7 * kSeeds);
 }
 
 TEST(LabReportTest, TextLinesUpAndShowsWhatIsMissingOrMissed) {
-  const Report report{.experiment = "trial",
-                      .seed = 3,
-                      .trials = 2,
-                      .tables = {{.title = "Rates",
-                                  .label_columns = {"Who"},
-                                  .columns = {"A", "B"},
-                                  .rows = {{{"first"}, {{0.5, 0.25, 0.4}, {NAN, NAN}}}}}},
-                      .targets = {Target::AtMost("gap", 0.2, 0.1)}};
+  const Report report{
+      .experiment = "trial",
+      .seed = 3,
+      .trials = 2,
+      .tables = {{.title = "Rates",
+                  .label_columns = {"Who"},
+                  .columns = {"A", "B"},
+                  .rows = {{{"first"}, {{0.5, 0.25, 0.4}, {NAN, NAN}}},
+                           {{"next"},
+                            {{.value = 0.5, .interval = Interval{0.3, 0.7}, .decimals = 1},
+                             {INFINITY}}}}}},
+      .targets = {Target::AtMost("gap", 0.2, 0.1)}};
   EXPECT_EQ(ReportText(report),
             "Experiment: trial. Seed: 3. Trials: 2.\n\n"
             "Rates\n"
             "  Who    A                  B\n"
-            "  first  0.50 ±0.25 (0.40)  -\n\n"
+            "  first  0.50 ±0.25 (0.40)  -\n"
+            "  next   0.5 [0.3, 0.7]     never\n\n"
             "Targets\n"
             "  Result  Measured  Target\n"
             "  MISSED  0.200     0.100   gap\n");

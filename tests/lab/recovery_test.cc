@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <numbers>
 
+#include "client/bots/town.h"
 #include "gmock/gmock.h"
 #include "tests/lab/lab_json.h"
 #include "tools/lab/plot.h"
@@ -26,10 +27,8 @@ TEST(DistanceTest, MatchesWorkedCases) {
 }
 
 RecoveryRun TalkToEat(v1::PolicyKind policy, bots::AgentKind agent, uint64_t trial) {
-  v1::BanditSettings bandit;
-  bandit.set_policy(policy);
-  return RecoveryStudy::Create(bandit)->Run({bots::Pace::kFast, 1, 4}, agent,
-                                            bots::Reading::kArgMax, 1, trial);
+  return RecoveryStudy::Create(bots::Town(), {"policy", policy})
+      ->Run({bots::Pace::kFast, 1, 4}, agent, bots::Reading::kArgMax, 1, trial);
 }
 
 TEST(RecoveryRunTest, SharesItsHistoryAndThenPlaysARoundEveryTurn) {
@@ -58,7 +57,7 @@ TEST(LabRecoveryTest, ReproducesTheGoalAgentsRowAndWritesPlots) {
   const TempDir dir;
   const nlohmann::json report = LabJson({"recovery", "--trials", "5", "--plots", dir.Path("a/b")});
   const nlohmann::json& tables = report.at("tables");
-  ASSERT_EQ(tables.size(), 4);
+  ASSERT_EQ(tables.size(), 7);
   for (size_t table = 0; table < 3; ++table) EXPECT_EQ(tables[table].at("rows").size(), 12);
 
   const nlohmann::json& goal = tables[1].at("rows").at(7).at("cells");

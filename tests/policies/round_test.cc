@@ -18,22 +18,26 @@ class Rounds : public testing::Test {
     for (const int type : Each(rules_.active)) {
       rules_.catalog.push_back({{DistractionOf(type).id, type}});
     }
+    rules_.detector.kind = DetectorKind::kShiftScore;
     rules_.bandit = {.policy = policy,
                      .per_scene = 1,
                      .one_turn_rounds = one_turn,
                      .epsilon = 0,
-                     .run_to_budget = true};
+                     .run_to_budget = true,
+                     .cool_down = 0};
     model_.Adopt(rules_);
-    model_.StartRecovery(rules_);
+    model_.RaiseAlarm(rules_, kNeutral, news_);
   }
 
   void Enter(const std::vector<int>& placed, TypeSet available = 0) {
     scene_ = {.available = {available, true}};
     for (const int type : placed) scene_.placed.push_back(DistractionOf(type));
-    model_.Enter(rules_, scene_);
+    model_.Enter(rules_, scene_, news_);
   }
-  void UseDistraction(int type) { model_.Act(rules_, scene_, type, DistractionOf(type).id); }
-  void UseOwnObject(int type) { model_.Act(rules_, scene_, type); }
+  void UseDistraction(int type) {
+    model_.Act(rules_, scene_, type, DistractionOf(type).id, 0, news_);
+  }
+  void UseOwnObject(int type) { model_.Act(rules_, scene_, type, 0, 0, news_); }
 
   // Reading has one win in two pulls, and eating none. After one pull the greedy estimate of
   // talking is 1 if it won and 1/2 if not, against reading's 2/3.
@@ -48,6 +52,7 @@ class Rounds : public testing::Test {
   Rules rules_;
   PlayerModel model_{7};
   Scene scene_;
+  PlayerModel::News news_;
 };
 
 TEST_F(Rounds, OfOneTurnAreWonByTheFirstAction) {

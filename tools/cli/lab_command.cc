@@ -1,7 +1,4 @@
-#include <cerrno>
 #include <cstdint>
-#include <cstring>
-#include <fstream>
 #include <functional>
 #include <iostream>
 #include <memory>
@@ -9,14 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "client/replay/action_log.h"
-#include "client/replay/printable.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/log_argument.h"
 #include "tools/lab/detection.h"
+#include "tools/lab/loop.h"
 #include "tools/lab/recovery.h"
 #include "tools/lab/resample.h"
+#include "tools/lab/swap.h"
 
 namespace playvane {
 namespace {
@@ -46,83 +42,88 @@ CLI::App* AddExperiment(CLI::App& lab, const std::string& name, const std::strin
   return command;
 }
 
-// The log that an experiment runs on.
-class LogArgument {
- public:
-  void AddTo(CLI::App& command) {
-    command.add_option("file", path_, "The log, with one action in each row")
-        ->required()
-        ->check(CLI::ExistingFile.description(""));
-    command.add_option("--column", columns_, "The column for a role, as in replay")
-        ->type_name("ROLE=NAME")
-        ->default_str("")
-        ->allow_extra_args(false);
-  }
+// Adds an experiment that runs on a log, in which `neutral_types` can be named.
+CLI::App* AddLogExperiment(
+    CLI::App& lab, const std::string& name, const std::string& description,
+    std::function<absl::StatusOr<lab::Report>(const lab::Options&, const ActionLog&)> run,
+    size_t trials, std::vector<std::string>& neutral_types) {
+  const auto file = std::make_shared<LogArgument>();
+  CLI::App* command = AddExperiment(
+      lab, name, description,
+      [file, run = std::move(run)](const lab::Options& options) -> absl::StatusOr<lab::Report> {
+        const absl::StatusOr<ActionLog> log = file->ReadWhole("nothing was measured");
+        if (!log.ok()) return log.status();
+        return run(options, *log);
+      },
+      {.trials = trials});
+  file->AddTo(*command);
+  command->add_option("--neutral", neutral_types, "A type that is never a preference")
+      ->type_name("TYPE")
+      ->default_str("")
+      ->allow_extra_args(false);
+  return command;
+}
 
-  absl::StatusOr<ActionLog> Read() const {
-    const absl::StatusOr<ColumnChoices> choices = ParseColumnChoices(columns_);
-    if (!choices.ok()) return choices.status();
-    std::ifstream file(path_, std::ios::binary);
-    if (!file) return Fault(std::strerror(errno));
-    absl::StatusOr<ActionLog> log = ReadActionLog(file, *choices);
-    if (!log.ok()) return Fault(log.status().message());
-    if (log->bad_rows > 0) {
-      return Fault(absl::StrCat("bad rows (", log->bad_rows, ") would misnumber the actions\n  ",
-                                absl::StrJoin(log->bad_row_examples, "\n  ")));
-    }
-    if (log->rows == 0) return Fault("it has a header and no rows");
-    return log;
-  }
-
- private:
-  absl::Status Fault(absl::string_view cause) const {
-    return absl::InvalidArgumentError(absl::StrCat(Printable(path_), ": ", cause));
-  }
-
-  std::string path_;
-  std::vector<std::string> columns_;
-};
+CLI::Option* AddDefaultsOnlyFlag(CLI::App& command, bool& defaults_only) {
+  return command.add_flag("--defaults-only", defaults_only, "Skip the dissertation's tables");
+}
 
 void AddDetectionExperiment(CLI::App& lab) {
-  const auto sampling = std::make_shared<bool>();
-  AddExperiment(lab, "detection", "Rerun the dissertation's Tables 3.1 and 3.2",
-                [sampling](const lab::Options& options) {
-                  return lab::RunDetection(
-                      options, *sampling ? bots::Reading::kSampling : bots::Reading::kArgMax);
-                })
-      ->add_flag("--sampling", *sampling,
-                 "The exploration and novelty agents draw a type, and do not take the best");
+  const auto detection = std::make_shared<lab::DetectionOptions>();
+  CLI::App* command = AddExperiment(
+      lab, "detection",
+      "Rerun the dissertation's Tables 3.1 and 3.2, and test the default detector",
+      [detection](const lab::Options& options) { return lab::RunDetection(options, *detection); });
+  command->add_flag_callback(
+      "--sampling", [detection] { detection->reading = bots::Reading::kSampling; },
+      "The exploration and novelty agents draw a type, and do not take the best");
+  AddDefaultsOnlyFlag(*command, detection->defaults_only);
 }
 
 void AddRecoveryExperiment(CLI::App& lab) {
   const auto recovery = std::make_shared<lab::RecoveryOptions>();
   CLI::App* command = AddExperiment(
-      lab, "recovery", "Rerun the dissertation's Tables 4.1 to 4.3",
+      lab, "recovery", "Rerun the dissertation's Tables 4.1 to 4.3, and race the default policy",
       [recovery](const lab::Options& options) { return lab::RunRecovery(options, *recovery); });
+  CLI::Option* defaults_only = AddDefaultsOnlyFlag(*command, recovery->defaults_only);
   command->add_option("--plots", recovery->plots, "Write plots of distance by turn here, as SVG")
-      ->type_name("DIR");
-  CLI::Option* sampling = command->add_flag_callback(
-      "--sampling", [recovery] { recovery->reading = bots::Reading::kSampling; },
-      "The exploration and novelty agents draw a type in every table");
+      ->type_name("DIR")
+      ->excludes(defaults_only);
+  CLI::Option* sampling =
+      command
+          ->add_flag_callback(
+              "--sampling", [recovery] { recovery->reading = bots::Reading::kSampling; },
+              "The exploration and novelty agents draw a type in Tables 4.1 to 4.3")
+          ->excludes(defaults_only);
   command
       ->add_flag_callback(
           "--arg-max", [recovery] { recovery->reading = bots::Reading::kArgMax; },
-          "They take the best type in every table")
+          "They take the best type in those tables")
       ->excludes(sampling);
 }
 
+void AddLoopExperiment(CLI::App& lab) {
+  const auto only = std::make_shared<std::string>();
+  AddExperiment(lab, "loop", "Run detection and recovery together in random worlds, one a trial",
+                [only](const lab::Options& options) {
+                  const auto runs = [&](const char* part) {
+                    return only->empty() || *only == part;
+                  };
+                  return lab::RunLoop(options, {runs("steady"), runs("story"), runs("shifts")});
+                },
+                {.trials = lab::kLoopTrials})
+      ->add_option("--only", *only, "Run one part")
+      ->check(CLI::IsMember({"steady", "story", "shifts"}));
+}
+
 void AddResampleExperiment(CLI::App& lab) {
-  const auto file = std::make_shared<LogArgument>();
   const auto resample = std::make_shared<lab::ResampleOptions>();
-  CLI::App* command = AddExperiment(
+  CLI::App* command = AddLogExperiment(
       lab, "resample", "Apply the dissertation's resampling test to a log with a known shift",
-      [file, resample](const lab::Options& options) -> absl::StatusOr<lab::Report> {
-        const absl::StatusOr<ActionLog> log = file->Read();
-        if (!log.ok()) return log.status();
-        return lab::RunResample(options, *log, *resample);
+      [resample](const lab::Options& options, const ActionLog& log) {
+        return lab::RunResample(options, log, *resample);
       },
-      {.trials = lab::kResampleTrials});
-  file->AddTo(*command);
+      lab::kResampleTrials, resample->neutral_types);
   const CLI::Validator count = CLI::Range(1, INT32_MAX).description("");
   command->add_option("--shift-at", resample->shift_at, "Each player's actions before the shift")
       ->required()
@@ -130,10 +131,28 @@ void AddResampleExperiment(CLI::App& lab) {
       ->check(count);
   command->add_option("--after", resample->after, "How many after it to use. Default: all")
       ->check(count);
-  command->add_option("--neutral", resample->neutral_types, "A type that is never a preference")
-      ->type_name("TYPE")
-      ->default_str("")
-      ->allow_extra_args(false);
+}
+
+void AddSwapExperiment(CLI::App& lab) {
+  using Players = lab::SwapOptions::Players;
+  const auto swap = std::make_shared<lab::SwapOptions>();
+  CLI::App* command = AddLogExperiment(
+      lab, "swap", "Swap two types partway through stretches of a log, and count the swaps found",
+      [swap](const lab::Options& options, const ActionLog& log) {
+        return lab::RunSwap(options, log, *swap);
+      },
+      lab::kSwapTrials, swap->neutral_types);
+  command->get_option("--trials")->description("Resamplings of the players, for the intervals");
+  command->add_option("--target", swap->target, "The share of swaps that should be found")
+      ->check(CLI::Range(0.0, 1.0));
+  command
+      ->add_option_function<std::string>(
+          "--players",
+          [swap](const std::string& half) {
+            swap->players = half == "even" ? Players::kEven : Players::kOdd;
+          },
+          "Use half of the players, by a stable hash of their ids")
+      ->check(CLI::IsMember({"even", "odd"}));
 }
 
 }  // namespace
@@ -143,7 +162,9 @@ void AddLabCommand(CLI::App& app) {
   lab.require_subcommand(1);
   AddDetectionExperiment(lab);
   AddRecoveryExperiment(lab);
+  AddLoopExperiment(lab);
   AddResampleExperiment(lab);
+  AddSwapExperiment(lab);
 }
 
 }  // namespace playvane

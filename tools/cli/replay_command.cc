@@ -1,57 +1,32 @@
-#include <cerrno>
 #include <chrono>
-#include <cstring>
-#include <fstream>
 #include <iostream>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "client/replay/action_log.h"
-#include "client/replay/printable.h"
 #include "client/replay/replay.h"
 #include "client/replay/replay_report.h"
 #include "server/api/server.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/log_argument.h"
 
 namespace playvane {
 namespace {
 
 struct ReplayFlags {
-  std::string file;
+  LogArgument file;
   ReplayOptions options{.server = ServerOptions().grpc_address};
-  std::vector<std::string> columns;
   int64_t timeout_seconds =
       std::chrono::duration_cast<std::chrono::seconds>(options.patience).count();
   bool json = false;
 };
 
-// Leaving a bad row out would renumber the rest of its session, and the corrected log would then
-// conflict with what was stored. So a log is sent whole or not at all.
-absl::StatusOr<ActionLog> ReadWholeLog(const std::string& path, const ColumnChoices& choices) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) return absl::NotFoundError(std::strerror(errno));
-  absl::StatusOr<ActionLog> log = ReadActionLog(file, choices);
-  if (!log.ok()) return log;
-  if (log->bad_rows > 0) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(log->bad_rows, log->bad_rows == 1 ? " bad row" : " bad rows",
-                     ", so nothing was sent\n  ", absl::StrJoin(log->bad_row_examples, "\n  ")));
-  }
-  if (log->rows == 0) return absl::InvalidArgumentError("it has a header and no rows");
-  return log;
-}
-
 absl::Status RunReplay(ReplayFlags flags) {
   flags.options.patience = std::chrono::seconds(flags.timeout_seconds);
-  const absl::StatusOr<ColumnChoices> choices = ParseColumnChoices(flags.columns);
-  if (!choices.ok()) return choices.status();
-  const absl::StatusOr<ActionLog> log = ReadWholeLog(flags.file, *choices);
-  if (!log.ok()) {
-    return {log.status().code(), absl::StrCat(Printable(flags.file), ": ", log.status().message())};
-  }
+  // Were the good rows sent, the corrected log would conflict with what was stored.
+  const absl::StatusOr<ActionLog> log = flags.file.ReadWhole("nothing was sent");
+  if (!log.ok()) return log.status();
   const absl::StatusOr<ReplayResult> result = Replay(*log, flags.options);
   if (!result.ok()) return result.status();
 
@@ -74,19 +49,10 @@ void AddReplayCommand(CLI::App& app) {
   CLI::App* command =
       AddCommand(app, "replay", "Send a CSV log to a server, and print the shifts that it detects",
                  [flags] { return RunReplay(*flags); });
-  command->add_option("file", flags->file, "The log, with one action in each row")
-      ->required()
-      ->check(CLI::ExistingFile.description(""));
+  flags->file.AddTo(*command);
   command->add_option("--server", flags->options.server, "HOST:PORT of the server's gRPC port");
   command->add_option("--game", flags->options.game, "The game, defined from the log if it is new")
       ->required();
-  command
-      ->add_option(
-          "--column", flags->columns,
-          "The column for player, session, action, order, time or location; no NAME for none")
-      ->type_name("ROLE=NAME")
-      ->default_str("")
-      ->allow_extra_args(false);
   command->add_option("--session-prefix", flags->options.session_prefix,
                       "Goes before every session id, to keep apart logs that use the same ids");
   command

@@ -12,9 +12,12 @@
 #include "client/bots/scenario.h"
 #include "client/bots/town.h"
 #include "tools/lab/alarm_score.h"
+#include "tools/lab/default_detection.h"
 #include "tools/lab/detection_published.h"
 #include "tools/lab/driver.h"
+#include "tools/lab/published_game.h"
 #include "tools/lab/study_watch.h"
+#include "tools/lab/town_runs.h"
 
 namespace playvane::lab {
 namespace {
@@ -29,14 +32,10 @@ struct TownDetector {
   std::optional<size_t> published;
 };
 
-// One row of the tables: an agent in a group of scenarios.
-struct DetectionCase {
-  bots::ScenarioGroup group;
-  bots::AgentKind agent;
+struct DetectionCase : TownCase {
   // By detector.
   std::vector<AlarmScore> scores;
 
-  bool shifts() const { return group.pace != bots::Pace::kNoShift; }
   // Turns a share of right answers into a share of alarms, and back.
   double Flip(double share) const { return shifts() ? share : 1 - share; }
 };
@@ -62,7 +61,7 @@ absl::StatusOr<std::vector<TownDetector>> TownDetectors() {
            Entry{"Shift score (10)", v1::DETECTOR_KIND_SHIFT_SCORE, 4},
            Entry{"Shift score (10), favourite learned", v1::DETECTOR_KIND_SHIFT_SCORE},
        }) {
-    v1::Game game = bots::DefineGame(bots::Town(), "town");
+    v1::Game game = WithPublishedMethods(bots::DefineGame(bots::Town(), "town"));
     game.mutable_detector()->set_kind(entry.kind);
     if (entry.test_window) game.mutable_detector()->set_test_window(*entry.test_window);
     absl::StatusOr<CompiledGame> compiled = CompiledGame::Create(game);
@@ -74,12 +73,8 @@ absl::StatusOr<std::vector<TownDetector>> TownDetectors() {
 
 // The turn of each detector's first alarm.
 std::vector<std::optional<size_t>> WatchScenario(const std::vector<TownDetector>& detectors,
-                                                 const bots::Scenario& scenario, bots::Bot bot) {
-  std::vector<Choice> trace;
-  trace.reserve(bots::Scenario::kTurns);
-  for (int turn = 0; turn < bots::Scenario::kTurns; ++turn) {
-    trace.push_back(RecordTurn(bot, scenario.At(turn, bots::Town().types().size())));
-  }
+                                                 const bots::Scenario& scenario,
+                                                 const Trace& trace) {
   std::vector<std::optional<size_t>> alarms;
   for (const TownDetector& detector : detectors) {
     const std::span<const Choice> watched = StudyWatch(detector.game, trace);
@@ -91,26 +86,16 @@ std::vector<std::optional<size_t>> WatchScenario(const std::vector<TownDetector>
 
 std::vector<DetectionCase> ScoreCases(const Options& options, bots::Reading reading,
                                       const std::vector<TownDetector>& detectors) {
+  const TownRuns town(reading);
   std::vector<DetectionCase> cases;
-  // A case's index, and one of its scenarios.
-  std::vector<std::pair<size_t, bots::Scenario>> setups;
-  for (const bots::ScenarioGroup& group : bots::TownScenarios()) {
-    for (const bots::AgentKind agent : bots::kAgentKinds) {
-      for (const bots::Scenario& scenario : group.scenarios) {
-        setups.emplace_back(cases.size(), scenario);
-      }
-      cases.push_back({group, agent, std::vector<AlarmScore>(detectors.size())});
-    }
-  }
+  for (const TownCase& one : town.cases())
+    cases.push_back({one, std::vector<AlarmScore>(detectors.size())});
   const auto runs =
-      RunTrials(options, "detection", setups.size() * options.trials, [&](size_t run) {
-        const auto& [row, scenario] = setups[run % setups.size()];
-        return WatchScenario(detectors, scenario,
-                             bots::Bot(bots::Town(), bots::MakeAgent(cases[row].agent, reading),
-                                       bots::Random(options.seed, run)));
+      RunTrials(options, "detection", town.per_trial() * options.trials, [&](size_t run) {
+        return WatchScenario(detectors, town.ScenarioOf(run), town.Play(options.seed, run));
       });
   for (size_t run = 0; run < runs.size(); ++run) {
-    std::vector<AlarmScore>& scores = cases[setups[run % setups.size()].first].scores;
+    std::vector<AlarmScore>& scores = cases[town.CaseOf(run)].scores;
     for (size_t i = 0; i < scores.size(); ++i) scores[i].Add(runs[run][i]);
   }
   return cases;
@@ -138,8 +123,7 @@ void AddCaseTables(const std::vector<TownDetector>& detectors,
               .label_columns = accuracy.label_columns,
               .decimals = 1};
   for (const DetectionCase& one : cases) {
-    accuracy.rows.push_back(
-        {.labels = {bots::PaceName(one.group.pace), one.group.name, bots::AgentName(one.agent)}});
+    accuracy.rows.push_back({.labels = one.labels()});
   }
   turns.rows = accuracy.rows;
   for (size_t i = 0; i < detectors.size(); ++i) {
@@ -201,22 +185,34 @@ void AddOverall(const std::vector<TownDetector>& detectors, const std::vector<De
   report.tables.push_back(std::move(table));
 }
 
-}  // namespace
-
-absl::StatusOr<Report> RunDetection(const Options& options, bots::Reading reading) {
+absl::Status AddPublishedDetection(const Options& options, bots::Reading reading, Report& report) {
   const absl::StatusOr<std::vector<TownDetector>> detectors = TownDetectors();
   if (!detectors.ok()) return detectors.status();
   const std::vector<DetectionCase> cases = ScoreCases(options, reading, *detectors);
-  Report report{.experiment = "detection", .seed = options.seed, .trials = options.trials};
   AddCaseTables(*detectors, cases, report);
   AddOverall(*detectors, cases, report);
-  report.notes = {
-      absl::StrCat("The exploration and novelty agents follow the ", bots::ReadingName(reading),
-                   " reading."),
-      "Published figures are from Vinogradov (2024). The shift comes after turn 100.",
-      "EE is the elliptic envelope, LOF the local outlier factor and SVM the one-class SVM.",
-      "As in the study, the shift score is told the first favourite. The service has to learn it.",
-      "F1 weighs runs with and without a shift equally."};
+  report.notes.insert(
+      report.notes.end(),
+      {"Published figures are from Vinogradov (2024). The shift comes after turn 100.",
+       "EE is the elliptic envelope, LOF the local outlier factor and SVM the one-class SVM.",
+       "As in the study, the shift score is told the first favourite. The service has to learn "
+       "it."});
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Report> RunDetection(const Options& options, const DetectionOptions& detection) {
+  Report report{.experiment = "detection",
+                .seed = options.seed,
+                .trials = options.trials,
+                .notes = {absl::StrCat("The exploration and novelty agents follow the ",
+                                       bots::ReadingName(detection.reading), " reading."),
+                          "F1 weighs runs with and without a shift equally."}};
+  absl::Status status;
+  if (!detection.defaults_only) status = AddPublishedDetection(options, detection.reading, report);
+  if (status.ok()) status = AddDefaultDetection(options, detection.reading, report);
+  if (!status.ok()) return status;
   return report;
 }
 

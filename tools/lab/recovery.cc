@@ -9,19 +9,15 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "client/bots/town.h"
 #include "tools/lab/plot.h"
+#include "tools/lab/race.h"
 #include "tools/lab/recovery_published.h"
 #include "tools/lab/recovery_run.h"
 #include "tools/lab/sample.h"
 
 namespace playvane::lab {
 namespace {
-
-struct PolicyColumn {
-  const char* name;
-  v1::PolicyKind kind;
-  std::optional<uint32_t> k;
-};
 
 // The published columns come first. The study tried the last two, and gives no figures for them.
 constexpr std::array<PolicyColumn, 8> kSingleArmColumns = {{
@@ -101,10 +97,8 @@ absl::StatusOr<RecoveryGrid> RunGrid(const Options& options, std::span<const Pol
   }
 
   for (size_t column = 0; column < columns.size(); ++column) {
-    v1::BanditSettings bandit;
-    bandit.set_policy(columns[column].kind);
-    if (const std::optional<uint32_t> k = columns[column].k) bandit.set_per_scene(*k);
-    const absl::StatusOr<RecoveryStudy> study = RecoveryStudy::Create(bandit);
+    const absl::StatusOr<RecoveryStudy> study =
+        RecoveryStudy::Create(bots::Town(), columns[column]);
     if (!study.ok()) return study.status();
     const std::string label = absl::StrCat("recovery: ", columns[column].name);
     const auto runs = RunTrials(options, label, setups.size() * options.trials, [&](size_t run) {
@@ -229,9 +223,8 @@ absl::Status WritePlots(const RecoveryGrid& grid, const std::string& table,
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<Report> RunRecovery(const Options& options, const RecoveryOptions& recovery) {
+absl::Status AddPublishedRecovery(const Options& options, const RecoveryOptions& recovery,
+                                  Report& report) {
   if (!recovery.plots.empty()) {
     std::error_code error;
     std::filesystem::create_directories(recovery.plots, error);
@@ -254,24 +247,32 @@ absl::StatusOr<Report> RunRecovery(const Options& options, const RecoveryOptions
   const Table distances =
       GridTable(*combinatorial, "Table 4.2: JS distance on the last turn", 3, kPublishedTable42,
                 [](const RecoveryScore& score) { return score.js_distance.back(); });
-  return Report{
-      .experiment = "recovery",
-      .seed = options.seed,
-      .trials = options.trials,
-      .tables = {GridTable(*single, "Table 4.1: KL divergence on the last turn", 3,
-                           kPublishedTable41,
-                           [](const RecoveryScore& score) { return score.final_kl; }),
-                 distances,
-                 GridTable(*combinatorial, "Table 4.3: turn of the least JS distance", 1,
-                           kPublishedTable43,
-                           [](const RecoveryScore& score) { return score.closest_turn; }),
-                 ReplacementTable(*combinatorial)},
-      .notes = {"Published figures are from Vinogradov (2024). The preference shifts on turn 90, "
-                "and the policy acts from turn 100 to 199.",
-                "The published Table 4.1 is captioned JS distance, but its values fit "
-                "KL(model || truth).",
-                "Deviations are over single runs."},
-      .targets = RecoveryTargets(distances)};
+  report.tables = {
+      GridTable(*single, "Table 4.1: KL divergence on the last turn", 3, kPublishedTable41,
+                [](const RecoveryScore& score) { return score.final_kl; }),
+      distances,
+      GridTable(*combinatorial, "Table 4.3: turn of the least JS distance", 1, kPublishedTable43,
+                [](const RecoveryScore& score) { return score.closest_turn; }),
+      ReplacementTable(*combinatorial)};
+  report.notes = {
+      "Published figures are from Vinogradov (2024). The preference shifts on turn 90, "
+      "and the policy acts from turn 100 to 199.",
+      "The published Table 4.1 is captioned JS distance, but its values fit "
+      "KL(model || truth).",
+      "Deviations are over single runs."};
+  report.targets = RecoveryTargets(distances);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Report> RunRecovery(const Options& options, const RecoveryOptions& recovery) {
+  Report report{.experiment = "recovery", .seed = options.seed, .trials = options.trials};
+  absl::Status status;
+  if (!recovery.defaults_only) status = AddPublishedRecovery(options, recovery, report);
+  if (status.ok()) status = AddRace(options, report);
+  if (!status.ok()) return status;
+  return report;
 }
 
 }  // namespace playvane::lab

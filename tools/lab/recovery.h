@@ -16,10 +16,13 @@ struct RecoveryOptions {
   std::optional<bots::Reading> reading;
   // A directory for the plots, created if need be. Empty for no plots.
   std::string plots;
+  // Leaves out the published tables and their plots.
+  bool defaults_only = false;
 };
 
 // Tables 4.1 to 4.3 of Vinogradov (2024): each agent meets each policy in each of the town's 20
-// shifts, `options.trials` times. Fails before any trial if the plots' directory cannot be made.
+// shifts, `options.trials` times. Then the race of race.h. Fails before any trial if the plots'
+// directory cannot be made.
 absl::StatusOr<Report> RunRecovery(const Options& options, const RecoveryOptions& recovery);
 
 }  // namespace playvane::lab

@@ -16,6 +16,7 @@ using Json = nlohmann::ordered_json;
 using TextGrid = std::vector<std::vector<std::string>>;
 
 std::string Rounded(double value, int decimals) {
+  if (std::isinf(value)) return "never";
   return std::isnan(value) ? "-" : absl::StrFormat("%.*f", decimals, value);
 }
 
@@ -23,6 +24,10 @@ std::string CellText(const Cell& cell, int decimals) {
   std::string text = Rounded(cell.value, decimals);
   if (cell.deviation && !std::isnan(*cell.deviation)) {
     absl::StrAppend(&text, " ±", Rounded(*cell.deviation, decimals));
+  }
+  if (cell.interval) {
+    absl::StrAppend(&text, " [", Rounded(cell.interval->low, decimals), ", ",
+                    Rounded(cell.interval->high, decimals), "]");
   }
   if (cell.published) absl::StrAppend(&text, " (", Rounded(*cell.published, decimals), ")");
   return text;
@@ -56,7 +61,7 @@ std::string TableText(const Table& table) {
   for (const Row& row : table.rows) {
     std::vector<std::string>& line = grid.emplace_back(row.labels);
     for (const Cell& cell : row.cells) {
-      line.push_back(CellText(cell, row.decimals.value_or(table.decimals)));
+      line.push_back(CellText(cell, cell.decimals.value_or(row.decimals.value_or(table.decimals))));
     }
   }
   return absl::StrCat(table.title, "\n", Aligned(grid));
@@ -74,6 +79,7 @@ Json TableJson(const Table& table) {
       Json& figures = out["cells"][table.columns.at(i)];
       figures["value"] = cell.value;
       if (cell.deviation) figures["deviation"] = *cell.deviation;
+      if (cell.interval) figures["interval"] = {cell.interval->low, cell.interval->high};
       if (cell.published) figures["published"] = *cell.published;
     }
   }

@@ -9,11 +9,20 @@
 
 namespace playvane::lab {
 
-// Prints as "value ±deviation (published)". NaN prints as "-", and is null in JSON.
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+// Prints as "value ±deviation [low, high] (published)". NaN prints as "-" and infinity as "never",
+// and both are null in JSON.
 struct Cell {
   double value = 0;
   std::optional<double> deviation;
   std::optional<double> published;
+  std::optional<Interval> interval;
+  // Overrides the row's.
+  std::optional<int> decimals;
 };
 
 struct Row {

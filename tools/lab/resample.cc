@@ -10,6 +10,8 @@
 #include "playvane/v1/game.pb.h"
 #include "tools/lab/alarm_score.h"
 #include "tools/lab/driver.h"
+#include "tools/lab/log_game.h"
+#include "tools/lab/published_game.h"
 #include "tools/lab/study_watch.h"
 
 namespace playvane::lab {
@@ -30,41 +32,16 @@ struct ActionPools {
   size_t players = 0;
 };
 
-// As in a replay, the action types are the log's most used.
-absl::StatusOr<v1::Game> GameOfLog(const ActionLog& log, const std::vector<std::string>& neutral) {
-  std::vector<std::string> types = TypesByUse(log);
-  for (const std::string& type : neutral) {
-    if (std::ranges::find(log.types, type) == log.types.end()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the neutral type ", Quoted(type), " is not in the log"));
-    }
-    std::erase(types, type);
-  }
-  if (types.empty()) return absl::InvalidArgumentError("every type in the log is neutral");
-  types.resize(std::min<size_t>(types.size(), kMaxTypes));
-  v1::Game game;
-  game.set_id("resample");
-  game.mutable_action_types()->Assign(types.begin(), types.end());
-  game.mutable_detector()->set_tuning(v1::TUNING_PEOPLE);
-  return game;
-}
-
 ActionPools PoolActions(const ActionLog& log, const v1::Game& game,
                         const ResampleOptions& resample) {
-  std::vector<int> slots;
-  for (const std::string& type : log.types) {
-    const auto& names = game.action_types();
-    const auto found = std::ranges::find(names, type);
-    slots.push_back(found == names.end() ? kNeutral : static_cast<int>(found - names.begin()));
-  }
   ActionPools pools;
-  for (const PlayerLog& player : log.players) {
-    if (player.actions.size() <= resample.shift_at) continue;
+  for (const Trace& trace : TracesOfLog(log, game)) {
+    if (trace.size() <= resample.shift_at) continue;
     ++pools.players;
-    const size_t rest = player.actions.size() - resample.shift_at;
+    const size_t rest = trace.size() - resample.shift_at;
     const size_t end = resample.shift_at + std::min(rest, resample.after.value_or(rest));
     for (size_t i = 0; i < end; ++i) {
-      (i < resample.shift_at ? pools.before : pools.after).push_back(slots[player.actions[i].type]);
+      (i < resample.shift_at ? pools.before : pools.after).push_back(trace[i].type);
     }
   }
   return pools;
@@ -109,6 +86,8 @@ absl::StatusOr<Report> RunResample(const Options& options, const ActionLog& log,
                                    const ResampleOptions& resample) {
   absl::StatusOr<v1::Game> game = GameOfLog(log, resample.neutral_types);
   if (!game.ok()) return game.status();
+  *game = WithPublishedMethods(*game);
+  game->mutable_detector()->set_tuning(v1::TUNING_PEOPLE);
   const ActionPools pools = PoolActions(log, *game, resample);
   if (pools.before.empty() || pools.after.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(

@@ -83,12 +83,19 @@ class NoveltyAgent final : public Agent {
   Action Seek(const Playthrough& play, const Preferences& preferences, Random& random) const {
     const std::span<const Action> uses = play.uses();
     std::vector<double> freshness;
-    // Twice the pseudocode's weights. A type with no object here keeps its preference, and can win.
-    std::vector<double> weights = preferences;
+    // By type, the freshness of its freshest object.
+    std::vector<double> weights(preferences.size());
     for (const Action& use : uses) {
       freshness.push_back(Freshness(use.object));
-      weights[use.type] = std::max(weights[use.type], preferences[use.type] + freshness.back());
+      weights[use.type] = std::max(weights[use.type], freshness.back());
     }
+    // The prose does not say whether freshness is scaled to sum to 1 before it is averaged with the
+    // preferences. Scaling it first fits Table 4.2.
+    const double total = reading_ == Reading::kSampling && !uses.empty()
+                             ? std::accumulate(weights.begin(), weights.end(), 0.0)
+                             : 1;
+    // Twice the pseudocode's weights. A type with no object here keeps its preference, and can win.
+    for (size_t i = 0; i < weights.size(); ++i) weights[i] = preferences[i] + weights[i] / total;
     const int type = PickType(weights, reading_, random);
     if (std::ranges::count(uses, type, &Action::type) == 0) return GoalOrMove(play, random);
     for (size_t i = 0; i < uses.size(); ++i) {

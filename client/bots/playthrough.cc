@@ -22,6 +22,8 @@ void Playthrough::Place(int distraction) {
 
 void Playthrough::RemoveDistractions() { uses_.resize(own_uses_); }
 
+void Playthrough::ReturnToStart() { Apply({.destination = 0}); }
+
 void Playthrough::Apply(const Action& action) {
   if (action.type == kMove) {
     room_ = action.destination;

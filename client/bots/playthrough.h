@@ -18,7 +18,7 @@ class Playthrough {
 
   const World& world() const { return *world_; }
   int room() const { return room_; }
-  // The rooms one move away, through paths that are open. Never empty.
+  // The rooms one move away, through paths that are open. Never empty in a room reached by a path.
   std::span<const int> exits() const { return exits_; }
   // The ways to use what is here: one for each of the room's objects, then for each distraction.
   std::span<const Action> uses() const { return uses_; }
@@ -34,7 +34,11 @@ class Playthrough {
   void Place(int distraction);
   void RemoveDistractions();
 
-  // Plays one turn. `action` is one of uses(), a move to one of exits(), or NextGoal().
+  // Goes back to the first room, as a new session does, and keeps all progress.
+  void ReturnToStart();
+
+  // Plays one turn. `action` is one of uses(), NextGoal(), or a move, which a story may make to any
+  // room.
   void Apply(const Action& action);
 
  private:

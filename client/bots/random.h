@@ -18,6 +18,8 @@ class Random {
 
   // In [0, 1).
   double Uniform() { return static_cast<double>(Next()) * 0x1p-32; }
+  // In [least, most).
+  double Between(double least, double most) { return least + (most - least) * Uniform(); }
   // In [0, bound), for a bound from 1 to 2^32.
   size_t Below(size_t bound) { return Next() * bound >> 32; }
 

@@ -73,12 +73,12 @@ TEST(NoveltyAgentTest, TiresOfItsFavoriteAfterFourTurns) {
   EXPECT_THAT(after(4), UnorderedElementsAre(Near("cat flyer", 0.9), Near("move", 0.1)));
 }
 
-// The weights are 26/15 to talk, 16/15 to look and 1/15 for each absent type, whose fallback from
-// the town square is always a move.
+// Talking and looking each have half of the freshness, so the weights are 37/30 to talk, 17/30 to
+// look and 2/30 for each absent type, whose fallback from the town square is always a move.
 TEST(NoveltyAgentTest, SamplesAmongAllTypes) {
   EXPECT_THAT(SharesAfter({}, AgentKind::kNovelty, Reading::kSampling, Liking("talk")),
-              UnorderedElementsAre(Near("hero", 0.9 * 26 / 45), Near("cat flyer", 0.9 * 16 / 45),
-                                   Near("move", 0.1 + 0.9 * 3 / 45)));
+              UnorderedElementsAre(Near("hero", 0.9 * 37 / 60), Near("cat flyer", 0.9 * 17 / 60),
+                                   Near("move", 0.1 + 0.9 * 6 / 60)));
 }
 
 TEST(NoveltyAgentTest, UsesTheFreshestObjectOfAType) {

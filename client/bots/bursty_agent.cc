@@ -1,0 +1,53 @@
+#include "client/bots/bursty_agent.h"
+
+#include <array>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "client/bots/goal_agent.h"
+
+namespace playvane::bots {
+namespace {
+
+class BurstyAgent final : public Agent {
+ public:
+  BurstyAgent(std::unique_ptr<Agent> agent, Bursts bursts)
+      : agent_(std::move(agent)), bursts_(bursts) {}
+
+  Action Choose(const Playthrough& play, const Preferences& preferences, Random& random) override {
+    if (type_ != kMove && random.Uniform() < RepeatChance()) {
+      if (const std::optional<Action> again = RandomUse(play, type_, random)) {
+        ++run_;
+        return *again;
+      }
+    }
+    const Action action = agent_->Choose(play, preferences, random);
+    type_ = action.type;
+    run_ = 1;
+    return action;
+  }
+
+ private:
+  double RepeatChance() const {
+    return bursts_ == Bursts::kGeometric ? 0.6 : std::pow(run_ / (run_ + 1.0), 1.5);
+  }
+
+  std::unique_ptr<Agent> agent_;
+  Bursts bursts_;
+  int type_ = kMove;
+  int run_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Agent> MakeBursty(std::unique_ptr<Agent> agent, Bursts bursts) {
+  if (bursts == Bursts::kNone) return agent;
+  return std::make_unique<BurstyAgent>(std::move(agent), bursts);
+}
+
+const char* BurstsName(Bursts bursts) {
+  return std::array{"None", "Geometric", "Heavy-tailed"}[static_cast<size_t>(bursts)];
+}
+
+}  // namespace playvane::bots

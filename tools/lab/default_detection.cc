@@ -166,8 +166,8 @@ absl::Status AddDefaultDetection(const Options& options, bots::Reading reading, 
       {"The default's profile is fitted to other runs of the same scenarios, without labels.",
        "In the default's tables only an alarm in turns 100 to 199 is a hit or a false alarm.",
        "A delay counts actions from turn 100 to the alarm. Misses count as endless delays.",
-       "Early alarms: runs that alarm before turn 100 and before any shift has begun. \"F1 "
-       "counting them\" makes each a miss or a false alarm.",
+       "Early alarms: runs that alarm before turn 100 and before any shift has begun.",
+       "F1 counting them: an early alarm makes its run a miss or a false alarm.",
        "Slow, too soon: slow shifts that alarm in turns 91 to 99 and not later. They are misses."});
   if (reading == bots::Reading::kArgMax) {
     report.targets.insert(

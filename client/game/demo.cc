@@ -13,12 +13,15 @@ namespace {
 
 constexpr size_t kShiftTurn = 100;  // As in Vinogradov (2024), section 3.3.2.
 constexpr size_t kLastTurn = 300;
+constexpr double kConfident = 0.9;
 // Far longer than a game would wait, so that a busy machine does not change the story.
 constexpr std::chrono::seconds kPatience(20);
 
 absl::Status PutTown(OpsCaller& ops) {
   v1::PutGameRequest request;
   *request.mutable_game() = bots::DefineGame(bots::Town(), kDemoGame);
+  // Blanks any profile that was fitted to earlier demos, so that a seed always tells one story.
+  request.mutable_profile();
   v1::PutGameResponse response;
   return ops.Call("PutGame", request, response);
 }
@@ -37,6 +40,7 @@ std::string UnusedPlayerId(sdk::Client& client, uint64_t seed) {
 absl::Status FetchShifts(OpsCaller& ops, DemoRecord& record) {
   v1::ListShiftsRequest request;
   request.set_game(kDemoGame);
+  request.set_include_unmet(true);
   do {
     v1::ListShiftsResponse page;
     if (absl::Status status = ops.Call("ListShifts", request, page); !status.ok()) return status;
@@ -61,13 +65,18 @@ absl::Status PlayTown(const std::string& server, DemoRecord& record) {
     record.turns.push_back(game.PlayTurn(before));
   }
   record.model_before = game.Model();
+  bool recovered = false;
   while (game.problems().empty()) {
     record.turns.push_back(game.PlayTurn(record.truth));
     const bool late = record.turns.size() >= kLastTurn;
-    if (!late && record.turns.back().phase != sdk::Phase::kRecovering) continue;
     record.model_after = game.Model();
-    if (record.model_after.phase == sdk::Phase::kRecovering) continue;
-    if (late || record.model_after.favorite != record.model_before.favorite) break;
+    const sdk::PlayerModel& model = record.model_after;
+    if (model.phase == sdk::Phase::kRecovering) {
+      recovered = true;
+      continue;
+    }
+    const bool changed = model.favorite != record.model_before.favorite;
+    if (late || (recovered && changed && model.confidence >= kConfident)) break;
   }
   game.End();
 

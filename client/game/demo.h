@@ -26,7 +26,7 @@ struct DemoRecord {
   bots::Preferences truth;
   std::vector<Turn> turns;
 
-  // The server's records of this player, oldest first.
+  // The server's records of this player, of both kinds, oldest first.
   std::vector<playvane::v1::Shift> shifts;
   // The server's model as the bot shifted, and when play stopped.
   sdk::PlayerModel model_before;
@@ -34,8 +34,8 @@ struct DemoRecord {
 };
 
 // Defines the town on the server at HOST:PORT, and plays it as a new player: a goal agent who
-// prefers talking for 100 turns and then reading. Play stops when a recovery has changed the
-// model's favourite, or at the first turn from 300 on that is outside a recovery. A missed shift is
+// prefers talking for 100 turns and then reading. Play stops outside a recovery, once one has left
+// the model confident of a new favourite, or from turn 300 on. A missed shift is
 // no error, but any trouble with the server is.
 absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed);
 

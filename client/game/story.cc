@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kChartColumns = 64;
 constexpr int kBarColumns = 16;
+constexpr double kNotableChange = 0.05;
 
 // The values are ANSI's.
 enum class Ink { kBold = 1, kDim = 2, kRed = 31, kGreen = 32, kYellow = 33, kCyan = 36 };
@@ -97,7 +98,9 @@ class Narrator {
     for (size_t turn = 0; turn < turns.size(); ++turn) {
       if (turns[turn].phase == sdk::Phase::kRecovering) marks[turn / step] = "─";
     }
-    for (const v1::Shift& shift : record_.shifts) marks.at(shift.action_index() / step) = "▲";
+    for (const v1::Shift& shift : record_.shifts) {
+      marks.at(shift.action_index() / step) = shift.kind() == v1::SHIFT_KIND_UNMET ? "?" : "▲";
+    }
     std::string row;
     for (const std::string& mark : marks) row += mark;
     Line("  alarm  ", Paint(Ink::kYellow, row));
@@ -109,14 +112,11 @@ class Narrator {
     const size_t end = index + 1 < record_.shifts.size()
                            ? record_.shifts[index + 1].action_index() + 1
                            : record_.turns.size();
-    Heading(
-        absl::StrCat("Alarm on turn ", alarm + 1, ", ",
-                     alarm < record_.shift_turn
-                         ? "before the shift: a false one"
-                         : Counted(alarm + 1 - record_.shift_turn, "turn") + " after the shift"));
-    Line("  Playvane suspects that ", shift.from_type(),
-         " is no longer the favourite, and asks the game");
-    Line("  for distractions from its next scene on. A ✓ marks one that the bot took.");
+    shift.kind() == v1::SHIFT_KIND_UNMET ? TellUnmet(shift) : TellAlarm(shift);
+    const bool probed = std::ranges::any_of(std::span(record_.turns).first(end).subspan(alarm + 1),
+                                            [](const Turn& turn) { return !turn.placed.empty(); });
+    if (!probed) return Line("\n  No distraction was placed.\n  ", Outcome(shift));
+    Line("\n  It asks the game for distractions. A ✓ marks one that the bot took.");
     Line();
     Line(Paint(Ink::kDim,
                absl::StrFormat("  %4s  %-17s  %-44s %s", "turn", "room", "placed", "did")));
@@ -130,7 +130,34 @@ class Narrator {
       taken += std::ranges::count(turn.placed, turn.action.object);
     }
     Line("\n  ", Counted(placed, "distraction"), " placed, ", taken, " taken.");
+    if (taken == 0) Line("  What the bot passes over is evidence too.");
     Line("  ", Outcome(shift));
+  }
+
+  void TellUnmet(const v1::Shift& shift) {
+    Heading(absl::StrCat("A hunch on turn ", shift.action_index() + 1));
+    Line("  There is no alarm, but the bot seems to want something that is not on offer.");
+  }
+
+  void TellAlarm(const v1::Shift& shift) {
+    const size_t alarm = shift.action_index();
+    Heading(
+        absl::StrCat("Alarm on turn ", alarm + 1, ", ",
+                     alarm < record_.shift_turn
+                         ? "before the shift: a false one"
+                         : Counted(alarm + 1 - record_.shift_turn, "turn") + " after the shift"));
+    Line(absl::StrFormat(
+        "  The odds of a shift have reached %.0f to 1, and %.0f to 1 raises an alarm.",
+        std::exp(shift.evidence()), std::exp(shift.threshold())));
+    Line("  Playvane dates the shift to turn ", shift.onset_index() + 1,
+         ". Allowing for what was on offer:");
+    Line();
+    for (const v1::ShareChange& change : shift.changes()) {
+      if (std::abs(change.after() - change.before()) < kNotableChange) break;
+      Line(absl::StrFormat("    %-6s %s from %2.0f%% to %2.0f%%", change.type(),
+                           change.after() > change.before() ? "▲ rose" : "▼ fell",
+                           100 * change.before(), 100 * change.after()));
+    }
   }
 
   void TellTurn(size_t number) {
@@ -160,8 +187,7 @@ class Narrator {
       case v1::OUTCOME_DISMISSED:
         return Paint(Ink::kYellow, "DISMISSED") + ": the old model was kept.";
       case v1::OUTCOME_UNRESOLVED:
-        return Paint(Ink::kYellow, "UNRESOLVED") +
-               ": the budget ran out before the evidence was clear.";
+        return Paint(Ink::kYellow, "UNRESOLVED") + ": it ended before the evidence was clear.";
       default:
         return "The recovery was still going when play stopped.";
     }
@@ -191,12 +217,16 @@ class Narrator {
     const bool alarmed = std::ranges::any_of(record_.shifts, [&](const v1::Shift& shift) {
       return shift.action_index() >= record_.shift_turn;
     });
-    std::string verdict = Paint(Ink::kRed, "Playvane missed the shift");
+    std::string verdict = believed == truth
+                              ? Paint(Ink::kYellow, "Playvane followed without an alarm")
+                              : Paint(Ink::kRed, "Playvane missed the shift");
     if (alarmed) {
       verdict = believed == truth ? Paint(Ink::kGreen, "Playvane found the new favourite")
                                   : Paint(Ink::kRed, "Playvane did not find the new favourite");
     }
     Line("\n", verdict, ": the model says ", believed, ", the truth is ", truth, ".");
+    Line(absl::StrFormat("Its confidence in that favourite is %.0f%%.",
+                         std::floor(100 * record_.model_after.confidence)));
   }
 
   const bots::World& town_ = bots::Town();

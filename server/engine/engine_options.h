@@ -17,7 +17,7 @@ struct EngineOptions {
   // Checkpoints keep the journal near half this size, and Ingest slows down past it. More means
   // fewer checkpoints, and a longer start after a crash.
   size_t journal_bytes = size_t{32} << 20;
-  // If false, only the journal's size, a request or a clean stop causes a checkpoint.
+  // If false, only the journal's size, a request, fitting or a clean stop causes a checkpoint.
   bool timed_checkpoints = true;
   // If false, only FitProfile and PutGame change a profile. The moment of a background fit depends
   // on timing, so two runs on the same events can differ.

@@ -78,9 +78,12 @@ uint32_t Fitter::NextDue() {
     const auto [it, added] = watched_.try_emplace(number, Watched{FitSchedule(now)});
     Watched& watched = it->second;
     if (added) {
-      // Without this count the first fit is only later.
+      // The checkpoint puts what has been counted among what is stored. If either step fails, the
+      // first fit is only later.
+      const uint64_t counted = counted_.at(number);
+      writer_.Checkpoint().IgnoreError();
       const uint64_t stored = CountRecentActions(store_, *game).value_or(0);
-      watched.earlier_actions = stored - std::min(stored, counted_.at(number).load());
+      watched.earlier_actions = stored - std::min(stored, counted);
     }
     const uint64_t traffic = watched.earlier_actions + counted_.at(number);
     if (watched.schedule.Due(traffic, rules.profile->actions, now)) return number;

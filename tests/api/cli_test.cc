@@ -3,7 +3,9 @@
 #include <thread>
 
 #include "gmock/gmock.h"
+#include "nlohmann/json.hpp"
 #include "tests/api/api_client.h"
+#include "tests/api/curl.h"
 #include "tests/harness/server_process.h"
 #include "tests/harness/test_server.h"
 
@@ -109,6 +111,34 @@ TEST_F(GamePutTest, EveryFormOfOneDefinitionIsTheSameRevision) {
     }
   }
   EXPECT_THAT(Put("id: 'town' action_types: 'talk'").out, HasSubstr("revision 2"));
+}
+
+TEST_F(GamePutTest, CarriesAProfileThatAnotherServerFitted) {
+  const TestServer other;
+  ApiClient client(other.grpc_address());
+  client.PutTown();
+  const auto post = [&](const std::string& method, const std::string& body) {
+    return Curl(other.http_address(), "/playvane.v1.OpsService/" + method, {"--json", body}).Wait();
+  };
+  EXPECT_THAT(post("FitProfile", R"({"game": "town"})").body, HasSubstr("failed_precondition"));
+  v1::IngestRequest request = Talk("p1", 1);
+  for (int i = 1; i < 600; ++i) {
+    v1::Action& action = *request.mutable_sessions(0)->add_events()->mutable_action();
+    action.set_type(i % 3 == 0 ? "read" : "talk");
+    action.set_location(i % 2 == 0 ? "inn" : "square");
+  }
+  ASSERT_TRUE(client.Call(&ApiClient::Game::Ingest, request).status.ok());
+  EXPECT_EQ(post("FitProfile", R"({"game": "town"})").body,
+            R"({"version":1,"players":"1","actions":"600"})");
+
+  const auto got =
+      nlohmann::json::parse(post("GetGame", R"({"game": "town", "includeProfile": true})").body);
+  const nlohmann::json file = {{"game", got.at("game")}, {"profile", got.at("profile")}};
+  EXPECT_EQ(Put(file.dump()).out, "Game \"town\" is at revision 1, with profile 1.\n");
+  const std::string asked = "game: 'town' include_profile: true";
+  EXPECT_EQ(ApiClient(server_.grpc_address()).Call(&ApiClient::Ops::GetGame, asked)->DebugString(),
+            client.Call(&ApiClient::Ops::GetGame, asked)->DebugString());
+  EXPECT_FALSE(client.Call(&ApiClient::Ops::GetGame, std::string("game: 'town'"))->has_profile());
 }
 
 TEST_F(GamePutTest, ErrorsNameTheLineOrField) {

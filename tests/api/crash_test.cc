@@ -198,7 +198,8 @@ class CrashRun {
     for (std::future<void>& connection : load) connection.get();
 
     const auto shifts =
-        clients_[0].Call(&ApiClient::Ops::ListShifts, std::string("game: 'town' page_size: 1000"));
+        clients_[0].Call(&ApiClient::Ops::ListShifts,
+                         std::string("game: 'town' page_size: 1000 include_unmet: true"));
     EXPECT_EQ(shifts->next_page_token(), "");
     Transcripts transcripts;
     for (ShiftingPlayer& player : players_) {
@@ -223,7 +224,7 @@ class CrashRun {
     }
   }
 
-  ServerProcess server_;
+  ServerProcess server_{std::vector<std::string>{"--no-background-fits"}};
   std::deque<PersistentClient> clients_;
   std::deque<ShiftingPlayer> players_;
   std::atomic<int> scenes_played_ = 0;

@@ -38,7 +38,7 @@ class HttpTest : public testing::Test {
         "actionTypes": ["look", "talk", "read"], "neutralTypes": ["move"],
         "distractions": [{"id": "old-map", "type": "read"}]}})")
                   .body,
-              R"({"revision":1})");
+              R"({"revision":1,"profileVersion":0})");
   }
 
   CurlResult Get(const std::string& path, std::vector<std::string> flags = {}) {

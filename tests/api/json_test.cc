@@ -45,6 +45,8 @@ void AddAtRandom(pb::Message& message, const pb::FieldDescriptor* field, std::mt
       return FillAtRandom(
           *(list ? fields.AddMessage(&message, field) : fields.MutableMessage(&message, field)),
           random);
+    case pb::FieldDescriptor::CPPTYPE_FLOAT:
+      return put(&R::SetFloat, &R::AddFloat, static_cast<float>(bits) / 7);
     default:
       return put(&R::SetDouble, &R::AddDouble, static_cast<double>(bits) / 7);
   }

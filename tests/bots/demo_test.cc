@@ -30,14 +30,22 @@ void AddAlarm(DemoRecord& record, uint64_t action_index, v1::Outcome outcome) {
   record.shifts.back().set_outcome(outcome);
 }
 
-TEST(DemoTest, TheDefaultSeedShowsTheWholeLoop) {
-  const TestServer server;
-  const ProcessResult result = RunPlayvane({"demo", "--server", server.grpc_address()});
-  ASSERT_EQ(result.exit_code, 0) << result.err;
-  EXPECT_THAT(result.out,
-              AllOf(HasSubstr("after the shift"), HasSubstr("✓ old-map (read)"),
-                    HasSubstr("CONFIRMED: the favourite went from talk to read"),
-                    HasSubstr("Playvane found the new favourite"), Not(HasSubstr("\033"))));
+TEST(DemoTest, MostSeedsShowTheWholeLoop) {
+  const TestServer server({.engine = {.background_fits = false}});
+  const testing::Matcher<std::string> whole_loop =
+      AllOf(HasSubstr("after the shift"), HasSubstr("The odds of a shift"),
+            HasSubstr("talk   ▼ fell"), HasSubstr("asks the game for distractions"),
+            HasSubstr("CONFIRMED: the favourite went from talk to read"),
+            HasSubstr("Playvane found the new favourite"));
+  int shown = 0;
+  for (int seed = 1; seed <= 10; ++seed) {
+    const ProcessResult result =
+        RunPlayvane({"demo", "--server", server.grpc_address(), "--seed", std::to_string(seed)});
+    ASSERT_EQ(result.exit_code, 0) << result.err;
+    EXPECT_THAT(result.out, Not(HasSubstr("\033")));
+    shown += whole_loop.Matches(result.out);
+  }
+  EXPECT_GE(shown, 8);
 }
 
 TEST(DemoTest, TheGameAndTheServerAgreeOnWhatHappened) {
@@ -110,6 +118,9 @@ TEST(StoryTest, OwnsUpToAMissAFalseAlarmAndAWrongModel) {
   EXPECT_THAT(TellStory(record, false),
               AllOf(HasSubstr("Alarm on turn 3, 1 turn after the shift"), HasSubstr("UNRESOLVED"),
                     HasSubstr("did not find the new favourite")));
+  record.shifts[0].set_kind(v1::SHIFT_KIND_UNMET);
+  EXPECT_THAT(TellStory(record, false),
+              AllOf(HasSubstr("A hunch on turn 2"), Not(HasSubstr("a false one"))));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ class ReplayTest : public testing::Test {
     return response.game();
   }
 
-  TestServer server_;
+  TestServer server_{{.engine = {.background_fits = false}}};
   TempDir files_;
 };
 

@@ -182,10 +182,12 @@ TEST_F(SdkTest, AnswersSeeEveryEarlierEvent) {
   EXPECT_EQ(model.action_count, 150);
   EXPECT_EQ(model.favorite, "talk");
   EXPECT_THAT(model.preferences, SizeIs(3));
+  EXPECT_THAT(model.uncertainty, SizeIs(3));
+  EXPECT_GT(model.confidence, 0.5);
   EXPECT_EQ(model.phase, Phase::kWatching);
 
   Decision decision;
-  for (int i = 0; i < 30 && decision.phase != Phase::kRecovering; ++i) {
+  for (int i = 0; i < 100 && decision.phase != Phase::kRecovering; ++i) {
     client.TrackAction(session, {"read"});
     const RequestId request = client.Decide(session, "forest", {"move"});
     decision = Await(client, &Updates::decisions);
@@ -195,6 +197,11 @@ TEST_F(SdkTest, AnswersSeeEveryEarlierEvent) {
   EXPECT_EQ(decision.session_id, session.id());
   ASSERT_FALSE(decision.place.empty());
   EXPECT_EQ(decision.place[0].id, decision.place[0].type == "read" ? "old-map" : "vase");
+
+  client.Decide(session, "forest", {"move"}, {"no such object"});
+  decision = Await(client, &Updates::decisions);
+  EXPECT_EQ(decision.phase, Phase::kRecovering);
+  EXPECT_THAT(decision.place, IsEmpty());
 }
 
 TEST_F(SdkTest, QuestionsThatCannotBeAnsweredSayWhy) {

@@ -1,5 +1,5 @@
 // State is a fold over events: batching, resends, checkpoints, evictions and crashes change
-// nothing.
+// nothing, before and after a refit.
 #include <map>
 #include <random>
 #include <thread>
@@ -62,9 +62,9 @@ void SendSteps(Rig& rig, const std::vector<Step>& log, size_t begin, size_t end)
 
 // Everything that callers can see, and each player's stored state, byte for byte.
 std::string VisibleState(Rig& rig) {
-  std::string state;
+  std::string state = rig.Game().DebugString();
   std::multimap<std::string, std::string> shifts;
-  for (const v1::Shift& shift : rig.Shifts())
+  for (const v1::Shift& shift : rig.Shifts(/*include_unmet=*/true))
     shifts.emplace(shift.player_id(), shift.DebugString());
   EXPECT_GE(shifts.size(), kFoldPlayers);
   for (const auto& [player, shift] : shifts) state += shift;
@@ -87,17 +87,25 @@ class Fold : public ::testing::TestWithParam<int> {};
 TEST_P(Fold, BatchingDoesNotChangeTheState) {
   std::mt19937 random(GetParam());
   const std::vector<Step> log = RandomLog(random);
-  Rig whole({}, TownGame(), 1);
-  SendSteps(whole, log, 0, log.size());
+  const size_t refit = log.size() / 2;
+  Rig whole({.background_fits = false}, TownGame(), 1);
+  SendSteps(whole, log, 0, refit);
+  ASSERT_TRUE(whole.Fit().ok());
+  SendSteps(whole, log, refit, log.size());
   const std::string expected = VisibleState(whole);
   whole.Stop();
 
-  Rig pieces({.journal_bytes = 3000, .timed_checkpoints = false}, TownGame(), 7);
+  Rig pieces({.journal_bytes = 3000, .timed_checkpoints = false, .background_fits = false},
+             TownGame(), 7);
   for (size_t sent = 0; sent < log.size();) {
     const size_t resent = random() % 4 == 0 ? random() % std::min<size_t>(sent + 1, 300) : 0;
-    const size_t end = std::min(log.size(), sent + 1 + random() % (random() % 2 == 0 ? 3 : 150));
+    const size_t end = std::min(sent < refit ? refit : log.size(),
+                                sent + 1 + random() % (random() % 2 == 0 ? 3 : 150));
     SendSteps(pieces, log, sent - resent, end);
     sent = end;
+    if (sent == refit) {
+      ASSERT_TRUE(pieces.Fit().ok());
+    }
     pieces.Decide(log[end - 1].player, {"talk"});
     const size_t roll = random() % 30;
     if (roll == 0) pieces.Crash();

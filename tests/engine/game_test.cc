@@ -56,6 +56,9 @@ TEST(Game, ABadDefinitionIsRefusedByName) {
            {"id: 'g' action_types: 'a' neutral_types: 'a'", "neutralTypes repeats"},
            {"id: 'g' action_types: 'a' distractions {id: 'd' type: 'b'}", "\"b\""},
            {"id: 'g' action_types: 'a' detector {threshold: nan}", "detector.threshold"},
+           {"id: 'g' action_types: 'a' detector {false_alarms_per_thousand: 0}",
+            "falseAlarmsPerThousand"},
+           {"id: 'g' action_types: 'a' distractions {id: 'd' type: 'a' only_in: ''}", "onlyIn"},
            {"id: 'g' action_types: 'a' bandit {per_scene: 0}", "bandit.perScene"}}) {
     const absl::Status status = rig.Put(FromText<v1::Game>(text)).status();
     EXPECT_TRUE(absl::IsInvalidArgument(status)) << text;

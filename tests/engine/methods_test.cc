@@ -1,4 +1,4 @@
-// Every published method runs in the live engine, and gives the state that the model alone gives.
+// Every detector runs in the live engine, and gives the state that the model alone gives.
 #include <random>
 
 #include "server/engine/edition.h"
@@ -34,14 +34,15 @@ TEST_P(Detectors, RaiseTheModelsAlarmsFromPipelinedRequestsAndAcrossACrash) {
   Scene scene;
   std::vector<uint64_t> expected;
   for (size_t i = 0; i < events.size(); ++i) {
-    const bool recovering = model.phase(edition.rules()) == Phase::kRecovering;
-    model.Act(edition.rules(), scene, edition.Slot(edition.TypeSymbol(events[i].action().type())));
-    if (!recovering && model.phase(edition.rules()) == Phase::kRecovering)
+    PlayerModel::News news;
+    model.Act(edition.rules(), scene, edition.Slot(edition.TypeSymbol(events[i].action().type())),
+              0, 0, news);
+    if (std::ranges::count(news, Outcome::kOpen, &ShiftNews::outcome) > 0)
       expected.push_back(i + 1);
   }
   ASSERT_FALSE(expected.empty());
 
-  Rig rig({.timed_checkpoints = false}, game);
+  Rig rig({.timed_checkpoints = false, .background_fits = false}, game);
   rig.Send(Entry("p", "s", 1, {events[0]}));
   std::vector<std::future<absl::StatusOr<std::string>>> calls;
   for (size_t i = 1; i < events.size(); ++i) {
@@ -60,8 +61,9 @@ TEST_P(Detectors, RaiseTheModelsAlarmsFromPipelinedRequestsAndAcrossACrash) {
   EXPECT_EQ(alarms, expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Published, Detectors,
-                         ::testing::Values(v1::DETECTOR_KIND_SHIFT_SCORE,
+INSTANTIATE_TEST_SUITE_P(All, Detectors,
+                         ::testing::Values(v1::DETECTOR_KIND_STYLE_FILTER,
+                                           v1::DETECTOR_KIND_SHIFT_SCORE,
                                            v1::DETECTOR_KIND_ELLIPTIC_ENVELOPE,
                                            v1::DETECTOR_KIND_LOCAL_OUTLIER_FACTOR,
                                            v1::DETECTOR_KIND_ONE_CLASS_SVM));

@@ -145,13 +145,21 @@ void Rig::Crash() {
 
 Disk& Rig::disk() { return TheDisk(); }
 
-absl::StatusOr<uint32_t> Rig::Put(const v1::Game& game) {
+absl::StatusOr<uint32_t> Rig::Put(const v1::Game& game, const std::optional<v1::Profile>& profile) {
   v1::PutGameRequest request;
   *request.mutable_game() = game;
+  if (profile) *request.mutable_profile() = *profile;
   const auto response =
       Call<v1::PutGameResponse>([&](auto reply) { engine_->PutGame(request, reply); }).get();
   if (!response.ok()) return response.status();
   return response->revision();
+}
+
+absl::StatusOr<v1::FitProfileResponse> Rig::Fit(const std::string& game) {
+  v1::FitProfileRequest request;
+  request.set_game(game);
+  return Call<v1::FitProfileResponse>([&](auto reply) { engine_->FitProfile(request, reply); })
+      .get();
 }
 
 std::future<absl::StatusOr<std::string>> Rig::StartIngest(std::string bytes) {
@@ -188,13 +196,17 @@ v1::DecideResponse Rig::Decide(const std::string& player,
   request.set_game("town");
   request.set_player_id(player);
   request.mutable_available()->Add(available.begin(), available.end());
+  return Decide(request);
+}
+
+v1::DecideResponse Rig::Decide(const v1::DecideRequest& request) {
   return Call<v1::DecideResponse>([&](auto reply) { engine_->Decide(request, reply); })
       .get()
       .value();
 }
 
 v1::GetGameResponse Rig::Game() {
-  const auto request = FromText<v1::GetGameRequest>("game: 'town'");
+  const auto request = FromText<v1::GetGameRequest>("game: 'town' include_profile: true");
   return Call<v1::GetGameResponse>([&](auto reply) { engine_->GetGame(request, reply); })
       .get()
       .value();
@@ -214,8 +226,9 @@ v1::GetSessionResponse Rig::Session(const std::string& player, const std::string
   return all;
 }
 
-std::vector<v1::Shift> Rig::Shifts() {
+std::vector<v1::Shift> Rig::Shifts(bool include_unmet) {
   auto request = FromText<v1::ListShiftsRequest>("game: 'town' page_size: 3");
+  request.set_include_unmet(include_unmet);
   std::vector<v1::Shift> shifts;
   do {
     const v1::ListShiftsResponse page = queries().ListShifts(request).value();

@@ -8,6 +8,7 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,23 +59,28 @@ class Rig {
   void Stop();
   void Start();
 
-  absl::StatusOr<uint32_t> Put(const v1::Game& game);
+  absl::StatusOr<uint32_t> Put(const v1::Game& game,
+                               const std::optional<v1::Profile>& profile = {});
+  absl::StatusOr<v1::FitProfileResponse> Fit(const std::string& game = "town");
   std::future<absl::StatusOr<std::string>> StartIngest(std::string bytes);
   absl::StatusOr<v1::IngestResponse> Ingest(const std::vector<v1::SessionEvents>& entries,
                                             const std::string& game = "town");
   v1::SessionAck Send(const v1::SessionEvents& entry);
   absl::StatusOr<v1::GetPlayerResponse> Player(const std::string& player);
   v1::DecideResponse Decide(const std::string& player, const std::vector<std::string>& available);
+  v1::DecideResponse Decide(const v1::DecideRequest& request);
+  // With its profile.
   v1::GetGameResponse Game();
   // With all of its events.
   v1::GetSessionResponse Session(const std::string& player, const std::string& session);
-  std::vector<v1::Shift> Shifts();
+  std::vector<v1::Shift> Shifts(bool include_unmet = false);
   // The first column of each row.
   std::vector<std::string> Sql(const std::string& sql) const;
   size_t PlayersInMemory();
 
   void Advance(absl::Duration time) { now_ms_ += absl::ToInt64Milliseconds(time); }
   Engine& engine() { return *engine_; }
+  Store& store() { return *store_; }
   Queries queries() { return {*engine_, *store_}; }
   Disk& disk();
   std::string path() const { return folder_ / "playvane.db"; }

@@ -72,7 +72,7 @@ TEST(Storage, AFailedCommitLeavesNoTraceAndServiceResumes) {
 }
 
 TEST(Storage, TheJournalIsTrimmedOnlyBehindEveryPartitionAndStaysBounded) {
-  Rig rig({.journal_bytes = 4000, .timed_checkpoints = false});
+  Rig rig({.journal_bytes = 4000, .timed_checkpoints = false, .background_fits = false});
   rig.Send(Entry("quiet", "s", 1, Actions("eat", 1)));
   for (uint64_t round = 0; round < 40; ++round) {
     std::vector<v1::SessionEvents> entries;
@@ -91,7 +91,7 @@ TEST(Storage, TheJournalIsTrimmedOnlyBehindEveryPartitionAndStaysBounded) {
 }
 
 TEST(Storage, AShiftCommitsWithItsJournalRow) {
-  Rig rig({.timed_checkpoints = false});
+  Rig rig({.timed_checkpoints = false, .background_fits = false});
   rig.Send(Entry("p", "s", 1, Actions("talk", 150)));
   rig.Send(Entry("p", "s", 151, Actions("read", 60)));
   EXPECT_THAT(rig.Sql("SELECT count(*) FROM players"), ElementsAre("0"));
@@ -102,7 +102,7 @@ TEST(Storage, AShiftCommitsWithItsJournalRow) {
 }
 
 TEST(Storage, ListsAndViewsShowWhatWasIngested) {
-  Rig rig({.timed_checkpoints = false});
+  Rig rig({.timed_checkpoints = false, .background_fits = false});
   for (const char* session : {"a", "b", "c"}) rig.Send(Entry("p", session, 1, Actions("eat", 2)));
   auto request = FromText<v1::ListSessionsRequest>("game: 'town' page_size: 2");
   const v1::ListSessionsResponse first = rig.queries().ListSessions(request).value();

@@ -14,8 +14,7 @@ namespace {
 
 struct DemoFlags {
   std::string server = ServerOptions().grpc_address;
-  // Chosen for a story that fits on a screen or two.
-  uint64_t seed = 12;
+  uint64_t seed = 1;
 };
 
 absl::Status RunDemo(const DemoFlags& flags) {

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <protozero/pbf_reader.hpp>
+#include <span>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
@@ -132,7 +133,8 @@ void PrintMessage(const Descriptor& type, absl::string_view wire, std::string& o
   out += '{';
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor& field = *type.field(i);
-    const auto found = std::ranges::equal_range(values, field.number(), {}, &WireValue::number);
+    const std::span found(std::ranges::lower_bound(values, field.number(), {}, &WireValue::number),
+                          std::ranges::upper_bound(values, field.number(), {}, &WireValue::number));
     if (found.empty() && field.has_presence()) continue;
     absl::StrAppend(&out, "\"", field.json_name(), "\":");
     if (field.is_repeated()) {

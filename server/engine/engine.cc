@@ -55,6 +55,9 @@ Engine::~Engine() = default;
 
 void Engine::Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied) {
   struct Call {
+    Call(Engine& engine, size_t bytes, Reply<std::string> reply, std::function<void()> applied)
+        : engine(engine), bytes(bytes), reply(std::move(reply)), applied(std::move(applied)) {}
+
     Engine& engine;
     size_t bytes;
     Reply<std::string> reply;

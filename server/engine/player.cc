@@ -121,8 +121,10 @@ Session& Player::Refile(Session& session, SessionStatus status) {
   const bool was_live = std::exchange(session.status, status) == SessionStatus::kLive;
   if (was_live == (status == SessionStatus::kLive)) return session;
   if (was_live) {
-    Session& moved = closed_[session.key] = std::move(session);
-    live_.erase(&session);
+    const Session* const place = &session;
+    Session& moved = closed_[session.key];
+    moved = std::move(session);
+    live_.erase(place);
     return moved;
   }
   Session& moved = live_.emplace_back(std::move(session));

@@ -2,9 +2,11 @@ find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
 playvane_library(model
-  SOURCES detector.cc elliptic_envelope.cc local_outlier_factor.cc novelty_detector.cc
+  SOURCES action_counts.cc context_fit.cc guided_cucb.cc habit.cc profile.cc profile_fit.cc rotation.cc
+          stretches.cc style_estimate.cc style_filter.cc
+          detector.cc elliptic_envelope.cc local_outlier_factor.cc novelty_detector.cc
           one_class_svm.cc player_model.cc policy.cc shift_score.cc window_detector.cc
-  DEPS absl::inlined_vector absl::strings)
+  DEPS absl::flat_hash_map absl::inlined_vector absl::strings)
 target_link_libraries(playvane_model PRIVATE Eigen3::Eigen ${SVM_LIBRARY})
 # Vector instructions add in an order that differs between processors, and a replayed journal must
 # give the same alarms on all of them.

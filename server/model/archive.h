@@ -93,6 +93,15 @@ class Archive {
     (Field(fields), ...);
   }
 
+  void Raw(void* data, size_t size) {
+    if (size == 0) return;
+    if (!loading()) {
+      out_->append(static_cast<const char*>(data), size);
+    } else if (const absl::string_view bytes = in_->Bytes(size); bytes.size() == size) {
+      std::memcpy(data, bytes.data(), size);
+    }
+  }
+
  private:
   template <typename T>
   void Field(T& field) {
@@ -118,15 +127,6 @@ class Archive {
       Raw(list.data(), list.size() * sizeof(Item));
     } else {
       for (Item& item : list) Field(item);
-    }
-  }
-
-  void Raw(void* data, size_t size) {
-    if (size == 0) return;
-    if (!loading()) {
-      out_->append(static_cast<const char*>(data), size);
-    } else if (const absl::string_view bytes = in_->Bytes(size); bytes.size() == size) {
-      std::memcpy(data, bytes.data(), size);
     }
   }
 

@@ -35,6 +35,8 @@ struct Offer {
   TypeSet types = 0;
   // If false, `types` holds only the distractions, and anything else may be there too.
   bool known = false;
+  // Those of `types` that a distraction offers.
+  TypeSet placed = 0;
 };
 
 // One action, with what it was chosen from.

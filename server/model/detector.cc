@@ -13,6 +13,8 @@ std::unique_ptr<Detector> MakeDetector(DetectorKind kind) {
     case DetectorKind::kLocalOutlierFactor:
     case DetectorKind::kOneClassSvm:
       return std::make_unique<NoveltyDetector>();
+    case DetectorKind::kStyleFilter:
+      break;
   }
   return nullptr;
 }

@@ -30,7 +30,7 @@ class Detector {
   virtual void Transfer(Archive& archive) = 0;
 };
 
-// Null for a value that names no kind.
+// Null for the style filter, which every player has anyway.
 std::unique_ptr<Detector> MakeDetector(DetectorKind kind);
 
 }  // namespace playvane

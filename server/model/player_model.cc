@@ -8,153 +8,318 @@
 namespace playvane {
 namespace {
 
-// The type among `types` with the highest count above zero, or kNeutral.
-int Leader(const std::vector<uint32_t>& counts, TypeSet types) {
-  int leader = kNeutral;
-  uint32_t most = 0;
-  for (const int type : Each(types)) {
-    if (counts[type] > most) {
-      most = counts[type];
-      leader = type;
-    }
+// A recovery ends when one type is this likely to be the favourite.
+constexpr float kClearChance = 0.98F;
+// A game is taken to place nothing once it has ignored this many decisions in a row, or has let
+// this many actions pass.
+constexpr uint32_t kIgnoredScenes = 12;
+constexpr uint32_t kPassiveActions = 25;
+// Every so many actions, a record of kind kUnmet opens if the favourite is probably among the types
+// that were not on offer in that time, and no one of them is nearly certain.
+constexpr uint64_t kUnmetPeriod = 8;
+constexpr float kUnmetChance = 0.45F;
+constexpr float kUnmetCertainty = 0.88F;
+// The least number of actions from the end of any recovery to such a record. It is twice as long
+// after a search that found nothing new.
+constexpr uint64_t kUnmetPause = 80;
+// A favourite is out of reach when it has not been on offer for this many actions.
+constexpr float kOutOfReach = 6;
+
+bool Guided(const Rules& rules) { return rules.bandit.policy == PolicyKind::kGuidedCucb; }
+
+TypeSet Placeable(const Rules& rules, const Restriction& restriction) {
+  TypeSet types = 0;
+  for (const int type : Each(rules.active)) {
+    const auto allowed = [&](const CatalogItem& item) { return restriction.Allows(item); };
+    if (std::ranges::any_of(rules.catalog[type], allowed)) types |= Only(type);
   }
-  return leader;
+  return types;
 }
 
-template <typename T>
-void FitSlots(std::vector<T>& values, const Rules& rules, TypeSet reused) {
-  values.resize(rules.slots);
-  for (const int type : Each(reused)) values[type] = T{};
+TypeSet Catalogued(const Rules& rules) {
+  TypeSet types = 0;
+  for (const int type : Each(rules.active)) types |= rules.catalog[type].empty() ? 0 : Only(type);
+  return types;
 }
 
 }  // namespace
 
 void PlayerModel::Adopt(const Rules& rules, TypeSet reused) {
-  FitSlots(counts_, rules, reused);
-  FitSlots(placements_, rules, reused);
+  const bool in_doubt = recovery_ != nullptr && recovery_->kind == ShiftKind::kShift;
+  if (filter_.Adopt(rules, reused) && !in_doubt) {
+    filter_.SetOdds(std::min(filter_.odds(), std::sqrt(rules.detector.alarm_odds)));
+  }
+  counts_.Adopt(rules, reused);
   if (recovery_ != nullptr) {
-    FitSlots(recovery_->counts, rules, reused);
-    FitSlots(recovery_->bandit.arms, rules, reused);
+    recovery_->bandit.arms.resize(rules.slots);
+    for (const int type : Each(reused)) recovery_->bandit.arms[type] = {};
+    if (Has(reused, recovery_->from)) recovery_->from = kNeutral;
   }
   if (detector_kind_ != rules.detector.kind) {
     detector_kind_ = rules.detector.kind;
     detector_ = MakeDetector(detector_kind_);
   }
-  detector_->Adopt(rules, reused);
+  if (detector_ != nullptr) detector_->Adopt(rules, reused);
 }
 
-std::optional<ShiftNews> PlayerModel::Enter(const Rules& rules, Scene& scene) {
-  const std::optional<ShiftNews> news = EndIfSpent(rules);
-  TypeSet played = 0;
-  for (const Placed& distraction : scene.placed) {
-    ++placements_[distraction.type];
-    played |= Only(distraction.type);
-  }
-  if (recovery_ == nullptr) return news;
+void PlayerModel::Enter(const Rules& rules, Scene& scene, News& news) {
+  has_scenes_ = true;
+  EndIfSpent(rules, news);
+  for (const Placed& distraction : scene.placed) rotation_.Record(distraction.id);
+  if (recovery_ == nullptr) return;
 
   Bandit& bandit = recovery_->bandit;
-  scene.recovery = shifts_;
   // The scene does not say which of its own types the policy chose, so ask the policy again.
-  scene.free_arms = PolicyOf(rules.bandit.policy)
-                        .Choose(rules.bandit, bandit, OpeningFor(rules, scene.available))
-                        .free;
-  played |= scene.free_arms;
+  const Plan plan =
+      PolicyOf(rules.bandit.policy)
+          .Choose(rules.bandit, bandit, OpeningFor(rules, {scene.available, scene.location}));
+  scene.recovery = shifts_;
+  scene.free_arms = plan.free;
+  const TypeSet played = plan.free | scene.offer().placed;
   for (const int type : Each(played)) ++bandit.arms[type].pulls;
   bandit.rounds += played != 0;
   recovery_->distractions += scene.placed.size();
-  return news;
+  recovery_->ignored = scene.placed.empty() ? recovery_->ignored + !plan.place.empty() : 0;
 }
 
-std::optional<ShiftNews> PlayerModel::Act(const Rules& rules, Scene& scene, int type, uint32_t used,
-                                          uint32_t location) {
+void PlayerModel::Act(const Rules& rules, Scene& scene, int type, uint32_t used, uint32_t location,
+                      News& news) {
   ++action_count_;
-  const Choice choice{type, scene.offer(), location != 0 ? location : scene.location};
-  int winner = Has(scene.free_arms, type) ? type : kNeutral;
-  if (auto* it = std::ranges::find(scene.placed, used, &Placed::id); it != scene.placed.end()) {
-    winner = it->type;
-    scene.placed.erase(it);
-  }
+  const Choice choice = scene.ChoiceOf(type, location);
+  const int used_type = scene.Use(used);
+  const bool in_doubt = recovery_ != nullptr && recovery_->kind == ShiftKind::kShift;
+  filter_.Observe(rules, choice);
+  counts_.Observe(type, in_doubt);
+  lately_offered_ |= choice.offer.known ? choice.offer.types | Only(type) : ~TypeSet{0};
 
-  if (recovery_ == nullptr) {
-    if (type != kNeutral) ++counts_[type];
-    const int favorite = Favorite(rules);
-    const std::optional<Alarm> alarm = detector_->Observe(rules, choice, favorite);
-    if (!alarm) return std::nullopt;
-    return StartRecovery(rules, alarm->suspect);
+  if (recovery_ != nullptr) {
+    const int winner = used_type != kNeutral        ? used_type
+                       : Has(scene.free_arms, type) ? type
+                                                    : kNeutral;
+    if (scene.recovery == shifts_ && !scene.settled && winner != kNeutral) {
+      ++recovery_->bandit.arms[winner].wins;
+      scene.settled = true;
+    }
+    if (rules.bandit.one_turn_rounds) scene.settled = true;
+    if (type != kNeutral) recovery_->offered |= choice.offer.types | Only(type);
+    recovery_->probed |= Only(used_type);
+    ++recovery_->actions;
   }
-
-  if (scene.recovery == shifts_ && !scene.settled && winner != kNeutral) {
-    ++recovery_->bandit.arms[winner].wins;
-    scene.settled = true;
+  if (!in_doubt) {
+    const uint32_t shifts = shifts_;
+    Watch(rules, choice, news);
+    if (recovery_ == nullptr || shifts != shifts_) return;
   }
-  if (rules.bandit.one_turn_rounds) scene.settled = true;
-  if (type != kNeutral) ++recovery_->counts[type];
   const bool clear = !rules.bandit.run_to_budget && EvidenceIsClear(rules);
-  if (++recovery_->actions < rules.bandit.max_actions && !clear) return std::nullopt;
-  return EndRecovery(rules, clear);
+  // With nothing to place, watching does as well as recovering, and can raise the next alarm.
+  const bool helpless = Guided(rules) && !rules.bandit.run_to_budget &&
+                        (!has_scenes_ || Catalogued(rules) == 0) &&
+                        recovery_->actions >= kPassiveActions;
+  if (clear || helpless || recovery_->actions >= rules.bandit.max_actions)
+    Close(rules, clear, news);
 }
 
-ShiftNews PlayerModel::StartRecovery(const Rules& rules, int suspect) {
-  const int favorite = Favorite(rules);
-  recovery_ = std::make_unique<Recovery>();
-  recovery_->counts.resize(rules.slots);
-  recovery_->bandit.arms.resize(rules.slots);
-  return ShiftNews{.number = ++shifts_, .from = favorite, .to = suspect};
+void PlayerModel::Watch(const Rules& rules, const Choice& choice, News& news) {
+  std::optional<Alarm> alarm;
+  if (detector_ != nullptr) {
+    alarm = detector_->Observe(rules, choice, Favorite(rules));
+  } else if (filter_.odds() >= rules.detector.alarm_odds && action_count_ >= kLearningActions) {
+    alarm = Alarm{filter_.Destination()};
+  }
+  if (action_count_ < quiet_until_) return;
+  if (alarm) return RaiseAlarm(rules, alarm->suspect, news);
+  if (action_count_ < next_unmet_check_) return;
+
+  const TypeSet missed = Catalogued(rules) & ~std::exchange(lately_offered_, 0);
+  next_unmet_check_ = action_count_ + kUnmetPeriod;
+  if (missed == 0 || recovery_ != nullptr || !rules.detector.find_unmet || !Guided(rules)) return;
+  const StyleFilter::Chances chances = filter_.FavoriteChances(StyleFilter::View::kEither);
+  float missing = 0;
+  int likeliest = std::countr_zero(missed);
+  for (const int type : Each(missed)) {
+    missing += chances[type];
+    if (chances[type] > chances[likeliest]) likeliest = type;
+  }
+  // A favourite that was only ever inferred is worth one look.
+  const bool known = chances[likeliest] >= kUnmetCertainty && likeliest == Favorite(rules);
+  if (missing >= kUnmetChance && !known) Open(rules, ShiftKind::kUnmet, likeliest, news);
 }
 
-std::optional<ShiftNews> PlayerModel::Leave(const Rules& rules, Scene& scene) {
+void PlayerModel::Leave(const Rules& rules, Scene& scene, News& news) {
   scene = Scene();
-  return EndIfSpent(rules);
+  EndIfSpent(rules, news);
 }
 
-Decision PlayerModel::Decide(const Rules& rules, Offer available) const {
-  if (recovery_ == nullptr) return {.reason = Reason::kNotRecovering};
-  const Opening opening = OpeningFor(rules, available);
+void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
+  if (recovery_ != nullptr) {
+    if (recovery_->kind == ShiftKind::kShift) return;
+    news.push_back({.number = shifts_,
+                    .kind = ShiftKind::kUnmet,
+                    .outcome = Outcome::kUnresolved,
+                    .from = recovery_->from,
+                    .to = recovery_->from,
+                    .distractions = recovery_->distractions});
+    recovery_ = nullptr;
+  }
+  Open(rules, ShiftKind::kShift, suspect, news);
+  news.back().evidence = filter_.Evidence(rules);
+  filter_.Suspect();
+}
+
+void PlayerModel::Open(const Rules& rules, ShiftKind kind, int suspect, News& news) {
+  const int favorite = Guided(rules) ? filter_.Favorite(StyleFilter::View::kHeld) : Favorite(rules);
+  recovery_ = std::make_unique<Recovery>(Recovery{.kind = kind, .from = favorite});
+  recovery_->from_missed = favorite != kNeutral && filter_.out_of_reach() > kOutOfReach;
+  recovery_->bandit.arms.resize(rules.slots);
+  news.push_back({.number = ++shifts_, .kind = kind, .from = favorite, .to = suspect});
+}
+
+bool PlayerModel::Passive() const {
+  return recovery_->ignored >= kIgnoredScenes ||
+         (recovery_->distractions == 0 && recovery_->actions >= kPassiveActions);
+}
+
+// A player who has lost their favourite may settle for something else. So before another type of
+// the game's own is named, each type that has not been on offer gets a turn.
+TypeSet PlayerModel::Untried(const Rules& rules, int leader) const {
+  if (Passive() || rules.bandit.per_recovery == 0 || leader == recovery_->from ||
+      Has(recovery_->probed, leader)) {
+    return 0;
+  }
+  TypeSet untried = 0;
+  for (const int type : Each(Catalogued(rules) & ~recovery_->offered)) {
+    if (recovery_->bandit.arms[type].pulls < 2) untried |= Only(type);
+  }
+  return untried;
+}
+
+bool PlayerModel::EvidenceIsClear(const Rules& rules) const {
+  if (!Guided(rules)) {
+    for (const int type : Each(recovery_->distractions > 0 ? Catalogued(rules) : 0)) {
+      if (recovery_->bandit.arms[type].pulls < 2) return false;
+    }
+    return counts_.HasClearLeader(rules);
+  }
+  const int leader = Favorite(rules);
+  return leader != kNeutral &&
+         filter_.FavoriteChances(StyleFilter::View::kEither)[leader] >= kClearChance &&
+         Untried(rules, leader) == 0;
+}
+
+// The last distractions have had their scene by the time that the next one starts.
+void PlayerModel::EndIfSpent(const Rules& rules, News& news) {
+  if (recovery_ != nullptr && recovery_->distractions > 0 &&
+      recovery_->distractions >= rules.bandit.per_recovery) {
+    Close(rules, Guided(rules) && EvidenceIsClear(rules), news);
+  }
+}
+
+void PlayerModel::Close(const Rules& rules, bool clear, News& news) {
+  // The dissertation trusts every alarm.
+  if (rules.bandit.run_to_budget) clear = true;
+  const int leader =
+      Guided(rules) ? Favorite(rules) : counts_.Favorite(rules, ActionCounts::Span::kSinceAlarm);
+  const bool changed = leader != recovery_->from;
+  const bool recount = rules.bandit.run_to_budget &&
+                       counts_.Favorite(rules, ActionCounts::Span::kSinceAlarm) != kNeutral;
+  counts_.Settle(recount || (clear && changed));
+  // A search for an unmet want leaves a budding shift to raise its own alarm.
+  if (recovery_->kind == ShiftKind::kShift || (clear && recovery_->distractions > 0)) {
+    filter_.Settle(rules, clear && Guided(rules) ? leader : kNeutral);
+  }
+  if (detector_ != nullptr && recovery_->kind == ShiftKind::kShift) detector_->Restart();
+  if (recovery_->distractions > 0) quiet_until_ = action_count_ + rules.bandit.cool_down;
+  const bool fruitless = recovery_->kind == ShiftKind::kUnmet && !changed;
+  next_unmet_check_ = action_count_ + (fruitless ? 2 * kUnmetPause : kUnmetPause);
+  lately_offered_ = 0;
+
+  const std::unique_ptr<Recovery> ended = std::move(recovery_);
+  news.push_back({.number = shifts_,
+                  .kind = ended->kind,
+                  .outcome = !clear    ? Outcome::kUnresolved
+                             : changed ? Outcome::kConfirmed
+                                       : Outcome::kDismissed,
+                  .from = ended->from,
+                  .to = Favorite(rules),
+                  .distractions = ended->distractions});
+}
+
+Opening PlayerModel::OpeningFor(const Rules& rules, const Setting& setting) const {
+  const uint32_t left =
+      rules.bandit.per_recovery - std::min(rules.bandit.per_recovery, recovery_->distractions);
+  Opening opening{.available = setting.available.types & rules.active,
+                  .placeable = Placeable(rules, {setting.location, setting.candidates}),
+                  .slots = std::min(rules.bandit.per_scene, left),
+                  .seed = SubSeed(SubSeed(seed_, shifts_), recovery_->bandit.rounds)};
+  if (Guided(rules)) {
+    opening.chances = filter_.FavoriteChances(StyleFilter::View::kEither);
+    opening.untried = Untried(rules, Favorite(rules));
+  }
+  return opening;
+}
+
+Decision PlayerModel::Decide(const Rules& rules, const Setting& setting) const {
+  if (recovery_ == nullptr) {
+    return {.reason = action_count_ < quiet_until_ ? Reason::kCoolingDown : Reason::kNotRecovering};
+  }
+  const Opening opening = OpeningFor(rules, setting);
   if (opening.placeable == 0) return {.reason = Reason::kNoCandidates};
   if (opening.slots == 0) return {.reason = Reason::kBudgetSpent};
   Decision decision;
   const Plan plan = PolicyOf(rules.bandit.policy).Choose(rules.bandit, recovery_->bandit, opening);
   for (const int type : plan.place) {
-    const std::vector<CatalogItem>& items = rules.catalog[type];
-    decision.place.push_back(items[placements_[type] % items.size()]);
+    const CatalogItem* item =
+        rotation_.Next(rules.catalog[type], {setting.location, setting.candidates}, seed_);
+    decision.place.push_back({item->id, type});
   }
   decision.reason = decision.place.empty() ? Reason::kAlreadyOnOffer : Reason::kProbing;
   return decision;
 }
 
-Phase PlayerModel::phase(const Rules& rules) const {
-  if (recovery_ != nullptr) return Phase::kRecovering;
-  return shifts_ > 0 || detector_->Ready(rules) ? Phase::kWatching : Phase::kLearning;
+std::vector<ArmView> PlayerModel::Explain(const Rules& rules, const Setting& setting) const {
+  if (recovery_ == nullptr) return {};
+  return PolicyOf(rules.bandit.policy)
+      .Explain(rules.bandit, recovery_->bandit, OpeningFor(rules, setting), rules.active);
 }
 
-std::vector<double> PlayerModel::Preferences(const Rules& rules) const {
-  const std::vector<uint32_t>& counts = ServedCounts(rules);
-  double total = 0;
-  for (const int type : Each(rules.active)) total += counts[type] + 1.0;
-  std::vector<double> shares(rules.slots);
-  for (const int type : Each(rules.active)) shares[type] = (counts[type] + 1.0) / total;
-  return shares;
+Phase PlayerModel::phase(const Rules& rules) const {
+  if (recovery_ != nullptr) return Phase::kRecovering;
+  const bool ready =
+      detector_ != nullptr ? detector_->Ready(rules) : action_count_ >= kLearningActions;
+  return shifts_ > 0 || ready ? Phase::kWatching : Phase::kLearning;
+}
+
+StyleFilter::View PlayerModel::view() const {
+  // A favourite that has been out of reach is not given up before it is back on offer.
+  const bool open = recovery_ != nullptr && (!recovery_->from_missed ||
+                                             Has(recovery_->offered, recovery_->from) || Passive());
+  return open ? StyleFilter::View::kEither : StyleFilter::View::kHeld;
+}
+
+ActionCounts::Span PlayerModel::span(const Rules& rules) const {
+  return recovery_ != nullptr && rules.bandit.run_to_budget ? ActionCounts::Span::kSinceAlarm
+                                                            : ActionCounts::Span::kSinceShift;
+}
+
+Estimate PlayerModel::Preferences(const Rules& rules) const {
+  return Guided(rules) ? filter_.Preferences(rules, view())
+                       : counts_.Preferences(rules, span(rules));
 }
 
 int PlayerModel::Favorite(const Rules& rules) const {
-  return Leader(ServedCounts(rules), rules.active);
+  return Guided(rules) ? filter_.Favorite(view()) : counts_.Favorite(rules, span(rules));
 }
 
-// The dissertation trusts every alarm: its model is the actions since then.
-const std::vector<uint32_t>& PlayerModel::ServedCounts(const Rules& rules) const {
-  const bool fresh = recovery_ != nullptr && rules.bandit.run_to_budget &&
-                     Leader(recovery_->counts, rules.active) != kNeutral;
-  return fresh ? recovery_->counts : counts_;
-}
+double PlayerModel::evidence() const { return std::log(std::max(filter_.odds(), 1e-9F)); }
 
 void PlayerModel::Transfer(Archive& archive) {
   bool recovering = recovery_ != nullptr;
-  archive(seed_, action_count_, shifts_, counts_, placements_, detector_kind_, recovering);
+  archive(seed_, action_count_, shifts_, quiet_until_, next_unmet_check_, lately_offered_,
+          has_scenes_, filter_, counts_, rotation_, detector_kind_, recovering);
   if (archive.loading()) {
     detector_ = MakeDetector(detector_kind_);
     recovery_ = recovering ? std::make_unique<Recovery>() : nullptr;
   }
-  archive.Require(detector_ != nullptr);
   if (detector_ != nullptr) archive(*detector_);
   if (recovering) archive(*recovery_);
 }
@@ -168,61 +333,6 @@ PlayerModel PlayerModel::Clone() {
   PlayerModel copy;
   copy.Transfer(load);
   return copy;
-}
-
-Opening PlayerModel::OpeningFor(const Rules& rules, Offer available) const {
-  const uint32_t left =
-      rules.bandit.per_recovery - std::min(rules.bandit.per_recovery, recovery_->distractions);
-  Opening opening{.available = available.types & rules.active,
-                  .slots = std::min(rules.bandit.per_scene, left),
-                  .seed = SubSeed(SubSeed(seed_, shifts_), recovery_->bandit.rounds)};
-  for (const int type : Each(rules.active)) {
-    if (!rules.catalog[type].empty()) opening.placeable |= Only(type);
-  }
-  return opening;
-}
-
-// A sign test: the leader is ahead of the runner-up by three standard deviations. A game that
-// places distractions must first have had every type tried twice.
-bool PlayerModel::EvidenceIsClear(const Rules& rules) const {
-  const std::vector<uint32_t>& counts = recovery_->counts;
-  const int leader = Leader(counts, rules.active);
-  if (leader == kNeutral) return false;
-  if (recovery_->distractions > 0) {
-    for (const int type : Each(rules.active)) {
-      if (!rules.catalog[type].empty() && recovery_->bandit.arms[type].pulls < 2) return false;
-    }
-  }
-  const int second = Leader(counts, rules.active & ~Only(leader));
-  const double behind = second == kNeutral ? 0 : counts[second];
-  return counts[leader] - behind >= 3 * std::sqrt(counts[leader] + behind);
-}
-
-// The last distractions have had their scene by the time that the next one starts.
-std::optional<ShiftNews> PlayerModel::EndIfSpent(const Rules& rules) {
-  if (recovery_ == nullptr || recovery_->distractions == 0 ||
-      recovery_->distractions < rules.bandit.per_recovery) {
-    return std::nullopt;
-  }
-  return EndRecovery(rules, false);
-}
-
-ShiftNews PlayerModel::EndRecovery(const Rules& rules, bool clear) {
-  ShiftNews news{.number = shifts_, .from = Leader(counts_, rules.active)};
-  const int leader = Leader(recovery_->counts, rules.active);
-  const bool trusted = rules.bandit.run_to_budget && leader != kNeutral;
-  if (trusted || (clear && leader != news.from)) {
-    news.outcome = leader != news.from ? Outcome::kConfirmed : Outcome::kDismissed;
-    counts_ = recovery_->counts;
-  } else {
-    news.outcome = clear ? Outcome::kDismissed : Outcome::kUnresolved;
-    for (size_t type = 0; type < counts_.size(); ++type) counts_[type] += recovery_->counts[type];
-  }
-  news.to = Favorite(rules);
-  news.distractions = recovery_->distractions;
-  recovery_ = nullptr;
-  detector_->Restart();
-  return news;
 }
 
 }  // namespace playvane

@@ -3,71 +3,102 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "server/model/action_counts.h"
 #include "server/model/archive.h"
 #include "server/model/detector.h"
+#include "server/model/estimate.h"
 #include "server/model/policy.h"
+#include "server/model/rotation.h"
 #include "server/model/rules.h"
 #include "server/model/scene.h"
+#include "server/model/style_filter.h"
 
 namespace playvane {
 
 // Numbered as in the API.
 enum class Phase : uint8_t { kLearning = 1, kWatching = 2, kRecovering = 3 };
 enum class Outcome : uint8_t { kOpen = 0, kConfirmed = 1, kDismissed = 2, kUnresolved = 3 };
+enum class ShiftKind : uint8_t {
+  kShift = 1,
+  kUnmet = 2,  // No alarm: the player seems to want a type that is never on offer.
+};
 enum class Reason : uint8_t {
   kProbing = 1,
   kNotRecovering = 3,
   kNoCandidates = 4,
   kBudgetSpent = 5,
   kAlreadyOnOffer = 6,
+  kCoolingDown = 7,
 };
 
-// An alarm (kOpen), or the end of the recovery that it started.
+// The opening of a shift record (kOpen), or the end of the recovery that it started.
 struct ShiftNews {
-  uint32_t number = 0;  // Counts the player's shifts from 1.
+  uint32_t number = 0;  // Counts the player's records, of both kinds, from 1.
+  ShiftKind kind = ShiftKind::kShift;
   Outcome outcome = Outcome::kOpen;
   int from = kNeutral;
   int to = kNeutral;
   uint32_t distractions = 0;
+  // Only on opening a record of kind kShift.
+  ShiftEvidence evidence;
+};
+
+// The scene that a decision is for.
+struct Setting {
+  Offer available;
+  uint32_t location = 0;  // Zero is unknown.
+  // If set, the only distractions that may be placed: their ids, sorted.
+  std::optional<std::span<const uint32_t>> candidates;
 };
 
 struct Decision {
-  absl::InlinedVector<CatalogItem, 4> place;
+  absl::InlinedVector<Placed, 4> place;
   Reason reason = Reason::kNotRecovering;
 };
 
 // One player's preferences and life cycle: LEARNING, WATCHING, RECOVERING, WATCHING. The state is a
-// fold over the calls below. Each takes the rules last given to Adopt.
+// fold over the calls below. Each takes the rules last given to Adopt, and adds to `news`.
+//
+// The policy decides whose model is served. With the default it is the style filter's, and with a
+// published one it is the dissertation's add-one counts.
 class PlayerModel {
  public:
+  using News = std::vector<ShiftNews>;
+  // The style filter raises no alarm before this many actions.
+  static constexpr uint64_t kLearningActions = 20;
+
   // `seed` breaks this player's ties. Call Adopt, or load with Transfer, before anything else.
   explicit PlayerModel(uint64_t seed = 0) : seed_(seed) {}
 
-  // Takes on new rules, in which the slots in `reused` belong to new types.
+  // Takes on new rules, in which the slots in `reused` belong to new types. A new profile or
+  // threshold raises no alarm by itself.
   void Adopt(const Rules& rules, TypeSet reused = 0);
 
   // The player enters `scene`, whose location, offer and distractions are filled in.
-  std::optional<ShiftNews> Enter(const Rules& rules, Scene& scene);
+  void Enter(const Rules& rules, Scene& scene, News& news);
   // The player acts in `scene`, using the distraction with the id `used`, or zero for none.
   // `location` overrides the scene's unless it is zero.
-  std::optional<ShiftNews> Act(const Rules& rules, Scene& scene, int type, uint32_t used = 0,
-                               uint32_t location = 0);
+  void Act(const Rules& rules, Scene& scene, int type, uint32_t used, uint32_t location,
+           News& news);
   // The session that `scene` belongs to stops.
-  std::optional<ShiftNews> Leave(const Rules& rules, Scene& scene);
+  void Leave(const Rules& rules, Scene& scene, News& news);
+  // Raises an alarm, as a detector does, unless the recovery from one is going on.
+  void RaiseAlarm(const Rules& rules, int suspect, News& news);
 
-  // Starts a recovery, as an alarm does. The player must not be in one.
-  ShiftNews StartRecovery(const Rules& rules, int suspect = kNeutral);
-
-  Decision Decide(const Rules& rules, Offer available) const;
+  Decision Decide(const Rules& rules, const Setting& setting) const;
+  // How the policy sees each active type. Empty outside a recovery.
+  std::vector<ArmView> Explain(const Rules& rules, const Setting& setting) const;
 
   Phase phase(const Rules& rules) const;
-  // A share for each slot: add-one counts of the actions since the last confirmed shift.
-  std::vector<double> Preferences(const Rules& rules) const;
-  // kNeutral until an action of an active type is seen.
+  Estimate Preferences(const Rules& rules) const;
+  // Preferences(rules).favorite, but cheaper.
   int Favorite(const Rules& rules) const;
+  // The style filter's log odds of a shift, to compare with log(rules.detector.alarm_odds).
+  double evidence() const;
   uint64_t action_count() const { return action_count_; }
 
   void Transfer(Archive& archive);
@@ -75,29 +106,47 @@ class PlayerModel {
 
  private:
   struct Recovery {
+    ShiftKind kind = ShiftKind::kShift;
+    int from = kNeutral;
+    bool from_missed = false;  // Whether it had not been on offer for some time.
     Bandit bandit;
-    std::vector<uint32_t> counts;  // Actions of each slot since the alarm.
     uint32_t actions = 0;
     uint32_t distractions = 0;
+    // Scenes in a row in which the game placed nothing although it was asked to.
+    uint32_t ignored = 0;
+    TypeSet offered = 0;  // Types that were on offer for some action.
+    TypeSet probed = 0;   // Types whose distraction the player took.
 
-    void Transfer(Archive& archive) { archive(bandit, counts, actions, distractions); }
+    void Transfer(Archive& archive) {
+      archive(kind, from, from_missed, bandit, actions, distractions, ignored, offered, probed);
+    }
   };
 
-  const std::vector<uint32_t>& ServedCounts(const Rules& rules) const;
-  Opening OpeningFor(const Rules& rules, Offer available) const;
+  void Watch(const Rules& rules, const Choice& choice, News& news);
+  void Open(const Rules& rules, ShiftKind kind, int suspect, News& news);
+  // Whether the game seems to place nothing.
+  bool Passive() const;
+  TypeSet Untried(const Rules& rules, int leader) const;
   bool EvidenceIsClear(const Rules& rules) const;
-  std::optional<ShiftNews> EndIfSpent(const Rules& rules);
-  ShiftNews EndRecovery(const Rules& rules, bool clear);
+  void EndIfSpent(const Rules& rules, News& news);
+  void Close(const Rules& rules, bool clear, News& news);
+  Opening OpeningFor(const Rules& rules, const Setting& setting) const;
+  StyleFilter::View view() const;
+  ActionCounts::Span span(const Rules& rules) const;
 
-  uint64_t seed_;
+  StyleFilter filter_;
   uint64_t action_count_ = 0;
-  uint32_t shifts_ = 0;
-  std::vector<uint32_t> counts_;
-  // For each slot, how many of its distractions were placed, so that they take turns.
-  std::vector<uint32_t> placements_;
-  DetectorKind detector_kind_{};
-  std::unique_ptr<Detector> detector_;
+  uint64_t quiet_until_ = 0;  // The action count at which the cool-down ends.
+  uint64_t next_unmet_check_ = kLearningActions;
+  TypeSet lately_offered_ = 0;  // Since the last check.
   std::unique_ptr<Recovery> recovery_;
+  std::unique_ptr<Detector> detector_;  // Null for the style filter.
+  ActionCounts counts_;
+  DetectorKind detector_kind_{};
+  bool has_scenes_ = false;
+  uint32_t shifts_ = 0;
+  uint64_t seed_;
+  Rotation rotation_;
 };
 
 }  // namespace playvane

@@ -7,6 +7,7 @@
 #include <limits>
 #include <tuple>
 
+#include "server/model/guided_cucb.h"
 #include "server/model/random.h"
 
 namespace playvane {
@@ -118,6 +119,21 @@ class IndexPolicy final : public Policy {
     return plan;
   }
 
+  std::vector<ArmView> Explain(const BanditRules& rules, const Bandit& bandit,
+                               const Opening& opening, TypeSet types) const override {
+    Scoring scoring{rules, bandit, opening, SplitMix(opening.seed)};
+    const TypeSet free = Choose(rules, bandit, opening).free;
+    std::vector<ArmView> views;
+    for (const int type : Each(types)) {
+      const Arm& arm = bandit.arms[type];
+      ArmView& view = views.emplace_back(ArmView{type, arm.mean(), 0, arm.pulls, Has(free, type)});
+      if (!Has(opening.placeable, type)) continue;
+      view.bonus = index_(scoring, type) - view.mean;
+      scoring.random.Next();  // As Choose draws, to break ties.
+    }
+    return views;
+  }
+
  private:
   Index index_;
   Plays plays_;
@@ -126,6 +142,8 @@ class IndexPolicy final : public Policy {
 }  // namespace
 
 const Policy& PolicyOf(PolicyKind kind) {
+  static const GuidedCucb kGuided;
+  if (kind == PolicyKind::kGuidedCucb) return kGuided;
   using Plays = IndexPolicy::Plays;
   // In PolicyKind's order.
   static const std::array kPolicies = {

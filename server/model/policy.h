@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "server/model/archive.h"
 #include "server/model/choice.h"
+#include "server/model/estimate.h"
 #include "server/model/rules.h"
 
 namespace playvane {
@@ -32,6 +34,9 @@ struct Opening {
   TypeSet placeable = 0;  // Have a distraction that can go here.
   uint32_t slots = 0;     // The most distractions to place.
   uint64_t seed = 0;      // Differs by player and round, and breaks ties.
+  // For guided CUCB: each type's chance of being the favourite, and the types that must be tried.
+  std::array<float, kMaxTypes> chances{};
+  TypeSet untried = 0;
 };
 
 // The arms to play in one round.
@@ -46,6 +51,9 @@ class Policy {
   virtual ~Policy() = default;
   virtual Plan Choose(const BanditRules& rules, const Bandit& bandit,
                       const Opening& opening) const = 0;
+  // How Choose sees each of `types`.
+  virtual std::vector<ArmView> Explain(const BanditRules& rules, const Bandit& bandit,
+                                       const Opening& opening, TypeSet types) const = 0;
 };
 
 const Policy& PolicyOf(PolicyKind kind);

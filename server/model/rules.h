@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "server/model/choice.h"
+#include "server/model/profile.h"
 
 namespace playvane {
 
@@ -13,6 +15,7 @@ enum class DetectorKind : uint8_t {
   kEllipticEnvelope = 2,
   kLocalOutlierFactor = 3,
   kOneClassSvm = 4,
+  kStyleFilter = 5,
 };
 enum class Kernel : uint8_t { kPolynomial = 1, kSigmoid = 2 };
 enum class PolicyKind : uint8_t {
@@ -26,10 +29,11 @@ enum class PolicyKind : uint8_t {
   kUcb1Tuned = 8,
   kThompson = 9,
   kOneOfEach = 10,
+  kGuidedCucb = 11,
 };
 
 struct DetectorRules {
-  DetectorKind kind = DetectorKind::kShiftScore;
+  DetectorKind kind = DetectorKind::kStyleFilter;
   uint32_t train_window = 50;
   uint32_t gap_window = 50;
   uint32_t test_window = 10;
@@ -37,6 +41,10 @@ struct DetectorRules {
   double support_fraction = 0.6;
   uint32_t neighbors = 30;
   Kernel kernel = Kernel::kPolynomial;
+  // For the style filter: the odds that raise an alarm, from AlarmOdds in profile.h.
+  float alarm_odds = 0;
+  // Whether to look for players who want a type that is never on offer.
+  bool find_unmet = true;
 
   // Whether it fits a model for every action, which takes hundreds of times as long as the others.
   bool slow() const {
@@ -45,19 +53,24 @@ struct DetectorRules {
 };
 
 struct BanditRules {
-  PolicyKind policy = PolicyKind::kCucbReplace;
+  PolicyKind policy = PolicyKind::kGuidedCucb;
   uint32_t per_scene = 2;
   uint32_t per_recovery = 40;
   uint32_t max_actions = 100;
   bool one_turn_rounds = false;
   double epsilon = 0.2;
   bool run_to_budget = false;
+  // Actions after a recovery that placed anything, during which no other begins.
+  uint32_t cool_down = 20;
 };
 
 // A distraction in the game's catalogue.
 struct CatalogItem {
   uint32_t id = 0;  // Stays the same when the definition is edited.
   int type = kNeutral;
+  // Locations, sorted. With `only_in` set it is not placed where the location is unknown.
+  std::vector<uint32_t> only_in;
+  std::vector<uint32_t> never_in;
 };
 
 // A game's definition as the model needs it.
@@ -70,6 +83,8 @@ struct Rules {
   std::vector<std::vector<CatalogItem>> catalog;
   DetectorRules detector;
   BanditRules bandit;
+  // Never null: a game that has not been fitted has BlankProfile().
+  std::shared_ptr<const Profile> profile = BlankProfile();
 };
 
 }  // namespace playvane

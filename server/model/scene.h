@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
@@ -28,8 +29,23 @@ struct Scene {
 
   Offer offer() const {
     Offer offer = available;
-    for (const Placed& distraction : placed) offer.types |= Only(distraction.type);
+    for (const Placed& distraction : placed) offer.placed |= Only(distraction.type);
+    offer.types |= offer.placed;
     return offer;
+  }
+
+  // An action here. `elsewhere` overrides the scene's location unless it is zero.
+  Choice ChoiceOf(int type, uint32_t elsewhere) const {
+    return {type, offer(), elsewhere != 0 ? elsewhere : location};
+  }
+
+  // Takes the distraction with this id out of the scene. Returns its type, or kNeutral for none.
+  int Use(uint32_t id) {
+    const auto* it = std::ranges::find(placed, id, &Placed::id);
+    if (it == placed.end()) return kNeutral;
+    const int type = it->type;
+    placed.erase(it);
+    return type;
   }
 
   // Drops what refers to slots that now belong to other types.

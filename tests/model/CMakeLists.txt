@@ -1,4 +1,5 @@
-playvane_test(detector SOURCES novelty_detector_test.cc shift_score_test.cc DEPS playvane_model)
+playvane_test(detector SOURCES novelty_detector_test.cc shift_score_test.cc style_filter_test.cc
+              DEPS playvane_model)
 
 add_executable(score_windows score_windows.cc)
 target_link_libraries(score_windows PRIVATE playvane_model)

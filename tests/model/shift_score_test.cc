@@ -45,6 +45,7 @@ TEST(ShiftScoreTest, EqualsTheEquationComputedRowByRow) {
   for (const DetectorRules& detector : settings) {
     SCOPED_TRACE(++seed);
     Rules rules = FiveTypes(detector);
+    rules.detector.kind = DetectorKind::kShiftScore;
     if (seed % 2 == 0) rules.active &= ~Only(3);
     const int favorite = seed % 5;
     const std::vector<int> actions = FickleActions(seed, 600, 70);
@@ -59,8 +60,11 @@ TEST(ShiftScoreTest, EqualsTheEquationComputedRowByRow) {
 TEST(ShiftScoreTest, NamesARisenTypeUnlessItIsTheFavorite) {
   std::vector<int> actions(80, 0);
   actions.resize(119, 2);
-  EXPECT_EQ(Suspects(FiveTypes({}), actions, /*favorite=*/0).back(), 2);
-  EXPECT_EQ(Suspects(FiveTypes({}), actions, /*favorite=*/2).back(), kNoAlarm);
+  EXPECT_EQ(
+      Suspects(FiveTypes({.kind = DetectorKind::kShiftScore}), actions, /*favorite=*/0).back(), 2);
+  EXPECT_EQ(
+      Suspects(FiveTypes({.kind = DetectorKind::kShiftScore}), actions, /*favorite=*/2).back(),
+      kNoAlarm);
 }
 
 }  // namespace

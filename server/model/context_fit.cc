@@ -88,13 +88,16 @@ class ContextFitter {
     const auto turn = static_cast<Turn>(pass % 3);
     for (size_t i = 0; i < stretches_.size(); ++i) Expect(stretches_[i], players_[i], turn);
     if (turn == kPlayers) UpdatePlayers();
+    std::vector<Factor*> family;
     if (turn == kLocations) {
-      for (auto& [location, factor] : located_) factor.Update(kLiftChoices);
+      for (auto& [location, factor] : located_) family.push_back(&factor);
+    } else if (turn == kPrevious) {
+      for (Factor& factor : after_) family.push_back(&factor);
     }
-    for (int type = 0; type <= kNeutral && turn == kPrevious; ++type) {
-      after_[type].Update(kLiftChoices);
-      // Repeats are left to persistence, which makes a long run weak evidence.
-      if (type < rules_.slots) after_[type].value[type] = std::min(after_[type].value[type], 1.0F);
+    UpdateLifts(family);
+    // Repeats are left to persistence, which makes a long run weak evidence.
+    for (const int type : Each(rules_.active)) {
+      after_[type].value[type] = std::min(after_[type].value[type], 1.0F);
     }
     UpdatePersistence();
   }
@@ -160,6 +163,24 @@ class ContextFitter {
     for (Rate& idle : player.idle) idle.Update(0.2, 1);
   }
 
+  // Keeps each type's lifts at 1 on average. Otherwise what all players prefer could pass for an
+  // effect of every context, and the filter would see no favourite in it.
+  void UpdateLifts(const std::vector<Factor*>& family) {
+    std::vector<double> taken(rules_.slots, kLiftChoices);
+    std::vector<double> exposure(rules_.slots, kLiftChoices);
+    for (const Factor* factor : family) {
+      for (const int type : Each(rules_.active)) {
+        taken[type] += factor->taken[type];
+        exposure[type] += factor->expected[type] / factor->value[type];
+      }
+    }
+    for (Factor* factor : family) {
+      for (const int type : Each(rules_.active))
+        factor->expected[type] *= taken[type] / exposure[type];
+      factor->Update(kLiftChoices);
+    }
+  }
+
   void UpdatePlayers() {
     const int types = std::popcount(rules_.active);
     std::vector<double> shares(rules_.slots, 1.0 / types);
@@ -214,7 +235,7 @@ class ContextFitter {
   std::span<const Stretch> stretches_;
   std::vector<Player> players_;
   Profile::Lifts popularity_;
-  absl::flat_hash_map<uint32_t, Factor> located_;
+  std::map<uint32_t, Factor> located_;
   std::vector<Factor> after_;
   std::array<std::array<Rate, kRunClasses>, kNeutral + 1> persistence_{};
 };

@@ -15,8 +15,8 @@ constexpr double kBudgetUsed = 0.8;
 // A profile flatters the play that it was fitted to. With this many actions, half the budget is
 // held back for that.
 constexpr double kTrustedActions = 8000;
-// The filter keeps every style above 1e-18, so it cannot show much higher odds.
-constexpr double kMostLogOdds = 34;
+// A few real shifts among the stand-ins could raise the odds without limit, and silence the game.
+constexpr double kMostFactor = 500;
 
 }  // namespace
 
@@ -38,11 +38,11 @@ float AlarmOdds(const Profile& profile, double false_alarms_per_thousand) {
       log_odds = std::min<double>(log_odds, (&point + 1)->log_odds);
     }
   }
-  log_odds =
-      std::max(log_odds, std::log((profile.alarm_rates.empty() ? kSafetyFactor : kMeasuredFactor) *
-                                  1000 / false_alarms_per_thousand));
+  const double bound = 1000 / false_alarms_per_thousand;
+  const double least = profile.alarm_rates.empty() ? kSafetyFactor : kMeasuredFactor;
+  log_odds = std::clamp(log_odds, std::log(least * bound), std::log(kMostFactor * bound));
   // Rounded, since the last bits of a logarithm differ between systems.
-  return static_cast<float>(std::exp(std::round(std::min(log_odds, kMostLogOdds) * 64) / 64));
+  return static_cast<float>(std::exp(std::round(log_odds * 64) / 64));
 }
 
 }  // namespace playvane

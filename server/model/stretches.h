@@ -14,7 +14,8 @@ using Stretch = std::span<const Choice>;
 
 // Cuts `trace` wherever its mix of actions changes for good, by much more than it usually varies
 // from one moment to the next, and adds the pieces to `stretches`. Bursts and passing phases stay
-// in. Without this, a patch that shifted everyone would teach the profile that shifts are normal.
+// in, except at the ends. Without this, a patch that shifted everyone would teach the profile that
+// shifts are normal.
 void SplitAtLastingChanges(Stretch trace, std::vector<Stretch>& stretches);
 
 // A block bootstrap: about `length` actions, in blocks that never cut a run of one type.

@@ -95,6 +95,7 @@ void StyleFilter::OwnWeights(const Profile& profile, Weights& weights) const {
   const float shift = ShiftChance() * kLag / (1 + ShiftChance() * (kLag - 1));
   const float prior = kPopularityChoices / std::popcount(active_);
   std::array<float, 3> best{};
+  weights.top = std::countr_zero(active_);
   for (const int slot : Each(active_)) {
     const Type& type = types_[slot];
     const float taken = std::max(type.all.taken - shift * type.since_shift.taken, 0.0F);
@@ -102,13 +103,15 @@ void StyleFilter::OwnWeights(const Profile& profile, Weights& weights) const {
     const float weight =
         (taken + prior * LiftOf(profile.popularity, slot)) / (exposure + kPopularityChoices);
     weights.of[slot] = weight;
+    // The weight of a type that the player has hardly met is only other people's.
+    if (taken < 0.5F && exposure < kPopularityChoices) continue;
     if (weight > best[0]) weights.top = slot;
-    if (exposure < kPopularityChoices && weight <= best[0]) continue;
     best = {std::max(best[0], weight), std::clamp(weight, best[1], best[0]),
             std::clamp(weight, best[2], best[1])};
   }
   // Someone who always takes the best thing there has a clear leader with or without a favourite.
   const bool ranks = best[2] > 0 && best[1] > kLadder * best[2];
+  best[0] = weights.of[weights.top];
   weights.runner_up = ranks || best[1] == 0 ? best[0] : std::min(best[0], kLead * best[1]);
 }
 

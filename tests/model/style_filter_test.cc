@@ -181,7 +181,11 @@ TEST(ProfileTest, APatchThatShiftsEveryoneDoesNotSilenceTheDetector) {
     player.Play(Liking(5, i % 3), {}, 120);
     player.Play(Liking(5, 4), {}, 100);
   };
-  const auto profile = FitTo(shift);
+  // For some players the patch is too recent to tell from a passing phase.
+  const auto profile = FitTo([&](LucePlayer& player, int i) {
+    shift(player, i);
+    player.trace.resize(player.trace.size() - i % 4 * 28);
+  });
   EXPECT_LT(AlarmOdds(*profile, 1), 10 * AlarmOdds(*BlankProfile(), 1));
   int found = 0;
   for (int i = 0; i < 30; ++i) {

@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "server/engine/event.h"
 #include "server/engine/event_codec.h"
+#include "server/model/prefetch.h"
 #include "storage/store.h"
 
 namespace playvane {
@@ -18,6 +19,8 @@ class RecentEvents {
  public:
   // `seq` is the session's next sequence number.
   void Append(uint64_t seq, const Event& event, const Stamp& stamp);
+
+  void Prefetch() const { PrefetchBytes(tail_.data() + tail_.size(), 0); }
 
   // Adds a copy of each chunk to `out`.
   void Copy(Id session, std::vector<ChunkRow>& out) const;

@@ -22,6 +22,10 @@ struct Ingestion::Ack {
 
 namespace {
 
+constexpr size_t kUsualAckBytes = 10;
+// Entries between asking for memory and using it: about as long as memory takes to answer.
+constexpr size_t kLookAhead = 2;
+
 absl::Status CheckEntry(const WireEntry& entry, bool known) {
   // Ids that are known were checked when they first arrived.
   if (!known) {
@@ -43,12 +47,15 @@ absl::Status Ingestion::Parse() {
   PV_ASSIGN(request_, WireRequest::Parse(bytes_));
   PV_ASSIGN(game_, memory_->catalog.Find(request_.game));
   edition_ = game_->edition();
+  for (WireEntry& entry : request_.entries) entry.player = game_->hasher().Player(entry.player_id);
+  response_.reserve(request_.entries.size() * kUsualAckBytes);
   return absl::OkStatus();
 }
 
 absl::StatusOr<bool> Ingestion::Advance(Store* store) {
   if (slow() && store == nullptr) return false;
   for (; next_entry_ < request_.entries.size(); ++next_entry_) {
+    LookAhead();
     std::optional<VerdictCache> verdicts;
     std::optional<VerdictCache::Scope> scope;
     if (slow() && store != nullptr) {
@@ -63,8 +70,21 @@ absl::StatusOr<bool> Ingestion::Advance(Store* store) {
   return true;
 }
 
+void Ingestion::LookAhead() const {
+  // The player first, and then, once that has arrived, what the player points to.
+  for (const size_t ahead : {2 * kLookAhead, kLookAhead}) {
+    if (next_entry_ + ahead >= request_.entries.size()) continue;
+    const PlayerKey& key = request_.entries[next_entry_ + ahead].player;
+    Partition& partition = memory_->PartitionOf(key);
+    const Partition::Ownership ownership = partition.TryLock();
+    const Player* player = ownership ? partition.Peek(key) : nullptr;
+    if (player == nullptr) continue;
+    ahead == kLookAhead ? player->Prefetch() : PrefetchBytes(player, sizeof(Player));
+  }
+}
+
 absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store, Ack& ack) {
-  const PlayerKey key = game_->hasher().Player(entry.player_id);
+  const PlayerKey& key = entry.player;
   const uint64_t session_key = game_->hasher().Session(entry.session_id);
   Partition& partition = memory_->PartitionOf(key);
   Partition::Ownership ownership = partition.Lock();
@@ -105,7 +125,7 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
 
 absl::Status Ingestion::Rehearse(const WireEntry& entry, Store& store) {
   if (!CheckEntry(entry, /*known=*/false).ok()) return absl::OkStatus();
-  const PlayerKey key = game_->hasher().Player(entry.player_id);
+  const PlayerKey& key = entry.player;
   Partition& partition = memory_->PartitionOf(key);
   Partition::Ownership ownership = partition.Lock();
   PV_ASSIGN(const Partition::Found found,

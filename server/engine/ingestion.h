@@ -39,6 +39,7 @@ class Ingestion {
  private:
   struct Ack;
 
+  void LookAhead() const;
   absl::StatusOr<bool> ApplyEntry(const WireEntry& entry, Store* store, Ack& ack);
   // Runs a slow detector on a copy of the player, with the partition unlocked. Applying the entry
   // then finds the verdicts in the thread's cache.

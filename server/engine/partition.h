@@ -32,12 +32,19 @@ class alignas(64) Partition {
   Partition(uint32_t index, Catalog& catalog) : index_(index), catalog_(catalog) {}
 
   Ownership Lock() { return Ownership(mutex_); }
+  Ownership TryLock() { return {mutex_, std::try_to_lock}; }
 
   // Finds a player and, if given its key, a session. Nothing means that only the store can tell.
   std::optional<Found> FindInMemory(const PlayerKey& player, std::optional<uint64_t> session);
   // The same, asking the store where needed. Releases `ownership` while it reads.
   absl::StatusOr<Found> Find(Ownership& ownership, Store& store, const PlayerKey& player,
                              std::optional<uint64_t> session);
+
+  // Null if the player is not in memory. Touches nothing of the player's.
+  const Player* Peek(const PlayerKey& player) const {
+    const auto it = players_.find(player);
+    return it == players_.end() ? nullptr : it->second.get();
+  }
 
   // These change state and record the change in the journal.
   Player& OpenPlayer(const Game& game, const PlayerKey& key, absl::string_view id);

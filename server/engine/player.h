@@ -60,6 +60,12 @@ class Player {
   Session& Apply(Session& session, const Event& event, const Edition& edition, int64_t time_ms,
                  std::vector<ShiftRow>& shifts);
 
+  // Starts loading what Apply will touch outside this object.
+  void Prefetch() const {
+    model_.Prefetch();
+    if (!live_.empty()) live_.back().recent.Prefetch();
+  }
+
   // Calls `read` with the model as it is under `edition`, changing nothing.
   void Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read);
   // A copy to try events on. Its one session has the key 0, and the scene of `session` if any.

@@ -21,6 +21,7 @@ struct WireEntry {
   bool gap_lost = false;
   uint32_t first_event = 0;
   uint32_t event_count = 0;
+  PlayerKey player;  // Left for the reader to fill in.
 };
 
 struct WireRequest {

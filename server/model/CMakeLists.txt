@@ -11,3 +11,7 @@ target_link_libraries(playvane_model PRIVATE Eigen3::Eigen ${SVM_LIBRARY})
 # Vector instructions add in an order that differs between processors, and a replayed journal must
 # give the same alarms on all of them.
 target_compile_definitions(playvane_model PRIVATE EIGEN_DONT_VECTORIZE)
+# Its parts share the path that every action takes, which one translation unit lets the compiler
+# inline.
+set_target_properties(playvane_model PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(elliptic_envelope.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,6 +5,7 @@
 
 #include "server/model/archive.h"
 #include "server/model/estimate.h"
+#include "server/model/prefetch.h"
 #include "server/model/rules.h"
 
 namespace playvane {
@@ -31,6 +32,7 @@ class ActionCounts {
   // A sign test: since the alarm, one type is ahead of the next by three standard deviations.
   bool HasClearLeader(const Rules& rules) const;
 
+  void Prefetch() const { PrefetchBytes(counts_.data(), counts_.size() * sizeof(Count)); }
   void Transfer(Archive& archive) { archive(counts_); }
 
  private:

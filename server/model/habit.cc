@@ -7,8 +7,8 @@ namespace playvane {
 namespace {
 
 // Factors on the odds of a repeat, and how common each is.
-const Lanes kLevels({0.02F, 0.15F, 0.5F, 1, 2, 4, 8, 20});
-const Lanes kLevelPrior({0.22F, 0.14F, 0.16F, 0.2F, 0.13F, 0.08F, 0.05F, 0.02F});
+constexpr Lanes kLevels(0.02F, 0.15F, 0.5F, 1, 2, 4, 8, 20);
+constexpr Lanes kLevelPrior(0.22F, 0.14F, 0.16F, 0.2F, 0.13F, 0.08F, 0.05F, 0.02F);
 // With no profile. The longer a run has lasted, the likelier it is to go on.
 constexpr Profile::Persistence kBlankPersistence = {0.2F, 0.26F, 0.34F, 0.45F, 0.55F, 0.6F, 0.6F};
 // Were repeats certain, a player who took up one new type and nothing else would never be noticed.

@@ -1,22 +1,32 @@
 #pragma once
 
-#include <array>
+#include <cstring>
 
 #include "server/model/archive.h"
 
 namespace playvane {
 
-// Eight probabilities that are updated side by side. The compiler's vector type gives the same
-// result on every processor, since no operation reorders a sum.
+// Eight numbers that are updated side by side. The compiler's vector type gives the same result on
+// every processor, since no operation reorders a sum.
 struct Lanes {
   static constexpr int kCount = 8;
+  // The width that every 64-bit processor has.
   using Half = float __attribute__((vector_size(16)));
 
   Lanes() = default;
-  Lanes(float value) : low{value, value, value, value}, high(low) {}  // NOLINT: as a scalar does.
-  Lanes(Half first, Half second) : low(first), high(second) {}
-  explicit Lanes(const std::array<float, kCount>& v)
-      : low{v[0], v[1], v[2], v[3]}, high{v[4], v[5], v[6], v[7]} {}
+  // Implicit, so that formulas can mix lanes and plain numbers.
+  constexpr Lanes(float x) : low{x, x, x, x}, high(low) {}
+  constexpr Lanes(Half first, Half second) : low(first), high(second) {}
+  constexpr Lanes(float a, float b, float c, float d, float e, float f, float g, float h)
+      : low{a, b, c, d}, high{e, f, g, h} {}
+
+  static Lanes Load(const float* from) {
+    Lanes lanes;
+    std::memcpy(&lanes.low, from, sizeof(Half));
+    std::memcpy(&lanes.high, from + 4, sizeof(Half));
+    return lanes;
+  }
+  void Store(float* to) const { std::memcpy(to, this, sizeof *this); }
 
   float operator[](int lane) const { return lane < 4 ? low[lane] : high[lane - 4]; }
   float Sum() const {

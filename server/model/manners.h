@@ -13,25 +13,24 @@
 namespace playvane::manners {
 
 // The favourite's weight, where every other type has 1.
-inline const Lanes kSharpness({4, 14, 200, 4, 14, 200, 400, 1});
-inline const Lanes kSharpnessIfOfferUnknown({4, 14, 200, 4, 14, 200, 0.02F, 1});
+inline constexpr Lanes kSharpness(4, 14, 200, 4, 14, 200, 400, 1);
+inline constexpr Lanes kSharpnessIfOfferUnknown(4, 14, 200, 4, 14, 200, 0.02F, 1);
 // A factor on the weight of a type that a distraction offers.
-inline const Lanes kCuriosity({1, 1, 1, 1, 1, 1, 1.5F, 1});
+inline constexpr Lanes kCuriosity(1, 1, 1, 1, 1, 1, 1.5F, 1);
 
-inline const Lanes kSteady({1, 1, 1, 0, 0, 0, 0, 0});
-inline const Lanes kRestless({0, 0, 0, 1, 1, 1, 1, 0});
-inline const Lanes kCurious({0, 0, 0, 0, 0, 0, 1, 0});
-inline const Lanes kOwn({0, 0, 0, 0, 0, 0, 0, 1});
+inline constexpr Lanes kSteady(1, 1, 1, 0, 0, 0, 0, 0);
+inline constexpr Lanes kRestless(0, 0, 0, 1, 1, 1, 1, 0);
+inline constexpr Lanes kCurious(0, 0, 0, 0, 0, 0, 1, 0);
+inline constexpr Lanes kOwn(0, 0, 0, 0, 0, 0, 0, 1);
 
 // How many times higher a restless player's odds of idling are without their favourite.
 inline constexpr float kRestlessness = 11;
 
 inline Lanes Prior(const Profile& profile) {
   if (profile.manners.size() != Lanes::kCount) {
-    return Lanes({0.14F, 0.14F, 0.12F, 0.1F, 0.14F, 0.08F, 0.08F, 0.2F});
+    return {0.14F, 0.14F, 0.12F, 0.1F, 0.14F, 0.08F, 0.08F, 0.2F};
   }
-  const float* v = profile.manners.data();
-  return Lanes({v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+  return Lanes::Load(profile.manners.data());
 }
 
 }  // namespace playvane::manners

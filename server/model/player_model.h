@@ -101,6 +101,11 @@ class PlayerModel {
   double evidence() const;
   uint64_t action_count() const { return action_count_; }
 
+  // Starts loading the state that an action changes into the processor's cache.
+  void Prefetch() const {
+    filter_.Prefetch();
+    counts_.Prefetch();
+  }
   void Transfer(Archive& archive);
   PlayerModel Clone();
 

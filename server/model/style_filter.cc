@@ -52,6 +52,37 @@ struct StyleFilter::Situation {
   // The probability of a neutral action, with the favourite on offer and without.
   Lanes idle_with;
   Lanes idle_without;
+  // For each favourite, the chosen type's share of the offer under the player's own weights.
+  std::array<float, kMaxTypes> own_if_held;
+  std::array<float, kMaxTypes> own_if_shifted;
+
+  // Fills those in. A favourite that was held all along goes above the top type, and one that the
+  // player shifted to trades weights with it.
+  void ShareOwnWeights(int chosen, size_t slots) {
+    const float top = own.of[own.top];
+    const float promoted = kPromotion * own.runner_up;
+    const auto share = [&](const Lanes& mine, const Lanes& weight, const Lanes& drawn,
+                           const Lanes& first, const Lanes& second) {
+      const Lanes part = mine * pull[chosen];
+      return part /
+             Max(own_total + (first - weight) * drawn + (second - top) * pull[own.top], part);
+    };
+    for (size_t at = 0; at < slots; at += Lanes::kCount) {
+      const Lanes weight = Lanes::Load(&own.of[at]);
+      const Lanes drawn = Lanes::Load(&pull[at]);
+      const bool was_top = chosen == own.top;
+      share(Lanes(was_top ? own.runner_up : own.of[chosen]), weight, drawn, promoted, own.runner_up)
+          .Store(&own_if_held[at]);
+      share(was_top ? weight : own.of[chosen], weight, drawn, top, weight)
+          .Store(&own_if_shifted[at]);
+    }
+    const Lanes first(promoted, top, 1, 1, 1, 1, 1, 1);
+    const Lanes second(own.runner_up, own.of[chosen], 1, 1, 1, 1, 1, 1);
+    const Lanes as_favorite = share(first, own.of[chosen], pull[chosen], first, second);
+    own_if_held[chosen] = as_favorite[0];
+    own_if_shifted[chosen] = as_favorite[1];
+    own_if_held[own.top] = own_if_shifted[own.top] = own.of[chosen] * pull[chosen] / own_total;
+  }
 };
 
 bool StyleFilter::Adopt(const Rules& rules, TypeSet reused) {
@@ -95,7 +126,7 @@ void StyleFilter::OwnWeights(const Profile& profile, Weights& weights) const {
   const float shift = ShiftChance() * kLag / (1 + ShiftChance() * (kLag - 1));
   const float prior = kPopularityChoices / std::popcount(active_);
   std::array<float, 3> best{};
-  weights.top = std::countr_zero(active_);
+  int top = std::countr_zero(active_);
   for (const int slot : Each(active_)) {
     const Type& type = types_[slot];
     const float taken = std::max(type.all.taken - shift * type.since_shift.taken, 0.0F);
@@ -104,14 +135,15 @@ void StyleFilter::OwnWeights(const Profile& profile, Weights& weights) const {
         (taken + prior * LiftOf(profile.popularity, slot)) / (exposure + kPopularityChoices);
     weights.of[slot] = weight;
     // The weight of a type that the player has hardly met is only other people's.
-    if (taken < 0.5F && exposure < kPopularityChoices) continue;
-    if (weight > best[0]) weights.top = slot;
-    best = {std::max(best[0], weight), std::clamp(weight, best[1], best[0]),
-            std::clamp(weight, best[2], best[1])};
+    const float shown = (taken >= 0.5F) | (exposure >= kPopularityChoices) ? weight : 0;
+    top = shown > best[0] ? slot : top;
+    best = {std::max(best[0], shown), std::max(best[1], std::min(best[0], shown)),
+            std::max(best[2], std::min(best[1], shown))};
   }
   // Someone who always takes the best thing there has a clear leader with or without a favourite.
   const bool ranks = best[2] > 0 && best[1] > kLadder * best[2];
-  best[0] = weights.of[weights.top];
+  weights.top = top;
+  best[0] = weights.of[top];
   weights.runner_up = ranks || best[1] == 0 ? best[0] : std::min(best[0], kLead * best[1]);
 }
 
@@ -120,6 +152,10 @@ void StyleFilter::Survey(const Rules& rules, const Choice& choice, Situation& si
   // An attempt at something that was not on offer shows intent, so it counts as a choice.
   situation.offered =
       active_ & (choice.offer.known ? choice.offer.types | Only(choice.type) : ~0ULL);
+  for (size_t first = 0; first < types_.size(); first += Lanes::kCount) {
+    Lanes().Store(&situation.pull[first]);
+    Lanes().Store(&situation.own.of[first]);
+  }
   OwnWeights(profile, situation.own);
 
   static const Profile::Lifts kNone;
@@ -127,16 +163,18 @@ void StyleFilter::Survey(const Rules& rules, const Choice& choice, Situation& si
   const Profile::Lifts& here = located != profile.at_location.end() ? located->second : kNone;
   const Profile::Lifts& after = habit_.LiftsIn(profile);
   float scenery = 0;
-  float distractions = 0;
-  for (const int type : Each(active_ & ~situation.offered)) situation.pull[type] = 0;
+  float own_total = 0;
+  const auto distractions =
+      static_cast<float>(std::popcount(situation.offered & choice.offer.placed));
   for (const int type : Each(situation.offered)) {
     // What the location usually offers says nothing about a distraction.
     const bool placed = Has(choice.offer.placed, type);
     const float pull = placed ? 1 : LiftOf(here, type) * LiftOf(after, type);
     situation.pull[type] = pull;
-    (placed ? distractions : scenery) += pull;
-    situation.own_total += situation.own.of[type] * pull;
+    scenery += placed ? 0 : pull;
+    own_total += situation.own.of[type] * pull;
   }
+  situation.own_total = own_total;
   situation.total = scenery + manners::kCuriosity * distractions;
 
   const float idle = idle_ + kPriorIdle;
@@ -157,10 +195,11 @@ void StyleFilter::Observe(const Rules& rules, const Choice& choice) {
   Situation situation;
   Survey(rules, choice, situation);
   const int chosen = Has(active_, choice.type) ? choice.type : kNeutral;
-  const Weights& own = situation.own;
   const Lanes repeat_chances = habit_.Chances(*rules.profile, situation.offered);
   const float repeat = habit_.Expected(repeat_chances);
   const float repeated = habit_.Continues(chosen) ? repeat : 0;
+  const float least = repeated + 1e-7F;  // No action is impossible.
+  if (chosen != kNeutral) situation.ShareOwnWeights(chosen, types_.size());
   const auto appeal = [&](int type) {
     return Has(choice.offer.placed, type) ? manners::kCuriosity : Lanes(situation.pull[type]);
   };
@@ -191,27 +230,11 @@ void StyleFilter::Observe(const Rules& rules, const Choice& choice) {
       const Lanes sharpness = seen ? manners::kSharpness : manners::kSharpnessIfOfferUnknown;
       const Lanes total = situation.total + (sharpness - 1) * appeal(favorite);
       const Lanes stock = (chosen == favorite ? sharpness : 1) * chosen_appeal / total;
-      // The player's own weights, with those of the favourite and the top type replaced.
-      const auto own_with = [&](float first, float second) {
-        if (favorite == own.top) first = second = own.of[favorite];
-        const float weight = chosen == favorite  ? first
-                             : chosen == own.top ? second
-                                                 : own.of[chosen];
-        const float mine = weight * situation.pull[chosen];
-        const float all = situation.own_total +
-                          (first - own.of[favorite]) * situation.pull[favorite] +
-                          (second - own.of[own.top]) * situation.pull[own.top];
-        return mine / std::max(all, mine);
-      };
       const Lanes busy = 1 - idle;
       const Lanes others = stock * (1 - manners::kOwn);
-      fresh = busy * (others + manners::kOwn * own_with(kPromotion * own.runner_up, own.runner_up));
-      fresh_if_shifted =
-          busy * (others + manners::kOwn * own_with(own.of[own.top], own.of[favorite]));
+      fresh = busy * (others + manners::kOwn * situation.own_if_held[favorite]);
+      fresh_if_shifted = busy * (others + manners::kOwn * situation.own_if_shifted[favorite]);
     }
-    const auto likelihood = [&](Lanes chance) {
-      return Max(chance, 1e-7F) * (1 - repeat) + repeated;
-    };
 
     Type& type = types_[favorite];
     const float holds = type.held.Sum();
@@ -221,8 +244,8 @@ void StyleFilter::Observe(const Rules& rules, const Choice& choice) {
     arrived += arriving;
     fresh_held += type.held * fresh;
     fresh_shifted += type.shifted * fresh_if_shifted;
-    held_total += type.held *= likelihood(fresh);
-    shifted_total += type.shifted *= likelihood(fresh_if_shifted);
+    held_total += type.held *= fresh * (1 - repeat) + least;
+    shifted_total += type.shifted *= fresh_if_shifted * (1 - repeat) + least;
     if (!offered) absent += type.held;
   }
 

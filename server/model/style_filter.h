@@ -9,6 +9,7 @@
 #include "server/model/estimate.h"
 #include "server/model/habit.h"
 #include "server/model/lanes.h"
+#include "server/model/prefetch.h"
 #include "server/model/rules.h"
 
 namespace playvane {
@@ -54,6 +55,8 @@ class StyleFilter {
   // The probability of each manner.
   Lanes manners() const { return manners_; }
 
+  // Starts loading the state into the processor's cache.
+  void Prefetch() const { PrefetchBytes(types_.data(), types_.size() * sizeof(Type)); }
   void Transfer(Archive& archive);
 
  private:

@@ -33,6 +33,8 @@ add_subdirectory(client/bots)
 add_subdirectory(client/game)
 add_subdirectory(client/replay)
 add_subdirectory(tools/lab)
+add_subdirectory(tools/process)
+add_subdirectory(tools/speed)
 add_subdirectory(tools/cli)
 
 if(PLAYVANE_TESTS)

@@ -3,8 +3,8 @@
 #include "google/protobuf/util/json_util.h"
 #include "tests/client/sdk_stored_events.h"
 #include "tests/harness/child_process.h"
-#include "tests/harness/temp_dir.h"
 #include "tests/harness/test_server.h"
+#include "tools/process/temp_dir.h"
 
 namespace playvane {
 namespace {

@@ -1,37 +1,19 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/harness/child_process.h"
-#include "tests/harness/temp_dir.h"
+#include "tools/process/child_server.h"
 
 namespace playvane {
 
-// `playvane serve` as a child process, on free loopback ports, with a temporary database. Throws,
-// which fails the test, if it cannot start.
-class ServerProcess {
+// The built `playvane serve`, with `flags` added to the command.
+class ServerProcess : public ChildServer {
  public:
-  // Returns once it is serving. `flags` are added to the command.
-  explicit ServerProcess(std::vector<std::string> flags = {});
-
-  // Sends the signal, such as SIGKILL or SIGTERM, and waits for the process to end.
-  ProcessResult Stop(int signal);
-  // Starts a stopped server again, on the same database and ports.
-  void Start();
-
-  // HOST:PORT.
-  const std::string& grpc_address() const { return grpc_address_; }
-  const std::string& http_address() const { return http_address_; }
-  std::string database() const { return directory_.Path("playvane.db"); }
-
- private:
-  TempDir directory_;
-  std::vector<std::string> flags_;
-  std::string grpc_address_ = "127.0.0.1:0";
-  std::string http_address_ = "127.0.0.1:0";
-  std::optional<ChildProcess> process_;
+  explicit ServerProcess(std::vector<std::string> flags = {})
+      : ChildServer(PlayvaneCommand({}).front(), std::move(flags)) {}
 };
 
 }  // namespace playvane

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "server/api/server.h"
-#include "tests/harness/temp_dir.h"
+#include "tools/process/temp_dir.h"
 
 namespace playvane {
 

@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <iostream>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "tools/lab/recovery.h"
 #include "tools/lab/resample.h"
 #include "tools/lab/swap.h"
+#include "tools/speed/speed.h"
 
 namespace playvane {
 namespace {
@@ -155,6 +157,28 @@ void AddSwapExperiment(CLI::App& lab) {
       ->check(CLI::IsMember({"even", "odd"}));
 }
 
+void AddSpeedExperiment(CLI::App& lab) {
+  const auto speed = std::make_shared<speed::SpeedOptions>();
+  CLI::App* command =
+      AddExperiment(lab, "speed", "Measure the server against Redis and an empty RPC",
+                    [speed](const lab::Options& options) {
+                      speed->program = std::filesystem::read_symlink("/proc/self/exe");
+                      speed->seed = options.seed;
+                      return speed::RunSpeed(*speed);
+                    });
+  command->remove_option(command->get_option("--trials"));
+  command->remove_option(command->get_option("--threads"));
+  command->get_option("--seed")->description("Seeds the players' choices");
+  command->add_option("--only", speed->only, "Run these workloads")
+      ->delimiter(',')
+      ->default_str("")
+      ->check(CLI::IsMember(speed::WorkloadNames()));
+  command->add_flag_callback(
+      "--quick", [speed] { speed->sizes = speed::kQuickSizes; }, "Use smaller sizes");
+  command->add_option("--dir", speed->directory, "Put the databases on this disk. Default: TMPDIR")
+      ->check(CLI::ExistingDirectory);
+}
+
 }  // namespace
 
 void AddLabCommand(CLI::App& app) {
@@ -165,6 +189,7 @@ void AddLabCommand(CLI::App& app) {
   AddLoopExperiment(lab);
   AddResampleExperiment(lab);
   AddSwapExperiment(lab);
+  AddSpeedExperiment(lab);
 }
 
 }  // namespace playvane

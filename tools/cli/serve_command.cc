@@ -1,5 +1,6 @@
 #include <pthread.h>
 
+#include <chrono>
 #include <csignal>
 #include <memory>
 #include <string>
@@ -9,6 +10,7 @@
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/commands.h"
+#include "tools/speed/slow_sync.h"
 
 namespace playvane {
 namespace {
@@ -72,6 +74,15 @@ void AddServeCommand(CLI::App& app) {
   serve->add_flag_callback(
       "--no-background-fits", [flags] { flags->server.engine.background_fits = false; },
       "Fit games' profiles only on request, so that the same events give the same results");
+  // For `lab speed`. An empty group hides it from the help.
+  serve
+      ->add_option_function<int>("--sync-delay-ms",
+                                 [flags](int delay) {
+                                   flags->server.sqlite.vfs =
+                                       speed::RegisterSlowSyncVfs(std::chrono::milliseconds(delay));
+                                 })
+      ->check(CLI::Range(0, 1'000))
+      ->group("");
 }
 
 }  // namespace playvane

@@ -1,4 +1,4 @@
-#include "tests/harness/server_process.h"
+#include "tools/process/child_server.h"
 
 #include <chrono>
 #include <stdexcept>
@@ -16,17 +16,21 @@ std::string LoggedValue(const std::string& log, const std::string& key) {
 
 }  // namespace
 
-ServerProcess::ServerProcess(std::vector<std::string> flags) : flags_(std::move(flags)) { Start(); }
+ChildServer::ChildServer(std::string program, std::vector<std::string> flags,
+                         const std::string& parent)
+    : directory_(parent), program_(std::move(program)), flags_(std::move(flags)) {
+  Start();
+}
 
-ProcessResult ServerProcess::Stop(int signal) {
+ProcessResult ChildServer::Stop(int signal) {
   ChildProcess& process = process_.value();
   process.Signal(signal);
   return process.Wait();
 }
 
-void ServerProcess::Start() {
-  std::vector<std::string> command = PlayvaneCommand(
-      {"serve", "--db", database(), "--grpc", grpc_address_, "--http", http_address_});
+void ChildServer::Start() {
+  std::vector<std::string> command = {program_, "serve",       "--db",   database(),
+                                      "--grpc", grpc_address_, "--http", http_address_};
   command.insert(command.end(), flags_.begin(), flags_.end());
   ChildProcess& process = process_.emplace(command);
   while (process.err().find(" db=") == std::string::npos) {

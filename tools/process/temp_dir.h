@@ -7,7 +7,8 @@ namespace playvane {
 // A new, empty directory, removed with its contents on destruction.
 class TempDir {
  public:
-  TempDir();
+  // Inside `parent`, or TMPDIR if that is empty. Throws if it cannot be created.
+  explicit TempDir(const std::string& parent = "");
   ~TempDir();
   TempDir(const TempDir&) = delete;
   TempDir& operator=(const TempDir&) = delete;

@@ -1,4 +1,4 @@
-#include "tests/harness/temp_dir.h"
+#include "tools/process/temp_dir.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -9,7 +9,10 @@
 
 namespace playvane {
 
-TempDir::TempDir() : path_(std::filesystem::temp_directory_path() / "playvane-XXXXXX") {
+TempDir::TempDir(const std::string& parent)
+    : path_((parent.empty() ? std::filesystem::temp_directory_path()
+                            : std::filesystem::path(parent)) /
+            "playvane-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) {
     throw std::system_error(errno, std::system_category(), "cannot create " + path_);
   }

@@ -1,0 +1,77 @@
+#include "tools/speed/bench.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "storage/try.h"
+#include "tools/speed/usage.h"
+
+namespace playvane::speed {
+
+Bench::Bench(const SpeedOptions& options, std::vector<std::string> flags)
+    : warm_up_actions_(options.sizes.warm_up_actions),
+      server_(options.program, std::move(flags), options.directory) {}
+
+absl::Status Bench::Call(const char* method, const std::string& request) {
+  const std::unique_ptr<Link> link = GrpcLink(server_.grpc_address(), 1);
+  link->Send(0, method, request);
+  const std::optional<Answer> answer = link->Receive(Clock::now() + kPatience);
+  return answer ? answer->body.status()
+                : absl::DeadlineExceededError(std::string("no answer to ") + method);
+}
+
+absl::Status Bench::PutGame(size_t types) {
+  return Call("/playvane.v1.OpsService/PutGame", PutGameBytes(types));
+}
+
+absl::Status Bench::FitProfile() {
+  return Call("/playvane.v1.OpsService/FitProfile", FitProfileBytes());
+}
+
+absl::Status Bench::Fill(Crowd& crowd, uint64_t actions) {
+  crowd.Plan({.batch = 1'024, .run = 16}, actions);
+  return Measure(crowd).status();
+}
+
+absl::Status Bench::WarmUp(Crowd& crowd) {
+  PV_TRY(PutGame(crowd.options().types));
+  PV_TRY(Fill(crowd, warm_up_actions_));
+  return FitProfile();
+}
+
+absl::StatusOr<Throughput> Bench::Measure(Link& link, Traffic& traffic, const Pace& pace) {
+  const double server_before = ProcessorSeconds(server_.pid());
+  const double client_before = ProcessorSeconds(getpid());
+  PV_ASSIGN(Throughput result, Drive(link, traffic, pace));
+  result.server_seconds = ProcessorSeconds(server_.pid()) - server_before;
+  result.client_seconds = ProcessorSeconds(getpid()) - client_before;
+  return result;
+}
+
+absl::StatusOr<Throughput> Bench::Measure(Traffic& traffic, const Pace& pace) {
+  return Measure(*GrpcLink(server_.grpc_address(), traffic.lanes()), traffic, pace);
+}
+
+absl::Status Bench::Stop() {
+  const ProcessResult result = server_.Stop(SIGTERM);
+  return result.exit_code == 0
+             ? absl::OkStatus()
+             : absl::InternalError("the server did not stop cleanly: " + result.err);
+}
+
+double Bench::DiskBytes() const {
+  uintmax_t bytes = 0;
+  for (const std::string& file : {server_.database(), server_.database() + "-wal"}) {
+    if (std::filesystem::exists(file)) bytes += std::filesystem::file_size(file);
+  }
+  return static_cast<double>(bytes);
+}
+
+double Bench::MemoryBytes() const { return ResidentBytes(server_.pid()); }
+
+}  // namespace playvane::speed

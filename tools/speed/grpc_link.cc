@@ -1,0 +1,86 @@
+#include <vector>
+
+#include "grpcpp/create_channel.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "tools/speed/link.h"
+
+namespace playvane::speed {
+namespace {
+
+class GrpcLanes : public Link {
+ public:
+  GrpcLanes(const std::string& address, size_t lanes, size_t connections) : calls_(lanes) {
+    grpc::ChannelArguments arguments;
+    // Channels to one address would otherwise share a connection.
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    for (size_t i = 0; i < connections; ++i) {
+      stubs_.emplace_back(grpc::CreateCustomChannel("ipv4:" + address,
+                                                    grpc::InsecureChannelCredentials(), arguments));
+    }
+  }
+
+  ~GrpcLanes() override {
+    for (Call& call : calls_) {
+      if (call.context) call.context->TryCancel();
+    }
+    queue_.Shutdown();
+    void* tag = nullptr;
+    bool ok = false;
+    while (queue_.Next(&tag, &ok)) {
+    }
+  }
+
+  void Send(size_t lane, const char* method, const std::string& request) override {
+    Call& call = calls_[lane];
+    const grpc::Slice bytes(request);
+    // The reader lives in the context's arena.
+    call.reader.reset();
+    call.reader = stubs_[lane % stubs_.size()].PrepareUnaryCall(
+        &call.context.emplace(), method, grpc::ByteBuffer(&bytes, 1), &queue_);
+    call.reader->StartCall();
+    call.reader->Finish(&call.reply, &call.status, &call);
+  }
+
+  std::optional<Answer> Receive(Clock::time_point until) override {
+    void* tag = nullptr;
+    bool ok = false;
+    if (queue_.AsyncNext(&tag, &ok, std::chrono::system_clock::now() + (until - Clock::now())) !=
+        grpc::CompletionQueue::GOT_EVENT) {
+      return std::nullopt;
+    }
+    Call& call = *static_cast<Call*>(tag);
+    const size_t lane = &call - calls_.data();
+    const grpc::Status status =
+        call.status.ok() ? call.reply.DumpToSingleSlice(&body_) : call.status;
+    call.reply.Clear();
+    if (!status.ok()) {
+      return Answer{lane, absl::Status(static_cast<absl::StatusCode>(status.error_code()),
+                                       status.error_message())};
+    }
+    return Answer{lane,
+                  std::string_view(reinterpret_cast<const char*>(body_.begin()), body_.size())};
+  }
+
+ private:
+  struct Call {
+    std::optional<grpc::ClientContext> context;
+    std::unique_ptr<grpc::GenericClientAsyncResponseReader> reader;
+    grpc::ByteBuffer reply;
+    grpc::Status status;
+  };
+
+  grpc::CompletionQueue queue_;
+  std::vector<grpc::GenericStub> stubs_;
+  std::vector<Call> calls_;
+  grpc::Slice body_;
+};
+
+}  // namespace
+
+std::unique_ptr<Link> GrpcLink(const std::string& address, size_t lanes, size_t connections) {
+  return std::make_unique<GrpcLanes>(address, lanes, connections);
+}
+
+}  // namespace playvane::speed

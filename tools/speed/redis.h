@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tools/speed/drive.h"
+
+namespace playvane::speed {
+
+// Starts redis-server on loopback with `appendfsync always`, its files under `directory` (as for
+// TempDir), and has redis-benchmark send at least `events` events of `sessions` sessions. Each is
+// a script that does XADD and HINCRBY. FailedPrecondition if Redis is not installed.
+absl::StatusOr<Throughput> MeasureRedis(const std::string& directory, size_t sessions,
+                                        size_t events);
+
+}  // namespace playvane::speed

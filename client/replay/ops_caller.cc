@@ -1,6 +1,5 @@
 #include "client/replay/ops_caller.h"
 
-#include <future>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,14 +13,23 @@ OpsCaller::OpsCaller(std::string server, std::chrono::milliseconds timeout)
 absl::Status OpsCaller::Call(const std::string& method,
                              const google::protobuf::MessageLite& request,
                              google::protobuf::MessageLite& response) {
+  return Finish(Start("OpsService", method, request), response);
+}
+
+OpsCaller::OpenCall OpsCaller::Start(const std::string& service, const std::string& method,
+                                     const google::protobuf::MessageLite& request) {
   const auto done = std::make_shared<std::promise<sdk::Reply>>();
-  std::future<sdk::Reply> future = done->get_future();
-  transport_->Call("/playvane.v1.OpsService/" + method, request.SerializeAsString(), timeout_,
-                   [done](sdk::Reply reply) { done->set_value(std::move(reply)); });
-  const sdk::Reply reply = future.get();
+  OpenCall call{method, done->get_future()};
+  transport_->Call(absl::StrCat("/playvane.v1.", service, "/", method), request.SerializeAsString(),
+                   timeout_, [done](sdk::Reply reply) { done->set_value(std::move(reply)); });
+  return call;
+}
+
+absl::Status OpsCaller::Finish(OpenCall call, google::protobuf::MessageLite& response) const {
+  const sdk::Reply reply = call.reply.get();
   if (reply.code == sdk::Code::kOk) {
     if (response.ParseFromString(reply.body)) return absl::OkStatus();
-    return absl::InternalError(absl::StrCat("the reply to ", method, " is malformed"));
+    return absl::InternalError(absl::StrCat("the reply to ", call.method, " is malformed"));
   }
   const auto code = static_cast<absl::StatusCode>(reply.code);
   if (reply.code == sdk::Code::kUnavailable || reply.code == sdk::Code::kDeadlineExceeded) {
@@ -30,7 +38,7 @@ absl::Status OpsCaller::Call(const std::string& method,
                                "gRPC port (",
                                Printable(reply.body), ")")};
   }
-  return {code, absl::StrCat("the server refused ", method, ": ", Printable(reply.body))};
+  return {code, absl::StrCat("the server refused ", call.method, ": ", Printable(reply.body))};
 }
 
 }  // namespace playvane

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <future>
 #include <memory>
 #include <string>
 
@@ -19,6 +20,15 @@ class OpsCaller {
   // `method` is like "GetGame". A failure has the call's code, and a message fit for a terminal.
   absl::Status Call(const std::string& method, const google::protobuf::MessageLite& request,
                     google::protobuf::MessageLite& response);
+
+  // The two halves of Call, so that calls can overlap. `service` may also be "GameService".
+  struct OpenCall {
+    std::string method;
+    std::future<sdk::Reply> reply;
+  };
+  OpenCall Start(const std::string& service, const std::string& method,
+                 const google::protobuf::MessageLite& request);
+  absl::Status Finish(OpenCall call, google::protobuf::MessageLite& response) const;
 
  private:
   const std::string server_;

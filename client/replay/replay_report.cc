@@ -9,43 +9,18 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/replay/printable.h"
+#include "client/replay/report_phrases.h"
 #include "nlohmann/json.hpp"
 
 namespace playvane {
 namespace {
 
 constexpr size_t kShiftsShown = 10;
-constexpr size_t kUnmappedShown = 5;
-
-std::string Counted(uint64_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
 
 std::vector<std::string> ReplayNotes(const ActionLog& log, const ReplayResult& result) {
   std::vector<std::string> notes = log.notes;
-  const std::vector<std::string>& unmapped = result.unmapped_types;
-  if (unmapped.empty()) return notes;
-  std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(unmapped.size(), kUnmappedShown); ++i) {
-    names.push_back(Quoted(unmapped[i]));
-  }
-  if (unmapped.size() > names.size()) names.emplace_back("...");
-  notes.push_back(absl::StrCat(
-      result.defined_game ? absl::StrCat("The game takes the ", log.types.size() - unmapped.size(),
-                                         " most used types, and leaves out ")
-                          : "The game does not define ",
-      unmapped.size(), " of the log's ", log.types.size(),
-      ". Such actions are stored, and count as neutral: ", absl::StrJoin(names, ", ")));
+  if (!result.game.unmapped_types.empty()) notes.push_back(DescribeUnmapped(result.game));
   return notes;
-}
-
-std::string DescribeProblem(const sdk::Problem& problem) {
-  return absl::StrCat(Counted(problem.events, "event"),
-                      problem.seq == 0 ? ""
-                                       : absl::StrCat(", first number ", problem.seq,
-                                                      " in session ", Quoted(problem.session_id),
-                                                      " of player ", Quoted(problem.player_id)),
-                      ": ", Printable(problem.message));
 }
 
 std::string DescribeShifts(std::vector<ReplayedShift> shifts) {
@@ -89,18 +64,12 @@ std::string ReplayReportText(const ActionLog& log, const ReplayOptions& options,
     if (!log.columns.index(role)) continue;
     columns.push_back(absl::StrCat(RoleName(role), "=", Printable(log.columns.name(role))));
   }
-  const sdk::Stats& events = result.events;
   std::string text = absl::StrCat(
       "Columns:  ", absl::StrJoin(columns, ", "), "\nLog:      ", Counted(log.rows, "row"), ", ",
       Counted(log.players.size(), "player"), ", ", Counted(result.sessions, "session"), ", ",
       Counted(log.types.size(), "action type"), "\nGame:     ", Printable(options.game),
-      result.defined_game ? ", defined from the log\n" : ", already defined\n");
-  absl::StrAppendFormat(&text, "Events:   %d accepted, %s, %d rejected, in %.2f s\n",
-                        events.accepted, Counted(events.duplicates, "duplicate"),
-                        events.rejected + events.dropped, result.sending_time.count());
-  for (const sdk::Problem& problem : result.problems) {
-    absl::StrAppend(&text, "  ", DescribeProblem(problem), "\n");
-  }
+      result.game.defined ? ", defined from the log\n" : ", already defined\n");
+  text += EventLines(result.sent);
   text += DescribeShifts(result.shifts);
   for (const std::string& note : ReplayNotes(log, result)) {
     absl::StrAppend(&text, "Note:     ", note, "\n");
@@ -116,7 +85,8 @@ std::string ReplayReportJson(const ActionLog& log, const ReplayOptions& options,
     if (log.columns.index(role)) columns[RoleName(role)] = log.columns.name(role);
   }
   Json problems = Json::array();
-  for (const sdk::Problem& problem : result.problems) problems.push_back(DescribeProblem(problem));
+  for (const sdk::Problem& problem : result.sent.problems)
+    problems.push_back(DescribeProblem(problem));
   Json shifts = Json::array();
   for (const ReplayedShift& shift : result.shifts) {
     shifts.push_back({{"playerId", shift.player_id},
@@ -128,16 +98,16 @@ std::string ReplayReportJson(const ActionLog& log, const ReplayOptions& options,
                       {"outcome", shift.outcome}});
   }
   const Json report = {{"game", options.game},
-                       {"definedGame", result.defined_game},
+                       {"definedGame", result.game.defined},
                        {"columns", columns},
                        {"rows", log.rows},
                        {"players", log.players.size()},
                        {"sessions", result.sessions},
-                       {"accepted", result.events.accepted},
-                       {"duplicates", result.events.duplicates},
-                       {"rejected", result.events.rejected + result.events.dropped},
-                       {"seconds", result.sending_time.count()},
-                       {"unmappedTypes", result.unmapped_types},
+                       {"accepted", result.sent.events.accepted},
+                       {"duplicates", result.sent.events.duplicates},
+                       {"rejected", result.sent.events.rejected + result.sent.events.dropped},
+                       {"seconds", result.sent.elapsed.count()},
+                       {"unmappedTypes", result.game.unmapped_types},
                        {"notes", ReplayNotes(log, result)},
                        {"problems", problems},
                        {"shifts", shifts}};

@@ -68,7 +68,8 @@ class Client::Impl {
   Impl& operator=(const Impl&) = delete;
   ~Impl() { Shutdown(options_.shutdown_timeout); }
 
-  bool Track(const std::shared_ptr<SessionState>& session, const TextCheck& text, EventBody body) {
+  bool Track(const std::shared_ptr<SessionState>& session, const TextCheck& text, EventBody body,
+             Tag tag) {
     const size_t bytes = sizeof(QueuedEvent) + text.bytes();
     const std::lock_guard lock(mutex_);
     ++tracked_;
@@ -82,7 +83,7 @@ class Client::Impl {
       return false;
     }
     admitted_bytes_ += bytes;
-    events_.push_back({session, std::move(body), seq, next_position_++, bytes});
+    events_.push_back({session, std::move(body), seq, next_position_++, bytes, tag});
     if (events_.size() >= options_.batch_events) {
       SendNow();
     } else if (events_.size() == 1) {
@@ -118,8 +119,10 @@ class Client::Impl {
     std::unique_lock lock(mutex_);
     const uint64_t position = next_position_;
     SendNow();
-    reported_.wait_for(lock, Bounded(timeout),
-                       [&] { return settled_position_ >= position || stopped_; });
+    if (timeout > milliseconds::zero()) {
+      reported_.wait_for(lock, Bounded(timeout),
+                         [&] { return settled_position_ >= position || stopped_; });
+    }
     return settled_position_ >= position;
   }
 
@@ -262,17 +265,19 @@ Session Client::StartSession(std::string player_id, std::string session_id) {
       SessionState{std::move(player_id), std::move(session_id), hash, sendable}));
 }
 
-bool Client::TrackAction(const Session& session, Action action) {
+bool Client::TrackAction(const Session& session, Action action, Tag tag) {
   const TextCheck text = TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
-  return impl_->Track(session.state_, text, std::move(action));
+  return impl_->Track(session.state_, text, std::move(action), tag);
 }
 
-bool Client::TrackScene(const Session& session, Scene scene) {
+bool Client::TrackScene(const Session& session, Scene scene, Tag tag) {
   const TextCheck text = TextCheck().Add(scene.location).Add(scene.available).Add(scene.placed);
-  return impl_->Track(session.state_, text, std::move(scene));
+  return impl_->Track(session.state_, text, std::move(scene), tag);
 }
 
-bool Client::EndSession(const Session& session) { return impl_->Track(session.state_, {}, End{}); }
+bool Client::EndSession(const Session& session, Tag tag) {
+  return impl_->Track(session.state_, {}, End{}, tag);
+}
 
 RequestId Client::Decide(const Session& session, std::string location,
                          std::vector<std::string> available, std::vector<std::string> candidates) {

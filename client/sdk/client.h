@@ -87,9 +87,10 @@ class Client {
 
   // Each queues one event and returns. False means that it was dropped: the queue is full, its text
   // is not UTF-8 or is far too long, or the client is shut down. Poll reports which.
-  bool TrackAction(const Session& session, Action action);
-  bool TrackScene(const Session& session, Scene scene);
-  bool EndSession(const Session& session);
+  // With a `tag`, Poll gives one Receipt for the event, unless it is dropped.
+  bool TrackAction(const Session& session, Action action, Tag tag = 0);
+  bool TrackScene(const Session& session, Scene scene, Tag tag = 0);
+  bool EndSession(const Session& session, Tag tag = 0);
 
   // Asks what to place in the scene that the player is entering, which offers the types in
   // `available` by itself. Call it before TrackScene. The server sees every event of this player
@@ -109,6 +110,7 @@ class Client {
 
   // Waits until the server has answered for every event queued before the call. False if `timeout`
   // passed first, in which case the events stay queued. stats() says whether any were rejected.
+  // With a `timeout` of zero it only cuts batch_delay short.
   bool Flush(std::chrono::milliseconds timeout);
 
   // Flushes for up to `timeout`, then stops for good. False if events were left, which are counted

@@ -126,7 +126,7 @@ void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report
     }
   }
 
-  if (RemoveSettled(report) == sent) {
+  if (RemoveSettled(now, report) == sent) {
     BackOff(now);
   } else {
     ResetBackoff();
@@ -162,13 +162,14 @@ void Lane::SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report) 
       entry.resend_from - entry.first_seq - ack.duplicates() - ack.rejected_size();
 }
 
-size_t Lane::RemoveSettled(Report& report) {
+size_t Lane::RemoveSettled(Clock::time_point now, Report& report) {
   // Packs the events that stay against the rest of the queue, so that the erase is at its front.
   const size_t sent = entry_of_event_.size();
   size_t first_kept = sent;
   for (size_t i = sent; i-- > 0;) {
     if (events_[i].seq < entries_[entry_of_event_[i]].resend_from) {
       report.freed_bytes += events_[i].bytes;
+      if (events_[i].tag != 0) report.updates.receipts.push_back({events_[i].tag, now});
     } else if (--first_kept != i) {
       events_[first_kept] = std::move(events_[i]);
     }

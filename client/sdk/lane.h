@@ -58,7 +58,7 @@ class Lane {
 
   static void SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report);
   // Removes the settled events from the queue. Returns how many of the batch remain.
-  size_t RemoveSettled(Report& report);
+  size_t RemoveSettled(Clock::time_point now, Report& report);
   void BackOff(Clock::time_point now);
 
   const ClientOptions& options_;

@@ -81,7 +81,9 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
   Decision decision{.request = id,
                     .player_id = player_id,
                     .session_id = session_id,
-                    .error = ParseAnswer(reply, response)};
+                    .error = ParseAnswer(reply, response),
+                    .sent_at = sent_at,
+                    .answered_at = answered_at};
   for (const v1::Distraction& distraction : response.place()) {
     decision.place.push_back({distraction.id(), distraction.type()});
   }

@@ -33,6 +33,9 @@ struct Question {
   // It is sent once the player's events before this position are settled.
   uint64_t position = 0;
   std::chrono::steady_clock::time_point deadline;
+  // As in Decision.
+  std::chrono::steady_clock::time_point sent_at;
+  std::chrono::steady_clock::time_point answered_at;
 };
 
 }  // namespace playvane::sdk

@@ -39,6 +39,7 @@ struct QueuedEvent {
   uint64_t position = 0;
   // What it takes of the queue's memory, which is also more than it takes on the wire.
   size_t bytes = 0;
+  Tag tag = 0;
 };
 
 }  // namespace playvane::sdk

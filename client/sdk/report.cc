@@ -52,6 +52,8 @@ void Report::Merge(Report later) {
   freed_bytes += later.freed_bytes;
   std::ranges::move(later.updates.decisions, std::back_inserter(updates.decisions));
   std::ranges::move(later.updates.players, std::back_inserter(updates.players));
+  updates.receipts.insert(updates.receipts.end(), later.updates.receipts.begin(),
+                          later.updates.receipts.end());
   for (Problem& problem : later.updates.problems) ListProblem(std::move(problem), updates.problems);
 }
 

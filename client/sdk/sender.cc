@@ -39,7 +39,7 @@ void Sender::Push(Question question) {
 Clock::time_point Sender::Advance(Clock::time_point now) {
   while (!questions_.empty() && questions_.begin()->second.deadline <= now) {
     Answer(questions_.begin()->first,
-           {Code::kDeadlineExceeded, "the server did not answer within answer_timeout"});
+           {Code::kDeadlineExceeded, "the server did not answer within answer_timeout"}, now);
   }
   Clock::time_point wake =
       questions_.empty() ? Clock::time_point::max() : questions_.begin()->second.deadline;
@@ -65,21 +65,24 @@ void Sender::StartQuestions(size_t lane, Clock::time_point now) {
   for (std::deque<RequestId>& waiting = waiting_[lane]; !waiting.empty(); waiting.pop_front()) {
     const auto found = questions_.find(waiting.front());
     if (found == questions_.end()) continue;  // It was overdue.
-    const Question& question = found->second;
+    Question& question = found->second;
     if (question.position > settled) return;
+    question.sent_at = now;
     transport_->Call(question.Method(), question.Serialize(options_.game),
                      std::chrono::ceil<std::chrono::milliseconds>(question.deadline - now),
                      [this, id = question.id](Reply reply) {
-                       post_([this, id, reply = std::move(reply)](Clock::time_point /*now*/) {
-                         Answer(id, reply);
+                       post_([this, id, reply = std::move(reply)](Clock::time_point answered_at) {
+                         Answer(id, reply, answered_at);
                        });
                      });
   }
 }
 
-void Sender::Answer(RequestId id, const Reply& reply) {
-  if (const auto question = questions_.extract(id))
-    question.mapped().Answer(reply, report_.updates);
+void Sender::Answer(RequestId id, const Reply& reply, Clock::time_point now) {
+  const auto question = questions_.extract(id);
+  if (!question) return;
+  question.mapped().answered_at = now;
+  question.mapped().Answer(reply, report_.updates);
 }
 
 void Sender::ResetBackoff() {
@@ -90,7 +93,7 @@ void Sender::Stop() {
   transport_.reset();
   for (Lane& lane : lanes_) lane.DropAll(report_);
   while (!questions_.empty()) {
-    Answer(questions_.begin()->first, {Code::kCancelled, "the client shut down"});
+    Answer(questions_.begin()->first, {Code::kCancelled, "the client shut down"}, {});
   }
 }
 

@@ -49,7 +49,7 @@ class Sender {
  private:
   void StartBatch(Lane& lane);
   void StartQuestions(size_t lane, Clock::time_point now);
-  void Answer(RequestId id, const Reply& reply);
+  void Answer(RequestId id, const Reply& reply, Clock::time_point now);
 
   const ClientOptions& options_;
   const std::function<void(Completion)> post_;

@@ -1,6 +1,7 @@
 // What a game tells the SDK, and what it gets back. All text is UTF-8.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -42,6 +43,15 @@ enum class Phase { kUnknown, kLearning, kWatching, kRecovering };
 // Pairs an answer with its request. Never 0.
 using RequestId = uint64_t;
 
+// The caller's own mark on an event, which asks for a Receipt. 0 asks for none.
+using Tag = uint64_t;
+
+// Says that the server has answered for a tagged event, by storing or rejecting it.
+struct Receipt {
+  Tag tag = 0;
+  std::chrono::steady_clock::time_point answered_at;
+};
+
 // A small optional object, resolved by one action of one type.
 struct Distraction {
   std::string id;
@@ -58,6 +68,9 @@ struct Decision {
   Phase phase = Phase::kUnknown;
   // Empty if the server answered. Otherwise the cause, and `place` is empty.
   std::string error;
+  // If the server answered: when the call left, after the wait for earlier events, and came back.
+  std::chrono::steady_clock::time_point sent_at;
+  std::chrono::steady_clock::time_point answered_at;
 };
 
 // The answer to Client::GetPlayer.
@@ -109,8 +122,11 @@ struct Updates {
   std::vector<PlayerModel> players;
   // At most 100 between two polls. Stats counts the events of any further ones too.
   std::vector<Problem> problems;
+  std::vector<Receipt> receipts;
 
-  bool empty() const { return decisions.empty() && players.empty() && problems.empty(); }
+  bool empty() const {
+    return decisions.empty() && players.empty() && problems.empty() && receipts.empty();
+  }
 };
 
 // Counts since the client was made. Every event tracked is in exactly one of the first five.

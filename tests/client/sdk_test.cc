@@ -88,6 +88,23 @@ class SdkTest : public testing::Test {
   ClientOptions options_ = TownOptions(server_.grpc_address());
 };
 
+TEST_F(SdkTest, GivesOneReceiptForEachTaggedEventHoweverOftenItIsSent) {
+  std::atomic<int> calls = 0;
+  Client client(options_, std::make_unique<TamperedTransport>(
+                              server_.grpc_address(), [&](const std::string&, Reply& reply) {
+                                if (++calls == 1) reply = {Code::kUnavailable, "cut off"};
+                              }));
+  const Session session = client.StartSession("p1");
+  client.TrackScene(session, {}, 7);
+  client.TrackAction(session, {"talk"});
+  client.TrackAction(session, {"\xff"}, 8);
+  client.EndSession(session, 9);
+  ASSERT_TRUE(client.Flush(kPatience));
+  std::vector<Tag> tags;
+  for (const Receipt& receipt : client.Poll().receipts) tags.push_back(receipt.tag);
+  EXPECT_THAT(tags, testing::UnorderedElementsAre(7, 9));
+}
+
 TEST_F(SdkTest, StoresEveryFieldOfEveryKindOfEvent) {
   Client client(options_);
   const Session session = client.StartSession("p1");

@@ -17,18 +17,20 @@ namespace playvane {
 // The log that a command runs on, and its --column flag.
 class LogArgument {
  public:
-  // This must outlive the parsing of `command`.
-  void AddTo(CLI::App& command) {
-    command.add_option("file", path_, "The log, with one action in each row")
-        ->required()
-        ->check(CLI::ExistingFile.description(""));
+  // This must outlive the parsing of `command`. Returns the file's option, which is required.
+  CLI::Option* AddTo(CLI::App& command) {
+    CLI::Option* file = command.add_option("file", path_, "The log, with one action in each row")
+                            ->required()
+                            ->check(CLI::ExistingFile.description(""));
     command
         .add_option(
             "--column", columns_,
             "The column for player, session, action, order, time or location; no NAME for none")
         ->type_name("ROLE=NAME")
         ->default_str("")
-        ->allow_extra_args(false);
+        ->allow_extra_args(false)
+        ->needs(file);
+    return file;
   }
 
   // Leaving a bad row out would renumber the actions after it, so a log is read whole or not at

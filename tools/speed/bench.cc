@@ -64,12 +64,20 @@ absl::Status Bench::Stop() {
              : absl::InternalError("the server did not stop cleanly: " + result.err);
 }
 
+absl::Status Bench::Restart(Crowd& crowd) {
+  PV_TRY(Stop());
+  server_.Start();
+  return Fill(crowd, warm_up_actions_ + 1);
+}
+
+double Bench::DatabaseBytes() const {
+  return static_cast<double>(std::filesystem::file_size(server_.database()));
+}
+
 double Bench::DiskBytes() const {
-  uintmax_t bytes = 0;
-  for (const std::string& file : {server_.database(), server_.database() + "-wal"}) {
-    if (std::filesystem::exists(file)) bytes += std::filesystem::file_size(file);
-  }
-  return static_cast<double>(bytes);
+  const std::string log = server_.database() + "-wal";
+  return DatabaseBytes() +
+         static_cast<double>(std::filesystem::exists(log) ? std::filesystem::file_size(log) : 0);
 }
 
 double Bench::MemoryBytes() const { return ResidentBytes(server_.pid()); }

@@ -33,6 +33,9 @@ class Bench {
 
   // Stops the server cleanly, which checkpoints everything.
   absl::Status Stop();
+  // Stops it cleanly, starts it, and brings a crowd that has only warmed up back into memory.
+  absl::Status Restart(Crowd& crowd);
+  double DatabaseBytes() const;
   // The database and its write-ahead log.
   double DiskBytes() const;
   double MemoryBytes() const;

@@ -172,7 +172,7 @@ class Workloads {
     std::vector<double> memory;
     size_t rounds = 0;
     while (rounds * players.seats < sizes_.stored_players ||
-           bench.DiskBytes() < 10 * baseline_disk_bytes_) {
+           bench.DatabaseBytes() < 10 * baseline_disk_bytes_) {
       rounds += step;
       PV_TRY(bench.Fill(visitors, rounds * kVisitActions));
       memory.push_back(bench.MemoryBytes());
@@ -183,6 +183,8 @@ class Workloads {
     findings_.AddTarget(Target::AtMost(
         "database: resident memory at the last count of players over the first, at most",
         memory.back() / memory.front(), 1.25));
+    // Clears the visitors' backlog of checkpoints, so that size alone differs from the baseline.
+    PV_TRY(bench.Restart(crowd));
     findings_.AddFigure("database: MB on disk after the baseline", baseline_disk_bytes_ / kMegabyte,
                         1);
     findings_.AddFigure("database: MB on disk before this workload", bench.DiskBytes() / kMegabyte,
@@ -267,9 +269,7 @@ class Workloads {
     Crowd departed(players);
     PV_TRY(bench.Fill(departed, kShortSessionActions));
     // Only a restart makes sure that none of them is in memory.
-    PV_TRY(bench.Stop());
-    bench.server().Start();
-    PV_TRY(bench.Fill(warm, sizes_.warm_up_actions + 1));
+    PV_TRY(bench.Restart(warm));
 
     players.first_session = 1;
     Crowd returning(players);

@@ -1,5 +1,6 @@
 #include "server/engine/fitter.h"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -63,7 +64,10 @@ void Fitter::Run() {
       }
     }
     if (request.game == 0 && options_.background_fits) request.game = NextDue();
-    if (request.game != 0) Serve(request);
+    if (request.game == 0) continue;
+    Serve(request);
+    // The traces were tens of megabytes, which glibc would keep for this thread alone.
+    malloc_trim(0);
   }
 }
 

@@ -68,6 +68,10 @@ Session& Partition::Apply(Player& player, Session& session, const Event& event,
   journal_.Append(player.id(), session.id, event, time_ms, edition.number());
   MarkDirty(player);
   Session& applied = player.Apply(session, event, edition, time_ms, shifts_);
+  if (event.kind == Event::Kind::kEnd || event.kind == Event::Kind::kExpiry) {
+    ++player.closings;
+    ++closings_;
+  }
   if (player.live().size() <= limits::kLiveSessionsPerPlayer) return applied;
   // This session has just become live, so it is the last in the list.
   const uint64_t key = applied.key;
@@ -109,6 +113,7 @@ void Partition::Drain(Commit& commit, size_t players) {
   std::ranges::sort(saving_, {}, &Player::id);
   for (Player* player : saving_) {
     player->dirty_since = 0;
+    closings_ -= std::exchange(player->closings, 0);
     player->saving = true;
     player->Save(*catalog_.Find(player->game())->edition(), commit);
   }

@@ -62,6 +62,8 @@ class alignas(64) Partition {
   void Saved();
   size_t players() const { return players_.size(); }
   size_t dirty_players() const { return dirty_.size(); }
+  // Sessions that are over, and stay in memory only until their checkpoint.
+  size_t closings() const { return closings_; }
   // The first journal position that is still needed, or zero for none.
   uint64_t oldest_position() const { return dirty_.empty() ? 0 : dirty_.front()->dirty_since; }
 
@@ -88,6 +90,7 @@ class alignas(64) Partition {
   std::vector<ShiftRow> shifts_;
   std::deque<Player*> dirty_;  // Longest waiting first.
   std::vector<Player*> saving_;
+  size_t closings_ = 0;
   // Counts drops from memory, so that Find can tell when what it read may be out of date.
   uint64_t evictions_ = 0;
 };

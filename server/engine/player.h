@@ -82,6 +82,8 @@ class Player {
   // The partition's bookkeeping. The journal position of the first change since the last
   // checkpoint began, or zero.
   uint64_t dirty_since = 0;
+  // Sessions that have ended or expired since then.
+  uint32_t closings = 0;
   // Whether a checkpoint of this player is being committed.
   bool saving = false;
   // Whether the player was asked for since the last sweep.

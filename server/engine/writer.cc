@@ -19,6 +19,9 @@ constexpr size_t kSlicePlayers = 256;
 // are fresh and a busy one spends little on them.
 constexpr auto kLagPerPlayer = std::chrono::milliseconds(1);
 constexpr auto kLeastLag = std::chrono::milliseconds(250);
+// Sessions that are over and may wait in memory, besides a quarter as many as there are changed
+// players. Brief visits fill memory long before they fill the journal.
+constexpr size_t kClosingsAllowed = 12'000;
 // Every partition is swept for idle sessions once in this time.
 constexpr auto kSweepRound = std::chrono::milliseconds(4000);
 constexpr auto kRetryPause = std::chrono::milliseconds(500);
@@ -138,9 +141,15 @@ void Writer::SweepNext() {
   partition.Sweep(options_.clock(), options_.idle_timeout);
 }
 
+double Writer::Backlog() const {
+  const size_t closings_allowed = kClosingsAllowed + dirty_players_ / 4;
+  return std::max(static_cast<double>(journal_bytes_) / static_cast<double>(options_.journal_bytes),
+                  static_cast<double>(closings_) / static_cast<double>(closings_allowed));
+}
+
 bool Writer::CheckpointDue() const {
   if (oldest_ == nullptr) return false;
-  if (!checkpoint_waiters_.empty() || journal_bytes_ > options_.journal_bytes / 2) return true;
+  if (!checkpoint_waiters_.empty() || Backlog() > 0.5) return true;
   if (!options_.timed_checkpoints) return false;
   const Clock::time_point now = Clock::now();
   const auto lag = std::clamp<Clock::duration>(kLagPerPlayer * dirty_players_.load(), kLeastLag,
@@ -153,11 +162,13 @@ absl::Status Writer::CommitOnce(bool always) {
   Commit commit{.position = position_};
   uint64_t needed = position_ + 1;
   size_t dirty_players = 0;
+  closings_ = 0;
   oldest_ = nullptr;
   for (const auto& partition : memory_->partitions) {
     const Partition::Ownership ownership = partition->Lock();
     partition->Drain(commit, partition.get() == due ? kSlicePlayers : 0);
     dirty_players += partition->dirty_players();
+    closings_ += partition->closings();
     if (const uint64_t oldest = partition->oldest_position(); oldest != 0 && oldest < needed) {
       needed = oldest;
       oldest_ = partition.get();
@@ -190,7 +201,7 @@ absl::Status Writer::CommitOnce(bool always) {
 
 void Writer::Release() {
   // Holding acknowledgements back is what slows senders down until the checkpoint catches up.
-  if (journal_bytes_ <= options_.journal_bytes) {
+  if (Backlog() <= 1) {
     for (const Waiter& waiter : held_) waiter(absl::OkStatus());
     held_.clear();
   }

@@ -56,6 +56,8 @@ class Writer {
   void Run();
   void Start(std::shared_ptr<Memory> memory);
   void SweepNext();
+  // What awaits a checkpoint, as a share of what may.
+  double Backlog() const;
   bool CheckpointDue() const;
   // Writes nothing if nothing has changed, unless `always`.
   absl::Status CommitOnce(bool always);
@@ -81,6 +83,7 @@ class Writer {
   uint64_t position_ = 0;
   std::deque<JournalRow> journal_;  // From the oldest row that is still needed.
   size_t journal_bytes_ = 0;
+  size_t closings_ = 0;
   Partition* oldest_ = nullptr;  // Holds the player who has waited longest for a checkpoint.
   std::vector<Waiter> held_;
   std::deque<CheckpointWaiter> checkpoint_waiters_;

@@ -4,7 +4,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 add_executable(playvane main.cc)
 target_include_directories(playvane PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(playvane PRIVATE PLAYVANE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(playvane PRIVATE CLI11::CLI11 absl::status)
+target_link_libraries(playvane PRIVATE CLI11::CLI11 absl::status absl::synchronization)
 
 # playvane_command(NAME target ...) adds NAME_command.cc and the libraries that it needs.
 function(playvane_command name)

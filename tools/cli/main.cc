@@ -5,6 +5,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
+#include "absl/synchronization/mutex.h"
 #include "tools/cli/commands.h"
 
 namespace playvane {
@@ -26,6 +27,8 @@ CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::strin
 }  // namespace playvane
 
 int main(int argc, char** argv) {
+  // Debian builds Abseil with this debugging aid on, and gRPC takes several locks for each call.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   CLI::App app("Tells a game when a player's taste has changed, and what they want now.",
                "playvane");
   app.set_version_flag("--version", "playvane " PLAYVANE_VERSION);

@@ -118,7 +118,7 @@ class Workloads {
     PV_ASSIGN(const Probed fitting, ProbeDuring(bench.server().grpc_address(), crowd, [&] {
                 std::atomic<bool> fitted = false;
                 auto fit = std::async(std::launch::async, [&] {
-                  const absl::Status status = bench.FitProfile();
+                  absl::Status status = bench.FitProfile();
                   fitted = true;
                   return status;
                 });

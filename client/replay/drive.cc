@@ -188,7 +188,7 @@ class Driver {
     if (!options_.show_progress || now - shown_at_ < kProgressInterval) return;
     const uint64_t acknowledged = result_.acknowledged();
     options_.show_progress(absl::StrFormat(
-        "%s%.0f s: %d events, %.0f a second, p99 %.1f ms, %d waiting",
+        "%s%.1f s: %d events, %.0f a second, p99 %.1f ms, %d waiting",
         result_.interrupted ? "Stopping, " : "", now.count(), acknowledged,
         static_cast<double>(acknowledged - shown_events_) / (now - shown_at_).count(),
         Seconds(result_.acknowledgements.Percentile(99)).count() * 1000, result_.events.queued));

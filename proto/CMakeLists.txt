@@ -21,7 +21,8 @@ function(playvane_protoc output language)
 endfunction()
 
 set(services playvane/v1/game_service playvane/v1/ops_service)
-playvane_protoc(message_sources cpp playvane/v1/event playvane/v1/game playvane/v1/profile
+playvane_protoc(message_sources cpp playvane/v1/event playvane/v1/insight
+                playvane/v1/game playvane/v1/profile
                 ${services} playvane/stored/v1/stored playvane/bots/v1/world)
 playvane_protoc(stub_sources grpc ${services})
 

@@ -1,0 +1,46 @@
+# Prometheus alert rules, for a scrape job named "playvane".
+groups:
+  - name: playvane
+    rules:
+      - alert: PlayvaneDown
+        expr: up{job="playvane"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Prometheus cannot scrape the server.
+      - alert: PlayvaneNotWritable
+        expr: playvane_writable == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The database refuses commits. Check the disk and the log.
+      - alert: PlayvaneCallsFailing
+        expr: |
+          sum by (instance) (rate(playvane_calls_total{method=~"Ingest|Decide|GetPlayer|Play", code=~"UNAVAILABLE|RESOURCE_EXHAUSTED|INTERNAL|DATA_LOSS|UNKNOWN"}[5m]))
+          / sum by (instance) (rate(playvane_calls_total{method=~"Ingest|Decide|GetPlayer|Play"}[5m])) > 0.01
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Over 1% of games' calls fail through overload or a fault in the server.
+      - alert: PlayvaneSlowCalls
+        expr: |
+          histogram_quantile(0.99, sum by (instance, method, le) (
+            rate(playvane_call_duration_seconds_bucket{method=~"Ingest|Decide|GetPlayer|Play"}[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The p99 of a game's call is over 250 ms, half of the SDK's default wait for a decision.
+      - alert: PlayvaneCheckpointsBehind
+        expr: playvane_checkpoint_lag_seconds > 300
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Checkpoints are over 5 minutes behind, so lists are stale.
+      - alert: PlayvaneEventsRejected
+        expr: |
+          sum by (instance, game) (rate(playvane_events_total{result="rejected"}[5m]))
+          / sum by (instance, game) (rate(playvane_events_total[5m])) > 0.01
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1% of a game's events are rejected. Its summary gives the reasons.

@@ -1,0 +1,91 @@
+# For `promtool test rules`. Each server is healthy for 10 minutes, and then is not.
+rule_files: [alerts.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - series: up{job="playvane",instance="a"}
+        values: 1x10 0x20
+    alert_rule_test:
+      - {alertname: PlayvaneDown, eval_time: 10m}
+      - {alertname: PlayvaneDown, eval_time: 11m}
+      - alertname: PlayvaneDown
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, job: playvane}
+            exp_annotations:
+              summary: Prometheus cannot scrape the server.
+  - interval: 1m
+    input_series:
+      - series: playvane_writable{instance="a"}
+        values: 1x10 0x20
+    alert_rule_test:
+      - {alertname: PlayvaneNotWritable, eval_time: 10m}
+      - {alertname: PlayvaneNotWritable, eval_time: 11m}
+      - alertname: PlayvaneNotWritable
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: The database refuses commits. Check the disk and the log.
+  - interval: 1m
+    input_series:
+      - series: playvane_calls_total{instance="a",method="Ingest",code="OK"}
+        values: 0+100x30
+      - series: playvane_calls_total{instance="a",method="GetPlayer",code="NOT_FOUND"}
+        values: 0+100x30
+      - series: playvane_calls_total{instance="a",method="Ingest",code="UNAVAILABLE"}
+        values: 0x10 10+10x19
+    alert_rule_test:
+      - {alertname: PlayvaneCallsFailing, eval_time: 10m}
+      - {alertname: PlayvaneCallsFailing, eval_time: 11m}
+      - alertname: PlayvaneCallsFailing
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: Over 1% of games' calls fail through overload or a fault in the server.
+  - interval: 1m
+    input_series:
+      - series: playvane_call_duration_seconds_bucket{instance="a",method="Decide",le="0.1"}
+        values: 0+100x10 1050+50x19
+      - series: playvane_call_duration_seconds_bucket{instance="a",method="Decide",le="1"}
+        values: 0+100x30
+      - series: playvane_call_duration_seconds_bucket{instance="a",method="Decide",le="+Inf"}
+        values: 0+100x30
+    alert_rule_test:
+      - {alertname: PlayvaneSlowCalls, eval_time: 10m}
+      - {alertname: PlayvaneSlowCalls, eval_time: 11m}
+      - alertname: PlayvaneSlowCalls
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, method: Decide}
+            exp_annotations:
+              summary: The p99 of a game's call is over 250 ms, half of the SDK's default wait for a decision.
+  - interval: 1m
+    input_series:
+      - series: playvane_checkpoint_lag_seconds{instance="a"}
+        values: 5x10 400x20
+    alert_rule_test:
+      - {alertname: PlayvaneCheckpointsBehind, eval_time: 10m}
+      - {alertname: PlayvaneCheckpointsBehind, eval_time: 11m}
+      - alertname: PlayvaneCheckpointsBehind
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: Checkpoints are over 5 minutes behind, so lists are stale.
+  - interval: 1m
+    input_series:
+      - series: playvane_events_total{instance="a",game="town",result="accepted"}
+        values: 0+1000x30
+      - series: playvane_events_total{instance="a",game="town",result="rejected"}
+        values: 0+1x10 110+100x19
+    alert_rule_test:
+      - {alertname: PlayvaneEventsRejected, eval_time: 10m}
+      - {alertname: PlayvaneEventsRejected, eval_time: 11m}
+      - alertname: PlayvaneEventsRejected
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, game: town}
+            exp_annotations:
+              summary: Over 1% of a game's events are rejected. Its summary gives the reasons.

@@ -21,6 +21,31 @@ Phase DecodePhase(v1::Phase phase) {
   }
 }
 
+Reason DecodeReason(v1::Reason reason) {
+  switch (reason) {
+    case v1::REASON_PROBING:
+      return Reason::kProbing;
+    case v1::REASON_UNKNOWN_PLAYER:
+      return Reason::kUnknownPlayer;
+    case v1::REASON_NOT_RECOVERING:
+      return Reason::kNotRecovering;
+    case v1::REASON_NO_CANDIDATES:
+      return Reason::kNoCandidates;
+    case v1::REASON_BUDGET_SPENT:
+      return Reason::kBudgetSpent;
+    case v1::REASON_ALREADY_ON_OFFER:
+      return Reason::kAlreadyOnOffer;
+    case v1::REASON_COOLING_DOWN:
+      return Reason::kCoolingDown;
+    case v1::REASON_SHADOW:
+      return Reason::kShadow;
+    case v1::REASON_HOLDOUT:
+      return Reason::kHoldout;
+    default:
+      return Reason::kUnknown;
+  }
+}
+
 // Returns the cause of a failure, in which case `response` is left empty, or else nothing.
 std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response) {
   if (reply.code != Code::kOk) return reply.body.empty() ? "the call failed" : reply.body;
@@ -87,6 +112,10 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
   for (const v1::Distraction& distraction : response.place()) {
     decision.place.push_back({distraction.id(), distraction.type()});
   }
+  for (const v1::Distraction& distraction : response.would_place()) {
+    decision.would_place.push_back({distraction.id(), distraction.type()});
+  }
+  decision.reason = DecodeReason(response.reason());
   decision.phase = DecodePhase(response.phase());
   updates.decisions.push_back(std::move(decision));
 }

@@ -58,6 +58,23 @@ struct Distraction {
   std::string type;
 };
 
+// Why a decision came out as it did, as the API's Reason.
+enum class Reason {
+  // The server did not answer, or gave a reason that is newer than this SDK.
+  kUnknown,
+  kProbing,
+  kUnknownPlayer,
+  kNotRecovering,
+  kNoCandidates,
+  kBudgetSpent,
+  kAlreadyOnOffer,
+  kCoolingDown,
+  // The game is in shadow mode.
+  kShadow,
+  // The player is in the holdout group.
+  kHoldout,
+};
+
 // The answer to Client::Decide.
 struct Decision {
   RequestId request = 0;
@@ -65,7 +82,10 @@ struct Decision {
   std::string session_id;
   // What to place, most useful first. Usually empty.
   std::vector<Distraction> place;
+  // What `place` would hold but for shadow mode or the holdout. Do not place these.
+  std::vector<Distraction> would_place;
   Phase phase = Phase::kUnknown;
+  Reason reason = Reason::kUnknown;
   // Empty if the server answered. Otherwise the cause, and `place` is empty.
   std::string error;
   // If the server answered: when the call left, after the wait for earlier events, and came back.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -89,14 +90,17 @@ class ActionLogBuilder final : public LogRowSink {
     action.session = sessions_.Number(row.session);
     action.type = types_.Number(row.action);
     action.location = locations_.Number(row.location);
-    const std::string& id = row.player.empty() ? row.session : row.player;
-    const auto [found, is_new] = players_.try_emplace(id, log_.players.size());
-    if (is_new) log_.players.push_back({.id = id});
-    log_.players[found->second].actions.push_back(action);
+    ActionsOf(row.player.empty() ? row.session : row.player).push_back(action);
     ++log_.rows;
   }
 
+  void OnExported(uint64_t line, ExportedEvent event) override {
+    event.line = line;
+    log_.exported.push_back(std::move(event));
+  }
+
   absl::StatusOr<ActionLog> Finish() && {
+    ArrangeExport();
     log_.sessions = sessions_.TakeNames();
     log_.types = types_.TakeNames();
     log_.locations = locations_.TakeNames();
@@ -104,7 +108,7 @@ class ActionLogBuilder final : public LogRowSink {
     for (const auto& [line, cause] : bad_.examples) {
       log_.bad_row_examples.push_back(absl::StrCat("line ", line, ": ", cause));
     }
-    if (log_.rows == 0) return std::move(log_);
+    if (log_.rows == 0 || !log_.exported.empty()) return std::move(log_);
 
     ForgetIfEmpty(ColumnRole::kPlayer, filled_.player);
     ForgetIfEmpty(ColumnRole::kSession, filled_.session);
@@ -124,6 +128,33 @@ class ActionLogBuilder final : public LogRowSink {
     bool session = false;
     bool order = false;
   };
+
+  std::vector<LoggedAction>& ActionsOf(const std::string& player) {
+    const auto [found, is_new] = players_.try_emplace(player, log_.players.size());
+    if (is_new) log_.players.push_back({.id = player});
+    return log_.players[found->second].actions;
+  }
+
+  // An export is exact, so nothing in it is merged or guessed. Pulls that overlap repeat rows.
+  void ArrangeExport() {
+    std::vector<ExportedEvent>& events = log_.exported;
+    const auto whole = [](const ExportedEvent& event) {
+      return std::tie(event.player_id, event.order, event.session_id, event.seq, event.wire);
+    };
+    std::ranges::sort(events, {}, whole);
+    events.erase(std::ranges::unique(events, {}, whole).begin(), events.end());
+    for (const ExportedEvent& event : events) {
+      if (!event.wire.empty()) ++log_.rows;
+      std::optional<ExportedAction> action = ActionIn(event);
+      if (!action) continue;
+      ActionsOf(event.player_id)
+          .push_back({.session = sessions_.Number(event.session_id),
+                      .type = types_.Number(action->type),
+                      .location = locations_.Number(action->location),
+                      .line = static_cast<uint32_t>(event.line),
+                      .order = static_cast<int64_t>(event.order)});
+    }
+  }
 
   // Returns why the row is bad, or nothing.
   static std::string Check(const LogRow& row, LoggedAction& action) {

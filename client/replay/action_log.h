@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/replay/exported_event.h"
 #include "client/replay/log_columns.h"
 
 namespace playvane {
@@ -44,6 +45,10 @@ struct ActionLog {
   std::vector<std::string> locations;
   // Whether the actions' times count from 1970.
   bool has_dates = false;
+
+  // If the file is an export: all its events, by player and then in order. `players` then has only
+  // the actions, and `rows` leaves out what was rejected or lost.
+  std::vector<ExportedEvent> exported;
 
   uint64_t rows = 0;
   // Rows that were left out. The first few are described, each with its line and cause.

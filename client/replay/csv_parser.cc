@@ -21,8 +21,8 @@ absl::string_view TrimCell(absl::string_view cell) {
 
 }  // namespace
 
-CsvParser::CsvParser(char delimiter, uint64_t first_line, OnRecord on_record)
-    : on_record_(std::move(on_record)), line_(first_line) {
+CsvParser::CsvParser(char delimiter, uint64_t first_line, OnRecord on_record, bool exact)
+    : on_record_(std::move(on_record)), exact_(exact), line_(first_line) {
   csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
   csv_set_delim(&parser_, delimiter);
   // libcsv's default would also skip tabs, which may be the delimiter.
@@ -59,7 +59,7 @@ void CsvParser::EndCell(void* text, size_t size, void* self) {
   const absl::string_view cell(static_cast<const char*>(text), size);
   parser.quoted_line_breaks_ += std::ranges::count(cell, '\n');
   if (parser.cell_count_ == parser.cells_.size()) parser.cells_.emplace_back();
-  const absl::string_view trimmed = TrimCell(cell);
+  const absl::string_view trimmed = parser.exact_ ? cell : TrimCell(cell);
   parser.cells_[parser.cell_count_++].assign(trimmed.data(), trimmed.size());
 }
 

@@ -24,8 +24,8 @@ class CsvParser {
   // but empty cells is skipped.
   using OnRecord = std::function<void(std::span<const std::string> cells, uint64_t line)>;
 
-  // The text that is fed starts on `first_line`.
-  CsvParser(char delimiter, uint64_t first_line, OnRecord on_record);
+  // The text that is fed starts on `first_line`. With `exact`, white space inside quotes is kept.
+  CsvParser(char delimiter, uint64_t first_line, OnRecord on_record, bool exact = false);
   CsvParser(const CsvParser&) = delete;
   CsvParser& operator=(const CsvParser&) = delete;
   ~CsvParser();
@@ -41,6 +41,7 @@ class CsvParser {
 
   csv_parser parser_{};
   const OnRecord on_record_;
+  const bool exact_;
   // The current record is the first cell_count_. The strings are kept for their memory.
   std::vector<std::string> cells_;
   size_t cell_count_ = 0;

@@ -21,6 +21,9 @@ std::string NewPlayerPrefix() {
 }
 
 absl::Status CheckLoadOptions(const ActionLog* log, const LoadOptions& load, const Cast& cast) {
+  if (log != nullptr && log->players.empty()) {
+    return absl::InvalidArgumentError("a load test needs actions, and this export has none");
+  }
   if (load.drive.pace.kind == Pace::Kind::kLog && (log == nullptr || !log->has_dates)) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--pace log needs a log with dates or Unix times, and ",

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <sstream>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/replay/csv_parser.h"
@@ -29,6 +31,8 @@ struct LogHeader {
   uint64_t line;
   // The block, from the start of the header.
   std::string_view text;
+  // If the file is an export, its header, and `columns` is empty.
+  std::vector<std::string> exported;
 };
 
 std::string ReadBlock(std::istream& input) {
@@ -59,7 +63,6 @@ absl::StatusOr<LogHeader> FindHeader(std::string_view text, const ColumnChoices&
     return absl::InvalidArgumentError(
         "it has zero bytes, as UTF-16 and workbooks do; save it as CSV in UTF-8");
   }
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
 
   // If no line will do, the first of the fullest ones is the likeliest header to complain about.
   std::string complaint = "the file has no header and no rows";
@@ -67,6 +70,7 @@ absl::StatusOr<LogHeader> FindHeader(std::string_view text, const ColumnChoices&
   for (uint64_t line = 1; line <= kHeaderLines && !text.empty(); ++line, text = SkipLine(text)) {
     for (const char delimiter : {',', ';', '\t', '|'}) {
       std::vector<std::string> cells = FirstRecord(text, delimiter);
+      if (IsExportHeader(cells)) return LogHeader{{}, delimiter, line, text, std::move(cells)};
       absl::StatusOr<LogColumns> columns = LogColumns::Find(cells, choices);
       if (columns.ok()) return LogHeader{*std::move(columns), delimiter, line, text};
       const std::string cause = absl::StrCat("line ", line, ": ", columns.status().message());
@@ -119,20 +123,56 @@ void DeliverRow(const LogColumns& columns, std::span<const std::string> cells, u
               cell(ColumnRole::kLocation)});
 }
 
+void DeliverExported(absl::StatusOr<ExportedEvent> event, uint64_t line, LogRowSink& sink) {
+  if (event.ok()) {
+    sink.OnExported(line, *std::move(event));
+  } else {
+    sink.OnBadRow(line, std::string(event.status().message()));
+  }
+}
+
+// `pending` is what has already been taken from `input`.
+void ReadExportLines(std::string pending, std::istream& input, LogRowSink& sink) {
+  std::string text;
+  std::getline(input, text);
+  std::istringstream start(pending.append(text).append("\n"));
+  uint64_t line = 0;
+  for (std::istream* part : {static_cast<std::istream*>(&start), &input}) {
+    while (std::getline(*part, text)) {
+      ++line;
+      if (absl::StripAsciiWhitespace(text).empty()) continue;
+      DeliverExported(ParseExportLine(text), line, sink);
+    }
+  }
+}
+
 }  // namespace
 
 absl::Status ReadLogRows(std::istream& input, const ColumnChoices& choices, LogRowSink& sink) {
   absl::Status unreadable = absl::DataLossError("the file could not be read");
-  const std::string first_block = ReadBlock(input);
+  std::string first_block = ReadBlock(input);
   if (input.bad()) return unreadable;
+  if (first_block.starts_with(kByteOrderMark)) first_block.erase(0, kByteOrderMark.size());
+  if (StartsExportLines(first_block)) {
+    ReadExportLines(std::move(first_block), input, sink);
+    return input.bad() ? unreadable : absl::OkStatus();
+  }
   const absl::StatusOr<LogHeader> header = FindHeader(first_block, choices);
   if (!header.ok()) return header.status();
-  sink.OnColumns(header->columns);
+  const std::vector<std::string>& exported = header->exported;
+  if (exported.empty()) sink.OnColumns(header->columns);
 
-  CsvParser parser(header->delimiter, header->line,
-                   [&](std::span<const std::string> cells, uint64_t line) {
-                     if (line != header->line) DeliverRow(header->columns, cells, line, sink);
-                   });
+  CsvParser parser(
+      header->delimiter, header->line,
+      [&](std::span<const std::string> cells, uint64_t line) {
+        if (line == header->line) return;
+        if (exported.empty()) {
+          DeliverRow(header->columns, cells, line, sink);
+        } else if (!RepeatsHeader(cells, exported)) {
+          DeliverExported(ParseExportCells(exported, cells), line, sink);
+        }
+      },
+      /*exact=*/!exported.empty());
   absl::Status status = parser.Feed(header->text);
   while (status.ok() && input) status = parser.Feed(ReadBlock(input));
   if (input.bad()) return unreadable;

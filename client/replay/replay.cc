@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/replay/export_sender.h"
 #include "client/replay/log_traffic.h"
 #include "client/replay/ops_caller.h"
 #include "playvane/v1/ops_service.pb.h"
@@ -60,16 +61,20 @@ absl::StatusOr<ReplayResult> Replay(const ActionLog& log, const ReplayOptions& o
   if (!game.ok()) return game.status();
 
   ReplayResult result{.game = *std::move(game)};
-  // A player's rows in one run are the least work for the server. The queue is deep because one
-  // player fills only one of the calls in flight.
-  result.sent = Drive(
-      traffic, options,
-      {.pace = {.kind = Pace::Kind::kPlayerByPlayer}, .batch_events = 4096, .window = 65'536});
+  if (log.exported.empty()) {
+    // A player's rows in one run are the least work for the server. The queue is deep because one
+    // player fills only one of the calls in flight.
+    result.sent = Drive(
+        traffic, options,
+        {.pace = {.kind = Pace::Kind::kPlayerByPlayer}, .batch_events = 4096, .window = 65'536});
+    result.sessions = traffic.sessions_started();
+  } else if (absl::Status status = SendExport(log.exported, options, ops, result); !status.ok()) {
+    return status;
+  }
   if (!result.sent.stall.empty()) {
     return absl::UnavailableError(
         absl::StrCat(result.sent.stall, "; run the same command again to finish"));
   }
-  result.sessions = traffic.sessions_started();
   if (absl::Status status = FetchShifts(log, options.game, ops, result); !status.ok())
     return status;
   return result;

@@ -36,6 +36,7 @@ struct ReplayResult {
 // Sends one action for each row, in each player's order. Sessions keep the log's ids, or are called
 // "log" if it has none, and are numbered from 1. So replaying again stores nothing twice, and
 // finishes a replay that was cut short. Rejected events are in the result, and are not an error.
+// An export is sent whole, with SendExport.
 absl::StatusOr<ReplayResult> Replay(const ActionLog& log, const ReplayOptions& options);
 
 }  // namespace playvane

@@ -65,9 +65,10 @@ std::string ReplayReportText(const ActionLog& log, const ReplayOptions& options,
     columns.push_back(absl::StrCat(RoleName(role), "=", Printable(log.columns.name(role))));
   }
   std::string text = absl::StrCat(
-      "Columns:  ", absl::StrJoin(columns, ", "), "\nLog:      ", Counted(log.rows, "row"), ", ",
-      Counted(log.players.size(), "player"), ", ", Counted(result.sessions, "session"), ", ",
-      Counted(log.types.size(), "action type"), "\nGame:     ", Printable(options.game),
+      "Columns:  ", log.exported.empty() ? absl::StrJoin(columns, ", ") : "those of an export",
+      "\nLog:      ", Counted(log.rows, "row"), ", ", Counted(log.players.size(), "player"), ", ",
+      Counted(result.sessions, "session"), ", ", Counted(log.types.size(), "action type"),
+      "\nGame:     ", Printable(options.game),
       result.game.defined ? ", defined from the log\n" : ", already defined\n");
   text += EventLines(result.sent);
   text += DescribeShifts(result.shifts);

@@ -1,19 +1,17 @@
 #include "tools/lab/report.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "client/replay/aligned.h"
 #include "nlohmann/json.hpp"
 
 namespace playvane::lab {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using TextGrid = std::vector<std::vector<std::string>>;
 
 std::string Rounded(double value, int decimals) {
   if (std::isinf(value)) return "never";
@@ -30,28 +28,6 @@ std::string CellText(const Cell& cell, int decimals) {
                     Rounded(cell.interval->high, decimals), "]");
   }
   if (cell.published) absl::StrAppend(&text, " (", Rounded(*cell.published, decimals), ")");
-  return text;
-}
-
-// Counts UTF-8 characters, as the lab's headings and cells have no wide ones.
-size_t TextWidth(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-std::string Aligned(const TextGrid& grid) {
-  std::vector<size_t> widths;
-  for (const auto& row : grid) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], TextWidth(row[i]));
-  }
-  std::string text;
-  for (const auto& row : grid) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) {
-      absl::StrAppend(&line, "  ", row[i], std::string(widths[i] - TextWidth(row[i]), ' '));
-    }
-    absl::StrAppend(&text, absl::StripTrailingAsciiWhitespace(line), "\n");
-  }
   return text;
 }
 

@@ -1,0 +1,154 @@
+#include "client/replay/exported_event.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "client/replay/csv_cell.h"
+#include "client/replay/printable.h"
+#include "nlohmann/json.hpp"
+#include "playvane/v1/event.pb.h"
+#include "utf8cpp/utf8/core.h"
+
+namespace playvane {
+namespace {
+
+// Reads a row's fields, and keeps the first fault. In CSV, numbers and lists come as text.
+class ExportFields {
+ public:
+  explicit ExportFields(const nlohmann::json& row) : row_(row) {}
+
+  const absl::Status& status() const { return status_; }
+  void Fail(const char* name, const std::string& fault) {
+    status_.Update(absl::InvalidArgumentError(absl::StrCat("the ", name, " ", fault)));
+  }
+
+  bool Has(const char* name) const {
+    const auto found = row_.find(name);
+    return found != row_.end() && !found->is_null() &&
+           !(found->is_string() && found->get_ref<const std::string&>().empty());
+  }
+
+  std::string Text(const char* name) {
+    if (!Has(name)) return "";
+    if (row_[name].is_string()) return row_[name];
+    Fail(name, "is not text");
+    return "";
+  }
+
+  template <typename Integer>
+  Integer Number(const char* name) {
+    Integer value = 0;
+    if (!Has(name)) return value;
+    const std::string text = row_[name].is_number() ? row_[name].dump() : Text(name);
+    if (!absl::SimpleAtoi(text, &value)) Fail(name, Quoted(text) + " is not a whole number");
+    return value;
+  }
+
+  void List(const char* name, google::protobuf::RepeatedPtrField<std::string>& into) {
+    if (!Has(name)) return;
+    const nlohmann::json list =
+        row_[name].is_string() ? nlohmann::json::parse(Text(name), nullptr, false) : row_[name];
+    if (!list.is_array() || !absl::c_all_of(list, [](const auto& x) { return x.is_string(); })) {
+      Fail(name, "is not a JSON list of strings");
+      return;
+    }
+    for (const nlohmann::json& item : list) into.Add(item.get<std::string>());
+  }
+
+ private:
+  const nlohmann::json& row_;
+  absl::Status status_;
+};
+
+std::string ExportedWire(const std::string& kind, ExportFields& fields) {
+  v1::Event event;
+  if (kind == "action") {
+    if (!fields.Has("type")) fields.Fail("type", "is empty");
+    event.mutable_action()->set_type(fields.Text("type"));
+    event.mutable_action()->set_distraction(fields.Text("distraction"));
+    event.mutable_action()->set_location(fields.Text("location"));
+  } else if (kind == "scene") {
+    event.mutable_scene()->set_location(fields.Text("location"));
+    fields.List("available", *event.mutable_scene()->mutable_available());
+    fields.List("placed", *event.mutable_scene()->mutable_placed());
+  } else if (kind == "end") {
+    event.mutable_end();
+  } else {
+    fields.Fail("kind", Quoted(kind) + " is not action, scene, end, rejected or lost");
+  }
+  if (fields.Has("play_time_ms")) event.set_play_time_ms(fields.Number<uint64_t>("play_time_ms"));
+  if (fields.Has("client_time_ms")) {
+    event.set_client_time_ms(fields.Number<int64_t>("client_time_ms"));
+  }
+  return event.SerializeAsString();
+}
+
+absl::StatusOr<ExportedEvent> ParseExportRow(const nlohmann::json& row) {
+  ExportFields fields(row);
+  for (const char* name : {"player_id", "session_id", "seq", "order"}) {
+    if (!fields.Has(name)) fields.Fail(name, "is empty");
+  }
+  ExportedEvent event{.player_id = fields.Text("player_id"),
+                      .session_id = fields.Text("session_id"),
+                      .seq = fields.Number<uint64_t>("seq"),
+                      .order = fields.Number<uint64_t>("order")};
+  const std::string kind = fields.Text("kind");
+  if (kind == "lost") {
+    event.lost = fields.Number<uint64_t>("lost");
+    if (event.lost == 0) fields.Fail("lost", "count is empty");
+  } else if (kind != "rejected") {
+    event.wire = ExportedWire(kind, fields);
+  }
+  if (!fields.status().ok()) return fields.status();
+  return event;
+}
+
+}  // namespace
+
+std::optional<ExportedAction> ActionIn(const ExportedEvent& event) {
+  v1::Event parsed;
+  if (!parsed.ParseFromString(event.wire) || !parsed.has_action()) return std::nullopt;
+  return ExportedAction{parsed.action().type(), parsed.action().location()};
+}
+
+bool IsExportHeader(std::span<const std::string> cells) {
+  return std::ranges::all_of(kEventFields,
+                             [&](const char* name) { return absl::c_linear_search(cells, name); });
+}
+
+bool StartsExportLines(std::string_view text) {
+  const absl::string_view start = absl::StripLeadingAsciiWhitespace({text.data(), text.size()});
+  const absl::string_view line = start.substr(0, start.find('\n'));
+  return !line.empty() && line.front() == '{' && line.find("\"receive_time\"") != line.npos;
+}
+
+absl::StatusOr<ExportedEvent> ParseExportCells(std::span<const std::string> header,
+                                               std::span<const std::string> cells) {
+  nlohmann::json row;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i].empty()) continue;
+    if (i >= header.size()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("it has ", cells.size(), " cells, and the header has ", header.size()));
+    }
+    if (!utf8::is_valid(cells[i].begin(), cells[i].end())) {
+      return absl::InvalidArgumentError("the text is not UTF-8");
+    }
+    row[header[i]] = CsvCellText(cells[i]);
+  }
+  return ParseExportRow(row);
+}
+
+absl::StatusOr<ExportedEvent> ParseExportLine(const std::string& line) {
+  // Deeper nesting than a list of names is dropped unread, as copying it would recurse.
+  const nlohmann::json row = nlohmann::json::parse(
+      line, [](int depth, auto /*event*/, auto& /*value*/) { return depth <= 2; }, false);
+  if (!row.is_object()) return absl::InvalidArgumentError("it is not a JSON object");
+  return ParseExportRow(row);
+}
+
+}  // namespace playvane

@@ -1,0 +1,53 @@
+// The rows of `playvane export events`, which `playvane replay` reads back.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace playvane {
+
+// In the order in which they are written.
+inline constexpr std::array kEventFields = {"player_id",    "session_id",     "group",     "seq",
+                                            "order",        "receive_time",   "kind",      "type",
+                                            "distraction",  "location",       "available", "placed",
+                                            "play_time_ms", "client_time_ms", "rejected",  "lost"};
+
+// As the API's StoredEvent.
+struct ExportedEvent {
+  std::string player_id;
+  std::string session_id;
+  uint64_t seq = 0;
+  uint64_t order = 0;
+  // The serialized Event. Empty if it was rejected or lost.
+  std::string wire;
+  // How many events were lost, from seq on.
+  uint64_t lost = 0;
+  // Where the row starts in the file.
+  uint64_t line = 0;
+};
+
+struct ExportedAction {
+  std::string type;
+  std::string location;
+};
+
+// Nothing unless the event is an action.
+std::optional<ExportedAction> ActionIn(const ExportedEvent& event);
+
+// Whether a CSV record names every field, in any order.
+bool IsExportHeader(std::span<const std::string> cells);
+// Whether a file that starts with `text` is an export in JSON Lines.
+bool StartsExportLines(std::string_view text);
+
+// Both give InvalidArgument, naming the field, for a row that an export could not hold.
+absl::StatusOr<ExportedEvent> ParseExportCells(std::span<const std::string> header,
+                                               std::span<const std::string> cells);
+absl::StatusOr<ExportedEvent> ParseExportLine(const std::string& line);
+
+}  // namespace playvane

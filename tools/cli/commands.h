@@ -20,4 +20,11 @@ void AddReplayCommand(CLI::App& app);
 void AddDemoCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
 
+// Adds `sessions`, `shifts`, `player` and `export`.
+void AddOpsCommands(CLI::App& app);
+
+struct ConsoleOptions;
+// Adds --server and --game, which fill in `options`.
+void AddConsoleFlags(CLI::App& command, ConsoleOptions& options);
+
 }  // namespace playvane

@@ -19,6 +19,7 @@
 #include "server/api/json.h"
 #include "server/api/server.h"
 #include "tools/cli/commands.h"
+#include "tools/console/games.h"
 
 namespace playvane {
 namespace {
@@ -111,7 +112,7 @@ absl::Status PutGameFile(const GamePutFlags& flags) {
 }  // namespace
 
 void AddGameCommand(CLI::App& app) {
-  CLI::App* game = AddCommand(app, "game", "Work with game definitions", absl::OkStatus);
+  CLI::App* game = AddCommand(app, "game", "Define games, and look at them", absl::OkStatus);
   game->require_subcommand(1);
 
   const auto flags = std::make_shared<GamePutFlags>();
@@ -120,6 +121,22 @@ void AddGameCommand(CLI::App& app) {
   put->add_option("FILE", flags->file, "The definition and any profile, as JSON or Protobuf text")
       ->required();
   put->add_option("--server", flags->server, "The server's gRPC address")->type_name("HOST:PORT");
+
+  const auto options = std::make_shared<ConsoleOptions>();
+  const auto with_profile = std::make_shared<bool>(false);
+  CLI::App* list = AddCommand(*game, "list", "List the games",
+                              [options] { return PrintGames(*options, std::cout); });
+  CLI::App* show = AddCommand(
+      *game, "show", "Print a definition that `game put` accepts",
+      [options, with_profile] { return PrintDefinition(*options, *with_profile, std::cout); });
+  CLI::App* summary = AddCommand(*game, "summary", "Sum up how a game is played",
+                                 [options] { return PrintSummary(*options, std::cout); });
+  for (CLI::App* command : {list, show, summary}) {
+    AddConsoleFlags(*command, *options);
+    command->add_flag("--json", options->json, "Print JSON");
+  }
+  list->remove_option(list->get_option("--game"));
+  show->add_flag("--profile", *with_profile, "Include the game's profile");
 }
 
 }  // namespace playvane

@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
   playvane::AddReplayCommand(app);
   playvane::AddServeCommand(app);
   playvane::AddGameCommand(app);
+  playvane::AddOpsCommands(app);
   playvane::AddDemoCommand(app);
   playvane::AddLabCommand(app);
   CLI11_PARSE(app, argc, argv);

@@ -1,0 +1,288 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <random>
+#include <sstream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "client/replay/action_log.h"
+#include "client/replay/csv_cell.h"
+#include "client/replay/csv_parser.h"
+#include "client/replay/ops_caller.h"
+#include "client/sdk/client.h"
+#include "gmock/gmock.h"
+#include "playvane/v1/ops_service.pb.h"
+#include "tests/harness/child_process.h"
+#include "tests/harness/test_server.h"
+
+namespace playvane {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr std::chrono::seconds kConsolePatience(60);
+constexpr char kOddPlayer[] = "=1+1,\"\x1b[2J\u009b\n\u00e9 ";
+
+class ConsoleTest : public testing::Test {
+ protected:
+  void Define(const std::string& game, const std::string& more = "") {
+    const std::string text = absl::StrCat("id: '", game, R"(' action_types: ['talk', 'read']
+        distractions { id: 'book' type: 'read' } distractions { id: 'bard' type: 'talk' })",
+                                          more);
+    Out({"game", "put", files_.Write("game.txtpb", text)});
+  }
+
+  ProcessResult Try(std::vector<std::string> arguments) {
+    arguments.insert(arguments.end(), {"--server", server_.grpc_address()});
+    return RunPlayvane(arguments);
+  }
+
+  std::string Out(const std::vector<std::string>& arguments) {
+    const ProcessResult result = Try(arguments);
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    return result.out;
+  }
+
+  // Lists and exports read checkpoints, and a clean stop writes one.
+  void Checkpoint() {
+    server_.Stop();
+    server_.Start();
+  }
+
+  void Send(const std::string& player, const std::string& session,
+            const std::vector<v1::Event>& events, uint64_t skipped = 0) {
+    uint64_t& sent = sent_[{player, session}];
+    v1::IngestRequest request;
+    request.set_game("g");
+    v1::SessionEvents& entry = *request.add_sessions();
+    entry.set_player_id(player);
+    entry.set_session_id(session);
+    entry.set_first_seq(sent + skipped + 1);
+    entry.set_gap_lost(skipped > 0);
+    entry.mutable_events()->Add(events.begin(), events.end());
+    sent += skipped + events.size();
+    v1::IngestResponse response;
+    OpsCaller ops(server_.grpc_address(), kConsolePatience);
+    ASSERT_EQ(ops.Finish(ops.Start("GameService", "Ingest", request), response), absl::OkStatus());
+  }
+
+  // Scenes with one action each.
+  static std::vector<v1::Event> Turns(const std::string& type, size_t count) {
+    std::vector<v1::Event> events(2 * count);
+    for (size_t i = 0; i < count; ++i) {
+      v1::Scene& scene = *events[2 * i].mutable_scene();
+      scene.set_location("@hall ");
+      for (const char* offered : {"talk", "read"}) scene.add_available(offered);
+      v1::Event& action = events[2 * i + 1];
+      action.mutable_action()->set_type(type);
+      action.set_play_time_ms(100 * i);
+      action.set_client_time_ms(-5);
+      if (i % 10 != 9) continue;
+      scene.add_placed("book");
+      if (type == "read") action.mutable_action()->set_distraction("book");
+    }
+    return events;
+  }
+
+  // Two sessions that interleave, with a shift, a rejection, a gap and an end.
+  void Play(const std::string& player) {
+    Send(player, "z", Turns("talk", 100));
+    Send(player, "007", Turns("talk", 50));
+    Send(player, "z", {v1::Event()});
+    Send(player, "z", Turns("read", 60), /*skipped=*/3);
+    v1::Event end;
+    end.mutable_end();
+    end.set_play_time_ms(9000);
+    Send(player, "007", {end});
+  }
+
+  // A session's events and its player's model, without what depends on the server.
+  std::string Held(const std::string& game, const std::string& player, const std::string& session) {
+    OpsCaller ops(server_.grpc_address(), kConsolePatience);
+    v1::GetSessionRequest request;
+    request.set_game(game);
+    request.set_player_id(player);
+    request.set_session_id(session);
+    request.set_page_size(1000);
+    v1::GetSessionResponse stored;
+    EXPECT_EQ(ops.Call("GetSession", request, stored), absl::OkStatus());
+    v1::GetPlayerRequest who;
+    who.set_game(game);
+    who.set_player_id(player);
+    v1::GetPlayerResponse model;
+    EXPECT_EQ(ops.Finish(ops.Start("GameService", "GetPlayer", who), model), absl::OkStatus());
+    std::string text = model.DebugString();
+    for (v1::StoredEvent& event : *stored.mutable_events()) {
+      event.clear_receive_time();
+      text += event.ShortDebugString() + "\n";
+    }
+    return text;
+  }
+
+  TestServer server_{{.engine = {.background_fits = false}}};
+  TempDir files_;
+  std::map<std::pair<std::string, std::string>, uint64_t> sent_;
+};
+
+TEST_F(ConsoleTest, NightlyPullsReplayIntoTheSameEventsAndModels) {
+  Define("g");
+  const auto pull = [&](const std::string& night) {
+    Checkpoint();
+    for (const std::string format : {"csv", "jsonl"}) {
+      Out({"export", "events", "--game", "g", "--format", format, "--out",
+           files_.Path(night + format), "--cursor-file", files_.Path(format)});
+    }
+  };
+  Play(kOddPlayer);
+  pull("1");
+  Send(kOddPlayer, "z", Turns("read", 7));
+  pull("2");
+  pull("3");
+  EXPECT_EQ(std::ranges::count(files_.Read("2jsonl"), '\n'), 14);
+  EXPECT_EQ(files_.Read("3jsonl"), "");
+  EXPECT_THAT(files_.Read("1csv"),
+              AllOf(HasSubstr("\"'=1+1"), HasSubstr("\"'@hall \""), HasSubstr("treatment")));
+
+  for (const std::string format : {"csv", "jsonl"}) {
+    Define(format);
+    EXPECT_THAT(Try({"replay", files_.Path("2" + format), "--game", format}).err,
+                HasSubstr("replay the earlier exports first"));
+    Out({"replay", files_.Path("1" + format), "--game", format});
+    EXPECT_THAT(Out({"replay", files_.Path("2" + format), "--game", format}),
+                HasSubstr("14 accepted"));
+    const std::string joined =
+        files_.Write("joined", files_.Read("2" + format) + files_.Read("1" + format));
+    EXPECT_THAT(Out({"replay", joined, "--game", format}), HasSubstr(" 0 accepted"));
+    for (const char* session : {"z", "007"}) {
+      EXPECT_EQ(Held(format, kOddPlayer, session), Held("g", kOddPlayer, session));
+    }
+  }
+}
+
+TEST_F(ConsoleTest, AFailedPullMovesNoCursorAndReplacesNoFile) {
+  Define("g");
+  Play("p");
+  Checkpoint();
+  const std::string cursor = files_.Path("cursor");
+  const auto pull = [&](const std::string& kind, const std::string& out) {
+    return Try({"export", kind, "--cursor-file", cursor, "--out", files_.Path(out)}).err;
+  };
+  EXPECT_THAT(pull("models", "missing/out"), HasSubstr("cannot write"));
+  files_.Write("old", "kept");
+  EXPECT_THAT(pull("models", "old"), HasSubstr("exists"));
+  EXPECT_EQ(files_.Read("old"), "kept");
+  EXPECT_FALSE(std::filesystem::exists(cursor));
+
+  EXPECT_EQ(pull("models", "new"), "");
+  EXPECT_THAT(files_.Read("new"), HasSubstr(R"("p","treatment","watching","read")"));
+  EXPECT_THAT(pull("shifts", "other"), HasSubstr("is not a cursor for the shifts"));
+  EXPECT_THAT(Out({"export", "shifts", "--format", "jsonl"}),
+              HasSubstr(R"("outcome":"confirmed","from_type":"talk","to_type":"read")"));
+}
+
+TEST_F(ConsoleTest, ListsFilterAndKeepUsersTextFromTheTerminal) {
+  Define("g");
+  Play(kOddPlayer);
+  Send("plain", "s", Turns("talk", 5));
+  Checkpoint();
+  for (std::vector<std::string> command :
+       std::vector<std::vector<std::string>>{{"sessions"},
+                                             {"shifts"},
+                                             {"shifts", "--follow", "--limit", "1"},
+                                             {"player"},
+                                             {"player", kOddPlayer}}) {
+    const auto safe = AllOf(HasSubstr("=1+1"), Not(HasSubstr("\x1b")), Not(HasSubstr("\u009b")));
+    EXPECT_THAT(Out(command), safe);
+    command.emplace_back("--json");
+    EXPECT_THAT(Out(command), safe);
+  }
+  EXPECT_THAT(Out({"sessions", "--status", "ended"}),
+              AllOf(HasSubstr(" 007 "), Not(HasSubstr("plain"))));
+  EXPECT_THAT(Out({"sessions", "--limit", "1"}), HasSubstr("Raise --limit"));
+  EXPECT_EQ(Out({"sessions", "--until", "2001-01-01"}), "Sessions: none\n");
+  EXPECT_THAT(Out({"shifts", "--outcome", "confirmed", "--type", "read", "--since", "48h"}),
+              HasSubstr("@hall"));
+  EXPECT_EQ(Out({"shifts", "--outcome", "open,dismissed"}), "Shifts: none\n");
+  EXPECT_THAT(Out({"player", "--favorite", "talk"}),
+              AllOf(HasSubstr("plain"), Not(HasSubstr("=1+1"))));
+  EXPECT_THAT(Out({"game", "summary"}), HasSubstr("talk  read  1\n"));
+  EXPECT_THAT(Try({"shifts", "--since", "soon"}).err, HasSubstr("--since \"soon\" is not a date"));
+}
+
+TEST_F(ConsoleTest, FollowsShiftsAsTheyEnd) {
+  Define("g");
+  ChildProcess follower(
+      PlayvaneCommand({"shifts", "--follow", "--limit", "1", "--outcome", "confirmed", "--player",
+                       "b", "--server", server_.grpc_address()}));
+  Play("a");
+  Play("b");
+  const ProcessResult result = follower.Wait();
+  EXPECT_EQ(result.exit_code, 0) << result.err;
+  EXPECT_THAT(result.out,
+              AllOf(HasSubstr("  b  "), HasSubstr("confirmed"), Not(HasSubstr("  a  "))));
+}
+
+TEST_F(ConsoleTest, ShowsADefinitionThatPutAccepts) {
+  EXPECT_THAT(Try({"game", "show"}).err, HasSubstr("has no games"));
+  Define("g", "rollout { holdout: 0.25 } bandit { cool_down: 0 }");
+  for (const std::string& shown : {Out({"game", "show"}), Out({"game", "show", "--json"})}) {
+    EXPECT_THAT(Out({"game", "put", files_.Write("shown", shown)}), HasSubstr("revision 1."));
+  }
+  EXPECT_THAT(Out({"game", "list"}), HasSubstr("25.0%"));
+  Define("h");
+  EXPECT_THAT(Try({"sessions"}).err, HasSubstr(R"(choose with --game: "g" "h")"));
+}
+
+TEST_F(ConsoleTest, TheSdkSaysWhatItWouldHavePlaced) {
+  Define("g", "bandit { policy: POLICY_KIND_ONE_OF_EACH run_to_budget: true }");
+  Send("p", "s", Turns("talk", 150));
+  Send("p", "s", Turns("read", 30));
+  sdk::Client client(
+      {.server = server_.grpc_address(), .game = "g", .answer_timeout = kConsolePatience});
+  for (const auto& [rollout, reason] : {std::pair("shadow: true", sdk::Reason::kShadow),
+                                        std::pair("holdout: 1", sdk::Reason::kHoldout)}) {
+    Define("g",
+           absl::StrCat("bandit { policy: POLICY_KIND_ONE_OF_EACH run_to_budget: true } rollout {",
+                        rollout, "}"));
+    client.Decide(client.StartSession("p"), "hall", {"move"});
+    const sdk::Decision decision = client.Poll(kConsolePatience).decisions.at(0);
+    EXPECT_EQ(decision.reason, reason);
+    EXPECT_TRUE(decision.place.empty());
+    EXPECT_EQ(decision.would_place.size(), 2);
+  }
+}
+
+TEST(ExportedLogTest, NamesTheLineAndFieldOfABadRow) {
+  const std::string good =
+      R"({"player_id":"p","session_id":"s","seq":1,"order":0,"receive_time":"","kind":"scene","placed":[]})"
+      "\n";
+  std::istringstream input(good + absl::StrReplaceAll(good, {{"[]", "[1]"}}) +
+                           absl::StrReplaceAll(good, {{":1", ":-1"}}) + good.substr(0, 20));
+  const absl::StatusOr<ActionLog> log = ReadActionLog(input, {});
+  ASSERT_TRUE(log.ok()) << log.status();
+  EXPECT_THAT(log->bad_row_examples,
+              testing::ElementsAre("line 2: the placed is not a JSON list of strings",
+                                   "line 3: the seq \"-1\" is not a whole number",
+                                   "line 4: it is not a JSON object"));
+}
+
+TEST(ExportedLogTest, AnyTextSurvivesACellAndIsNoFormula) {
+  std::mt19937 random(1);
+  const std::string alphabet = "=+-@' \t\r\n\",a";
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string text(1 + random() % 5, ' ');
+    for (char& letter : text) letter = alphabet[random() % alphabet.size()];
+    std::string cell;
+    CsvParser parser(
+        ',', 1, [&](auto cells, uint64_t /*line*/) { cell = cells[0]; }, /*exact=*/true);
+    ASSERT_TRUE(parser.Feed(CsvTextCell(text) + "\n").ok());
+    EXPECT_EQ(CsvCellText(cell), text);
+    EXPECT_NE(cell.find_first_of("=+-@ \t\r\n"), 0);
+  }
+}
+
+}  // namespace
+}  // namespace playvane

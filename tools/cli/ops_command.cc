@@ -1,0 +1,116 @@
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/api/server.h"
+#include "tools/cli/commands.h"
+#include "tools/console/export.h"
+#include "tools/console/lists.h"
+
+namespace playvane {
+namespace {
+
+// Only one command runs, so they share these.
+struct OpsFlags {
+  ConsoleOptions options;
+  ListFilters filters;
+  ExportOptions pull;
+  bool follow = false;
+};
+
+CLI::Validator OneOf(const std::vector<std::string>& words) { return CLI::IsMember(words); }
+
+// Returns the filters by time.
+std::vector<CLI::Option*> AddListFlags(CLI::App& command, OpsFlags& flags) {
+  AddConsoleFlags(command, flags.options);
+  command.add_flag("--json", flags.options.json, "Print JSON");
+  command.add_option("--limit", flags.filters.limit, "The most rows, or 0 for all")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->default_str(std::to_string(ListFilters::kDefaultLimit));
+  return {
+      command.add_option("--since", flags.filters.since,
+                         "Only those that began at this date or later, or in the last 90m, say"),
+      command.add_option("--until", flags.filters.until, "Only those that began before this")};
+}
+
+CLI::Option* AddPhaseFlag(CLI::App& command, ListFilters& filters) {
+  return command.add_option("--phase", filters.phase, "Only those in this phase")
+      ->check(OneOf({"learning", "watching", "recovering"}));
+}
+
+void AddSessionsCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
+  CLI::App& command = *AddCommand(app, "sessions", "List a game's sessions, newest first", [flags] {
+    return PrintSessions(flags->options, flags->filters, std::cout);
+  });
+  AddListFlags(command, *flags);
+  AddPhaseFlag(command, flags->filters);
+  command.add_option("--player", flags->filters.player, "Only this player's");
+  command.add_option("--status", flags->filters.status, "Only those with this status")
+      ->check(OneOf({"live", "ended", "expired"}));
+}
+
+void AddShiftsCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
+  CLI::App& command = *AddCommand(app, "shifts", "List a game's shifts, newest first", [flags] {
+    return (flags->follow ? FollowShifts : PrintShifts)(flags->options, flags->filters, std::cout);
+  });
+  ListFilters& filters = flags->filters;
+  AddListFlags(command, *flags);
+  command.add_option("--player", filters.player, "Only this player's");
+  command.add_option("--type", filters.type, "Only shifts from or to this type");
+  command.add_option("--outcome", filters.outcomes, "Only those with one of these outcomes")
+      ->delimiter(',')
+      ->default_str("")
+      ->check(OneOf({"open", "confirmed", "dismissed", "unresolved"}));
+  command.add_flag("--unmet", filters.unmet, "Include wants for a type that is never on offer");
+  command.add_flag("--oldest-first", filters.oldest_first, "Reverse the order");
+  command.add_flag("--follow", flags->follow, "Print them all, then each as it opens or ends");
+}
+
+void AddPlayerCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
+  CLI::App& command = *AddCommand(app, "player", "List a game's players, or show one", [flags] {
+    return (flags->filters.player.empty() ? PrintPlayers : PrintPlayer)(flags->options,
+                                                                        flags->filters, std::cout);
+  });
+  CLI::Option* id = command.add_option("ID", flags->filters.player, "The player to show");
+  for (CLI::Option* filter : AddListFlags(command, *flags)) filter->excludes(id);
+  AddPhaseFlag(command, flags->filters)->excludes(id);
+  command.add_option("--favorite", flags->filters.favorite, "Only those who like this type best")
+      ->excludes(id);
+}
+
+void AddExportCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
+  CLI::App& command = *AddCommand(app, "export", "Write events, shifts or models to a file",
+                                  [flags] { return RunExport(flags->options, flags->pull); });
+  ExportOptions& pull = flags->pull;
+  command.add_option("KIND", pull.kind, "What to export")
+      ->required()
+      ->check(OneOf({"events", "shifts", "models"}));
+  AddConsoleFlags(command, flags->options);
+  command.add_option("--format", pull.format, "CSV or JSON Lines")->check(OneOf({"csv", "jsonl"}));
+  command.add_option("--out", pull.out, "Where to write, in place of standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--cursor-file", pull.cursor_file,
+                  "Export only what is new since the last pull that used this file")
+      ->type_name("FILE");
+}
+
+}  // namespace
+
+void AddConsoleFlags(CLI::App& command, ConsoleOptions& options) {
+  options.server = ServerOptions().grpc_address;
+  command.add_option("--server", options.server, "The server's gRPC address")
+      ->type_name("HOST:PORT");
+  command.add_option("--game", options.game, "The game, if the server has more than one");
+}
+
+void AddOpsCommands(CLI::App& app) {
+  const auto flags = std::make_shared<OpsFlags>();
+  AddSessionsCommand(app, flags);
+  AddShiftsCommand(app, flags);
+  AddPlayerCommand(app, flags);
+  AddExportCommand(app, flags);
+}
+
+}  // namespace playvane

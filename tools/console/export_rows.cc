@@ -1,0 +1,149 @@
+#include "tools/console/export_rows.h"
+
+#include <array>
+#include <map>
+
+#include "absl/strings/str_join.h"
+#include "client/replay/csv_cell.h"
+#include "client/replay/exported_event.h"
+#include "nlohmann/json.hpp"
+#include "tools/console/words.h"
+
+namespace playvane {
+namespace {
+
+using Field = nlohmann::ordered_json;
+
+constexpr std::array kShiftFields = {
+    "player_id", "number",    "group",        "session_id",   "seq",         "kind",
+    "outcome",   "from_type", "to_type",      "action_index", "onset_index", "evidence",
+    "threshold", "location",  "distractions", "alarm_time",   "end_time",    "changes"};
+constexpr std::array kModelFields = {"player_id",   "group",        "phase",         "favorite",
+                                     "confidence",  "action_count", "session_count", "first_time",
+                                     "preferences", "uncertainty"};
+
+Field TimeField(const google::protobuf::Timestamp& time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", TimeOf(time), absl::UTCTimeZone());
+}
+
+Field FieldIf(bool present, Field value) { return present ? std::move(value) : Field(); }
+
+Field NamesField(const google::protobuf::RepeatedPtrField<std::string>& names) {
+  return std::vector<std::string>(names.begin(), names.end());
+}
+
+Field SharesField(const google::protobuf::Map<std::string, double>& shares) {
+  return std::map<std::string, double>(shares.begin(), shares.end());
+}
+
+const char* KindOf(const v1::StoredEvent& stored) {
+  if (!stored.has_event()) return stored.has_lost() ? "lost" : "rejected";
+  if (stored.event().has_action()) return "action";
+  return stored.event().has_scene() ? "scene" : "end";
+}
+
+std::array<Field, kEventFields.size()> EventFields(const v1::ExportedRun& run,
+                                                   const v1::StoredEvent& stored) {
+  const v1::Event& event = stored.event();
+  const bool action = event.has_action();
+  const bool scene = event.has_scene();
+  return {run.player_id(),
+          run.session_id(),
+          Word(run.group()),
+          stored.seq(),
+          stored.order(),
+          TimeField(stored.receive_time()),
+          KindOf(stored),
+          FieldIf(action, event.action().type()),
+          FieldIf(action, event.action().distraction()),
+          FieldIf(action || scene, action ? event.action().location() : event.scene().location()),
+          FieldIf(scene, NamesField(event.scene().available())),
+          FieldIf(scene, NamesField(event.scene().placed())),
+          FieldIf(event.has_play_time_ms(), event.play_time_ms()),
+          FieldIf(event.has_client_time_ms(), event.client_time_ms()),
+          FieldIf(stored.has_rejected(), stored.rejected()),
+          FieldIf(stored.has_lost(), stored.lost())};
+}
+
+std::array<Field, kShiftFields.size()> ShiftFields(const v1::Shift& shift) {
+  Field changes = Field::array();
+  for (const v1::ShareChange& change : shift.changes()) {
+    changes.push_back(
+        {{"type", change.type()}, {"before", change.before()}, {"after", change.after()}});
+  }
+  const bool alarm = shift.kind() == v1::SHIFT_KIND_SHIFT;
+  return {shift.player_id(),
+          shift.number(),
+          Word(shift.group()),
+          shift.session_id(),
+          shift.seq(),
+          Word(shift.kind()),
+          Word(shift.outcome()),
+          shift.from_type(),
+          shift.to_type(),
+          shift.action_index(),
+          FieldIf(alarm, shift.onset_index()),
+          FieldIf(alarm, shift.evidence()),
+          FieldIf(alarm, shift.threshold()),
+          shift.location(),
+          FieldIf(shift.has_end_time(), shift.distractions()),
+          TimeField(shift.alarm_time()),
+          FieldIf(shift.has_end_time(), TimeField(shift.end_time())),
+          changes};
+}
+
+std::array<Field, kModelFields.size()> ModelFields(const v1::PlayerEntry& player) {
+  const v1::GetPlayerResponse& model = player.model();
+  return {player.player_id(),
+          Word(model.group()),
+          Word(model.phase()),
+          model.favorite(),
+          model.confidence(),
+          model.action_count(),
+          player.session_count(),
+          TimeField(player.first_time()),
+          SharesField(model.preferences()),
+          SharesField(model.uncertainty())};
+}
+
+void AppendCsvField(std::string* line, const Field& field) {
+  if (field.is_null()) return;
+  if (field.is_number()) {
+    line->append(field.dump());
+  } else {
+    line->append(CsvTextCell(field.is_string() ? field.get<std::string>() : field.dump()));
+  }
+}
+
+template <size_t kSize>
+std::string RowText(const std::array<const char*, kSize>& names, std::array<Field, kSize> fields,
+                    bool csv) {
+  if (csv) return absl::StrJoin(fields, ",", AppendCsvField);
+  Field row;
+  for (size_t i = 0; i < kSize; ++i) row[names[i]] = std::move(fields[i]);
+  return row.dump(-1, ' ', /*ensure_ascii=*/true);
+}
+
+}  // namespace
+
+std::string ExportHeader(v1::ExportKind kind) {
+  if (kind == v1::EXPORT_KIND_EVENTS) return absl::StrJoin(kEventFields, ",");
+  return kind == v1::EXPORT_KIND_SHIFTS ? absl::StrJoin(kShiftFields, ",")
+                                        : absl::StrJoin(kModelFields, ",");
+}
+
+std::vector<std::string> ExportRows(const v1::ExportResponse& page, bool csv) {
+  std::vector<std::string> rows;
+  for (const v1::ExportedRun& run : page.runs()) {
+    for (const v1::StoredEvent& stored : run.events()) {
+      rows.push_back(RowText(kEventFields, EventFields(run, stored), csv));
+    }
+  }
+  for (const v1::Shift& shift : page.shifts())
+    rows.push_back(RowText(kShiftFields, ShiftFields(shift), csv));
+  for (const v1::PlayerEntry& player : page.players())
+    rows.push_back(RowText(kModelFields, ModelFields(player), csv));
+  return rows;
+}
+
+}  // namespace playvane

@@ -1,0 +1,135 @@
+#include "tools/console/games.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "google/protobuf/text_format.h"
+#include "tools/console/words.h"
+
+namespace playvane {
+namespace {
+
+using absl::StrCat;
+
+std::string CountsText(const char* title, const char* heading, const char* unit,
+                       const google::protobuf::RepeatedPtrField<v1::NameCount>& counts) {
+  TextGrid grid = {{heading, unit}};
+  for (const v1::NameCount& count : counts) grid.push_back({count.name(), StrCat(count.count())});
+  return TitledTable(title, std::move(grid));
+}
+
+std::string IntervalText(bool present, const v1::Interval& interval) {
+  if (!present) return "";
+  return absl::StrFormat("%.2f [%.2f, %.2f]", interval.value(), interval.low(), interval.high());
+}
+
+std::string GroupsText(const v1::GetSummaryResponse& summary) {
+  TextGrid grid = {{"GROUP", "PLAYERS", "ACTIONS PER SESSION", "RETURN RATE"}};
+  for (const v1::GroupResult& group : summary.groups()) {
+    grid.push_back({Word(group.group()), StrCat(group.players()),
+                    IntervalText(group.has_actions_per_session(), group.actions_per_session()),
+                    IntervalText(group.has_return_rate(), group.return_rate())});
+  }
+  if (summary.has_actions_per_session_difference()) {
+    grid.push_back(
+        {"difference", "", IntervalText(true, summary.actions_per_session_difference()),
+         IntervalText(summary.has_return_rate_difference(), summary.return_rate_difference())});
+  }
+  return TitledTable("Groups, with 95% intervals", std::move(grid));
+}
+
+std::string SummaryText(const std::string& game, const v1::GetSummaryResponse& summary) {
+  const v1::Totals& all = summary.totals();
+  const TextGrid totals = {
+      {"PLAYERS", "SESSIONS", "LIVE", "ACTIONS", "ALARMS", "CONFIRMED", "DISMISSED", "UNRESOLVED",
+       "UNMET", "RECOVERING"},
+      {StrCat(all.players()), StrCat(all.sessions()), StrCat(all.live_sessions()),
+       StrCat(all.actions()), StrCat(all.alarms()), StrCat(all.confirmed()),
+       StrCat(all.dismissed()), StrCat(all.unresolved()), StrCat(all.unmet()),
+       StrCat(all.recovering())}};
+  TextGrid flows = {{"FROM", "TO", "SHIFTS"}};
+  for (const v1::Flow& flow : summary.flows()) {
+    flows.push_back({flow.from_type(), flow.to_type(), StrCat(flow.count())});
+  }
+  TextGrid uses = {{"ID", "TYPE", "PLACED", "TAKEN", "RATE", "FLAG"}};
+  for (const v1::DistractionUse& use : summary.distractions()) {
+    const double rate =
+        static_cast<double>(use.taken()) / static_cast<double>(std::max<uint64_t>(use.placed(), 1));
+    uses.push_back({use.id(), use.type(), StrCat(use.placed()), StrCat(use.taken()),
+                    use.placed() == 0 ? "" : Percent(rate), Word(use.flag())});
+  }
+  TextGrid rejections = {{"TIME", "PLAYER", "SESSION", "SEQ", "REASON"}};
+  for (const v1::RejectedEvent& event : summary.recent_rejections()) {
+    rejections.push_back({TimeText(event.time()), event.player_id(), event.session_id(),
+                          StrCat(event.seq()), event.reason()});
+  }
+  return absl::StrJoin(
+      {TitledTable("Game " + game, totals),
+       CountsText("Favorites", "TYPE", "PLAYERS", summary.favorites()),
+       TitledTable("Confirmed shifts", flows),
+       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()),
+       TitledTable("Distractions", uses), GroupsText(summary),
+       CountsText("Unmapped types", "TYPE", "ACTIONS", summary.unmapped_types()),
+       TitledTable("Recent rejections", rejections)},
+      "\n");
+}
+
+}  // namespace
+
+absl::Status PrintGames(const ConsoleOptions& options, std::ostream& out) {
+  v1::ListGamesResponse all;
+  absl::Status status = Console(options).List("ListGames", v1::ListGamesRequest(), 0, all,
+                                              &v1::ListGamesResponse::games_size);
+  if (!status.ok()) return status;
+  TextGrid grid = {{"GAME", "REVISION", "PROFILE", "MODE", "HOLDOUT", "PLAYERS", "SESSIONS", "LIVE",
+                    "ACTIONS", "ALARMS"}};
+  for (const v1::GameEntry& game : all.games()) {
+    const v1::Totals& totals = game.totals();
+    grid.push_back({game.id(), StrCat(game.revision()),
+                    game.profile_version() == 0 ? "" : StrCat(game.profile_version()),
+                    game.rollout().shadow() ? "shadow" : "active",
+                    Percent(game.rollout().holdout()), StrCat(totals.players()),
+                    StrCat(totals.sessions()), StrCat(totals.live_sessions()),
+                    StrCat(totals.actions()), StrCat(totals.alarms())});
+  }
+  out << (options.json ? MessageJson(all) : TitledTable("Games", std::move(grid)));
+  return status;
+}
+
+absl::Status PrintDefinition(const ConsoleOptions& options, bool with_profile, std::ostream& out) {
+  Console console(options);
+  v1::GetGameRequest request;
+  request.set_include_profile(with_profile);
+  v1::GetGameResponse stored;
+  absl::Status status = console.Address(request);
+  if (status.ok()) status = console.ops().Call("GetGame", request, stored);
+  if (!status.ok()) return status;
+
+  v1::PutGameRequest whole;
+  *whole.mutable_game() = stored.game();
+  const google::protobuf::Message* shown = &whole.game();
+  if (stored.has_profile()) {
+    *whole.mutable_profile() = stored.profile();
+    shown = &whole;
+  }
+  // Text format escapes everything but printable ASCII.
+  std::string text;
+  google::protobuf::TextFormat::PrintToString(*shown, &text);
+  out << (options.json ? MessageJson(*shown) : text);
+  return status;
+}
+
+absl::Status PrintSummary(const ConsoleOptions& options, std::ostream& out) {
+  Console console(options);
+  v1::GetSummaryRequest request;
+  v1::GetSummaryResponse summary;
+  absl::Status status = console.Address(request);
+  if (status.ok()) status = console.ops().Call("GetSummary", request, summary);
+  if (status.ok())
+    out << (options.json ? MessageJson(summary) : SummaryText(request.game(), summary));
+  return status;
+}
+
+}  // namespace playvane

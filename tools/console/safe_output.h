@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace playvane {
+
+// A file that appears whole or not at all, or else standard output.
+class SafeOutput {
+ public:
+  SafeOutput() = default;
+  SafeOutput(const SafeOutput&) = delete;
+  SafeOutput& operator=(const SafeOutput&) = delete;
+  // Without a Commit, the file at the path is left as it was.
+  ~SafeOutput();
+
+  // Writes to PATH.partial until Commit. An empty path is standard output. Fails if another process
+  // has the same path open.
+  absl::Status Open(const std::string& path);
+  // Adds a line break. On a terminal, control characters are escaped.
+  absl::Status WriteLine(std::string_view line);
+  // Returns once everything is on disk under the path, or has been handed to the pipe.
+  absl::Status Commit();
+
+ private:
+  absl::Status Failure() const;
+
+  std::string path_;
+  // Empty unless this object has one to remove.
+  std::string partial_;
+  std::FILE* file_ = nullptr;
+  bool terminal_ = false;
+};
+
+}  // namespace playvane

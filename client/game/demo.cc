@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kShiftTurn = 100;  // As in Vinogradov (2024), section 3.3.2.
 constexpr size_t kLastTurn = 300;
+constexpr double kDemoHoldout = 0.2;
 constexpr double kConfident = 0.9;
 // Far longer than a game would wait, so that a busy machine does not change the story.
 constexpr std::chrono::seconds kPatience(20);
@@ -93,6 +94,14 @@ absl::Status PlayTown(const std::string& server, DemoRecord& record) {
 }
 
 }  // namespace
+
+absl::Status DefineTownWithHoldout(const std::string& server, const std::string& game) {
+  v1::PutGameRequest request;
+  *request.mutable_game() = bots::DefineGame(bots::Town(), game);
+  request.mutable_game()->mutable_rollout()->set_holdout(kDemoHoldout);
+  v1::PutGameResponse response;
+  return OpsCaller(server, kPatience).Call("PutGame", request, response);
+}
 
 absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed) {
   const bots::World& town = bots::Town();

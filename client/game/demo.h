@@ -39,4 +39,7 @@ struct DemoRecord {
 // no error, but any trouble with the server is.
 absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed);
 
+// Defines the town as `game`, for a crowd of bots, with a fifth of its players held out.
+absl::Status DefineTownWithHoldout(const std::string& server, const std::string& game);
+
 }  // namespace playvane::game

@@ -1,5 +1,8 @@
 find_package(Boost CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+# Its CMake package would also require the libraries of its HTTP server and client.
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_package(simdjson CONFIG REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
@@ -9,9 +12,11 @@ target_include_directories(playvane_health SYSTEM PUBLIC ${generated})
 
 playvane_library(api
   SOURCES connect.cc grpc_loop.cc grpc_server.cc grpc_service.cc http_routes.cc http_server.cc
-          json_reader.cc json_writer.cc listen_address.cc methods.cc play.cc server.cc
+          json_reader.cc json_writer.cc listen_address.cc logging.cc methods.cc metrics.cc
+          play.cc server.cc watch.cc
   DEPS playvane_engine playvane_messages playvane_ops playvane_storage absl::statusor absl::strings
        absl::time)
 target_link_libraries(playvane_api PRIVATE playvane_health Boost::headers gRPC::grpc++
                                            gRPC::grpc++_reflection nlohmann_json::nlohmann_json
-                                           simdjson::simdjson)
+                                           PkgConfig::prometheus simdjson::simdjson spdlog::spdlog
+                                           absl::str_format playvane_dashboard)

@@ -127,7 +127,7 @@ class GrpcService::StreamCall final : public GrpcCall {
     ++unanswered_;
     entry_.method.stream(
         std::move(request),
-        [this](std::string reply) {
+        [this](std::string reply, absl::StatusCode) {
           loop().Post([this, reply = std::move(reply)]() mutable { OnReply(std::move(reply)); });
         },
         [this] {
@@ -216,13 +216,115 @@ class GrpcService::StreamCall final : public GrpcCall {
   GrpcTag on_finish_ = [this](bool) { OnFinish(); };
 };
 
+// A stream from the server. It polls, writes and pauses in turn, so it holds at most one message
+// however slow its reader is, and no thread while it waits.
+class GrpcService::WatchCall final : public GrpcCall {
+ public:
+  WatchCall(GrpcLoop& loop, GrpcService& service, const Entry& entry)
+      : GrpcCall(loop), service_(service), entry_(entry) {
+    // gRPC delivers this tag only for a call that arrives.
+    context_.AsyncNotifyWhenDone(&on_done_);
+    service.RequestAsyncServerStreaming(entry.index, &context_, &first_request_, &writer_,
+                                        loop.queue(), loop.queue(), &on_arrival_);
+  }
+
+ private:
+  void OnArrival(bool ok) {
+    if (!ok) {
+      delete this;
+      return;
+    }
+    new WatchCall(loop(), service_, entry_);
+    if (!Admit()) return Finish(ShuttingDown());
+    if (service_.watchers_++ >= limits::kWatchers) {
+      --service_.watchers_;
+      return Finish({grpc::RESOURCE_EXHAUSTED,
+                     absl::StrCat("the server has its limit of ", limits::kWatchers, " watchers")});
+    }
+    counted_ = true;
+    request_ = TakeBytes(first_request_);
+    Poll();
+  }
+
+  void Poll() {
+    pausing_ = false;
+    if (ending_) return Finish(*ending_);
+    entry_.method.poll(request_, [this](absl::StatusOr<Polled> polled) {
+      polled_ = std::move(polled);
+      loop().Post([this] { OnPolled(); });
+    });
+  }
+
+  void OnPolled() {
+    if (ending_) return Finish(*ending_);
+    if (!polled_.ok()) return Finish(ToGrpcStatus(polled_.status()));
+    Polled polled = *std::move(polled_);
+    request_ = std::move(polled.next_request);
+    if (std::exchange(first_, false) || polled.has_news) {
+      writer_.Write(ToByteBuffer(polled.message), &on_write_);
+    } else {
+      pausing_ = true;
+      pause_.Set(loop().queue(), std::chrono::system_clock::now() + limits::kWatchInterval,
+                 &on_pause_);
+    }
+  }
+
+  void OnWrite(bool ok) {
+    if (!ok) End(grpc::Status::CANCELLED);
+    Poll();
+  }
+
+  void Drain() override { End(ShuttingDown()); }
+
+  // The step under way finishes the call when it completes.
+  void End(grpc::Status status) {
+    if (ending_) return;
+    ending_ = std::move(status);
+    if (pausing_) pause_.Cancel();
+  }
+
+  void Finish(const grpc::Status& status) {
+    if (counted_) --service_.watchers_;
+    writer_.Finish(status, &on_finish_);
+  }
+
+  void Release() {
+    if (--last_tags_ == 0) delete this;
+  }
+
+  GrpcService& service_;
+  const Entry& entry_;
+  grpc::ServerContext context_;
+  grpc::ServerAsyncWriter<grpc::ByteBuffer> writer_{&context_};
+  grpc::ByteBuffer first_request_;
+  std::string request_;
+  absl::StatusOr<Polled> polled_;
+  grpc::Alarm pause_;
+  std::optional<grpc::Status> ending_;
+  bool counted_ = false;
+  bool first_ = true;
+  bool pausing_ = false;
+  // on_finish_ and on_done_, which come in either order.
+  int last_tags_ = 2;
+  GrpcTag on_arrival_ = [this](bool ok) { OnArrival(ok); };
+  GrpcTag on_write_ = [this](bool ok) { OnWrite(ok); };
+  GrpcTag on_pause_ = [this](bool) { Poll(); };
+  GrpcTag on_finish_ = [this](bool) { Release(); };
+  GrpcTag on_done_ = [this](bool) {
+    End(grpc::Status::CANCELLED);
+    Release();
+  };
+};
+
 void GrpcService::Add(const Method& method) {
   using ::grpc::internal::RpcMethod;
   entries_.push_back({method, static_cast<int>(entries_.size()), method.Path()});
   const Entry& entry = entries_.back();
-  AddMethod(new grpc::internal::RpcServiceMethod(
-      entry.path.c_str(), method.unary ? RpcMethod::NORMAL_RPC : RpcMethod::BIDI_STREAMING,
-      /*handler=*/nullptr));
+  RpcMethod::RpcType type = RpcMethod::NORMAL_RPC;
+  if (method.stream) type = RpcMethod::BIDI_STREAMING;
+  if (method.poll) type = RpcMethod::SERVER_STREAMING;
+  AddMethod(new grpc::internal::RpcServiceMethod(entry.path.c_str(), type,
+                                                 /*handler=*/nullptr));
   MarkMethodRaw(entry.index);
 }
 
@@ -230,8 +332,10 @@ void GrpcService::ServeOn(GrpcLoop& loop) {
   for (const Entry& entry : entries_) {
     if (entry.method.unary) {
       for (int i = 0; i < kWaitingUnaryCalls; ++i) new UnaryCall(loop, *this, entry);
-    } else {
+    } else if (entry.method.stream) {
       new StreamCall(loop, *this, entry);
+    } else {
+      new WatchCall(loop, *this, entry);
     }
   }
 }

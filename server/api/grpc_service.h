@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <string>
 
@@ -22,6 +23,7 @@ class GrpcService : public grpc::Service {
  private:
   class UnaryCall;
   class StreamCall;
+  class WatchCall;
 
   struct Entry {
     const Method& method;
@@ -31,6 +33,7 @@ class GrpcService : public grpc::Service {
   };
 
   std::deque<Entry> entries_;
+  std::atomic<size_t> watchers_ = 0;
 };
 
 }  // namespace playvane

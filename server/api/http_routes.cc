@@ -8,6 +8,7 @@
 #include "absl/strings/strip.h"
 #include "server/api/connect.h"
 #include "server/api/listen_address.h"
+#include "server/dashboard/files.h"
 
 namespace playvane {
 namespace {
@@ -43,10 +44,22 @@ HttpResponse PlainText(unsigned status, std::string text) {
 
 }  // namespace
 
-HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready) {
+HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready,
+                       std::function<std::string()> metrics) {
   std::map<std::string, HttpHandler, std::less<>> routes;
   for (const Method& method : methods) routes[method.Path()] = ConnectHandler(method);
+  for (const DashboardFile& file : DashboardFiles()) {
+    routes[file.path] = GetHandler([&file] {
+      return HttpResponse{.content_type = file.content_type,
+                          .body = std::string(file.body),
+                          .headers = {{"Content-Security-Policy", kDashboardPolicy}}};
+    });
+  }
   routes["/healthz"] = GetHandler([] { return PlainText(200, "ok\n"); });
+  routes["/metrics"] = GetHandler([metrics = std::move(metrics)] {
+    return HttpResponse{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                        .body = metrics()};
+  });
   routes["/readyz"] = GetHandler([ready = std::move(ready)] {
     return ready() ? PlainText(200, "ok\n") : PlainText(503, "the database is refusing writes\n");
   });

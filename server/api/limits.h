@@ -11,6 +11,10 @@ namespace playvane::limits {
 inline constexpr size_t kRequestsPerStream = 1'024;
 // Replies waiting for one stream's reader. Past this the stream is not read either.
 inline constexpr size_t kReplyBytesPerStream = size_t{4} << 20;
+// Open WatchShifts streams. Each polls the database, on threads that operators' queries share.
+inline constexpr size_t kWatchers = 64;
+// How long a watcher with nothing to read waits before the next poll.
+inline constexpr std::chrono::milliseconds kWatchInterval{100};
 // An error's text travels in a header, escaped to up to three times its size. Clients fail a call
 // whose headers pass 8 KiB, which would hide the real code.
 inline constexpr size_t kGrpcMessageBytes = 2'000;

@@ -4,6 +4,7 @@
 
 #include "health.pb.h"
 #include "server/api/play.h"
+#include "server/api/watch.h"
 #include "server/engine/worker_pool.h"
 #include "server/ops/queries.h"
 
@@ -97,7 +98,13 @@ MethodTable MakeMethodTable(Engine& engine, Queries& queries, WorkerPool& worker
       {ops("FitProfile"), OnEngine(engine, &Engine::FitProfile)},
       {ops("ListSessions"), OnWorkers(workers, queries, &Queries::ListSessions)},
       {ops("GetSession"), OnWorkers(workers, queries, &Queries::GetSession)},
+      {ops("ListGames"), OnWorkers(workers, queries, &Queries::ListGames)},
+      {ops("ListPlayers"), OnWorkers(workers, queries, &Queries::ListPlayers)},
+      {ops("GetTimeline"), OnWorkers(workers, queries, &Queries::GetTimeline)},
+      {ops("GetSummary"), OnWorkers(workers, queries, &Queries::GetSummary)},
+      {ops("Export"), OnWorkers(workers, queries, &Queries::Export)},
       {ops("ListShifts"), OnWorkers(workers, queries, &Queries::ListShifts)},
+      {.descriptor = ops("WatchShifts"), .poll = WatchShiftsHandler(queries, workers)},
       {health("Check"), HealthCheck(engine)},
   };
 }

@@ -47,22 +47,21 @@ std::string PlayFailure(uint64_t request_id, const absl::Status& status) {
   return response.SerializeAsString();
 }
 
-std::string PlayResult(uint64_t request_id, v1::PlayResponse::ResponseCase kind,
-                       absl::StatusOr<std::string> result) {
-  if (!result.ok()) return PlayFailure(request_id, result.status());
+void SendPlayResult(const StreamReply& reply, uint64_t request_id,
+                    v1::PlayResponse::ResponseCase kind, absl::StatusOr<std::string> result) {
+  if (!result.ok()) return reply(PlayFailure(request_id, result.status()), result.status().code());
   UnknownFieldSet fields;
   fields.AddVarint(v1::PlayResponse::kRequestIdFieldNumber, request_id);
   *fields.AddLengthDelimited(kind) = *std::move(result);
   std::string bytes;
   fields.SerializeToString(&bytes);
-  return bytes;
+  reply(std::move(bytes), absl::StatusCode::kOk);
 }
 
 }  // namespace
 
 StreamHandler PlayHandler(Engine& engine, UnaryHandler decide) {
-  return [&engine, decide = std::move(decide)](const std::string& bytes,
-                                               std::function<void(std::string)> reply,
+  return [&engine, decide = std::move(decide)](const std::string& bytes, StreamReply reply,
                                                std::function<void()> applied) {
     PlayEnvelope envelope = OpenEnvelope(bytes);
     const uint64_t id = envelope.request_id;
@@ -71,7 +70,7 @@ StreamHandler PlayHandler(Engine& engine, UnaryHandler decide) {
         engine.Ingest(
             std::move(envelope.request),
             [id, reply = std::move(reply)](absl::StatusOr<std::string> result) {
-              reply(PlayResult(id, v1::PlayResponse::kIngest, std::move(result)));
+              SendPlayResult(reply, id, v1::PlayResponse::kIngest, std::move(result));
             },
             std::move(applied));
         return;
@@ -81,13 +80,14 @@ StreamHandler PlayHandler(Engine& engine, UnaryHandler decide) {
                [id, reply = std::move(reply),
                 applied = std::move(applied)](absl::StatusOr<std::string> result) {
                  applied();
-                 reply(PlayResult(id, v1::PlayResponse::kDecide, std::move(result)));
+                 SendPlayResult(reply, id, v1::PlayResponse::kDecide, std::move(result));
                });
         return;
       case v1::PlayRequest::REQUEST_NOT_SET:
         applied();
-        reply(PlayFailure(id, absl::InvalidArgumentError(
-                                  "expected a PlayRequest with one of ingest and decide set")));
+        SendPlayResult(
+            reply, id, v1::PlayResponse::RESPONSE_NOT_SET,
+            absl::InvalidArgumentError("expected a PlayRequest with one of ingest and decide set"));
         return;
     }
   };

@@ -9,6 +9,7 @@
 #include "server/api/http_server.h"
 #include "server/api/listen_address.h"
 #include "server/api/methods.h"
+#include "server/api/metrics.h"
 #include "server/engine/worker_pool.h"
 #include "server/ops/queries.h"
 
@@ -34,11 +35,12 @@ struct Server::Parts {
   Parts(std::unique_ptr<Store> opened_store, std::unique_ptr<Engine> opened_engine)
       : store(std::move(opened_store)), engine(std::move(opened_engine)) {}
 
+  Metrics metrics;
   std::unique_ptr<Store> store;
   std::unique_ptr<Engine> engine;
   Queries queries{*engine, *store};
   WorkerPool workers{kQueryThreads};
-  MethodTable methods = MakeMethodTable(*engine, queries, workers);
+  MethodTable methods = metrics.Meter(MakeMethodTable(*engine, queries, workers));
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
 };
@@ -61,7 +63,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   parts->grpc = *std::move(grpc);
 
   const auto ready = std::bind_front(&Engine::Writable, parts->engine.get());
-  auto http = HttpServer::Start(*http_address, HttpRoutes(parts->methods, ready), threads);
+  const auto metrics = [&all = *parts] { return all.metrics.Render(all.engine->Stats()); };
+  auto http = HttpServer::Start(*http_address, HttpRoutes(parts->methods, ready, metrics), threads);
   if (!http.ok()) return http.status();
   parts->http = *std::move(http);
   return std::unique_ptr<Server>(new Server(std::move(parts)));

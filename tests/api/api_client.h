@@ -59,6 +59,12 @@ class ApiClient {
   using PlayStream = grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>;
   std::unique_ptr<PlayStream> Play(grpc::ClientContext& context);
 
+  using ShiftStream = grpc::ClientReader<v1::WatchShiftsResponse>;
+  std::unique_ptr<ShiftStream> Watch(grpc::ClientContext& context,
+                                     const v1::WatchShiftsRequest& request) {
+    return std::get<Ops>(stubs_).WatchShifts(&context, request);
+  }
+
   // Defines "town": look, talk, read and fight, with two distractions of each, and a neutral move.
   void PutTown();
 

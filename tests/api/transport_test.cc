@@ -1,5 +1,6 @@
 // The real ports in front of handlers that the test holds up, to reach moments that a real engine
 // passes through too quickly.
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -58,6 +59,7 @@ class TransportTest : public testing::Test {
   }
 
   HeldCalls held_;
+  std::atomic<int> polls_ = 0;
   const MethodTable methods_ = {
       {GameMethod("Ingest"),
        [this](const std::string&, const Reply<std::string>& reply) {
@@ -66,15 +68,28 @@ class TransportTest : public testing::Test {
       {GameMethod("Decide"),
        [](const std::string&, const Reply<std::string>& reply) { reply(std::string()); }},
       {.descriptor = GameMethod("Play"),
-       .stream = [this](const std::string&, const std::function<void(std::string)>& reply,
-                        const std::function<void()>& applied) {
-         applied();
-         held_.Hold([reply] { reply(""); });
+       .stream =
+           [this](const std::string&, const StreamReply& reply,
+                  const std::function<void()>& applied) {
+             applied();
+             held_.Hold([reply] { reply("", absl::StatusCode::kOk); });
+           }},
+      {.descriptor =
+           v1::PutGameRequest::descriptor()->file()->service(0)->FindMethodByName("WatchShifts"),
+       .poll = [this](const std::string&, const Reply<Polled>& reply) {
+         ++polls_;
+         v1::WatchShiftsResponse large;
+         large.mutable_cursor()->resize(size_t{1} << 20, 'x');
+         reply(Polled{.message = large.SerializeAsString(), .has_news = true});
        }}};
   const ListenAddress any_port_{"127.0.0.1", 0};
   std::unique_ptr<GrpcServer> grpc_ = GrpcServer::Start(any_port_, methods_, 1).value();
   std::unique_ptr<HttpServer> http_ =
-      HttpServer::Start(any_port_, HttpRoutes(methods_, [] { return false; }), 1).value();
+      HttpServer::Start(any_port_,
+                        HttpRoutes(
+                            methods_, [] { return false; }, [] { return ""; }),
+                        1)
+          .value();
   const std::string http_address_ = http_->address().ToString();
   ApiClient client_{grpc_->address().ToString()};
 };
@@ -142,6 +157,18 @@ TEST_F(TransportTest, AStreamIsNotReadPastItsLimitOfUnansweredRequests) {
   }
   EXPECT_TRUE(stream->Finish().ok());
   EXPECT_EQ(held_.most(), limits::kRequestsPerStream);
+}
+
+TEST_F(TransportTest, AWatcherThatDoesNotReadIsNotPolledFor) {
+  grpc::ClientContext context;
+  const auto stream = client_.Watch(context, {});
+  v1::WatchShiftsResponse message;
+  ASSERT_TRUE(stream->Read(&message));
+  // Each call turns the loop, which could poll every time.
+  for (int i = 0; i < 300; ++i) ASSERT_TRUE(client_.Call(&ApiClient::Game::Decide, "").status.ok());
+  EXPECT_LT(polls_, 30);
+  for (int i = 0; i < 30; ++i) ASSERT_TRUE(stream->Read(&message));
+  context.TryCancel();
 }
 
 TEST_F(TransportTest, AServerThatIsNotReadyIsStillAlive) {

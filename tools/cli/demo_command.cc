@@ -15,9 +15,11 @@ namespace {
 struct DemoFlags {
   std::string server = ServerOptions().grpc_address;
   uint64_t seed = 1;
+  std::string define;
 };
 
 absl::Status RunDemo(const DemoFlags& flags) {
+  if (!flags.define.empty()) return game::DefineTownWithHoldout(flags.server, flags.define);
   const absl::StatusOr<game::DemoRecord> record = game::PlayDemo(flags.server, flags.seed);
   if (!record.ok()) return record.status();
   const bool color = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
@@ -35,6 +37,10 @@ void AddDemoCommand(CLI::App& app) {
   command->add_option("--server", flags->server, "The server's gRPC address")
       ->type_name("HOST:PORT");
   command->add_option("--seed", flags->seed, "Seeds the bot's choices")->type_name("N");
+  command
+      ->add_option("--define", flags->define,
+                   "Only define the town, with a holdout, for `replay --bots`")
+      ->type_name("GAME");
 }
 
 }  // namespace playvane

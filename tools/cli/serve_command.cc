@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <csignal>
@@ -6,8 +7,8 @@
 #include <string>
 
 #include "absl/time/time.h"
+#include "server/api/logging.h"
 #include "server/api/server.h"
-#include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/commands.h"
 #include "tools/speed/slow_sync.h"
@@ -18,6 +19,7 @@ namespace {
 struct ServeFlags {
   ServerOptions server;
   std::string idle_timeout = absl::FormatDuration(server.engine.idle_timeout);
+  std::string log_format = isatty(STDERR_FILENO) != 0 ? "text" : "json";
 };
 
 absl::Status Serve(ServeFlags flags) {
@@ -36,11 +38,11 @@ absl::Status Serve(ServeFlags flags) {
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
   // Losing the log's reader must not end the server.
   std::signal(SIGPIPE, SIG_IGN);
-  spdlog::set_default_logger(spdlog::stderr_color_mt("playvane"));
+  StartLogging(flags.log_format == "json" ? LogFormat::kJson : LogFormat::kText);
 
   absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(flags.server);
   if (!server.ok()) return server.status();
-  spdlog::info("serving grpc={} http={} db={}", (*server)->grpc_address(),
+  spdlog::info("serving grpc={0} http={1} dashboard=http://{1}/ db={2}", (*server)->grpc_address(),
                (*server)->http_address(), flags.server.database);
 
   int received = 0;
@@ -71,6 +73,8 @@ void AddServeCommand(CLI::App& app) {
       ->add_option("--partitions", flags->server.sqlite.partitions,
                    "Partitions of a new database. An existing one keeps its own")
       ->type_name("N");
+  serve->add_option("--log-format", flags->log_format, "By default text on a terminal, else json")
+      ->check(CLI::IsMember({"text", "json"}));
   serve->add_flag_callback(
       "--no-background-fits", [flags] { flags->server.engine.background_fits = false; },
       "Fit games' profiles only on request, so that the same events give the same results");

@@ -1,6 +1,7 @@
 // The records that a Store keeps. Enumerations are numbered as in the API.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -59,6 +60,7 @@ struct PlayerRow {
   int phase = 0;
   uint64_t action_count = 0;
   std::string favorite;
+  int64_t first_ms = 0;
   std::string state;  // The model, its windows and its bandit.
 };
 
@@ -98,17 +100,42 @@ struct ShiftRow {
   int64_t alarm_ms = 0;
   std::string from_type;
   int kind = 0;
-  std::string evidence;  // A v1.Shift, with only the fields that explain the alarm.
+  uint32_t location = 0;  // A symbol.
+  std::string evidence;   // A v1.Shift, with only the fields that explain the alarm.
   int outcome = 0;
   std::string to_type;
   uint32_t distractions = 0;
   int64_t end_ms = 0;
 };
 
+// A running total for a game's summary. The engine says what `kind`, `a` and `b` stand for.
+struct TallyRow {
+  uint32_t game = 0;
+  int kind = 0;
+  uint32_t a = 0;
+  uint32_t b = 0;
+  double value = 0;
+};
+
+// Says which of a game's events one commit's checkpoint added, so that exports can resume.
+struct ManifestRow {
+  uint32_t game = 0;
+  uint64_t position = 0;
+  std::string data;
+};
+
+// Where a row stands in a list.
+struct Place {
+  int64_t time_ms = 0;
+  int64_t id = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
 // A row of a list, with the raw ids that it belongs to.
 template <typename Row>
 struct Listed {
-  uint64_t cursor = 0;
+  Place place;
   std::string player_id;
   std::string session_id;
   Row row;

@@ -9,6 +9,8 @@ namespace playvane {
 
 int64_t SqliteRow::Integer() { return sqlite3_column_int64(statement_, column_++); }
 
+void SqliteRow::ReadOne(double& field) { field = sqlite3_column_double(statement_, column_++); }
+
 absl::string_view SqliteRow::Bytes() {
   const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column_));
   return {data, static_cast<size_t>(sqlite3_column_bytes(statement_, column_++))};
@@ -44,6 +46,8 @@ absl::Status SqliteConnection::Script(const std::string& sql) {
   return sqlite3_exec(db_, sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK ? absl::OkStatus()
                                                                                 : Error();
 }
+
+int SqliteConnection::changes() const { return sqlite3_changes(db_); }
 
 absl::StatusOr<int64_t> SqliteConnection::Scalar(const char* sql) {
   int64_t value = 0;
@@ -108,6 +112,10 @@ void SqliteConnection::BindInteger(sqlite3_stmt* statement, int index, int64_t v
 
 void SqliteConnection::Bind(sqlite3_stmt* statement, int index, const std::string& text) {
   sqlite3_bind_text64(statement, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8);
+}
+
+void SqliteConnection::Bind(sqlite3_stmt* statement, int index, double value) {
+  sqlite3_bind_double(statement, index, value);
 }
 
 void SqliteConnection::Bind(sqlite3_stmt* statement, int index, Blob blob) {

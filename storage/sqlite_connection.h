@@ -40,6 +40,7 @@ class SqliteRow {
   void ReadOne(T& field) {
     field = static_cast<T>(Integer());
   }
+  void ReadOne(double& field);
   void ReadOne(std::string& field) { field = std::string(Bytes()); }
 
   sqlite3_stmt* statement_;
@@ -76,6 +77,9 @@ class SqliteConnection {
         sql, [](SqliteRow&) { return absl::OkStatus(); }, parameters...);
   }
 
+  // The number of rows that the last statement changed.
+  int changes() const;
+
   // The first column of the last row, or zero.
   absl::StatusOr<int64_t> Scalar(const char* sql);
 
@@ -98,6 +102,7 @@ class SqliteConnection {
   }
   static void BindInteger(sqlite3_stmt* statement, int index, int64_t value);
   static void Bind(sqlite3_stmt* statement, int index, const std::string& text);
+  static void Bind(sqlite3_stmt* statement, int index, double value);
   static void Bind(sqlite3_stmt* statement, int index, Blob blob);
 
   sqlite3* db_;

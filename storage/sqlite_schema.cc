@@ -36,8 +36,11 @@ CREATE TABLE symbols (
 CREATE TABLE player_rows (
   id INTEGER PRIMARY KEY, game INTEGER NOT NULL, key_high INTEGER NOT NULL,
   key_low INTEGER NOT NULL, journal_position INTEGER NOT NULL, phase INTEGER NOT NULL,
-  action_count INTEGER NOT NULL, favorite TEXT NOT NULL, state BLOB NOT NULL);
+  action_count INTEGER NOT NULL, favorite TEXT NOT NULL, first_ms INTEGER NOT NULL,
+  state BLOB NOT NULL);
 CREATE INDEX player_keys ON player_rows (key_high);
+CREATE INDEX players_by_phase ON player_rows (game, phase, first_ms);
+CREATE INDEX players_by_favorite ON player_rows (game, favorite, phase, first_ms);
 
 CREATE TABLE session_rows (
   id INTEGER PRIMARY KEY, player INTEGER NOT NULL, game INTEGER NOT NULL, key INTEGER NOT NULL,
@@ -45,8 +48,7 @@ CREATE TABLE session_rows (
   event_count INTEGER NOT NULL, action_count INTEGER NOT NULL, start_ms INTEGER NOT NULL,
   last_event_ms INTEGER NOT NULL, state BLOB NOT NULL);
 CREATE UNIQUE INDEX session_keys ON session_rows (player, key);
-CREATE INDEX sessions_by_age ON session_rows (game, id & 0xffffffffffff);
-CREATE INDEX live_sessions ON session_rows (id) WHERE status = 1;
+CREATE INDEX sessions_by_state ON session_rows (game, status, phase, start_ms);
 
 CREATE TABLE chunks (
   session INTEGER NOT NULL, first_seq INTEGER NOT NULL, first_order INTEGER NOT NULL,
@@ -57,8 +59,20 @@ CREATE TABLE shift_rows (
   game INTEGER NOT NULL, session INTEGER NOT NULL, seq INTEGER NOT NULL,
   action_index INTEGER NOT NULL, alarm_ms INTEGER NOT NULL, from_type TEXT NOT NULL,
   outcome INTEGER NOT NULL, to_type TEXT NOT NULL, distractions INTEGER NOT NULL,
-  end_ms INTEGER NOT NULL, kind INTEGER NOT NULL, evidence BLOB NOT NULL, UNIQUE (player, number));
-CREATE INDEX shifts_by_age ON shift_rows (game);
+  end_ms INTEGER NOT NULL, kind INTEGER NOT NULL, location INTEGER NOT NULL,
+  evidence BLOB NOT NULL, version INTEGER NOT NULL, UNIQUE (player, number));
+CREATE INDEX shifts_by_outcome ON shift_rows (game, kind, outcome, alarm_ms);
+CREATE INDEX shifts_by_origin ON shift_rows (game, from_type, kind, outcome, alarm_ms);
+CREATE INDEX shifts_by_destination ON shift_rows (game, to_type, kind, outcome, alarm_ms);
+CREATE INDEX shifts_by_version ON shift_rows (game, version);
+
+CREATE TABLE tallies (
+  game INTEGER NOT NULL, kind INTEGER NOT NULL, a INTEGER NOT NULL, b INTEGER NOT NULL,
+  value REAL NOT NULL, PRIMARY KEY (game, kind, a, b)) WITHOUT ROWID;
+
+CREATE TABLE manifests (
+  game INTEGER NOT NULL, position INTEGER NOT NULL, data BLOB NOT NULL,
+  PRIMARY KEY (game, position));
 
 CREATE VIEW players AS
 SELECT g.id AS game, n.text AS player_id,

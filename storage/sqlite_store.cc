@@ -10,7 +10,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "storage/sqlite_commit.h"
 #include "storage/sqlite_connection.h"
+#include "storage/sqlite_lists.h"
+#include "storage/sqlite_rows.h"
 #include "storage/sqlite_schema.h"
 #include "storage/try.h"
 
@@ -21,46 +24,6 @@ namespace {
 constexpr auto kReadLimit = std::chrono::seconds(5);
 // An id's partition has 15 bits, and the writer visits every partition for each commit.
 constexpr uint32_t kMaxPartitions = 4096;
-
-#define PLAYER_COLUMNS \
-  "id, game, key_high, key_low, journal_position, phase, action_count, favorite, state"
-#define SESSION_COLUMNS                                                                   \
-  "id, player, game, key, status, phase, next_seq, event_count, action_count, start_ms, " \
-  "last_event_ms, state"
-#define SHIFT_COLUMNS                                                                         \
-  "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
-  "distractions, end_ms, kind, evidence"
-#define EDITION_SELECT                                                                        \
-  "SELECT g.game, number, id, record, e.profile_version, coalesce(profile, '') FROM games g " \
-  "CROSS JOIN editions e ON e.game = g.game "                                                 \
-  "LEFT JOIN profiles p ON p.game = g.game AND p.profile_version = e.profile_version "
-
-void ReadRow(SqliteRow& in, SymbolRow& row) { in.Read(row.game, row.number, row.kind, row.text); }
-void ReadRow(SqliteRow& in, EditionRow& row) {
-  in.Read(row.game, row.number, row.game_id, row.record, row.profile_version, row.profile);
-}
-void ReadRow(SqliteRow& in, NameRow& row) { in.Read(row.serial); }
-void ReadRow(SqliteRow& in, PlayerRow& row) {
-  in.Read(row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
-          row.action_count, row.favorite, row.state);
-}
-void ReadRow(SqliteRow& in, SessionRow& row) {
-  in.Read(row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq,
-          row.event_count, row.action_count, row.start_ms, row.last_event_ms, row.state);
-}
-void ReadRow(SqliteRow& in, ChunkRow& row) {
-  in.Read(row.session, row.first_seq, row.first_order, row.data);
-}
-void ReadRow(SqliteRow& in, ShiftRow& row) {
-  in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
-          row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind,
-          row.evidence);
-}
-template <typename Row>
-void ReadRow(SqliteRow& in, Listed<Row>& listed) {
-  in.Read(listed.cursor, listed.player_id, listed.session_id);
-  ReadRow(in, listed.row);
-}
 
 // Holds FILE-lock for as long as it lives. The lock is on a file of its own because closing any
 // descriptor of the database would drop SQLite's POSIX locks on it.
@@ -123,18 +86,7 @@ class SqliteStore final : public Store {
 
   const Layout& layout() const override { return layout_; }
 
-  absl::Status Write(const Commit& commit) override {
-    return writer_->Transact([&] {
-      // Trimming first lets the new row reuse the freed pages.
-      if (commit.trim_before != 0) {
-        PV_TRY(writer_->Run("DELETE FROM journal WHERE position < ?", commit.trim_before));
-      }
-      PV_TRY(
-          writer_->Run("INSERT INTO journal VALUES (?, ?)", commit.position, Blob{commit.journal}));
-      PV_TRY(WriteRecords(commit));
-      return WriteCheckpoint(commit);
-    });
-  }
+  absl::Status Write(const Commit& commit) override { return WriteCommit(*writer_, commit); }
 
   absl::Status ReadJournal(JournalVisitor visit) override {
     return WithReader([&](SqliteConnection& db) {
@@ -148,7 +100,7 @@ class SqliteStore final : public Store {
   }
 
   absl::StatusOr<uint64_t> LastName() override {
-    PV_ASSIGN(const auto last, One<NameRow>("SELECT coalesce(max(serial), 0) FROM names"));
+    PV_ASSIGN(const auto last, One<NameRow>("SELECT coalesce(max(serial), 0), '' FROM names"));
     return last->serial;
   }
 
@@ -168,7 +120,9 @@ class SqliteStore final : public Store {
   }
 
   Rows<SessionRow> LiveSessions() override {
-    return All<SessionRow>("SELECT " SESSION_COLUMNS " FROM session_rows WHERE status = 1");
+    return All<SessionRow>(
+        "SELECT " SESSION_COLUMNS
+        " FROM session_rows WHERE game IN (SELECT game FROM games) AND status = 1");
   }
 
   MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) override {
@@ -208,79 +162,46 @@ class SqliteStore final : public Store {
         session, first_seq, end_seq);
   }
 
+  Rows<Listed<PlayerRow>> ListPlayers(const Page& page) override {
+    return List(ListPlayerRows, page);
+  }
   Rows<Listed<SessionRow>> ListSessions(const Page& page) override {
-    return All<Listed<SessionRow>>(
-        "SELECT id & 0xffffffffffff, p.text, n.text, " SESSION_COLUMNS
-        " FROM session_rows "
-        "JOIN names p ON p.serial = player & 0xffffffffffff "
-        "JOIN names n ON n.serial = id & 0xffffffffffff "
-        "WHERE game = ? AND id & 0xffffffffffff < ? ORDER BY id & 0xffffffffffff DESC LIMIT ?",
-        page.game, page.after == 0 ? MakeId(1, 0) : page.after, page.size);
+    return List(ListSessionRows, page);
+  }
+  Rows<Listed<ShiftRow>> ListShifts(const Page& page) override { return List(ListShiftRows, page); }
+
+  Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) override {
+    return All<Listed<ShiftRow>>("SELECT alarm_ms, version, " LISTED_SHIFTS
+                                 "WHERE game = ? AND version > ? ORDER BY version LIMIT ?",
+                                 game, after_version, most);
   }
 
-  Rows<Listed<ShiftRow>> ListShifts(const Page& page, bool include_unmet) override {
-    return All<Listed<ShiftRow>>("SELECT cursor, p.text, n.text, " SHIFT_COLUMNS
-                                 " FROM shift_rows "
-                                 "JOIN names p ON p.serial = player & 0xffffffffffff "
-                                 "JOIN names n ON n.serial = session & 0xffffffffffff "
-                                 "WHERE game = ? AND cursor > ? AND (kind = 1 OR ?) "
-                                 "ORDER BY cursor LIMIT ?",
-                                 page.game, page.after, include_unmet, page.size);
+  absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) override {
+    PV_ASSIGN(
+        const auto last,
+        One<NameRow>("SELECT coalesce(max(version), 0), '' FROM shift_rows WHERE game = ?", game));
+    return last->serial;
+  }
+
+  Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
+    return All<TallyRow>(
+        "SELECT game, kind, a, b, value FROM tallies WHERE game = ? AND kind = ? AND value != 0 "
+        "ORDER BY value DESC, a, b LIMIT ?",
+        game, kind, most);
+  }
+
+  MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) override {
+    return One<ManifestRow>(
+        "SELECT game, position, data FROM manifests WHERE game = ? AND position >= ? "
+        "ORDER BY position LIMIT 1",
+        game, position);
+  }
+
+  MaybeRow<NameRow> FindName(Id id) override {
+    return One<NameRow>("SELECT serial, text FROM names WHERE serial = ?", SerialOf(id));
   }
 
  private:
-  absl::Status WriteRecords(const Commit& commit) {
-    for (const NameRow& row : commit.names) {
-      PV_TRY(writer_->Run("INSERT INTO names VALUES (?, ?)", row.serial, row.text));
-    }
-    for (const SymbolRow& row : commit.symbols) {
-      PV_TRY(writer_->Run("INSERT INTO symbols VALUES (?, ?, ?, ?)", row.game, row.number, row.kind,
-                          row.text));
-    }
-    for (const EditionRow& row : commit.editions) {
-      PV_TRY(writer_->Run("INSERT OR IGNORE INTO games VALUES (?, ?)", row.game, row.game_id));
-      PV_TRY(writer_->Run("INSERT INTO editions VALUES (?, ?, ?, ?)", row.game, row.number,
-                          Blob{row.record}, row.profile_version));
-      if (row.profile.empty()) continue;
-      PV_TRY(writer_->Run("INSERT INTO profiles VALUES (?, ?, ?)", row.game, row.profile_version,
-                          Blob{row.profile}));
-    }
-    for (const ShiftRow& row : commit.shifts) {
-      PV_TRY(writer_->Run("INSERT INTO shift_rows (" SHIFT_COLUMNS
-                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14) "
-                          "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, "
-                          "distractions = ?11, end_ms = ?12",
-                          row.player, row.number, row.game, row.session, row.seq, row.action_index,
-                          row.alarm_ms, row.from_type, row.outcome, row.to_type, row.distractions,
-                          row.end_ms, row.kind, Blob{row.evidence}));
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status WriteCheckpoint(const Commit& commit) {
-    for (const PlayerRow& row : commit.players) {
-      PV_TRY(writer_->Run(
-          "INSERT INTO player_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9) "
-          "ON CONFLICT (id) DO UPDATE SET journal_position = ?5, phase = ?6, action_count = ?7, "
-          "favorite = ?8, state = ?9",
-          row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
-          row.action_count, row.favorite, Blob{row.state}));
-    }
-    for (const SessionRow& row : commit.sessions) {
-      PV_TRY(writer_->Run(
-          "INSERT INTO session_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
-          "ON CONFLICT (id) DO UPDATE SET status = ?5, phase = ?6, next_seq = ?7, "
-          "event_count = ?8, action_count = ?9, last_event_ms = ?11, state = ?12",
-          row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq,
-          row.event_count, row.action_count, row.start_ms, row.last_event_ms, Blob{row.state}));
-    }
-    for (const ChunkRow& row : commit.chunks) {
-      PV_TRY(writer_->Run("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?)", row.session,
-                          row.first_seq, row.first_order, Blob{row.data}));
-    }
-    return absl::OkStatus();
-  }
-
   absl::Status WithReader(absl::FunctionRef<absl::Status(SqliteConnection&)> read) {
     std::unique_ptr<SqliteConnection> db;
     if (std::lock_guard lock(readers_mutex_); !readers_.empty()) {
@@ -300,15 +221,15 @@ class SqliteStore final : public Store {
   template <typename Row, typename... Parameters>
   Rows<Row> All(const char* sql, const Parameters&... parameters) {
     std::vector<Row> rows;
-    PV_TRY(WithReader([&](SqliteConnection& db) {
-      return db.Query(
-          sql,
-          [&](SqliteRow& in) {
-            ReadRow(in, rows.emplace_back());
-            return absl::OkStatus();
-          },
-          parameters...);
-    }));
+    PV_TRY(WithReader([&](SqliteConnection& db) { return Collect(db, rows, sql, parameters...); }));
+    return rows;
+  }
+
+  template <typename Row>
+  Rows<Row> List(absl::Status (*list)(SqliteConnection&, const Page&, std::vector<Row>&),
+                 const Page& page) {
+    std::vector<Row> rows;
+    PV_TRY(WithReader([&](SqliteConnection& db) { return list(db, page, rows); }));
     return rows;
   }
 

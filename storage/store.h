@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,15 +33,26 @@ struct Commit {
   std::vector<PlayerRow> players;
   std::vector<SessionRow> sessions;
   std::vector<ChunkRow> chunks;
+  std::vector<ManifestRow> manifests;
+  std::vector<TallyRow> tallies;  // Added to the stored values.
   // Journal rows below this position are deleted. Zero deletes none.
   uint64_t trim_before = 0;
 };
 
-// Asks for at most `size` rows of a game, past the row whose cursor is `after`. Zero starts a list.
+// Asks for at most `size` of a game's rows that lie strictly between two places. A filter that is
+// empty, or that the list does not have, lets every row through.
 struct Page {
   uint32_t game = 0;
-  uint64_t after = 0;
   int size = 0;
+  bool newest_first = true;
+  Place low{std::numeric_limits<int64_t>::min()};
+  Place high{std::numeric_limits<int64_t>::max()};
+  Id player = 0;
+  std::string type;  // A player's favourite, or either end of a shift.
+  std::vector<int> statuses;
+  std::vector<int> phases;
+  std::vector<int> kinds;
+  std::vector<int> outcomes;
 };
 
 // Durable state. One thread calls Write. Any thread may read, and sees every finished Write.
@@ -78,10 +90,19 @@ class Store {
   // The chunks, in order, that hold a session's events from `first_seq` up to `end_seq`.
   virtual Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) = 0;
 
-  // Newest first.
+  // Each takes time in proportion to the page, or to the player's rows, and not to the table.
+  virtual Rows<Listed<PlayerRow>> ListPlayers(const Page& page) = 0;
   virtual Rows<Listed<SessionRow>> ListSessions(const Page& page) = 0;
-  // Oldest first.
-  virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page, bool include_unmet) = 0;
+  virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page) = 0;
+  // Every write of a shift gives it the game's next version, which is its place's id here.
+  virtual Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) = 0;
+  virtual absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) = 0;
+  // Largest first.
+  virtual Rows<TallyRow> Tallies(uint32_t game, int kind, int most) = 0;
+  // The game's first manifest at `position` or later.
+  virtual MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) = 0;
+  // The raw id of a player or session.
+  virtual MaybeRow<NameRow> FindName(Id id) = 0;
 };
 
 }  // namespace playvane

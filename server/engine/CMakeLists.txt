@@ -4,7 +4,8 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 playvane_library(engine
   SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc
-          fitter.cc history.cc ids.cc ingestion.cc journal.cc memory.cc partition.cc player.cc
+          fitter.cc history.cc ids.cc ingestion.cc journal.cc manifest.cc memory.cc
+          tallies.cc partition.cc player.cc
           profile_message.cc slow_lanes.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
           writer.cc
   DEPS playvane_messages playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set

@@ -46,6 +46,11 @@ v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& 
     distraction.set_id(std::string(vocabulary.Text({.symbol = item.id})));
     distraction.set_type(edition.TypeName(item.type));
   }
+  const bool shadow = edition.record().game().rollout().shadow();
+  if (!decision.place.empty() && (shadow || edition.GroupOf(model.seed()) == v1::GROUP_HOLDOUT)) {
+    response.mutable_would_place()->Swap(response.mutable_place());
+    response.set_reason(shadow ? v1::REASON_SHADOW : v1::REASON_HOLDOUT);
+  }
   if (!request.explain()) return response;
   std::vector<ArmView> arms = model.Explain(edition.rules(), setting);
   std::ranges::stable_sort(arms, std::greater(), [](auto& arm) { return arm.mean + arm.bonus; });
@@ -70,6 +75,7 @@ v1::GetPlayerResponse DescribePlayer(const Edition& edition, const PlayerModel& 
   }
   response.set_favorite(edition.TypeName(estimate.favorite));
   response.set_confidence(estimate.confidence);
+  response.set_group(edition.GroupOf(model.seed()));
   response.set_action_count(model.action_count());
   response.set_phase(static_cast<v1::Phase>(model.phase(rules)));
   return response;

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "server/engine/activity.h"
 #include "server/engine/edition.h"
 #include "server/engine/ids.h"
 #include "server/engine/vocabulary.h"
@@ -24,6 +25,7 @@ class Game {
   uint32_t number() const { return number_; }
   const IdHasher& hasher() const { return hasher_; }
   Vocabulary& vocabulary() { return vocabulary_; }
+  Activity& activity() { return activity_; }
 
   // The latest edition.
   std::shared_ptr<const Edition> edition() const {
@@ -38,6 +40,7 @@ class Game {
   const uint32_t number_;
   const IdHasher hasher_;
   Vocabulary vocabulary_;
+  Activity activity_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Edition> edition_;
 };

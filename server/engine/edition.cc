@@ -5,6 +5,7 @@
 
 #include "server/engine/definition.h"
 #include "server/engine/profile_message.h"
+#include "server/model/random.h"
 
 namespace playvane {
 namespace {
@@ -51,7 +52,7 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
   rules_.bandit = BanditRulesOf(game.bandit());
   for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
     for (const std::string& type : *types) {
-      type_symbols_[type] = vocabulary.Define(NameKind::kType, type);
+      named_.insert(type_symbols_[type] = vocabulary.Define(NameKind::kType, type));
     }
   }
   for (int slot = 0; slot < rules_.slots; ++slot) {
@@ -77,6 +78,14 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
         }));
   }
   rules_.detector = DetectorRulesOf(game.detector(), *rules_.profile);
+}
+
+v1::Group Edition::GroupOf(uint64_t seed) const {
+  // A stream of its own, so that the group has nothing to do with how the player's ties break.
+  constexpr uint64_t kHoldoutStream = ~uint64_t{0};
+  const bool held =
+      SplitMix(SubSeed(seed, kHoldoutStream)).Uniform() < record_.game().rollout().holdout();
+  return held ? v1::GROUP_HOLDOUT : v1::GROUP_TREATMENT;
 }
 
 std::string Edition::TypeName(int slot) const {

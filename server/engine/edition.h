@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "playvane/stored/v1/stored.pb.h"
 #include "playvane/v1/profile.pb.h"
@@ -39,6 +40,10 @@ class Edition {
   }
   // The slot of an action type or of a distraction's type, and kNeutral for any other symbol.
   int Slot(uint32_t symbol) const { return symbol < slots_.size() ? slots_[symbol] : kNeutral; }
+  // Whether the definition names the type, as an action type or a neutral one.
+  bool Names(uint32_t symbol) const { return named_.contains(symbol); }
+  // The experiment group of the player who has this seed.
+  v1::Group GroupOf(uint64_t seed) const;
   // Empty for kNeutral.
   std::string TypeName(int slot) const;
   // Each slot's type, or an empty name if the definition has dropped it.
@@ -56,6 +61,7 @@ class Edition {
   v1::Profile profile_;
   Rules rules_;
   absl::flat_hash_map<std::string, uint32_t> type_symbols_;
+  absl::flat_hash_set<uint32_t> named_;
   std::vector<uint8_t> slots_;
 };
 

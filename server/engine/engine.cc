@@ -20,6 +20,9 @@ namespace {
 
 // Checkpointing this many players takes some tens of milliseconds.
 constexpr size_t kCheapCheckpointPlayers = 2000;
+// So polling causes at most 500 checkpoints of a player each second.
+constexpr int64_t kFreshenNsPerPlayer = 2'000'000;
+constexpr int64_t kFreshenBurstNs = 10'000'000'000;
 
 // What a request about one player is about.
 struct Subject {
@@ -137,9 +140,14 @@ void Engine::Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply) 
   AskPlayer(std::move(request), std::move(reply),
             [](const v1::DecideRequest& asked, Game& game, const Edition& edition,
                const PlayerModel* model) -> absl::StatusOr<v1::DecideResponse> {
-              if (model != nullptr) return DecisionFor(asked, edition, game.vocabulary(), *model);
               v1::DecideResponse response;
               response.set_reason(v1::REASON_UNKNOWN_PLAYER);
+              if (model != nullptr)
+                response = DecisionFor(asked, edition, game.vocabulary(), *model);
+              game.activity().Count([&](GameStats& stats) {
+                ++stats.decisions;
+                stats.distractions += response.place_size();
+              });
               return response;
             });
 }
@@ -200,10 +208,36 @@ void Engine::FitProfile(const v1::FitProfileRequest& request,
 
 bool Engine::Writable() const { return writer_->ForWriting().ok(); }
 
+EngineStats Engine::Stats() const {
+  EngineStats stats = writer_->Stats();
+  stats.queued_bytes = queued_bytes_;
+  const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForReading();
+  if (!memory.ok()) return stats;
+  for (const auto& partition : (*memory)->partitions) {
+    const Partition::Ownership ownership = partition->Lock();
+    stats.players_in_memory += partition->players();
+    stats.live_sessions += partition->live_sessions();
+  }
+  for (uint32_t number = 1; Game* game = (*memory)->catalog.Find(number); ++number) {
+    GameStats& figures = stats.games.emplace_back(game->activity().stats());
+    const std::shared_ptr<const Edition> edition = game->edition();
+    figures.id = edition->record().game().id();
+    figures.profile_version = edition->profile().version();
+  }
+  return stats;
+}
+
 absl::Status Engine::Checkpoint() { return writer_->Checkpoint(); }
 
 absl::Duration Engine::Freshen() {
-  if (writer_->dirty_players() <= kCheapCheckpointPlayers) Checkpoint().IgnoreError();
+  const size_t players = writer_->dirty_players();
+  const int64_t start = std::chrono::steady_clock::now().time_since_epoch().count();
+  if (players > 0 && players <= kCheapCheckpointPlayers && start >= next_freshen_ns_) {
+    // Callers who poll get a small share of the writer's time, beyond a short burst.
+    next_freshen_ns_ = std::max(next_freshen_ns_.load(), start - kFreshenBurstNs) +
+                       static_cast<int64_t>(players) * kFreshenNsPerPlayer;
+    Checkpoint().IgnoreError();
+  }
   return writer_->CheckpointLag();
 }
 

@@ -11,6 +11,7 @@
 #include "playvane/v1/game_service.pb.h"
 #include "playvane/v1/ops_service.pb.h"
 #include "server/engine/engine_options.h"
+#include "server/engine/engine_stats.h"
 
 namespace playvane {
 
@@ -49,6 +50,8 @@ class Engine {
   // False while the store is refusing commits.
   bool Writable() const;
 
+  EngineStats Stats() const;
+
   // Waits until the checkpointed tables hold every event applied so far.
   absl::Status Checkpoint();
   // Brings the checkpointed tables up to date if that is cheap. Returns how far behind they are.
@@ -67,6 +70,7 @@ class Engine {
   Store& store_;
   const EngineOptions options_;
   std::atomic<size_t> queued_bytes_ = 0;
+  std::atomic<int64_t> next_freshen_ns_ = 0;
   // Destroyed in reverse, so that the loaders' calls still reach the writer and the fitter.
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<Fitter> fitter_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <protozero/pbf_writer.hpp>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -66,7 +67,13 @@ absl::StatusOr<bool> Ingestion::Advance(Store* store) {
     PV_ASSIGN(const bool applied, ApplyEntry(request_.entries[next_entry_], store, ack));
     if (!applied) return false;
     Respond(ack);
+    NoteRejections(request_.entries[next_entry_], ack);
   }
+  game_->activity().Count([&](GameStats& stats) {
+    stats.events += accepted_;
+    stats.duplicates += duplicates_;
+    stats.rejected += rejected_;
+  });
   return true;
 }
 
@@ -166,6 +173,7 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Pla
       ack.rejected.emplace_back(session->next_seq, Explain(event.fault, bytes));
     }
     if (event.kind == Event::Kind::kAction) ++actions_;
+    if (event.fault == Fault::kNone) ++accepted_;
     session = &partition.Apply(player, *session, event, *edition_, time_ms_);
   }
   ack.next_seq = session->next_seq;
@@ -199,6 +207,19 @@ absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
                       }));
   std::ranges::sort(ack.rejected);
   return absl::OkStatus();
+}
+
+void Ingestion::NoteRejections(const WireEntry& entry, const Ack& ack) {
+  duplicates_ += ack.duplicates;
+  rejected_ += ack.rejected.size();
+  const auto shown = [](absl::string_view id) {
+    return std::string(CheckName("", id).ok() ? id : "");
+  };
+  for (const auto& [seq, reason] :
+       std::span(ack.rejected).last(std::min(ack.rejected.size(), Activity::kRejectionsKept))) {
+    game_->activity().Reject(
+        {shown(entry.player_id), shown(entry.session_id), seq, reason, time_ms_});
+  }
 }
 
 void Ingestion::Respond(const Ack& ack) {

@@ -48,6 +48,7 @@ class Ingestion {
                       Session* session, Ack& ack);
   absl::Status CompareResent(const WireEntry& entry, uint64_t end_seq, const History& history,
                              Store& store, Ack& ack);
+  void NoteRejections(const WireEntry& entry, const Ack& ack);
   void Respond(const Ack& ack);
 
   const std::shared_ptr<Memory> memory_;
@@ -57,6 +58,9 @@ class Ingestion {
   Game* game_ = nullptr;
   std::shared_ptr<const Edition> edition_;
   size_t next_entry_ = 0;
+  uint64_t accepted_ = 0;
+  uint64_t duplicates_ = 0;
+  uint64_t rejected_ = 0;
   uint64_t actions_ = 0;
   std::string response_;
 };

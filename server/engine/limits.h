@@ -35,6 +35,8 @@ inline constexpr size_t kLiveSessionsPerPlayer = 16;
 inline constexpr size_t kQueuedBytes = size_t{128} << 20;
 // A slow detector's backlog, for each game: minutes of work, and a small part of kQueuedBytes.
 inline constexpr size_t kSlowQueuedBytes = size_t{8} << 20;
+// A timeline applies all of a player's events again, which takes a few seconds for this many.
+inline constexpr uint64_t kTimelineEvents = 10'000'000;
 // Rows in one page of a list.
 inline constexpr int kPageSize = 1'000;
 

@@ -135,7 +135,10 @@ absl::StatusOr<std::shared_ptr<Memory>> Memory::Recover(Store& store) {
     memory->first_position = position + 1;
     return replay.ReadRow(position, row);
   }));
-  for (const auto& partition : memory->partitions) partition->set_position(memory->first_position);
+  for (const auto& partition : memory->partitions) {
+    partition->set_position(memory->first_position);
+    partition->CountLiveSessions();
+  }
   return memory;
 }
 

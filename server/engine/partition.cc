@@ -59,6 +59,7 @@ Player& Partition::OpenPlayer(const Game& game, const PlayerKey& key, absl::stri
 
 Session& Partition::OpenSession(Player& player, uint64_t key, absl::string_view id) {
   Session& session = player.Open(MakeId(index_, catalog_.AddName(id)), key);
+  ++live_sessions_;
   journal_.OpenSession(player.id(), session.id, key);
   return session;
 }
@@ -67,7 +68,9 @@ Session& Partition::Apply(Player& player, Session& session, const Event& event,
                           const Edition& edition, int64_t time_ms) {
   journal_.Append(player.id(), session.id, event, time_ms, edition.number());
   MarkDirty(player);
+  live_sessions_ -= player.live().size();
   Session& applied = player.Apply(session, event, edition, time_ms, shifts_);
+  live_sessions_ += player.live().size();
   if (event.kind == Event::Kind::kEnd || event.kind == Event::Kind::kExpiry) {
     ++player.closings;
     ++closings_;
@@ -99,7 +102,27 @@ void Partition::Expire(Player& player, uint64_t session, int64_t time_ms) {
         *catalog_.Find(player.game())->edition(), time_ms);
 }
 
-void Partition::Drain(Commit& commit, size_t players) {
+void Partition::CountShift(const ShiftRow& shift, TallyChanges& tallies) {
+  Game& game = *catalog_.Find(shift.game);
+  const auto outcome = static_cast<Outcome>(shift.outcome);
+  tallies.Add(shift.game, Tally::kOutcome, shift.kind, shift.outcome, 1);
+  if (static_cast<ShiftKind>(shift.kind) == ShiftKind::kUnmet) {
+    return game.activity().Count(
+        [&](GameStats& stats) { stats.unmet += outcome == Outcome::kOpen; });
+  }
+  // In Outcome's order.
+  constexpr std::array kCounts = {&GameStats::alarms, &GameStats::confirmed, &GameStats::dismissed,
+                                  &GameStats::unresolved};
+  game.activity().Count([&](GameStats& stats) { ++(stats.*kCounts.at(shift.outcome)); });
+  if (outcome == Outcome::kOpen) tallies.Add(shift.game, Tally::kLocation, shift.location, 0, 1);
+  if (outcome == Outcome::kConfirmed) {
+    tallies.Add(shift.game, Tally::kFlow, game.vocabulary().Find(NameKind::kType, shift.from_type),
+                game.vocabulary().Find(NameKind::kType, shift.to_type), 1);
+  }
+}
+
+void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
+  for (const ShiftRow& shift : shifts_) CountShift(shift, tallies);
   journal_.MoveTo(index_, commit.journal);
   std::ranges::move(shifts_, std::back_inserter(commit.shifts));
   shifts_.clear();
@@ -115,7 +138,7 @@ void Partition::Drain(Commit& commit, size_t players) {
     player->dirty_since = 0;
     closings_ -= std::exchange(player->closings, 0);
     player->saving = true;
-    player->Save(*catalog_.Find(player->game())->edition(), commit);
+    player->Save(*catalog_.Find(player->game())->edition(), commit, tallies);
   }
 }
 
@@ -136,6 +159,11 @@ void Partition::MarkDirty(Player& player) {
   if (player.dirty_since != 0) return;
   player.dirty_since = position_;
   dirty_.push_back(&player);
+}
+
+void Partition::CountLiveSessions() {
+  live_sessions_ = 0;
+  for (const auto& [key, player] : players_) live_sessions_ += player->live().size();
 }
 
 bool Partition::Shed(Player& player) {

@@ -58,9 +58,10 @@ class alignas(64) Partition {
   // Moves the uncommitted changes into `commit`, with a checkpoint of up to `players` of the
   // players that have waited longest for one. Call Saved once a commit with a checkpoint has
   // succeeded.
-  void Drain(Commit& commit, size_t players);
+  void Drain(Commit& commit, TallyChanges& tallies, size_t players);
   void Saved();
   size_t players() const { return players_.size(); }
+  size_t live_sessions() const { return live_sessions_; }
   size_t dirty_players() const { return dirty_.size(); }
   // Sessions that are over, and stay in memory only until their checkpoint.
   size_t closings() const { return closings_; }
@@ -71,12 +72,14 @@ class alignas(64) Partition {
   Player& Insert(std::unique_ptr<Player> player);
   void set_position(uint64_t position) { position_ = position; }
   void MarkDirty(Player& player);
+  void CountLiveSessions();
 
  private:
   struct KeyHash {
     size_t operator()(const PlayerKey& key) const { return key.low; }
   };
 
+  void CountShift(const ShiftRow& shift, TallyChanges& tallies);
   void Expire(Player& player, uint64_t session, int64_t time_ms);
   // Drops what the store holds and nothing live needs. Returns whether that is the whole player.
   bool Shed(Player& player);
@@ -91,6 +94,7 @@ class alignas(64) Partition {
   std::deque<Player*> dirty_;  // Longest waiting first.
   std::vector<Player*> saving_;
   size_t closings_ = 0;
+  size_t live_sessions_ = 0;
   // Counts drops from memory, so that Find can tell when what it read may be out of date.
   uint64_t evictions_ = 0;
 };

@@ -1,9 +1,11 @@
 #include "server/engine/player.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "server/engine/answers.h"
+#include "server/engine/manifest.h"
 
 namespace playvane {
 
@@ -12,7 +14,10 @@ absl::StatusOr<std::unique_ptr<Player>> Player::Load(const PlayerRow& row) {
   player->has_stored_sessions_ = true;
   ByteReader in(row.state);
   Archive archive(in);
-  archive(player->edition_, player->next_order_, player->model_);
+  archive(player->edition_, player->next_order_, player->tallied_, player->model_);
+  player->first_ms_ = row.first_ms;
+  player->session_count_ = player->tallied_.sessions;
+  player->returned_ = player->tallied_.returned;
   if (!in.ok()) return absl::DataLossError("a player's stored model is damaged");
   return player;
 }
@@ -26,6 +31,8 @@ Session* Player::Find(uint64_t key) {
 }
 
 Session& Player::Open(Id id, uint64_t key) {
+  // A hop between game servers overlaps the session before it, and is no return.
+  returned_ |= session_count_++ > 0 && live_.empty();
   return live_.emplace_back(Session{.key = key, .id = id});
 }
 
@@ -35,6 +42,7 @@ absl::StatusOr<Session*> Player::Add(const SessionRow& row) {
                   .status = static_cast<SessionStatus>(row.status),
                   .phase = static_cast<Phase>(row.phase),
                   .next_seq = row.next_seq,
+                  .saved_seq = row.next_seq,
                   .event_count = row.event_count,
                   .action_count = row.action_count,
                   .start_ms = row.start_ms,
@@ -58,24 +66,27 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
     }
     edition_ = edition.number();
   }
+  if (next_order_ == 0) first_ms_ = time_ms;
   PlayerModel::News all_news;  // Allocates nothing while it is empty.
   Fold(session, event, edition, all_news);
   for (const ShiftNews& news : all_news) {
     const bool open = news.outcome == Outcome::kOpen;
-    shifts.push_back({.player = id_,
-                      .number = news.number,
-                      .game = game_,
-                      .session = session.id,
-                      .seq = session.next_seq,
-                      .action_index = model_.action_count() - 1,
-                      .alarm_ms = time_ms,
-                      .from_type = edition.TypeName(news.from),
-                      .kind = static_cast<int>(news.kind),
-                      .evidence = DescribeEvidence(edition, model_, news),
-                      .outcome = static_cast<int>(news.outcome),
-                      .to_type = edition.TypeName(news.to),
-                      .distractions = news.distractions,
-                      .end_ms = open ? 0 : time_ms});
+    shifts.push_back(
+        {.player = id_,
+         .number = news.number,
+         .game = game_,
+         .session = session.id,
+         .seq = session.next_seq,
+         .action_index = model_.action_count() - 1,
+         .alarm_ms = time_ms,
+         .from_type = edition.TypeName(news.from),
+         .kind = static_cast<int>(news.kind),
+         .location = event.location.symbol != 0 ? event.location.symbol : session.scene.location,
+         .evidence = DescribeEvidence(edition, model_, news),
+         .outcome = static_cast<int>(news.outcome),
+         .to_type = edition.TypeName(news.to),
+         .distractions = news.distractions,
+         .end_ms = open ? 0 : time_ms});
   }
   session.recent.Append(session.next_seq, event, {time_ms, edition_, next_order_++});
   if (session.next_seq == 1) session.start_ms = time_ms;
@@ -94,14 +105,23 @@ void Player::Fold(Session& session, const Event& event, const Edition& edition,
   const Rules& rules = edition.rules();
   Scene& scene = session.scene;
   switch (event.kind) {
-    case Event::Kind::kAction:
+    case Event::Kind::kAction: {
       ++session.event_count;
       ++session.action_count;
-      return model_.Act(rules, scene, edition.Slot(event.type.symbol), event.distraction.symbol,
-                        event.location.symbol, news);
+      const int type = edition.Slot(event.type.symbol);
+      const size_t distractions = scene.placed.size();
+      model_.Act(rules, scene, type, event.distraction.symbol, event.location.symbol, news);
+      if (scene.placed.size() < distractions)
+        Count(Tally::kDistraction, event.distraction.symbol, 1);
+      if (type == kNeutral && !edition.Names(event.type.symbol)) {
+        Count(Tally::kUnmapped, event.type.symbol, 0);
+      }
+      break;
+    }
     case Event::Kind::kScene:
       ++session.event_count;
       scene = edition.SceneAfter(event);
+      for (const Placed& distraction : scene.placed) Count(Tally::kDistraction, distraction.id, 0);
       return model_.Enter(rules, scene, news);
     case Event::Kind::kEnd:
       ++session.event_count;
@@ -115,6 +135,18 @@ void Player::Fold(Session& session, const Event& event, const Edition& edition,
     case Event::Kind::kRejected:
       break;
   }
+}
+
+void Player::Count(Tally kind, uint32_t symbol, uint8_t which) {
+  // Repeats are usually recent, and a longer search would make many distinct names quadratic.
+  constexpr size_t kSearched = 16;
+  for (Counted& counted : std::span(counted_).last(std::min(counted_.size(), kSearched))) {
+    if (counted.kind == kind && counted.symbol == symbol && counted.which == which) {
+      ++counted.times;
+      return;
+    }
+  }
+  counted_.push_back({kind, which, symbol, 1});
 }
 
 Session& Player::Refile(Session& session, SessionStatus status) {
@@ -162,23 +194,37 @@ SessionRow Player::Summary(const Session& session) const {
           .last_event_ms = session.last_event_ms};
 }
 
-void Player::Save(const Edition& edition, Commit& commit) {
+void Player::Save(const Edition& edition, Commit& commit, TallyChanges& tallies) {
   PlayerRow& row = commit.players.emplace_back(PlayerRow{.id = id_,
                                                          .game = game_,
                                                          .key = key_,
                                                          .journal_position = commit.position,
-                                                         .action_count = model_.action_count()});
+                                                         .action_count = model_.action_count(),
+                                                         .first_ms = first_ms_});
   Read(edition, [&](const PlayerModel& model) {
     row.phase = static_cast<int>(model.phase(edition.rules()));
     row.favorite = edition.TypeName(model.Favorite(edition.rules()));
   });
+  tallied_.AddTo(game_, -1, tallies);
+  tallied_ = {.group = static_cast<uint32_t>(edition.GroupOf(model_.seed())),
+              .favorite = edition.TypeSymbol(row.favorite),
+              .actions = model_.action_count(),
+              .sessions = session_count_,
+              .live_sessions = static_cast<uint32_t>(live_.size()),
+              .returned = returned_};
+  tallied_.AddTo(game_, 1, tallies);
+  for (const Counted& counted : std::exchange(counted_, {})) {
+    tallies.Add(game_, counted.kind, counted.symbol, counted.which, counted.times);
+  }
   Archive archive(row.state);
-  archive(edition_, next_order_, model_);
+  archive(edition_, next_order_, tallied_, model_);
   ForEachSession([&](Session& session) {
     if (!std::exchange(session.dirty, false)) return;
     Archive scene(commit.sessions.emplace_back(Summary(session)).state);
     scene(session.scene);
     session.recent.Save(session.id, commit.chunks);
+    const uint64_t first_seq = std::exchange(session.saved_seq, session.next_seq);
+    AddToManifest(game_, {id_, session.id, first_seq, session.next_seq}, commit);
   });
 }
 

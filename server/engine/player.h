@@ -10,6 +10,7 @@
 #include "server/engine/edition.h"
 #include "server/engine/event.h"
 #include "server/engine/history.h"
+#include "server/engine/tallies.h"
 #include "server/model/player_model.h"
 #include "storage/store.h"
 
@@ -25,6 +26,7 @@ struct Session {
   Phase phase = Phase::kLearning;
   bool dirty = false;  // Changed since its last checkpoint began.
   uint64_t next_seq = 1;
+  uint64_t saved_seq = 1;  // next_seq as its last checkpoint began.
   uint64_t event_count = 0;
   uint64_t action_count = 0;
   int64_t start_ms = 0;
@@ -47,11 +49,20 @@ class Player {
   // The edition that the model is laid out for.
   uint32_t edition() const { return edition_; }
 
+  uint64_t session_count() const { return session_count_; }
+  // How many entries all the sessions have had.
+  uint64_t next_order() const { return next_order_; }
+
   // Null if the session is not in memory.
   Session* Find(uint64_t key);
   Session& Open(Id id, uint64_t key);
   absl::StatusOr<Session*> Add(const SessionRow& row);
   const absl::InlinedVector<Session, 1>& live() const { return live_; }
+  template <typename Visit>
+  void ForEachSession(Visit visit) {
+    for (Session& session : live_) visit(session);
+    for (auto& [key, session] : closed_) visit(session);
+  }
   // Whether a session that Find misses may be in the store.
   bool has_stored_sessions() const { return has_stored_sessions_; }
 
@@ -73,7 +84,7 @@ class Player {
   SessionRow Summary(const Session& session) const;
 
   // Adds the model and the changed sessions to `commit`. Call Saved once that has committed.
-  void Save(const Edition& edition, Commit& commit);
+  void Save(const Edition& edition, Commit& commit, TallyChanges& tallies);
   void Saved();
   // Drops the closed sessions that are stored. Returns whether there were any.
   bool DropStoredSessions();
@@ -90,13 +101,17 @@ class Player {
   bool touched = true;
 
  private:
+  struct Counted {
+    Tally kind;
+    uint8_t which;
+    uint32_t symbol;
+    uint32_t times;
+  };
+
   void Fold(Session& session, const Event& event, const Edition& edition, PlayerModel::News& news);
   Session& Refile(Session& session, SessionStatus status);
-  template <typename Visit>
-  void ForEachSession(Visit visit) {
-    for (Session& session : live_) visit(session);
-    for (auto& [key, session] : closed_) visit(session);
-  }
+  // Notes something for the tallies, until the next checkpoint.
+  void Count(Tally kind, uint32_t symbol, uint8_t which);
 
   Id id_;
   uint32_t game_;
@@ -107,6 +122,11 @@ class Player {
   PlayerModel model_;
   absl::InlinedVector<Session, 1> live_;
   absl::node_hash_map<uint64_t, Session> closed_;
+  int64_t first_ms_ = 0;
+  uint64_t session_count_ = 0;
+  bool returned_ = false;
+  Standing tallied_;  // As of the last checkpoint.
+  std::vector<Counted> counted_;
 };
 
 }  // namespace playvane

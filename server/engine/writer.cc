@@ -83,6 +83,15 @@ absl::Status Writer::Checkpoint() {
   return result.get();
 }
 
+EngineStats Writer::Stats() const {
+  std::lock_guard lock(mutex_);
+  EngineStats stats = stats_;
+  stats.writable = failure_.ok();
+  stats.journal_bytes = journal_bytes_;
+  stats.checkpoint_lag = CheckpointLag();
+  return stats;
+}
+
 absl::Duration Writer::CheckpointLag() const {
   const Clock::time_point now = Clock::now();
   return absl::FromChrono(now - std::min(now, oldest_time_.load()));
@@ -143,8 +152,9 @@ void Writer::SweepNext() {
 
 double Writer::Backlog() const {
   const size_t closings_allowed = kClosingsAllowed + dirty_players_ / 4;
-  return std::max(static_cast<double>(journal_bytes_) / static_cast<double>(options_.journal_bytes),
-                  static_cast<double>(closings_) / static_cast<double>(closings_allowed));
+  return std::max(
+      static_cast<double>(journal_bytes_.load()) / static_cast<double>(options_.journal_bytes),
+      static_cast<double>(closings_) / static_cast<double>(closings_allowed));
 }
 
 bool Writer::CheckpointDue() const {
@@ -163,10 +173,11 @@ absl::Status Writer::CommitOnce(bool always) {
   uint64_t needed = position_ + 1;
   size_t dirty_players = 0;
   closings_ = 0;
+  TallyChanges tallies;
   oldest_ = nullptr;
   for (const auto& partition : memory_->partitions) {
     const Partition::Ownership ownership = partition->Lock();
-    partition->Drain(commit, partition.get() == due ? kSlicePlayers : 0);
+    partition->Drain(commit, tallies, partition.get() == due ? kSlicePlayers : 0);
     dirty_players += partition->dirty_players();
     closings_ += partition->closings();
     if (const uint64_t oldest = partition->oldest_position(); oldest != 0 && oldest < needed) {
@@ -174,6 +185,7 @@ absl::Status Writer::CommitOnce(bool always) {
       oldest_ = partition.get();
     }
   }
+  tallies.MoveTo(commit.tallies);
   // Taken after the partitions, so it holds every name, symbol and edition that they refer to.
   memory_->catalog.TakeUnsaved(commit);
   ++position_;
@@ -183,7 +195,13 @@ absl::Status Writer::CommitOnce(bool always) {
   if (always || due != nullptr || !commit.journal.empty() || !commit.editions.empty() ||
       !commit.symbols.empty() || !commit.names.empty()) {
     if (due != nullptr) commit.trim_before = std::min(needed, commit.position);
-    PV_TRY(store_.Write(commit));
+    const absl::Status written = store_.Write(commit);
+    {
+      std::lock_guard lock(mutex_);
+      ++(written.ok() ? stats_.commits : stats_.failed_commits);
+      stats_.commit_time += absl::FromChrono(Clock::now() - now);
+    }
+    PV_TRY(written);
     journal_.push_back({commit.position, commit.journal.size(), now});
     journal_bytes_ += commit.journal.size();
   }

@@ -37,6 +37,8 @@ class Writer {
   // Waits until every change made so far is in a checkpoint.
   absl::Status Checkpoint();
 
+  // Fills in the figures on commits and checkpoints.
+  EngineStats Stats() const;
   size_t dirty_players() const { return dirty_players_; }
   // The age of the oldest committed change that no checkpoint holds.
   absl::Duration CheckpointLag() const;
@@ -75,14 +77,15 @@ class Writer {
   std::vector<Waiter> waiters_;
   std::vector<Waiter> checkpoint_requests_;
   bool stopping_ = false;
+  EngineStats stats_;
 
   std::atomic<size_t> dirty_players_ = 0;
+  std::atomic<size_t> journal_bytes_ = 0;
   std::atomic<Clock::time_point> oldest_time_ = Clock::time_point::max();
 
   // The rest belongs to the writer's thread.
   uint64_t position_ = 0;
   std::deque<JournalRow> journal_;  // From the oldest row that is still needed.
-  size_t journal_bytes_ = 0;
   size_t closings_ = 0;
   Partition* oldest_ = nullptr;  // Holds the player who has waited longest for a checkpoint.
   std::vector<Waiter> held_;

@@ -99,6 +99,7 @@ class PlayerModel {
   int Favorite(const Rules& rules) const;
   // The style filter's log odds of a shift, to compare with log(rules.detector.alarm_odds).
   double evidence() const;
+  uint64_t seed() const { return seed_; }
   uint64_t action_count() const { return action_count_; }
 
   // Starts loading the state that an action changes into the processor's cache.

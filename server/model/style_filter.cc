@@ -142,6 +142,10 @@ void StyleFilter::OwnWeights(const Profile& profile, Weights& weights) const {
   }
   // Someone who always takes the best thing there has a clear leader with or without a favourite.
   const bool ranks = best[2] > 0 && best[1] > kLadder * best[2];
+  // Before any choice, the most popular type, so that the order of the slots does not matter.
+  for (const int slot : Each(best[0] == 0 ? active_ : 0)) {
+    if (weights.of[slot] > weights.of[top]) top = slot;
+  }
   weights.top = top;
   best[0] = weights.of[top];
   weights.runner_up = ranks || best[1] == 0 ? best[0] : std::min(best[0], kLead * best[1]);

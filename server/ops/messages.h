@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "playvane/v1/ops_service.pb.h"
-#include "server/engine/event.h"
+#include "server/engine/history.h"
 #include "server/engine/vocabulary.h"
 #include "storage/rows.h"
 
@@ -12,7 +12,12 @@ namespace playvane {
 
 v1::Session ToMessage(const Listed<SessionRow>& listed);
 v1::Shift ToMessage(const Listed<ShiftRow>& listed);
-v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
-                          const Vocabulary& vocabulary);
+google::protobuf::Timestamp ToTimestamp(int64_t ms);
+
+// Adds a session's entries from `first_seq` up to `end_seq` to `events`, until it has added `most`
+// or about a megabyte. Returns the sequence number to go on from.
+absl::StatusOr<uint64_t> ReadEvents(Store& store, const History& history, uint64_t first_seq,
+                                    uint64_t end_seq, int most, const Vocabulary& vocabulary,
+                                    google::protobuf::RepeatedPtrField<v1::StoredEvent>& events);
 
 }  // namespace playvane

@@ -14,9 +14,16 @@ class Queries {
   // Both must outlive this object.
   Queries(Engine& engine, Store& store) : engine_(engine), store_(store) {}
 
+  absl::StatusOr<v1::ListGamesResponse> ListGames(const v1::ListGamesRequest& request);
+  absl::StatusOr<v1::ListPlayersResponse> ListPlayers(const v1::ListPlayersRequest& request);
   absl::StatusOr<v1::ListSessionsResponse> ListSessions(const v1::ListSessionsRequest& request);
-  absl::StatusOr<v1::GetSessionResponse> GetSession(const v1::GetSessionRequest& request);
   absl::StatusOr<v1::ListShiftsResponse> ListShifts(const v1::ListShiftsRequest& request);
+  absl::StatusOr<v1::GetSessionResponse> GetSession(const v1::GetSessionRequest& request);
+  absl::StatusOr<v1::GetTimelineResponse> GetTimeline(const v1::GetTimelineRequest& request);
+  absl::StatusOr<v1::GetSummaryResponse> GetSummary(const v1::GetSummaryRequest& request);
+  absl::StatusOr<v1::ExportResponse> Export(const v1::ExportRequest& request);
+  // The next message of a watch, at once. It has no records if none has changed.
+  absl::StatusOr<v1::WatchShiftsResponse> PollShifts(const v1::WatchShiftsRequest& request);
 
  private:
   Engine& engine_;

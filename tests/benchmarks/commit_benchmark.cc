@@ -2,23 +2,22 @@
 #include <benchmark/benchmark.h>
 
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <future>
 #include <protozero/pbf_writer.hpp>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "server/engine/engine.h"
 #include "server/model/random.h"
-#include "storage/sqlite_store.h"
+#include "server/ops/queries.h"
+#include "tests/benchmarks/bench_engine.h"
 
 namespace playvane {
 namespace {
 
 constexpr int kBatchEvents = 256;
-constexpr int kBenchmarkTypes = 8;
 // A multiple of the batches in flight times their sessions, so that no session is in two of them.
 constexpr int kBenchmarkSessions = 10'240;
 
@@ -61,44 +60,53 @@ class BatchSource {
   size_t visits_ = 0;
 };
 
-template <typename Response, typename Start>
-std::future<absl::Status> StatusOf(Start start) {
-  const auto done = std::make_shared<std::promise<absl::Status>>();
-  start([done](const absl::StatusOr<Response>& reply) { done->set_value(reply.status()); });
-  return done->get_future();
+// Asks what the dashboard's busiest pages ask, four times a second: far oftener than a browser
+// does.
+void PollLikeADashboard(const std::stop_token& stop, BenchEngine& bench, uintmax_t& log_bytes) {
+  Queries queries(*bench.engine, *bench.store);
+  const auto ask = [&]<typename Request, typename Response>(
+                       absl::StatusOr<Response> (Queries::*query)(const Request&)) {
+    Request request;
+    request.set_game("game");
+    (queries.*query)(request).IgnoreError();
+  };
+  for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(250))) {
+    ask(&Queries::GetSummary);
+    ask(&Queries::ListSessions);
+    ask(&Queries::ListShifts);
+    ask(&Queries::ListPlayers);
+    log_bytes = std::max(log_bytes, std::filesystem::file_size(bench.path + "-wal"));
+  }
 }
 
-void RunCommits(benchmark::State& state, Engine& engine) {
-  v1::PutGameRequest put;
-  put.mutable_game()->set_id("game");
-  for (int type = 0; type < kBenchmarkTypes; ++type) {
-    put.mutable_game()->add_action_types(absl::StrCat("type", type));
-  }
-  absl::Status status =
-      StatusOf<v1::PutGameResponse>([&](auto reply) { engine.PutGame(put, reply); }).get();
+void CommitPath(benchmark::State& state) {
+  BenchEngine bench;
+  uintmax_t log_bytes = 0;
+  std::jthread dashboard;
+  if (state.range(1) != 0)
+    dashboard = std::jthread(PollLikeADashboard, std::ref(bench), std::ref(log_bytes));
   BatchSource source;
   std::array<std::future<absl::Status>, 20> in_flight;
   size_t sent = 0;
   for ([[maybe_unused]] auto batch : state) {
     std::future<absl::Status>& slot = in_flight[sent++ % in_flight.size()];
-    if (slot.valid()) status.Update(slot.get());
-    slot = StatusOf<std::string>(
-        [&](auto reply) { engine.Ingest(source.Next(static_cast<int>(state.range(0))), reply); });
+    if (slot.valid()) bench.status.Update(slot.get());
+    slot = StatusOf<std::string>([&](auto reply) {
+      bench.engine->Ingest(source.Next(static_cast<int>(state.range(0))), reply);
+    });
   }
-  if (!status.ok()) state.SkipWithError(status.ToString().c_str());
+  dashboard = {};
+  if (!bench.status.ok()) state.SkipWithError(bench.status.ToString().c_str());
   state.SetItemsProcessed(state.iterations() * kBatchEvents);
+  if (log_bytes != 0) state.counters["log_bytes"] = static_cast<double>(log_bytes);
 }
-
-void CommitPath(benchmark::State& state) {
-  std::string folder = std::filesystem::temp_directory_path() / "playvane-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return state.SkipWithError("cannot make a folder");
-  {
-    const std::unique_ptr<Store> store = OpenSqliteStore(folder + "/playvane.db").value();
-    RunCommits(state, *Engine::Open(*store, {.background_fits = false}).value());
-  }
-  std::filesystem::remove_all(folder);
-}
-BENCHMARK(CommitPath)->ArgName("run")->Arg(1)->Arg(16)->UseRealTime()->MeasureProcessCPUTime();
+BENCHMARK(CommitPath)
+    ->ArgNames({"run", "polled"})
+    ->Args({1, 0})
+    ->Args({1, 1})
+    ->Args({16, 0})
+    ->UseRealTime()
+    ->MeasureProcessCPUTime();
 
 }  // namespace
 }  // namespace playvane

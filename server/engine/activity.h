@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "server/engine/engine_stats.h"
+
+namespace playvane {
+
+// What has happened in one game since the server started. None of it is stored. Thread-safe.
+class Activity {
+ public:
+  struct Rejected {
+    std::string player_id;
+    std::string session_id;
+    uint64_t seq = 0;
+    std::string reason;
+    int64_t time_ms = 0;
+  };
+  static constexpr size_t kRejectionsKept = 50;
+
+  void Count(absl::FunctionRef<void(GameStats&)> change) {
+    std::lock_guard lock(mutex_);
+    change(stats_);
+  }
+  void Reject(Rejected rejected) {
+    std::lock_guard lock(mutex_);
+    rejections_.push_front(std::move(rejected));
+    if (rejections_.size() > kRejectionsKept) rejections_.pop_back();
+  }
+
+  GameStats stats() const {
+    std::lock_guard lock(mutex_);
+    return stats_;
+  }
+  // Newest first.
+  std::deque<Rejected> rejections() const {
+    std::lock_guard lock(mutex_);
+    return rejections_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  GameStats stats_;
+  std::deque<Rejected> rejections_;
+};
+
+}  // namespace playvane

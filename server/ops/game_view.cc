@@ -1,0 +1,75 @@
+#include "server/ops/game_view.h"
+
+#include <utility>
+
+#include "server/engine/answers.h"
+#include "server/ops/messages.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+absl::StatusOr<GameView> GameView::Of(Engine& engine, Store& store, absl::string_view id) {
+  PV_ASSIGN(std::shared_ptr<Memory> memory, engine.memory());
+  PV_ASSIGN(Game * game, memory->catalog.Find(id));
+  return GameView{store, std::move(memory), *game, game->edition()};
+}
+
+absl::Status GameView::Visit(const std::string& player_id, const std::string* session_id,
+                             absl::FunctionRef<void(const Partition::Found&)> read) const {
+  PV_TRY(CheckName("playerId", player_id));
+  std::optional<uint64_t> session;
+  if (session_id != nullptr) {
+    PV_TRY(CheckName("sessionId", *session_id));
+    session = game.hasher().Session(*session_id);
+  }
+  const PlayerKey key = game.hasher().Player(player_id);
+  Partition& partition = memory->PartitionOf(key);
+  Partition::Ownership ownership = partition.Lock();
+  PV_ASSIGN(const Partition::Found found, partition.Find(ownership, store, key, session));
+  if (session && found.session == nullptr) {
+    return absl::NotFoundError("no event of this session has arrived");
+  }
+  read(found);
+  return absl::OkStatus();
+}
+
+std::string GameView::Text(uint32_t symbol) const {
+  return std::string(game.vocabulary().Text({.symbol = symbol}));
+}
+
+absl::StatusOr<std::string> GameView::RawId(Id id) const {
+  PV_ASSIGN(const std::optional<NameRow> name, store.FindName(id));
+  return name ? name->text : "";
+}
+
+v1::Group GameView::GroupOf(absl::string_view player_id) const {
+  return edition->GroupOf(PlayerSeed(edition->record().game().id(), player_id));
+}
+
+v1::Shift GameView::Describe(const Listed<ShiftRow>& listed) const {
+  v1::Shift shift = ToMessage(listed);
+  shift.set_number(listed.row.number);
+  shift.set_location(Text(listed.row.location));
+  shift.set_group(GroupOf(listed.player_id));
+  return shift;
+}
+
+absl::StatusOr<v1::PlayerEntry> GameView::Describe(const Listed<PlayerRow>& listed) const {
+  PV_ASSIGN(const std::unique_ptr<Player> player, Player::Load(listed.row));
+  v1::PlayerEntry entry;
+  entry.set_player_id(listed.player_id);
+  entry.set_session_count(player->session_count());
+  *entry.mutable_first_time() = ToTimestamp(listed.row.first_ms);
+  // The row may have been written under a later edition than the query began with.
+  const std::shared_ptr<const Edition> latest = game.edition();
+  player->Read(*latest, [&](const PlayerModel& model) {
+    *entry.mutable_model() = DescribePlayer(*latest, model);
+  });
+  return entry;
+}
+
+uint32_t FreshenedLagMs(Engine& engine) {
+  return absl::ToInt64Milliseconds(absl::Ceil(engine.Freshen(), absl::Milliseconds(1)));
+}
+
+}  // namespace playvane

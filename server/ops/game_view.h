@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "playvane/v1/ops_service.pb.h"
+#include "server/engine/engine.h"
+#include "server/engine/memory.h"
+#include "storage/store.h"
+
+namespace playvane {
+
+// One game, for the length of one query.
+struct GameView {
+  static absl::StatusOr<GameView> Of(Engine& engine, Store& store, absl::string_view id);
+
+  // Calls `read` while owning the player, who is null if unknown. With `session_id` set, the
+  // session must exist.
+  absl::Status Visit(const std::string& player_id, const std::string* session_id,
+                     absl::FunctionRef<void(const Partition::Found&)> read) const;
+
+  std::string Text(uint32_t symbol) const;
+  // The raw id of a player or session. Empty if it is not committed yet.
+  absl::StatusOr<std::string> RawId(Id id) const;
+  v1::Group GroupOf(absl::string_view player_id) const;
+  v1::Shift Describe(const Listed<ShiftRow>& listed) const;
+  absl::StatusOr<v1::PlayerEntry> Describe(const Listed<PlayerRow>& listed) const;
+
+  Store& store;
+  std::shared_ptr<Memory> memory;
+  Game& game;
+  std::shared_ptr<const Edition> edition;
+};
+
+// Brings the checkpoints up to date if that is cheap, and returns a reply's max_lag_ms.
+uint32_t FreshenedLagMs(Engine& engine);
+
+}  // namespace playvane

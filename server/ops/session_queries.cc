@@ -1,0 +1,35 @@
+// One session's stored events.
+#include <algorithm>
+
+#include "server/ops/game_view.h"
+#include "server/ops/messages.h"
+#include "server/ops/queries.h"
+#include "server/ops/tokens.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+absl::StatusOr<v1::GetSessionResponse> Queries::GetSession(const v1::GetSessionRequest& request) {
+  PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, request.game()));
+  const Tokens tokens("events", view.game.number());
+  PV_ASSIGN(const int size, PageSize(request.page_size()));
+  PV_ASSIGN(const Tokens::Numbers after, tokens.Read(request.page_token()));
+  SessionRow row;
+  History history;
+  PV_TRY(view.Visit(request.player_id(), &request.session_id(), [&](const Partition::Found& found) {
+    row = found.player->Summary(*found.session);
+    history.session = row.id;
+    found.session->recent.Copy(row.id, history.recent);
+  }));
+
+  v1::GetSessionResponse response;
+  *response.mutable_session() =
+      ToMessage(Listed<SessionRow>{{}, request.player_id(), request.session_id(), row});
+  PV_ASSIGN(const uint64_t next, ReadEvents(store_, history, after[0] + 1, row.next_seq, size,
+                                            view.game.vocabulary(), *response.mutable_events()));
+  if (next < row.next_seq)
+    response.set_next_page_token(tokens.Make({static_cast<int64_t>(next - 1)}));
+  return response;
+}
+
+}  // namespace playvane

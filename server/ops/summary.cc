@@ -1,0 +1,218 @@
+// Summaries of games, from their tallies.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "server/engine/limits.h"
+#include "server/engine/tallies.h"
+#include "server/ops/game_view.h"
+#include "server/ops/messages.h"
+#include "server/ops/queries.h"
+#include "server/ops/tokens.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+constexpr int kEveryTally = -1;
+constexpr double kNormal95 = 1.959964;
+
+Store::Rows<TallyRow> TalliesOf(Store& store, const Game& game, Tally kind,
+                                int most = kEveryTally) {
+  return store.Tallies(game.number(), static_cast<int>(kind), most);
+}
+
+struct GroupSums {
+  double operator[](Moment moment) const { return values.at(static_cast<size_t>(moment)); }
+  std::array<double, kMoments> values{};
+};
+using Groups = std::array<GroupSums, 2>;  // Treatment, then holdout.
+
+absl::StatusOr<Groups> GroupsOf(Store& store, const Game& game) {
+  PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kGroup));
+  Groups groups;
+  for (const TallyRow& row : rows) groups.at(row.a - 1).values.at(row.b) = row.value;
+  return groups;
+}
+
+absl::StatusOr<v1::Totals> TotalsOf(Store& store, const Game& game, const Groups& groups) {
+  const auto both = [&](Moment moment) {
+    return std::llround(groups[0][moment] + groups[1][moment]);
+  };
+  v1::Totals totals;
+  totals.set_players(both(Moment::kPlayers));
+  totals.set_sessions(both(Moment::kSessions));
+  totals.set_live_sessions(both(Moment::kLiveSessions));
+  totals.set_actions(both(Moment::kActions));
+  PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kOutcome));
+  std::array<std::array<uint64_t, 4>, 3> records{};
+  double open = 0;
+  for (const TallyRow& row : rows) {
+    records.at(row.a).at(row.b) = std::llround(row.value);
+    open += row.b == v1::OUTCOME_UNSPECIFIED ? row.value : -row.value;
+  }
+  const auto& shifts = records[v1::SHIFT_KIND_SHIFT];
+  totals.set_alarms(shifts[v1::OUTCOME_UNSPECIFIED]);
+  totals.set_confirmed(shifts[v1::OUTCOME_CONFIRMED]);
+  totals.set_dismissed(shifts[v1::OUTCOME_DISMISSED]);
+  totals.set_unresolved(shifts[v1::OUTCOME_UNRESOLVED]);
+  totals.set_unmet(records[v1::SHIFT_KIND_UNMET][v1::OUTCOME_UNSPECIFIED]);
+  totals.set_recovering(std::llround(open));
+  return totals;
+}
+
+v1::Interval IntervalOf(double value, double low, double high) {
+  v1::Interval interval;
+  interval.set_value(value);
+  interval.set_low(low);
+  interval.set_high(high);
+  return interval;
+}
+
+// A ratio of two means over players, by the delta method. One player's sessions are alike, so
+// treating sessions as the units would give too narrow an interval.
+v1::Interval ActionsPerSession(const GroupSums& sums) {
+  const double n = sums[Moment::kPlayers];
+  const double ratio = sums[Moment::kActions] / sums[Moment::kSessions];
+  const double residuals = sums[Moment::kActionsSquared] -
+                           2 * ratio * sums[Moment::kActionsTimesSessions] +
+                           ratio * ratio * sums[Moment::kSessionsSquared];
+  // The first terms of Student's t in powers of 1 / (n - 1), for small groups.
+  const double t = kNormal95 + 2.372 / (n - 1) + 2.823 / ((n - 1) * (n - 1));
+  const double margin =
+      t * std::sqrt(std::max(residuals, 0.0) * n / (n - 1)) / sums[Moment::kSessions];
+  return IntervalOf(ratio, std::max(ratio - margin, 0.0), ratio + margin);
+}
+
+// Wilson's score interval.
+v1::Interval ReturnRate(const GroupSums& sums) {
+  const double n = sums[Moment::kPlayers];
+  const double rate = sums[Moment::kReturned] / n;
+  const double z2 = kNormal95 * kNormal95;
+  const double centre = (rate + z2 / (2 * n)) / (1 + z2 / n);
+  const double margin =
+      kNormal95 * std::sqrt((rate * (1 - rate) + z2 / (4 * n)) / n) / (1 + z2 / n);
+  return IntervalOf(rate, std::clamp(centre - margin, 0.0, rate),
+                    std::clamp(centre + margin, rate, 1.0));
+}
+
+// Newcombe's method: the two intervals' arms add in quadrature.
+v1::Interval Difference(const v1::Interval& a, const v1::Interval& b) {
+  const double value = a.value() - b.value();
+  return IntervalOf(value, value - std::hypot(a.value() - a.low(), b.high() - b.value()),
+                    value + std::hypot(a.high() - a.value(), b.value() - b.low()));
+}
+
+void CompareGroups(const Groups& groups, v1::GetSummaryResponse& summary) {
+  for (const v1::Group group : {v1::GROUP_TREATMENT, v1::GROUP_HOLDOUT}) {
+    const GroupSums& sums = groups.at(group - 1);
+    v1::GroupResult& result = *summary.add_groups();
+    result.set_group(group);
+    result.set_players(std::llround(sums[Moment::kPlayers]));
+    if (result.players() < 2) continue;
+    *result.mutable_actions_per_session() = ActionsPerSession(sums);
+    *result.mutable_return_rate() = ReturnRate(sums);
+  }
+  const v1::GroupResult& treated = summary.groups(0);
+  const v1::GroupResult& held = summary.groups(1);
+  if (!treated.has_return_rate() || !held.has_return_rate()) return;
+  *summary.mutable_actions_per_session_difference() =
+      Difference(treated.actions_per_session(), held.actions_per_session());
+  *summary.mutable_return_rate_difference() = Difference(treated.return_rate(), held.return_rate());
+}
+
+absl::Status AddDistractions(const GameView& view, v1::GetSummaryResponse& summary) {
+  // insight.proto states these.
+  constexpr double kLeastPlacements = 30;
+  constexpr double kAlways = 0.9;
+  constexpr double kNever = 0.02;
+  PV_ASSIGN(const auto rows, TalliesOf(view.store, view.game, Tally::kDistraction));
+  absl::flat_hash_map<uint32_t, std::array<double, 2>> counts;
+  for (const TallyRow& row : rows) counts[row.a].at(row.b) = row.value;
+  for (const v1::Distraction& distraction : view.edition->record().game().distractions()) {
+    const auto [placed, taken] =
+        counts[view.game.vocabulary().Find(NameKind::kDistraction, distraction.id())];
+    v1::DistractionUse& use = *summary.add_distractions();
+    use.set_id(distraction.id());
+    use.set_type(distraction.type());
+    use.set_placed(std::llround(placed));
+    use.set_taken(std::llround(taken));
+    if (placed < kLeastPlacements) continue;
+    if (taken >= kAlways * placed) use.set_flag(v1::DISTRACTION_FLAG_ALWAYS_TAKEN);
+    if (taken <= kNever * placed) use.set_flag(v1::DISTRACTION_FLAG_NEVER_TAKEN);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddNames(const GameView& view, Tally kind, int most,
+                      google::protobuf::RepeatedPtrField<v1::NameCount>& names) {
+  PV_ASSIGN(const auto rows,
+            TalliesOf(view.store, view.game, kind, kind == Tally::kUnmapped ? kEveryTally : most));
+  for (const TallyRow& row : rows) {
+    if (names.size() == most) break;
+    if (kind == Tally::kUnmapped && view.edition->Names(row.a)) continue;
+    v1::NameCount& name = *names.Add();
+    name.set_name(view.Text(row.a));
+    name.set_count(std::llround(row.value));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListGamesResponse> Queries::ListGames(const v1::ListGamesRequest& request) {
+  PV_ASSIGN(const std::shared_ptr<Memory> memory, engine_.memory());
+  const Tokens tokens("games", 0);
+  PV_ASSIGN(const int size, PageSize(request.page_size()));
+  PV_ASSIGN(const Tokens::Numbers after, tokens.Read(request.page_token()));
+  engine_.Freshen();
+  v1::ListGamesResponse response;
+  auto number = static_cast<uint32_t>(std::min<int64_t>(after[0], limits::kGames));
+  while (const Game* game = memory->catalog.Find(++number)) {
+    if (response.games_size() == size) {
+      response.set_next_page_token(tokens.Make({number - 1}));
+      break;
+    }
+    const std::shared_ptr<const Edition> edition = game->edition();
+    v1::GameEntry& entry = *response.add_games();
+    entry.set_id(edition->record().game().id());
+    entry.set_revision(edition->record().revision());
+    entry.set_profile_version(edition->profile().version());
+    *entry.mutable_rollout() = edition->record().game().rollout();
+    PV_ASSIGN(const Groups groups, GroupsOf(store_, *game));
+    PV_ASSIGN(*entry.mutable_totals(), TotalsOf(store_, *game, groups));
+  }
+  return response;
+}
+
+absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryRequest& request) {
+  PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, request.game()));
+  v1::GetSummaryResponse summary;
+  summary.set_max_lag_ms(FreshenedLagMs(engine_));
+  PV_ASSIGN(const Groups groups, GroupsOf(store_, view.game));
+  PV_ASSIGN(*summary.mutable_totals(), TotalsOf(store_, view.game, groups));
+  CompareGroups(groups, summary);
+  PV_ASSIGN(const auto flows, TalliesOf(store_, view.game, Tally::kFlow, 200));
+  for (const TallyRow& row : flows) {
+    v1::Flow& flow = *summary.add_flows();
+    flow.set_from_type(view.Text(row.a));
+    flow.set_to_type(view.Text(row.b));
+    flow.set_count(std::llround(row.value));
+  }
+  PV_TRY(AddNames(view, Tally::kLocation, 50, *summary.mutable_shift_locations()));
+  PV_TRY(AddNames(view, Tally::kFavorite, kEveryTally, *summary.mutable_favorites()));
+  PV_TRY(AddNames(view, Tally::kUnmapped, 50, *summary.mutable_unmapped_types()));
+  PV_TRY(AddDistractions(view, summary));
+  for (const Activity::Rejected& rejected : view.game.activity().rejections()) {
+    v1::RejectedEvent& event = *summary.add_recent_rejections();
+    event.set_player_id(rejected.player_id);
+    event.set_session_id(rejected.session_id);
+    event.set_seq(rejected.seq);
+    event.set_reason(rejected.reason);
+    *event.mutable_time() = ToTimestamp(rejected.time_ms);
+  }
+  return summary;
+}
+
+}  // namespace playvane

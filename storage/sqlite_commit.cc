@@ -1,0 +1,98 @@
+#include "storage/sqlite_commit.h"
+
+#include "storage/sqlite_rows.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
+  for (const NameRow& row : commit.names) {
+    PV_TRY(db.Run("INSERT INTO names VALUES (?, ?)", row.serial, row.text));
+  }
+  for (const SymbolRow& row : commit.symbols) {
+    PV_TRY(db.Run("INSERT INTO symbols VALUES (?, ?, ?, ?)", row.game, row.number, row.kind,
+                  row.text));
+  }
+  for (const EditionRow& row : commit.editions) {
+    PV_TRY(db.Run("INSERT OR IGNORE INTO games VALUES (?, ?)", row.game, row.game_id));
+    PV_TRY(db.Run("INSERT INTO editions VALUES (?, ?, ?, ?)", row.game, row.number,
+                  Blob{row.record}, row.profile_version));
+    if (row.profile.empty()) continue;
+    PV_TRY(db.Run("INSERT INTO profiles VALUES (?, ?, ?)", row.game, row.profile_version,
+                  Blob{row.profile}));
+  }
+  for (const ShiftRow& row : commit.shifts) {
+    PV_TRY(db.Run("INSERT INTO shift_rows (" SHIFT_COLUMNS ", version) "
+                  "VALUES (?, ?, ?3, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15, "
+                  "  (SELECT coalesce(max(version), 0) + 1 FROM shift_rows WHERE game = ?3)) "
+                  "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, distractions = ?11, "
+                  "end_ms = ?12, version = excluded.version",
+                  row.player, row.number, row.game, row.session, row.seq, row.action_index,
+                  row.alarm_ms, row.from_type, row.outcome, row.to_type, row.distractions,
+                  row.end_ms, row.kind, row.location, Blob{row.evidence}));
+  }
+  for (const TallyRow& row : commit.tallies) {
+    PV_TRY(
+        db.Run("INSERT INTO tallies VALUES (?, ?, ?, ?, ?5) "
+               "ON CONFLICT DO UPDATE SET value = value + ?5",
+               row.game, row.kind, row.a, row.b, row.value));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteCheckpoint(SqliteConnection& db, const Commit& commit) {
+  // Setting an indexed column rewrites its index entries even if it is unchanged, as it mostly is.
+  for (const PlayerRow& row : commit.players) {
+    PV_TRY(db.Run(
+        "UPDATE player_rows SET journal_position = ?, action_count = ?, state = ? "
+        "WHERE id = ? AND phase = ? AND favorite = ?",
+        row.journal_position, row.action_count, Blob{row.state}, row.id, row.phase, row.favorite));
+    if (db.changes() > 0) continue;
+    PV_TRY(
+        db.Run("INSERT INTO player_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10) "
+               "ON CONFLICT (id) DO UPDATE SET journal_position = ?5, phase = ?6, "
+               "action_count = ?7, favorite = ?8, state = ?10",
+               row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
+               row.action_count, row.favorite, row.first_ms, Blob{row.state}));
+  }
+  for (const SessionRow& row : commit.sessions) {
+    PV_TRY(
+        db.Run("UPDATE session_rows SET next_seq = ?, event_count = ?, action_count = ?, "
+               "last_event_ms = ?, state = ? WHERE id = ? AND status = ? AND phase = ?",
+               row.next_seq, row.event_count, row.action_count, row.last_event_ms, Blob{row.state},
+               row.id, row.status, row.phase));
+    if (db.changes() > 0) continue;
+    PV_TRY(db.Run(
+        "INSERT INTO session_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
+        "ON CONFLICT (id) DO UPDATE SET status = ?5, phase = ?6, next_seq = ?7, "
+        "event_count = ?8, action_count = ?9, last_event_ms = ?11, state = ?12",
+        row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq, row.event_count,
+        row.action_count, row.start_ms, row.last_event_ms, Blob{row.state}));
+  }
+  for (const ManifestRow& row : commit.manifests) {
+    PV_TRY(
+        db.Run("INSERT INTO manifests VALUES (?, ?, ?)", row.game, row.position, Blob{row.data}));
+  }
+  for (const ChunkRow& row : commit.chunks) {
+    PV_TRY(db.Run("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?)", row.session, row.first_seq,
+                  row.first_order, Blob{row.data}));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status WriteCommit(SqliteConnection& db, const Commit& commit) {
+  return db.Transact([&] {
+    // Trimming first lets the new row reuse the freed pages.
+    if (commit.trim_before != 0) {
+      PV_TRY(db.Run("DELETE FROM journal WHERE position < ?", commit.trim_before));
+    }
+    PV_TRY(db.Run("INSERT INTO journal VALUES (?, ?)", commit.position, Blob{commit.journal}));
+    PV_TRY(WriteRecords(db, commit));
+    return WriteCheckpoint(db, commit);
+  });
+}
+
+}  // namespace playvane

@@ -1,0 +1,103 @@
+#include "storage/sqlite_lists.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/cleanup/cleanup.h"
+#include "storage/sqlite_rows.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+// A query for one range, oldest first and newest first. Its parameters are the game, the two
+// places, the size, two values of columns, the player and the type.
+using RangeQuery = std::array<const char*, 2>;
+
+#define RANGE_IN(select, condition, time, id, order)                        \
+  "SELECT " time ", " id ", " select "WHERE " condition " AND " time        \
+  " BETWEEN ?2 AND ?4 AND (" time ", " id ") > (?2, ?3) AND (" time ", " id \
+  ") < (?4, ?5) ORDER BY " time order ", " id order " LIMIT ?6"
+#define RANGE(select, condition, time, id) \
+  { RANGE_IN(select, condition, time, id, ""), RANGE_IN(select, condition, time, id, " DESC") }
+
+#define PLAYERS(condition)                                                         \
+  RANGE("n.text, '', " PLAYER_COLUMNS                                              \
+        " FROM player_rows CROSS JOIN names n ON n.serial = id & 0xffffffffffff ", \
+        "game = ?1 AND phase = ?7" condition, "first_ms", "id")
+#define SESSIONS(condition)                                                            \
+  RANGE("p.text, n.text, " SESSION_COLUMNS                                             \
+        " FROM session_rows CROSS JOIN names p ON p.serial = player & 0xffffffffffff " \
+        "CROSS JOIN names n ON n.serial = id & 0xffffffffffff ",                       \
+        condition " AND status = ?7 AND phase = ?8", "start_ms", "id")
+#define SHIFTS(condition) \
+  RANGE(LISTED_SHIFTS, condition " AND kind = ?7 AND outcome = ?8", "alarm_ms", "cursor")
+
+constexpr RangeQuery kAllPlayers = PLAYERS("");
+constexpr RangeQuery kPlayersFavoring = PLAYERS(" AND favorite = ?10");
+constexpr RangeQuery kAllSessions = SESSIONS("game = ?1");
+constexpr RangeQuery kSessionsOfPlayer = SESSIONS("player = ?9");
+constexpr RangeQuery kAllShifts = SHIFTS("game = ?1");
+constexpr RangeQuery kShiftsOfPlayer = SHIFTS("player = ?9 AND ?10 IN ('', from_type, to_type)");
+constexpr RangeQuery kShiftsFrom = SHIFTS("game = ?1 AND from_type = ?10");
+constexpr RangeQuery kShiftsTo = SHIFTS("game = ?1 AND to_type = ?10");
+
+std::vector<int> OrAll(const std::vector<int>& wanted, std::vector<int> all) {
+  if (wanted.empty()) return all;
+  std::erase_if(all, [&](int value) { return std::ranges::count(wanted, value) == 0; });
+  return all;
+}
+
+template <typename Row>
+absl::Status MergeRanges(SqliteConnection& db, const Page& page,
+                         const std::vector<RangeQuery>& queries, const std::vector<int>& firsts,
+                         const std::vector<int>& seconds, std::vector<Listed<Row>>& rows) {
+  // One snapshot, or a row that moved between ranges could be missed.
+  PV_TRY(db.Run("BEGIN"));
+  const absl::Cleanup end = [&] { db.Run("ROLLBACK").IgnoreError(); };
+  Place low = page.low;
+  Place high = page.high;
+  for (const RangeQuery& query : queries) {
+    for (const int first : firsts) {
+      for (const int second : seconds) {
+        // SQLite refuses to bind a parameter past a statement's last, which is harmless here.
+        PV_TRY(Collect(db, rows, query[page.newest_first], page.game, low.time_ms, low.id,
+                       high.time_ms, high.id, page.size, first, second, page.player, page.type));
+        std::ranges::sort(rows, [&](const auto& a, const auto& b) {
+          return page.newest_first ? a.place > b.place : a.place < b.place;
+        });
+        const auto repeats = std::ranges::unique(rows, {}, &Listed<Row>::place);
+        rows.erase(repeats.begin(), repeats.end());
+        if (std::ssize(rows) < page.size) continue;
+        rows.resize(page.size);
+        (page.newest_first ? low : high) = rows.back().place;
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ListPlayerRows(SqliteConnection& db, const Page& page,
+                            std::vector<Listed<PlayerRow>>& rows) {
+  return MergeRanges(db, page, {page.type.empty() ? kAllPlayers : kPlayersFavoring},
+                     OrAll(page.phases, {2, 1, 3}), {0}, rows);
+}
+
+absl::Status ListSessionRows(SqliteConnection& db, const Page& page,
+                             std::vector<Listed<SessionRow>>& rows) {
+  return MergeRanges(db, page, {page.player == 0 ? kAllSessions : kSessionsOfPlayer},
+                     OrAll(page.statuses, {1, 2, 3}), OrAll(page.phases, {2, 1, 3}), rows);
+}
+
+absl::Status ListShiftRows(SqliteConnection& db, const Page& page,
+                           std::vector<Listed<ShiftRow>>& rows) {
+  std::vector<RangeQuery> queries = {kShiftsFrom, kShiftsTo};
+  if (page.player != 0 || page.type.empty())
+    queries = {page.player != 0 ? kShiftsOfPlayer : kAllShifts};
+  return MergeRanges(db, page, queries, OrAll(page.kinds, {1, 2}),
+                     OrAll(page.outcomes, {1, 2, 3, 0}), rows);
+}
+
+}  // namespace playvane

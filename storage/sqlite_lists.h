@@ -1,0 +1,20 @@
+// Store's lists. Each reads one index range for every combination of the values asked for, and
+// merges them, so a rare value costs no more than a common one.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "storage/sqlite_connection.h"
+#include "storage/store.h"
+
+namespace playvane {
+
+absl::Status ListPlayerRows(SqliteConnection& db, const Page& page,
+                            std::vector<Listed<PlayerRow>>& rows);
+absl::Status ListSessionRows(SqliteConnection& db, const Page& page,
+                             std::vector<Listed<SessionRow>>& rows);
+absl::Status ListShiftRows(SqliteConnection& db, const Page& page,
+                           std::vector<Listed<ShiftRow>>& rows);
+
+}  // namespace playvane

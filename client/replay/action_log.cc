@@ -142,7 +142,8 @@ class ActionLogBuilder final : public LogRowSink {
       return std::tie(event.player_id, event.order, event.session_id, event.seq, event.wire);
     };
     std::ranges::sort(events, {}, whole);
-    events.erase(std::ranges::unique(events, {}, whole).begin(), events.end());
+    const auto same = [&](const auto& a, const auto& b) { return whole(a) == whole(b); };
+    events.erase(std::unique(events.begin(), events.end(), same), events.end());
     for (const ExportedEvent& event : events) {
       if (!event.wire.empty()) ++log_.rows;
       std::optional<ExportedAction> action = ActionIn(event);

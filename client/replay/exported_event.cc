@@ -5,8 +5,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "client/replay/csv_cell.h"
 #include "client/replay/printable.h"
 #include "nlohmann/json.hpp"
@@ -44,7 +46,9 @@ class ExportFields {
     Integer value = 0;
     if (!Has(name)) return value;
     const std::string text = row_[name].is_number() ? row_[name].dump() : Text(name);
-    if (!absl::SimpleAtoi(text, &value)) Fail(name, Quoted(text) + " is not a whole number");
+    // Data frames add ".0" in a column with blanks. An exponent may have lost digits, and fails.
+    if (!absl::SimpleAtoi(absl::StripSuffix(text, ".0"), &value))
+      Fail(name, Quoted(text) + " is not a whole number");
     return value;
   }
 
@@ -116,8 +120,10 @@ std::optional<ExportedAction> ActionIn(const ExportedEvent& event) {
 }
 
 bool IsExportHeader(std::span<const std::string> cells) {
-  return std::ranges::all_of(kEventFields,
-                             [&](const char* name) { return absl::c_linear_search(cells, name); });
+  return std::ranges::all_of(kEventFields, [&](const char* name) {
+    return std::ranges::any_of(
+        cells, [&](const std::string& cell) { return absl::EqualsIgnoreCase(cell, name); });
+  });
 }
 
 bool StartsExportLines(std::string_view text) {
@@ -138,7 +144,7 @@ absl::StatusOr<ExportedEvent> ParseExportCells(std::span<const std::string> head
     if (!utf8::is_valid(cells[i].begin(), cells[i].end())) {
       return absl::InvalidArgumentError("the text is not UTF-8");
     }
-    row[header[i]] = CsvCellText(cells[i]);
+    row[absl::AsciiStrToLower(header[i])] = CsvCellText(cells[i]);
   }
   return ParseExportRow(row);
 }

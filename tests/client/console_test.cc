@@ -4,7 +4,9 @@
 #include <random>
 #include <sstream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/replay/action_log.h"
 #include "client/replay/csv_cell.h"
@@ -267,6 +269,15 @@ TEST(ExportedLogTest, NamesTheLineAndFieldOfABadRow) {
               testing::ElementsAre("line 2: the placed is not a JSON list of strings",
                                    "line 3: the seq \"-1\" is not a whole number",
                                    "line 4: it is not a JSON object"));
+}
+
+TEST(ExportedLogTest, ReadsAnExportThatAWarehouseSavedAgain) {
+  std::istringstream input(absl::AsciiStrToUpper(absl::StrJoin(kEventFields, ";")) +
+                           "\r\np;s;holdout;10.0;12;;action;talk\r\n");
+  const absl::StatusOr<ActionLog> log = ReadActionLog(input, {});
+  ASSERT_TRUE(log.ok()) << log.status();
+  EXPECT_EQ(log->exported.at(0).seq, 10);
+  EXPECT_THAT(log->types, testing::ElementsAre("talk"));
 }
 
 TEST(ExportedLogTest, AnyTextSurvivesACellAndIsNoFormula) {

@@ -1,9 +1,9 @@
 // The records that a Store keeps. Enumerations are numbered as in the API.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace playvane {
 
@@ -129,7 +129,10 @@ struct Place {
   int64_t time_ms = 0;
   int64_t id = 0;
 
-  auto operator<=>(const Place&) const = default;
+  bool operator==(const Place&) const = default;
+  bool operator<(const Place& other) const {
+    return std::pair(time_ms, id) < std::pair(other.time_ms, other.id);
+  }
 };
 
 // A row of a list, with the raw ids that it belongs to.

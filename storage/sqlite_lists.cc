@@ -64,10 +64,10 @@ absl::Status MergeRanges(SqliteConnection& db, const Page& page,
         PV_TRY(Collect(db, rows, query[page.newest_first], page.game, low.time_ms, low.id,
                        high.time_ms, high.id, page.size, first, second, page.player, page.type));
         std::ranges::sort(rows, [&](const auto& a, const auto& b) {
-          return page.newest_first ? a.place > b.place : a.place < b.place;
+          return page.newest_first ? b.place < a.place : a.place < b.place;
         });
-        const auto repeats = std::ranges::unique(rows, {}, &Listed<Row>::place);
-        rows.erase(repeats.begin(), repeats.end());
+        const auto same = [](const auto& a, const auto& b) { return a.place == b.place; };
+        rows.erase(std::unique(rows.begin(), rows.end(), same), rows.end());
         if (std::ssize(rows) < page.size) continue;
         rows.resize(page.size);
         (page.newest_first ? low : high) = rows.back().place;

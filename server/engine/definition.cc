@@ -113,7 +113,7 @@ absl::Status CheckDefinition(const v1::Game& game) {
     }
   }
   for (const std::string& type : game.neutral_types()) {
-    PV_TRY(AddUnique("neutralTypes", type, types));
+    PV_TRY(AddUnique("actionTypes with neutralTypes", type, types));
   }
   return CheckSettings(game);
 }

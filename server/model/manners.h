@@ -23,6 +23,8 @@ inline constexpr Lanes kRestless(0, 0, 0, 1, 1, 1, 1, 0);
 inline constexpr Lanes kCurious(0, 0, 0, 0, 0, 0, 1, 0);
 inline constexpr Lanes kOwn(0, 0, 0, 0, 0, 0, 0, 1);
 
+inline constexpr int kLacking = 6;
+
 // How many times higher a restless player's odds of idling are without their favourite.
 inline constexpr float kRestlessness = 11;
 

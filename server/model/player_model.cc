@@ -17,11 +17,11 @@ constexpr uint32_t kPassiveActions = 25;
 // Every so many actions, a record of kind kUnmet opens if the favourite is probably among the types
 // that were not on offer in that time, and no one of them is nearly certain.
 constexpr uint64_t kUnmetPeriod = 8;
-constexpr float kUnmetChance = 0.45F;
+constexpr float kUnmetChance = 0.55F;
 constexpr float kUnmetCertainty = 0.88F;
 // The least number of actions from the end of any recovery to such a record. It is twice as long
-// after a search that found nothing new.
-constexpr uint64_t kUnmetPause = 80;
+// after a search that found nothing new, and far longer where the game placed nothing.
+constexpr uint64_t kUnmetPause = 100;
 // A favourite is out of reach when it has not been on offer for this many actions.
 constexpr float kOutOfReach = 6;
 
@@ -112,9 +112,10 @@ void PlayerModel::Act(const Rules& rules, Scene& scene, int type, uint32_t used,
   }
   const bool clear = !rules.bandit.run_to_budget && EvidenceIsClear(rules);
   // With nothing to place, watching does as well as recovering, and can raise the next alarm.
-  const bool helpless = Guided(rules) && !rules.bandit.run_to_budget &&
-                        (!has_scenes_ || Catalogued(rules) == 0) &&
-                        recovery_->actions >= kPassiveActions;
+  const bool helpless =
+      Guided(rules) && !rules.bandit.run_to_budget &&
+      (!has_scenes_ || Catalogued(rules) == 0 || recovery_->ignored >= kIgnoredScenes) &&
+      recovery_->actions >= kPassiveActions;
   if (clear || helpless || recovery_->actions >= rules.bandit.max_actions)
     Close(rules, clear, news);
 }
@@ -230,7 +231,8 @@ void PlayerModel::Close(const Rules& rules, bool clear, News& news) {
   if (detector_ != nullptr && recovery_->kind == ShiftKind::kShift) detector_->Restart();
   if (recovery_->distractions > 0) quiet_until_ = action_count_ + rules.bandit.cool_down;
   const bool fruitless = recovery_->kind == ShiftKind::kUnmet && !changed;
-  next_unmet_check_ = action_count_ + (fruitless ? 2 * kUnmetPause : kUnmetPause);
+  const bool unheeded = recovery_->distractions == 0 && recovery_->ignored >= kIgnoredScenes;
+  next_unmet_check_ = action_count_ + kUnmetPause * (unheeded ? 12 : fruitless ? 2 : 1);
   lately_offered_ = 0;
 
   const std::unique_ptr<Recovery> ended = std::move(recovery_);

@@ -44,7 +44,10 @@ void StyleFilter::Suspect() { SetOdds(kSuspectedOdds / kHazard); }
 
 void StyleFilter::Settle(const Rules& rules, int favorite) {
   const float shift = ShiftChance();
-  const std::vector<double> shares = StyleShares(rules, &Type::shifted, active_);
+  // With no clear favourite, what the player really chose says more than the styles do.
+  const std::vector<double> shares = favorite == kNeutral
+                                         ? ShiftedShares(rules, active_)
+                                         : StyleShares(rules, &Type::shifted, active_);
   manners_ = 0;
   for (const int slot : Each(active_)) {
     Type& type = types_[slot];
@@ -145,7 +148,11 @@ Estimate StyleFilter::Preferences(const Rules& rules, View view) const {
     // The styles notice a favourite sooner than the counts do.
     double& share = shares[estimate.favorite];
     for (const int rival : Each(active_ & ~Only(estimate.favorite))) {
-      share = std::max(share, shares[rival] * 1.001);
+      if (Has(ever_taken_, rival)) share = std::max(share, shares[rival] * 1.001);
+    }
+    // A type that was never taken may be suspected, but is not served above one that was.
+    for (const int rival : Each(active_ & ~ever_taken_)) {
+      shares[rival] = std::min(shares[rival], share / 1.001);
     }
     Normalize(shares);
     estimate.confidence = std::min(chances[estimate.favorite], 1.0F);

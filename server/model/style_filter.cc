@@ -31,6 +31,10 @@ constexpr float kLag = 30;
 constexpr float kPriorIdle = 0.6F;
 constexpr float kPriorBusy = 2.4F;
 constexpr float kPriorRestlessBusy = 4.0F;
+// A type is tied with the top one within this many standard deviations, squared. Ties are worked
+// out once in so many actions.
+constexpr float kTieSquared = 6;
+constexpr uint32_t kPoolingPeriod = 8;
 // No style is ever ruled out. Where another detector has the say, the floor is high enough for the
 // model to follow a shift that it misses.
 constexpr float kBeliefFloor = 1e-18F;
@@ -45,6 +49,7 @@ float LiftOf(const Profile::Lifts& lifts, int type) {
 // One choice's setting, worked out once for all styles.
 struct StyleFilter::Situation {
   TypeSet offered = 0;
+  TypeSet presumed = 0;               // Those of them that the game did not say were there.
   std::array<float, kMaxTypes> pull;  // The profile's factor on each type, or zero if not offered.
   Weights own;
   float own_total = 0;  // Of own weight times pull.
@@ -58,7 +63,7 @@ struct StyleFilter::Situation {
 
   // Fills those in. A favourite that was held all along goes above the top type, and one that the
   // player shifted to trades weights with it.
-  void ShareOwnWeights(int chosen, size_t slots) {
+  void ShareOwnWeights(int chosen, size_t slots, TypeSet tied) {
     const float top = own.of[own.top];
     const float promoted = kPromotion * own.runner_up;
     const auto share = [&](const Lanes& mine, const Lanes& weight, const Lanes& drawn,
@@ -82,6 +87,7 @@ struct StyleFilter::Situation {
     own_if_held[chosen] = as_favorite[0];
     own_if_shifted[chosen] = as_favorite[1];
     own_if_held[own.top] = own_if_shifted[own.top] = own.of[chosen] * pull[chosen] / own_total;
+    for (const int type : Each(tied)) own_if_held[type] = own_if_held[own.top];
   }
 };
 
@@ -97,6 +103,13 @@ bool StyleFilter::Adopt(const Rules& rules, TypeSet reused) {
   const bool retyped = active_ != rules.active || reused != 0;
   if (retyped) {
     // A new type may be what the player wanted all along, and a dropped one may have been it.
+    // A dropped type's actions count as neutral from now on, so the rate of idling is unknown
+    // again.
+    if ((active_ & ~rules.active) != 0) {
+      idle_ = busy_ = restless_busy_ = 0;
+      habit_.Loosen();
+    }
+    tied_ = 0;
     active_ = rules.active;
     const Lanes newcomer = manners::Prior(*rules.profile) * (0.01F / std::popcount(active_));
     manners_ = 0;
@@ -156,6 +169,7 @@ void StyleFilter::Survey(const Rules& rules, const Choice& choice, Situation& si
   // An attempt at something that was not on offer shows intent, so it counts as a choice.
   situation.offered =
       active_ & (choice.offer.known ? choice.offer.types | Only(choice.type) : ~0ULL);
+  situation.presumed = choice.offer.known ? 0 : ~choice.offer.placed;
   for (size_t first = 0; first < types_.size(); first += Lanes::kCount) {
     Lanes().Store(&situation.pull[first]);
     Lanes().Store(&situation.own.of[first]);
@@ -203,7 +217,8 @@ void StyleFilter::Observe(const Rules& rules, const Choice& choice) {
   const float repeat = habit_.Expected(repeat_chances);
   const float repeated = habit_.Continues(chosen) ? repeat : 0;
   const float least = repeated + 1e-7F;  // No action is impossible.
-  if (chosen != kNeutral) situation.ShareOwnWeights(chosen, types_.size());
+  if (until_pooling_-- == 0) PoolTies(situation.own);
+  if (chosen != kNeutral) situation.ShareOwnWeights(chosen, types_.size(), tied_ & active_);
   const auto appeal = [&](int type) {
     return Has(choice.offer.placed, type) ? manners::kCuriosity : Lanes(situation.pull[type]);
   };
@@ -222,7 +237,7 @@ void StyleFilter::Observe(const Rules& rules, const Choice& choice) {
   Lanes fresh_held;
   Lanes fresh_shifted;
   for (const int favorite : Each(active_)) {
-    const bool seen = choice.offer.known || Has(choice.offer.placed, favorite);
+    const bool seen = !Has(situation.presumed, favorite);
     const bool offered = Has(situation.offered, favorite);
     Lanes idle = offered ? situation.idle_with : situation.idle_without;
     if (!seen) idle += manners::kCurious * (situation.idle_without - idle);
@@ -281,6 +296,31 @@ void StyleFilter::Observe(const Rules& rules, const Choice& choice) {
   habit_.Observe(chosen, repeat_chances, fresh);
 }
 
+// A player may like several types about equally. Their own weights then explain them whichever of
+// those is called the favourite, so the belief in those weights is shared out among them.
+void StyleFilter::PoolTies(const Weights& own) {
+  until_pooling_ = kPoolingPeriod - 1;
+  const auto variance = [&](int slot) {
+    return own.of[slot] / (types_[slot].all.exposure + kPopularityChoices);
+  };
+  std::array<float, kMaxTypes> claims;
+  float total = 0;
+  Lanes pool;
+  tied_ = 0;
+  for (const int slot : Each(active_ & ever_taken_)) {
+    const float gap = own.of[own.top] - own.of[slot];
+    const float squared = gap * gap / (variance(own.top) + variance(slot));
+    if (squared > kTieSquared || types_[slot].all.exposure < kPopularityChoices) continue;
+    tied_ |= Only(slot);
+    // Near the odds that a normal estimate so far behind is really ahead.
+    total += claims[slot] = 1 / (1 + 3 * squared + 2 * squared * squared);
+    pool += types_[slot].held * manners::kOwn;
+  }
+  for (const int slot : Each(tied_)) {
+    types_[slot].held = types_[slot].held * (1 - manners::kOwn) + pool * (claims[slot] / total);
+  }
+}
+
 void StyleFilter::Learn(const Situation& situation, int type, float fresh_share,
                         float favorite_absent) {
   idle_ *= kMemory;
@@ -295,10 +335,18 @@ void StyleFilter::Learn(const Situation& situation, int type, float fresh_share,
   ever_taken_ |= Only(type);
   types_[type].all.taken += fresh_share;
   types_[type].since_shift.taken += fresh_share;
-  const float unit = fresh_share / situation.own_total;
+  std::array<float, kMaxTypes> pull;
+  float total = 0;
   for (const int slot : Each(situation.offered)) {
-    types_[slot].all.exposure += unit * situation.pull[slot];
-    types_[slot].since_shift.exposure += unit * situation.pull[slot];
+    // Where the offer is unknown, a favourite that the game lacks had no chance of being taken.
+    const bool doubted = Has(situation.presumed, slot) && slot != type;
+    pull[slot] = situation.pull[slot] * (doubted ? 1 - types_[slot].held[manners::kLacking] : 1);
+    total += situation.own.of[slot] * pull[slot];
+  }
+  const float unit = fresh_share / total;
+  for (const int slot : Each(situation.offered)) {
+    types_[slot].all.exposure += unit * pull[slot];
+    types_[slot].since_shift.exposure += unit * pull[slot];
   }
 }
 
@@ -309,8 +357,8 @@ void StyleFilter::SetOdds(float odds) {
 }
 
 void StyleFilter::Transfer(Archive& archive) {
-  archive(types_, active_, ever_taken_, manners_, habit_, odds_, age_, out_of_reach_, idle_, busy_,
-          restless_busy_, profile_version_, alarm_odds_);
+  archive(types_, active_, ever_taken_, tied_, until_pooling_, manners_, habit_, odds_, age_,
+          out_of_reach_, idle_, busy_, restless_busy_, profile_version_, alarm_odds_);
   archive.Require(types_.size() <= kMaxTypes && std::bit_width(active_) <= types_.size());
 }
 

@@ -89,6 +89,7 @@ class StyleFilter {
   float ShiftChance() const;
   void OwnWeights(const Profile& profile, Weights& weights) const;
   void Survey(const Rules& rules, const Choice& choice, Situation& situation) const;
+  void PoolTies(const Weights& own);
   void Learn(const Situation& situation, int type, float fresh_share, float favorite_absent);
   // The mean shares of the styles, weighted by `belief`.
   std::vector<double> StyleShares(const Rules& rules, Lanes Type::*belief, TypeSet favorites) const;
@@ -98,6 +99,8 @@ class StyleFilter {
   std::vector<Type> types_;
   TypeSet active_ = 0;
   TypeSet ever_taken_ = 0;
+  TypeSet tied_ = 0;  // Types whose own weight cannot be told from the top one.
+  uint32_t until_pooling_ = 0;
   Lanes manners_;
   Habit habit_;
   float odds_ = 0;

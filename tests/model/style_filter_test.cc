@@ -115,6 +115,19 @@ TEST(StyleFilterTest, AFavoriteThatIsNotOnOfferIsNoShift) {
   EXPECT_LE(alarms, 40 * 420 / 1000);
 }
 
+TEST(StyleFilterTest, APlayerWithTwoEqualFavoritesIsNeitherSureNorAlarming) {
+  int alarms = 0;
+  int sure = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    LucePlayer player(StyleRules(4), seed);
+    player.Play({4, 4, 1, 1}, {}, 500);
+    alarms += player.Alarms();
+    sure += player.model.Preferences(player.rules).confidence > 0.95;
+  }
+  EXPECT_LE(alarms, 40 * 500 / 1000);
+  EXPECT_LE(sure, 10);
+}
+
 TEST(StyleFilterTest, FindsAnUnmetWantWithoutAnAlarm) {
   int found = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {

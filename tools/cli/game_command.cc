@@ -96,8 +96,7 @@ absl::Status PutGameFile(const GamePutFlags& flags) {
   }
 
   v1::PutGameResponse response;
-  const absl::Status status =
-      OpsCaller(flags.server, kPutGameTimeout).Call("PutGame", request, response);
+  absl::Status status = OpsCaller(flags.server, kPutGameTimeout).Call("PutGame", request, response);
   if (absl::IsInvalidArgument(status)) {
     return absl::InvalidArgumentError(absl::StrCat(flags.file, ": ", status.message()));
   }

@@ -1,0 +1,240 @@
+// A session in one chart: four lanes over one axis of actions.
+import type { ChartConfiguration, ChartDataset, TooltipItem } from "chart.js";
+import type { AnnotationOptions } from "chartjs-plugin-annotation";
+import { useContext } from "preact/hooks";
+import { count, label, percent } from "../format";
+import type { Timeline } from "../messages";
+import { isUnmet, story } from "../story";
+import { PaletteContext, themeColor, typeColor, type Palette } from "../theme";
+import { TypeName } from "../views/labels";
+import { ChartCanvas } from "./canvas";
+import { actionOf, phaseSpans, shareOf, smoothedMix } from "./story_series";
+
+/** With more records than this, their labels would overlap. */
+const MOST_LABELLED = 4;
+
+interface Mark {
+  x: number;
+  y: number;
+  text: string;
+}
+type Series = ChartDataset<"line", Mark[]>;
+
+const placedTypes = ({ placements }: Timeline) => [
+  ...new Set(placements.map((placement) => placement.type)),
+];
+
+function datasets(timeline: Timeline, palette: Palette): Series[] {
+  const { points, placements } = timeline;
+  const mix = smoothedMix(points, palette.types);
+  const series = (
+    yAxisID: string,
+    color: string,
+    name: string,
+    values: number[],
+    text = percent,
+  ): Series => ({
+    yAxisID,
+    borderColor: color,
+    backgroundColor: color,
+    borderWidth: 2,
+    pointRadius: points.length > 1 ? 0 : 3,
+    data: points.map((point, index) => ({
+      x: actionOf(point),
+      y: values[index]!,
+      text: `${name}: ${text(values[index]!)} (${[label(point.phase), point.location].filter(Boolean).join(", ")})`,
+    })),
+  });
+  const tenths = (value: number) => value.toFixed(1);
+  const rows = placedTypes(timeline);
+  const colors = placements.map(({ type }) => typeColor(palette, type));
+  return [
+    ...palette.types.map(
+      (type, index): Series => ({
+        ...series(
+          "mix",
+          typeColor(palette, type),
+          `Share of ${type}`,
+          mix.map((shares) => shares[index]!),
+        ),
+        backgroundColor: `${typeColor(palette, type)}d0`,
+        borderWidth: 0,
+        fill: index ? "-1" : "origin",
+      }),
+    ),
+    series(
+      "evidence",
+      themeColor("text"),
+      "Evidence",
+      points.map((point) => point.evidence),
+      tenths,
+    ),
+    {
+      ...series(
+        "evidence",
+        themeColor("bad"),
+        "Threshold",
+        points.map((point) => point.threshold),
+        tenths,
+      ),
+      borderDash: [5, 4],
+      borderWidth: 1.5,
+    },
+    ...palette.types.map((type) =>
+      series(
+        "model",
+        typeColor(palette, type),
+        `Preference for ${type}`,
+        points.map((point) => shareOf(point.preferences, type)),
+      ),
+    ),
+    {
+      yAxisID: "placed",
+      showLine: false,
+      clip: false,
+      pointRadius: 4.5,
+      pointHoverRadius: 6,
+      pointBorderWidth: 1.5,
+      pointBorderColor: colors,
+      pointBackgroundColor: placements.map(({ taken }, index) =>
+        taken ? colors[index]! : themeColor("card"),
+      ),
+      data: placements.map((placement) => ({
+        x: actionOf(placement),
+        y: rows.indexOf(placement.type),
+        text: `${placement.id}${placement.location && ` in ${placement.location}`}: ${placement.taken ? "taken" : "not taken"}`,
+      })),
+    },
+  ];
+}
+
+function annotations({ points, shifts }: Timeline): AnnotationOptions[] {
+  const marker = (value: number, content: string, onset: boolean): AnnotationOptions => ({
+    type: "line",
+    scaleID: "x",
+    value,
+    adjustScaleRange: false,
+    borderColor: themeColor(onset ? "muted" : "warn"),
+    borderWidth: 1.5,
+    borderDash: onset ? [3, 3] : [],
+    label: {
+      display: shifts.length <= MOST_LABELLED,
+      content,
+      position: "start",
+      yAdjust: onset ? 0 : 22,
+      padding: 3,
+      borderRadius: 4,
+      font: { size: 11 },
+      color: themeColor("card"),
+      backgroundColor: themeColor(onset ? "muted" : "warn"),
+    },
+  });
+  return [
+    ...phaseSpans(points)
+      .filter(({ phase }) => phase !== "PHASE_WATCHING")
+      .map(
+        ({ phase, from, to }): AnnotationOptions => ({
+          type: "box",
+          xScaleID: "x",
+          xMin: from,
+          xMax: to,
+          borderWidth: 0,
+          drawTime: "beforeDatasetsDraw",
+          backgroundColor: themeColor(phase === "PHASE_RECOVERING" ? "recovering" : "learning"),
+        }),
+      ),
+    ...shifts.flatMap((shift) =>
+      isUnmet(shift)
+        ? [marker(actionOf(shift), "Unmet", false)]
+        : [
+            marker(Number(shift.onsetIndex), "Onset", true),
+            marker(actionOf(shift), "Alarm", false),
+          ],
+    ),
+  ];
+}
+
+function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"line"> {
+  const rows = placedTypes(timeline);
+  const lane = (text: string, weight: number, stackWeight: number) => ({
+    type: "linear" as const,
+    position: "left" as const,
+    stack: "lanes",
+    weight,
+    stackWeight,
+    offset: true,
+    border: { display: false },
+    title: { display: true, text, color: themeColor("text"), font: { weight: 600 } },
+  });
+  const shares = {
+    min: 0,
+    max: 1,
+    ticks: { stepSize: 0.5, callback: (value: string | number) => percent(Number(value)) },
+  };
+  const mark = (item?: TooltipItem<"line">) => item?.raw as Mark | undefined;
+  return {
+    type: "line",
+    data: { datasets: datasets(timeline, palette) },
+    options: {
+      interaction: { mode: "nearest", intersect: false },
+      scales: {
+        x: {
+          type: "linear",
+          bounds: "data",
+          grid: { display: false },
+          ticks: { precision: 0, includeBounds: false },
+          title: { display: true, text: "The player's actions" },
+        },
+        mix: { ...lane("Action mix", 4, 3), ...shares, stacked: true },
+        evidence: { ...lane("Evidence", 3, 2.4), ticks: { maxTicksLimit: 5 } },
+        placed: {
+          ...lane("Distractions", 2, 2),
+          min: -0.5,
+          max: Math.max(rows.length, 1) - 0.5,
+          offset: false,
+          afterBuildTicks: (axis) => {
+            axis.ticks = rows.map((_, value) => ({ value }));
+          },
+          ticks: { autoSkip: false, callback: (value) => rows[Number(value)] },
+        },
+        model: { ...lane("Model", 1, 3), ...shares },
+      },
+      plugins: {
+        annotation: { annotations: annotations(timeline) },
+        tooltip: {
+          callbacks: {
+            title: ([item]) => `Action ${count(mark(item)?.x)}`,
+            label: (item) => mark(item)?.text,
+          },
+        },
+      },
+    },
+  };
+}
+
+export function StoryChart({ timeline }: { timeline: Timeline }) {
+  const { types } = useContext(PaletteContext);
+  const key = (name: string) => (
+    <span class="type">
+      <i class={name.replace(" ", "-").toLowerCase()} />
+      {name}
+    </span>
+  );
+  return (
+    <>
+      <div class="legend">
+        {types.map((type) => (
+          <TypeName type={type} />
+        ))}
+        <span class="spacer" />
+        {["Learning", "Recovering", "Threshold", "Taken", "Not taken"].map(key)}
+      </div>
+      <ChartCanvas
+        data={timeline}
+        configure={configure}
+        height={560}
+        description={story(timeline)}
+      />
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+// Turns a timeline into the numbers that the story chart draws.
+import { sum } from "../format";
+import type { Shares, TimelinePoint } from "../messages";
+
+/** A step can be a single action, whose mix would be all or nothing. */
+const MIX_WINDOW = 20;
+
+/** A type may be named like a property of every object, such as "constructor". */
+export const shareOf = (shares: Shares, type: string) =>
+  Object.hasOwn(shares, type) ? shares[type]! : 0;
+
+export const actionOf = (item: { actionIndex: string }) => Number(item.actionIndex);
+
+/** Each type's share of the actions around each point, nearer ones counting more. Other types make up the rest. */
+export function smoothedMix(points: TimelinePoint[], types: string[]): number[][] {
+  return points.map((centre) => {
+    const near = points
+      .map((point) => ({
+        mix: point.mix,
+        weight: MIX_WINDOW - Math.abs(actionOf(point) - actionOf(centre)),
+      }))
+      .filter(({ weight }) => weight > 0);
+    const total = sum(near.map(({ mix, weight }) => weight * sum(Object.values(mix))));
+    return types.map(
+      (type) => sum(near.map(({ mix, weight }) => weight * shareOf(mix, type))) / (total || 1),
+    );
+  });
+}
+
+/** The stretches in one phase. Each ends where the next begins. */
+export function phaseSpans(points: TimelinePoint[]) {
+  const starts = points.filter((point, index) => point.phase !== points[index - 1]?.phase);
+  return starts.map((start, index) => ({
+    phase: start.phase,
+    from: actionOf(start),
+    to: actionOf(starts[index + 1] ?? points.at(-1)!),
+  }));
+}

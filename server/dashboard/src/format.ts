@@ -1,0 +1,43 @@
+// Turns numbers, times and enumerations into words.
+import type { Int64, Rollout } from "./messages";
+
+export const count = (value: Int64 | number = 0) => Number(value).toLocaleString("en");
+export const percent = (share: number) => `${Math.round(100 * share)}%`;
+export const plural = (value: Int64 | number, noun: string) =>
+  `${count(value)} ${noun}${Number(value) === 1 ? "" : "s"}`;
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+export function time(timestamp?: string): string {
+  if (!timestamp) return "–";
+  return new Date(timestamp).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "medium",
+  });
+}
+
+/** "max_actions" and "maxActions" become "Max actions". */
+export function words(name: string): string {
+  const spaced = name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replaceAll("_", " ")
+    .toLowerCase();
+  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
+}
+
+/** "PHASE_WATCHING" becomes "Watching". */
+export function label(value: string): string {
+  if (value === "OUTCOME_UNSPECIFIED") return "Open";
+  return words(
+    value.replace(
+      /^(PHASE|SESSION_STATUS|OUTCOME|GROUP|DISTRACTION_FLAG|DETECTOR_KIND|POLICY_KIND|TUNING|KERNEL|ROUND)_/,
+      "",
+    ),
+  );
+}
+
+export function rollout(settings?: Rollout): string {
+  if (settings?.shadow) return "Shadow mode: nothing is placed";
+  return settings?.holdout
+    ? `Live, with a ${+(100 * settings.holdout).toFixed(2)}% holdout`
+    : "Live for every player";
+}

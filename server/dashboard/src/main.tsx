@@ -1,0 +1,102 @@
+// The frame around every page: navigation, theme and routing.
+import { render, type ComponentType } from "preact";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { usePoll } from "./api";
+import { words } from "./format";
+import { DistractionsPage } from "./pages/distractions";
+import { GamePage } from "./pages/game";
+import { GamesPage } from "./pages/games";
+import { OverviewPage } from "./pages/overview";
+import type { PageProps } from "./pages/props";
+import { PlayerPage } from "./pages/player";
+import { PlayersPage } from "./pages/players";
+import { SessionPage } from "./pages/session";
+import { SessionsPage } from "./pages/sessions";
+import { ShiftsPage } from "./pages/shifts";
+import { href, useRoute, type Route } from "./route";
+import { PaletteContext, useTheme } from "./theme";
+import { Empty, Loaded } from "./views/layout";
+import "./style.css";
+
+const PAGES = new Map<string, ComponentType<PageProps>>([
+  ["overview", OverviewPage],
+  ["sessions", SessionsPage],
+  ["session", SessionPage],
+  ["shifts", ShiftsPage],
+  ["players", PlayersPage],
+  ["player", PlayerPage],
+  ["distractions", DistractionsPage],
+  ["game", GamePage],
+]);
+const TABS = ["overview", "sessions", "shifts", "players", "distractions", "game"];
+
+function PageOfGame({ route: { page, params }, theme }: { route: Route; theme: string }) {
+  const definition = usePoll("OpsService/GetGame", { game: params.game });
+  const palette = useMemo(
+    () => ({ theme, types: definition.data?.game.actionTypes ?? [] }),
+    [theme, definition.data],
+  );
+  const Page = PAGES.get(page);
+  if (!Page)
+    return (
+      <Empty>
+        There is no such page. <a href={href("")}>See all games</a>.
+      </Empty>
+    );
+  return (
+    <PaletteContext.Provider value={palette}>
+      {definition.data ? (
+        <Page game={definition.data.game.id} definition={definition.data} params={params} />
+      ) : (
+        <Loaded from={definition}>{() => null}</Loaded>
+      )}
+    </PaletteContext.Provider>
+  );
+}
+
+function App() {
+  const route = useRoute();
+  const {
+    page,
+    params: { game },
+  } = route;
+  const [theme, switchTheme] = useTheme();
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    document.title = [words(page), game, "Playvane"].filter(Boolean).join(" · ");
+    // As after a page load, the keyboard and screen readers start at the new content.
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [page, game]);
+  return (
+    <>
+      <header>
+        <a class="brand" href={href("")} title="All games">
+          <img src="icon.svg" alt="" />
+          Playvane
+        </a>
+        {game && (
+          <>
+            <span class="current-game">{game}</span>
+            <nav aria-label="Pages">
+              {TABS.map((tab) => (
+                <a
+                  href={href(tab, { game })}
+                  aria-current={tab === page || tab === `${page}s` ? "page" : undefined}
+                >
+                  {words(tab)}
+                </a>
+              ))}
+            </nav>
+          </>
+        )}
+        <button onClick={switchTheme}>{theme === "dark" ? "Light" : "Dark"} theme</button>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        {game ? <PageOfGame route={route} theme={theme} /> : <GamesPage params={route.params} />}
+      </main>
+    </>
+  );
+}
+
+render(<App />, document.body);

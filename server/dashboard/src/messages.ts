@@ -1,0 +1,148 @@
+// What the pages read of proto/playvane/v1, in Protobuf's JSON mapping.
+
+/** A 64-bit integer. */
+export type Int64 = string;
+export type Shares = Record<string, number>;
+
+export interface Rollout {
+  shadow: boolean;
+  holdout: number;
+}
+export interface Game {
+  id: string;
+  actionTypes: string[];
+  neutralTypes: string[];
+  distractions: { id: string; type: string; onlyIn: string[]; neverIn: string[] }[];
+  detector?: Settings;
+  bandit?: Settings;
+  rollout?: Rollout;
+}
+export type Settings = Record<string, string | number | boolean>;
+export interface GameReply {
+  game: Game;
+  revision: number;
+  profileVersion: number;
+  unmappedTypes: string[];
+}
+export type Totals = Record<
+  | "players"
+  | "sessions"
+  | "liveSessions"
+  | "actions"
+  | "alarms"
+  | "confirmed"
+  | "dismissed"
+  | "unresolved"
+  | "unmet"
+  | "recovering",
+  Int64
+>;
+export interface GameEntry {
+  id: string;
+  rollout?: Rollout;
+  totals?: Totals;
+}
+export interface Session {
+  playerId: string;
+  sessionId: string;
+  status: string;
+  phase: string;
+  actionCount: Int64;
+  startTime?: string;
+  lastEventTime?: string;
+}
+export interface Shift {
+  playerId: string;
+  sessionId: string;
+  kind: string;
+  outcome: string;
+  fromType: string;
+  toType: string;
+  actionIndex: Int64;
+  onsetIndex: Int64;
+  distractions: number;
+  location: string;
+  alarmTime?: string;
+}
+export interface Model {
+  preferences: Shares;
+  uncertainty: Shares;
+  favorite: string;
+  confidence: number;
+  actionCount: Int64;
+  phase: string;
+  group: string;
+}
+export interface PlayerEntry {
+  playerId: string;
+  model: Model;
+  sessionCount: Int64;
+  firstTime?: string;
+}
+export interface TimelinePoint {
+  actionIndex: Int64;
+  mix: Shares;
+  evidence: number;
+  threshold: number;
+  phase: string;
+  preferences: Shares;
+  favorite: string;
+  location: string;
+}
+export interface Placement {
+  actionIndex: Int64;
+  id: string;
+  type: string;
+  location: string;
+  taken: boolean;
+}
+export interface Timeline {
+  session: Session;
+  points: TimelinePoint[];
+  placements: Placement[];
+  shifts: Shift[];
+}
+export interface Flow {
+  fromType: string;
+  toType: string;
+  count: Int64;
+}
+export interface NameCount {
+  name: string;
+  count: Int64;
+}
+export interface Interval {
+  value: number;
+  low: number;
+  high: number;
+}
+export interface Summary {
+  totals: Totals;
+  flows: Flow[];
+  shiftLocations: NameCount[];
+  favorites: NameCount[];
+  unmappedTypes: NameCount[];
+  distractions: { id: string; type: string; placed: Int64; taken: Int64; flag: string }[];
+  recentRejections: {
+    playerId: string;
+    sessionId: string;
+    seq: Int64;
+    reason: string;
+    time?: string;
+  }[];
+  groups: { group: string; players: Int64; actionsPerSession?: Interval; returnRate?: Interval }[];
+  actionsPerSessionDifference?: Interval;
+  returnRateDifference?: Interval;
+}
+
+/** Each method's reply. */
+export interface Replies {
+  "GameService/GetPlayer": Model;
+  "OpsService/GetGame": GameReply;
+  "OpsService/GetSummary": Summary;
+  "OpsService/GetTimeline": Timeline;
+  "OpsService/ListGames": { games: GameEntry[]; nextPageToken: string };
+  "OpsService/ListPlayers": { players: PlayerEntry[]; nextPageToken: string };
+  "OpsService/ListSessions": { sessions: Session[]; nextPageToken: string };
+  "OpsService/ListShifts": { shifts: Shift[]; nextPageToken: string };
+}

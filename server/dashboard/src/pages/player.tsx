@@ -1,0 +1,64 @@
+import { usePoll } from "../api";
+import { ModelChart } from "../charts/bars";
+import { count, label, percent } from "../format";
+import { href } from "../route";
+import { TypeName } from "../views/labels";
+import { Card, Heading, Loaded, Stats } from "../views/layout";
+import { SessionTable, ShiftTable } from "../views/tables";
+import type { PageProps } from "./props";
+
+export function PlayerPage({ game, params: { player = "" } }: PageProps) {
+  const request = { game, playerId: player };
+  const polled = usePoll("GameService/GetPlayer", request);
+  const sessions = usePoll("OpsService/ListSessions", { ...request, pageSize: 10 });
+  const shifts = usePoll("OpsService/ListShifts", {
+    ...request,
+    pageSize: 10,
+    newestFirst: true,
+    includeUnmet: true,
+  });
+  const all = (page: string) => (
+    <a href={href(page, { game, player })}>See all of this player's {page}</a>
+  );
+  return (
+    <>
+      <Heading title={`Player ${player}`} />
+      <Loaded from={polled}>
+        {(model) => (
+          <>
+            <Stats
+              items={[
+                ["Favourite", <TypeName type={model.favorite} />],
+                ["Confidence in it", model.favorite ? percent(model.confidence) : "–"],
+                ["Phase", label(model.phase)],
+                ["Group", label(model.group)],
+                ["Actions", count(model.actionCount)],
+              ]}
+            />
+            <Card
+              title="Model"
+              note="How much the player wants each type. A line spans one standard deviation each way, and is long for a type that was seldom on offer."
+            >
+              <ModelChart model={model} />
+            </Card>
+            <Card title="Recent shifts" note={shifts.data?.nextPageToken && all("shifts")}>
+              <Loaded from={shifts}>
+                {(list) => <ShiftTable shifts={list.shifts} empty="No shift has been seen." />}
+              </Loaded>
+            </Card>
+            <Card title="Recent sessions" note={sessions.data?.nextPageToken && all("sessions")}>
+              <Loaded from={sessions}>
+                {(list) => (
+                  <SessionTable
+                    sessions={list.sessions}
+                    empty="The first session will be listed shortly."
+                  />
+                )}
+              </Loaded>
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

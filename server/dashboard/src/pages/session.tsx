@@ -1,0 +1,55 @@
+import { usePoll } from "../api";
+import { StoryChart } from "../charts/story";
+import { count, plural, time } from "../format";
+import { story } from "../story";
+import { Badge, PlayerLink, TypeName } from "../views/labels";
+import { Card, Heading, Loaded, Table } from "../views/layout";
+import { ShiftTable } from "../views/tables";
+import type { PageProps } from "./props";
+
+export function SessionPage({ game, params }: PageProps) {
+  const polled = usePoll("OpsService/GetTimeline", {
+    game,
+    playerId: params.player,
+    sessionId: params.session,
+  });
+  return (
+    <Loaded from={polled}>
+      {(timeline) => {
+        const { session, points, shifts, placements } = timeline;
+        return (
+          <>
+            <Heading title={`Session ${session.sessionId}`}>
+              <PlayerLink of={session} /> · {plural(session.actionCount, "action")} ·{" "}
+              {time(session.startTime)} <Badge value={session.status} />{" "}
+              <Badge value={session.phase} />
+            </Heading>
+            <div class="card">
+              <p class="story">{story(timeline)}</p>
+              {points.length > 0 && <StoryChart timeline={timeline} />}
+            </div>
+            <Card title="Shifts">
+              <ShiftTable shifts={shifts} empty="No alarm was open during this session." />
+            </Card>
+            <Card title="Distractions placed">
+              <Table
+                rows={placements}
+                empty="Nothing was placed in this session."
+                columns={[
+                  ["Distraction", (placement) => placement.id],
+                  ["Type", (placement) => <TypeName type={placement.type} />],
+                  ["Location", (placement) => placement.location || "–"],
+                  [
+                    "Response",
+                    (placement) => <Badge value={placement.taken ? "TAKEN" : "NOT_TAKEN"} />,
+                  ],
+                  ["Action", (placement) => count(placement.actionIndex), "number"],
+                ]}
+              />
+            </Card>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

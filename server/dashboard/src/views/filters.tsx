@@ -1,0 +1,64 @@
+// Filters and paging, which keep their state in the URL.
+import { useEffect, useState } from "preact/hooks";
+import { label, words } from "../format";
+import { currentRoute, hrefWith } from "../route";
+
+export const PAGE_SIZE = 25;
+export const PHASES = ["PHASE_LEARNING", "PHASE_WATCHING", "PHASE_RECOVERING"];
+
+function setFilter(name: string, value: string) {
+  location.hash = hrefWith({ [name]: value, page: "" });
+}
+
+export function Choice({
+  name,
+  values,
+  text = label,
+}: {
+  name: string;
+  values: string[];
+  text?: (value: string) => string;
+}) {
+  return (
+    <label>
+      {words(name)}
+      <select
+        name={name}
+        value={currentRoute().params[name] ?? ""}
+        onChange={(event) => setFilter(name, event.currentTarget.value)}
+      >
+        <option value="">Any</option>
+        {values.map((value) => (
+          <option value={value}>{text(value)}</option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function PlayerFilter() {
+  const applied = currentRoute().params.player ?? "";
+  // Kept apart from the URL, or a poll would wipe what is half typed.
+  const [draft, setDraft] = useState(applied);
+  useEffect(() => setDraft(applied), [applied]);
+  return (
+    <label>
+      Player
+      <input
+        placeholder="Exact id, then Enter"
+        value={draft}
+        onInput={(event) => setDraft(event.currentTarget.value)}
+        onChange={(event) => setFilter("player", event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+export function Pager({ next }: { next: string }) {
+  return (
+    <nav class="pager" aria-label="Paging">
+      {currentRoute().params.page && <a href={hrefWith({ page: "" })}>First page</a>}
+      {next && <a href={hrefWith({ page: next })}>Next page</a>}
+    </nav>
+  );
+}

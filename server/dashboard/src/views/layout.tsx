@@ -1,0 +1,116 @@
+// The blocks that pages are made of.
+import type { ComponentChildren } from "preact";
+import type { Polled } from "../api";
+
+interface Parent {
+  children?: ComponentChildren;
+}
+
+export function Heading({ title, children }: Parent & { title: string }) {
+  return (
+    <div class="heading">
+      <h1>{title}</h1>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Card({
+  title,
+  note,
+  children,
+}: Parent & { title: string; note?: ComponentChildren }) {
+  return (
+    <section class="card" aria-label={title}>
+      <h2>{title}</h2>
+      {note && <p class="note">{note}</p>}
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ children }: Parent) {
+  return <p class="empty">{children}</p>;
+}
+
+export function Stats({
+  items,
+}: {
+  items: [name: string, value: ComponentChildren, note?: string][];
+}) {
+  return (
+    <dl class="stats">
+      {items.map(([name, value, note]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+          {note && <dd class="note">{note}</dd>}
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** Shows a reply once it has come. After an error the last good reply stays, marked as old. */
+export function Loaded<T>({
+  from: { data, error },
+  children,
+}: {
+  from: Polled<T>;
+  children: (data: T) => ComponentChildren;
+}) {
+  return (
+    <>
+      {error && (
+        <p class="error" role="alert">
+          <strong>{data ? "This may be out of date." : "This could not be loaded."}</strong> {error}
+        </p>
+      )}
+      {data
+        ? children(data)
+        : !error && (
+            <p class="empty" role="status">
+              Loading…
+            </p>
+          )}
+    </>
+  );
+}
+
+export type Column<T> = [heading: string, cell: (row: T) => ComponentChildren, align?: "number"];
+
+export function Table<T>({
+  rows,
+  columns,
+  empty,
+}: {
+  rows: T[];
+  columns: Column<T>[];
+  empty: ComponentChildren;
+}) {
+  if (!rows.length) return <Empty>{empty}</Empty>;
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(([heading, , align]) => (
+              <th scope="col" class={align}>
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {columns.map(([, cell, align]) => (
+                <td class={align}>{cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -8,7 +8,6 @@ import {
   DISTRACTION,
   EXTRAS,
   GAME,
-  holdOutHalf,
   LOCATION,
   PLAYER,
   playTown,
@@ -78,7 +77,6 @@ describe("the dashboard", () => {
     await page.getByRole("img", { name: `look: ${EXTRAS}, read: 1` }).waitFor();
     await see(UNMAPPED, card("Unmapped types"));
     await see(SESSION, card("Recent rejections"));
-    await see("Nobody is held out");
   });
 
   walk("pages and filters sessions, in the URL", async () => {
@@ -124,7 +122,6 @@ describe("the dashboard", () => {
   });
 
   walk("shows settings, and the holdout that they ask for", async () => {
-    await holdOutHalf(server);
     await open("game");
     await see("50% holdout");
     await card("Recovery").getByRole("row", { name: "Per scene 3" }).waitFor();
@@ -137,6 +134,7 @@ describe("the dashboard", () => {
   walk("explains what is empty or missing", async () => {
     await open("overview", { game: "unplayed" });
     await see("Nobody has played yet");
+    await see("Nobody has played in a holdout");
     await open("player", { player: "nobody" });
     await see("could not be loaded", page.getByRole("alert"));
     await open("constructor");

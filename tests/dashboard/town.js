@@ -16,6 +16,7 @@ const definition = {
     { id: "statue", type: "look" },
   ],
   bandit: { perScene: 3 },
+  rollout: { holdout: 0.5 },
 };
 
 function visits(count, favourite, placed = []) {
@@ -46,8 +47,4 @@ export async function playTown(server) {
     { action: {} },
   ];
   await ingest([{ playerId: PLAYER, sessionId: SESSION, firstSeq: 1, events }]);
-}
-
-export function holdOutHalf(server) {
-  return server.call("OpsService/PutGame", { game: { ...definition, rollout: { holdout: 0.5 } } });
 }

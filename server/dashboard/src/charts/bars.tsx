@@ -67,14 +67,12 @@ function bars(
 
 const countBars = (counts: NameCount[], color: (name: string) => string) =>
   bars(
-    counts
-      .slice(0, MOST_COUNTS)
-      .map((each) => ({
-        name: each.name || "unknown",
-        value: Number(each.count),
-        color: color(each.name),
-        text: count(each.count),
-      })),
+    counts.slice(0, MOST_COUNTS).map((each) => ({
+      name: each.name || "unknown",
+      value: Number(each.count),
+      color: color(each.name),
+      text: count(each.count),
+    })),
     count,
   );
 const typeCounts = (counts: NameCount[], palette: Palette) =>

@@ -11,7 +11,8 @@ import { ChartCanvas } from "./canvas";
 import { actionOf, phaseSpans, shareOf, smoothedMix } from "./story_series";
 
 /** With more records than this, their labels would overlap. */
-const MOST_LABELLED = 4;
+const MOST_LABELLED = 8;
+const LANES = ["mix", "evidence", "placed", "model"];
 
 interface Mark {
   x: number;
@@ -132,10 +133,12 @@ function annotations({ points, shifts }: Timeline): AnnotationOptions[] {
   return [
     ...phaseSpans(points)
       .filter(({ phase }) => phase !== "PHASE_WATCHING")
+      .flatMap((span) => LANES.map((lane) => ({ ...span, lane })))
       .map(
-        ({ phase, from, to }): AnnotationOptions => ({
+        ({ phase, from, to, lane }): AnnotationOptions => ({
           type: "box",
           xScaleID: "x",
+          yScaleID: lane,
           xMin: from,
           xMax: to,
           borderWidth: 0,
@@ -180,7 +183,8 @@ function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"li
       scales: {
         x: {
           type: "linear",
-          bounds: "data",
+          min: actionOf(timeline.points[0]!),
+          max: actionOf(timeline.points.at(-1)!),
           grid: { display: false },
           ticks: { precision: 0, includeBounds: false },
           title: { display: true, text: "The player's actions" },

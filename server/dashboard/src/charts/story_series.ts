@@ -3,7 +3,7 @@ import { sum } from "../format";
 import type { Shares, TimelinePoint } from "../messages";
 
 /** A step can be a single action, whose mix would be all or nothing. */
-const MIX_WINDOW = 20;
+const MIX_WINDOW = 10;
 
 /** A type may be named like a property of every object, such as "constructor". */
 export const shareOf = (shares: Shares, type: string) =>

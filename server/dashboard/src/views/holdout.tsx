@@ -31,8 +31,8 @@ export function Holdout({ summary }: { summary: Summary }) {
   ) {
     return (
       <Empty>
-        Nobody is held out. Set <code>rollout.holdout</code> in the game's definition to measure
-        what distractions change.
+        Nobody has played in a holdout yet. Set <code>rollout.holdout</code> in the game's
+        definition to measure what distractions change.
       </Empty>
     );
   }

@@ -35,8 +35,12 @@ export function ShiftTable({ shifts, empty }: { shifts: Shift[]; empty: string }
           "Favourite",
           (shift) => (
             <>
-              <TypeName type={shift.fromType} /> <span class="note">→</span>{" "}
-              <TypeName type={shift.toType} />
+              <TypeName type={shift.fromType} />{" "}
+              {shift.toType !== shift.fromType && (
+                <>
+                  <span class="note">→</span> <TypeName type={shift.toType} />
+                </>
+              )}
             </>
           ),
         ],

@@ -42,7 +42,8 @@ function datasets(timeline: Timeline, palette: Palette): Series[] {
     pointRadius: points.length > 1 ? 0 : 3,
     data: points.map((point, index) => ({
       x: actionOf(point),
-      y: values[index]!,
+      // Log odds plunge when a recovery ends, which would flatten the rest of their lane.
+      y: Math.max(0, values[index]!),
       text: `${name}: ${text(values[index]!)} (${[label(point.phase), point.location].filter(Boolean).join(", ")})`,
     })),
   });
@@ -190,7 +191,12 @@ function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"li
           title: { display: true, text: "The player's actions" },
         },
         mix: { ...lane("Action mix", 4, 3), ...shares, stacked: true },
-        evidence: { ...lane("Evidence", 3, 2.4), ticks: { maxTicksLimit: 5 } },
+        evidence: {
+          ...lane("Evidence", 3, 2.4),
+          bounds: "data",
+          beginAtZero: true,
+          ticks: { maxTicksLimit: 4, includeBounds: false },
+        },
         placed: {
           ...lane("Distractions", 2, 2),
           min: -0.5,

@@ -3,4 +3,5 @@ playvane_test(api
           operations_test.cc play_test.cc transport_test.cc watch_test.cc
   DEPS playvane_harness playvane_stubs)
 set_target_properties(api_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_definitions(api_test PRIVATE PLAYVANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(api_test PRIVATE PLAYVANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                            PLAYVANE_NODE_PATH="${PLAYVANE_NODE_PATH}")

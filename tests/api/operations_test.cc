@@ -89,7 +89,7 @@ TEST_F(OperationsTest, EveryMetricInTheRulesAndTheGrafanaDashboardExists) {
 }
 
 TEST_F(OperationsTest, BufCurlCallsTheHttpPort) {
-  EXPECT_THAT(OutputOf({InProject("node_modules/.bin/buf"), "curl", "--schema", InProject("proto"),
+  EXPECT_THAT(OutputOf({PLAYVANE_NODE_PATH "/.bin/buf", "curl", "--schema", InProject("proto"),
                         "--data", R"({"game": "town"})",
                         "http://" + server_.http_address() + "/playvane.v1.OpsService/GetGame"}),
               HasSubstr("\"talk\""));

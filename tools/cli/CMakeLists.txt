@@ -17,4 +17,5 @@ playvane_command(game playvane_api playvane_console nlohmann_json::nlohmann_json
 playvane_command(replay playvane_replay)
 playvane_command(ops playvane_api playvane_console)
 playvane_command(demo playvane_api playvane_game)
+playvane_command(play playvane_adventure playvane_api playvane_lab playvane_process)
 playvane_command(lab playvane_lab playvane_speed)

@@ -18,6 +18,7 @@ void AddServeCommand(CLI::App& app);
 void AddGameCommand(CLI::App& app);
 void AddReplayCommand(CLI::App& app);
 void AddDemoCommand(CLI::App& app);
+void AddPlayCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
 
 // Adds `sessions`, `shifts`, `player` and `export`.

@@ -39,6 +39,7 @@ int main(int argc, char** argv) {
   playvane::AddGameCommand(app);
   playvane::AddOpsCommands(app);
   playvane::AddDemoCommand(app);
+  playvane::AddPlayCommand(app);
   playvane::AddLabCommand(app);
   CLI11_PARSE(app, argc, argv);
   return EXIT_SUCCESS;

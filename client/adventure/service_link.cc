@@ -1,0 +1,40 @@
+#include "client/adventure/service_link.h"
+
+#include <chrono>
+#include <utility>
+
+namespace playvane::adventure {
+namespace {
+
+// The SDK answers every request by its own deadline, so this only paces the polling.
+constexpr std::chrono::milliseconds kPollWait{100};
+
+}  // namespace
+
+ServiceLink::ServiceLink(sdk::Client& client, std::string player_id)
+    : client_(client), session_(client.StartSession(std::move(player_id))) {}
+
+ServiceLink::~ServiceLink() { client_.EndSession(session_); }
+
+sdk::Decision ServiceLink::Decide(const sdk::Scene& scene) {
+  if (!online_) return {};
+  client_.Decide(session_, scene.location, scene.available);
+  sdk::Updates updates;
+  while (updates.decisions.empty()) updates = client_.Poll(kPollWait);
+  online_ = updates.decisions.front().error.empty();
+  return updates.decisions.front();
+}
+
+void ServiceLink::Refresh() {
+  if (!asking_) client_.GetPlayer(session_.player_id());
+  asking_ = true;
+  do {
+    for (sdk::PlayerModel& model : client_.Poll(online_ ? kPollWait : 0 * kPollWait).players) {
+      asking_ = false;
+      online_ = model.error.empty();
+      if (online_) belief_ = std::move(model);
+    }
+  } while (asking_ && online_);
+}
+
+}  // namespace playvane::adventure

@@ -1,0 +1,1 @@
+playvane_test(adventure SOURCES adventure_test.cc DEPS playvane_adventure playvane_harness)

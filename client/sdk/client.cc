@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <new>
 #include <random>
 #include <string_view>
 #include <thread>
@@ -14,6 +15,7 @@
 #include "client/sdk/report.h"
 #include "client/sdk/sendable.h"
 #include "client/sdk/sender.h"
+#include "client/sdk/spool.h"
 
 namespace playvane::sdk {
 namespace {
@@ -68,22 +70,38 @@ class Client::Impl {
   Impl& operator=(const Impl&) = delete;
   ~Impl() { Shutdown(options_.shutdown_timeout); }
 
-  bool Track(const std::shared_ptr<SessionState>& session, const TextCheck& text, EventBody body,
-             Tag tag) {
+  // Moves from `body`.
+  template <typename Body>
+  bool Track(const std::shared_ptr<SessionState>& session, Body& body, Tag tag) noexcept {
+    const TextCheck text = CheckText(body);
     const size_t bytes = sizeof(QueuedEvent) + text.bytes();
     const std::lock_guard lock(mutex_);
     ++tracked_;
     // A dropped event uses up its number too, so that the server records the gap.
     const uint64_t seq = session->next_seq++;
-    if (const std::string_view cause = WhyDropped(session->sendable && text.sendable(), bytes);
-        !cause.empty()) {
-      report_.Add(
-          {Problem::Kind::kDropped, std::string(cause), 1, session->player_id, session->id, seq});
+    try {
+      if (const std::string_view cause = WhyDropped(session->sendable && text.sendable(), bytes);
+          !cause.empty()) {
+        report_.Add(
+            {Problem::Kind::kDropped, std::string(cause), 1, session->player_id, session->id, seq});
+        reported_.notify_all();
+        return false;
+      }
+      // Filled in place, because moving the strings a second time is a good part of the cost.
+      QueuedEvent& event = events_.emplace_back();
+      event.session = session;
+      event.body.emplace<Body>(std::move(body));
+      event.seq = seq;
+      event.position = next_position_;
+      event.bytes = bytes;
+      event.tag = tag;
+    } catch (const std::bad_alloc&) {
+      ++starved_;
       reported_.notify_all();
       return false;
     }
+    ++next_position_;
     admitted_bytes_ += bytes;
-    events_.push_back({session, std::move(body), seq, next_position_++, bytes, tag});
     if (events_.size() >= options_.batch_events) {
       SendNow();
     } else if (events_.size() == 1) {
@@ -110,20 +128,25 @@ class Client::Impl {
   Updates Poll(milliseconds wait) {
     std::unique_lock lock(mutex_);
     if (wait > milliseconds::zero()) {
-      reported_.wait_for(lock, Bounded(wait), [&] { return !report_.updates.empty() || stopped_; });
+      reported_.wait_for(lock, Bounded(wait),
+                         [&] { return !report_.updates.empty() || starved_ > 0 || stopped_; });
+    }
+    if (starved_ > 0) {
+      report_.Add({Problem::Kind::kDropped, "memory ran out", starved_});
+      starved_ = 0;
     }
     return std::exchange(report_.updates, {});
   }
 
   bool Flush(milliseconds timeout) {
     std::unique_lock lock(mutex_);
-    const uint64_t position = next_position_;
-    SendNow();
-    if (timeout > milliseconds::zero()) {
-      reported_.wait_for(lock, Bounded(timeout),
-                         [&] { return settled_position_ >= position || stopped_; });
-    }
-    return settled_position_ >= position;
+    return AwaitPosition(lock, settled_position_, timeout);
+  }
+
+  bool FlushToSpool(milliseconds timeout) {
+    std::unique_lock lock(mutex_);
+    sync_wanted_ = true;
+    return AwaitPosition(lock, safe_position_, timeout);
   }
 
   bool Shutdown(milliseconds timeout) {
@@ -149,14 +172,16 @@ class Client::Impl {
   Stats stats() const {
     const std::lock_guard lock(mutex_);
     Stats stats = report_.stats;
-    stats.queued = tracked_ - stats.accepted - stats.duplicates - stats.rejected - stats.dropped;
+    stats.dropped += starved_;
+    stats.queued = tracked_ + stats.restored - stats.accepted - stats.duplicates - stats.rejected -
+                   stats.dropped;
     return stats;
   }
 
  private:
   static constexpr std::string_view kClosed = "the client is shut down";
 
-  // Empty if the event can be queued. This and the next two need the mutex.
+  // Empty if the event can be queued. This and the next three need the mutex.
   std::string_view WhyDropped(bool sendable, size_t bytes) const {
     if (closed_) return kClosed;
     if (!sendable) return TextCheck::kFailure;
@@ -174,12 +199,41 @@ class Client::Impl {
 
   void SendNow() { SendBy({}); }
 
+  // Waits until `reached` has passed every event queued so far.
+  bool AwaitPosition(std::unique_lock<std::mutex>& lock, const uint64_t& reached,
+                     milliseconds timeout) {
+    const uint64_t position = next_position_;
+    SendNow();
+    if (timeout > milliseconds::zero()) {
+      reported_.wait_for(lock, Bounded(timeout), [&] { return reached >= position || stopped_; });
+    }
+    return reached >= position;
+  }
+
+  void Restore(std::vector<QueuedEvent> events) {
+    const size_t count = events.size();
+    size_t bytes = 0;
+    for (QueuedEvent& event : events) {
+      bytes += event.bytes;
+      sender_.Push(std::move(event));
+    }
+    const std::lock_guard lock(mutex_);
+    report_.stats.restored = count;
+    admitted_bytes_ += bytes;
+  }
+
   void Run() {
+    Report spool_report;
+    Spool spool(options_, spool_report);
+    Restore(spool.TakeRestored());
+
     std::vector<QueuedEvent> events;
     std::vector<Question> questions;
     std::vector<Sender::Completion> completions;
-    Clock::time_point wake = Clock::time_point::max();
+    // The first round sends what was restored.
+    Clock::time_point wake;
     for (bool stopping = false; !stopping;) {
+      bool sync = false;
       {
         std::unique_lock lock(mutex_);
         while (completions_.empty() && Clock::now() < std::min(wake, inbox_due_)) {
@@ -189,10 +243,12 @@ class Client::Impl {
         if (inbox_due_ <= Clock::now()) {
           events.swap(events_);
           questions.swap(questions_);
+          sync = std::exchange(sync_wanted_, false);
           inbox_due_ = Clock::time_point::max();
         }
         stopping = stopping_;
       }
+      spool.Append(events);
       for (QueuedEvent& event : events) sender_.Push(std::move(event));
       for (Question& question : questions) sender_.Push(std::move(question));
       for (const Sender::Completion& completion : completions) completion(Clock::now());
@@ -207,9 +263,14 @@ class Client::Impl {
       } else {
         wake = sender_.Advance(Clock::now());
       }
+      spool.Release(settled_position);
+      if (sync || stopping) spool.Sync();
+
       const std::lock_guard lock(mutex_);
       report_.Merge(sender_.TakeReport());
+      report_.Merge(std::exchange(spool_report, {}));
       settled_position_ = settled_position;
+      safe_position_ = std::max(settled_position, spool.synced_position());
       stopped_ = stopping;
       reported_.notify_all();
     }
@@ -226,12 +287,18 @@ class Client::Impl {
   std::vector<Question> questions_;
   std::vector<Sender::Completion> completions_;
   Clock::time_point inbox_due_ = Clock::time_point::max();
+  bool sync_wanted_ = false;
   // Totals since the start, but for the updates, which Poll takes.
   Report report_;
   uint64_t tracked_ = 0;
   size_t admitted_bytes_ = 0;
-  uint64_t next_position_ = 0;
-  uint64_t settled_position_ = 0;
+  // Events dropped for want of memory, which Poll has yet to turn into a Problem.
+  uint64_t starved_ = 0;
+  uint64_t next_position_ = kFirstPosition;
+  // Events before the first are settled, and those before the second are settled or synced.
+  uint64_t settled_position_ =
+      options_.spool_directory.empty() ? kFirstPosition : kRestoredPosition;
+  uint64_t safe_position_ = settled_position_;
   RequestId last_request_ = 0;
   // The steps of Shutdown: nothing new is taken, the thread is told to end, it has ended.
   bool closed_ = false;
@@ -239,7 +306,7 @@ class Client::Impl {
   bool stopped_ = false;
 
   // Only the background thread uses it.
-  Sender sender_;
+  alignas(kCacheLineBytes) Sender sender_;
   std::thread thread_;
 };
 
@@ -265,18 +332,17 @@ Session Client::StartSession(std::string player_id, std::string session_id) {
       SessionState{std::move(player_id), std::move(session_id), hash, sendable}));
 }
 
-bool Client::TrackAction(const Session& session, Action action, Tag tag) {
-  const TextCheck text = TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
-  return impl_->Track(session.state_, text, std::move(action), tag);
+bool Client::TrackAction(const Session& session, Action action, Tag tag) noexcept {
+  return impl_->Track(session.state_, action, tag);
 }
 
-bool Client::TrackScene(const Session& session, Scene scene, Tag tag) {
-  const TextCheck text = TextCheck().Add(scene.location).Add(scene.available).Add(scene.placed);
-  return impl_->Track(session.state_, text, std::move(scene), tag);
+bool Client::TrackScene(const Session& session, Scene scene, Tag tag) noexcept {
+  return impl_->Track(session.state_, scene, tag);
 }
 
-bool Client::EndSession(const Session& session, Tag tag) {
-  return impl_->Track(session.state_, {}, End{}, tag);
+bool Client::EndSession(const Session& session, Tag tag) noexcept {
+  End end;
+  return impl_->Track(session.state_, end, tag);
 }
 
 RequestId Client::Decide(const Session& session, std::string location,
@@ -296,6 +362,8 @@ RequestId Client::GetPlayer(std::string player_id) {
 Updates Client::Poll(milliseconds wait) { return impl_->Poll(wait); }
 
 bool Client::Flush(milliseconds timeout) { return impl_->Flush(timeout); }
+
+bool Client::FlushToSpool(milliseconds timeout) { return impl_->FlushToSpool(timeout); }
 
 bool Client::Shutdown(milliseconds timeout) { return impl_->Shutdown(timeout); }
 

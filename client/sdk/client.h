@@ -46,6 +46,12 @@ struct ClientOptions {
   std::chrono::milliseconds answer_timeout{500};
   // How long the destructor waits for queued events, if Shutdown was not called.
   std::chrono::milliseconds shutdown_timeout{2'000};
+
+  // A directory, made if missing, that keeps unacknowledged events through a crash. The next client
+  // of this game on it sends them. One client at a time can use it. Empty means no spool.
+  std::string spool_directory;
+  // The most that the spool's files hold. Events that do not fit are sent from memory alone.
+  size_t max_spool_bytes = size_t{64} << 20;
 };
 
 struct SessionState;
@@ -67,8 +73,8 @@ class Session {
   std::shared_ptr<SessionState> state_;
 };
 
-// Serves any number of players of one game. Every method is thread-safe, and only Flush, Shutdown
-// and a Poll with a `wait` ever wait for the network.
+// Serves any number of players of one game. Every method is thread-safe, and only the flushes,
+// Shutdown and a Poll with a `wait` ever wait for the network or the disk.
 class Client {
  public:
   // Talks gRPC to options.server, which need not be up yet.
@@ -86,11 +92,11 @@ class Client {
   Session StartSession(std::string player_id, std::string session_id);
 
   // Each queues one event and returns. False means that it was dropped: the queue is full, its text
-  // is not UTF-8 or is far too long, or the client is shut down. Poll reports which.
-  // With a `tag`, Poll gives one Receipt for the event, unless it is dropped.
-  bool TrackAction(const Session& session, Action action, Tag tag = 0);
-  bool TrackScene(const Session& session, Scene scene, Tag tag = 0);
-  bool EndSession(const Session& session, Tag tag = 0);
+  // is not UTF-8 or is far too long, memory ran out, or the client is shut down. Poll reports
+  // which. With a `tag`, Poll gives one Receipt for the event, unless it is dropped.
+  bool TrackAction(const Session& session, Action action, Tag tag = 0) noexcept;
+  bool TrackScene(const Session& session, Scene scene, Tag tag = 0) noexcept;
+  bool EndSession(const Session& session, Tag tag = 0) noexcept;
 
   // Asks what to place in the scene that the player is entering, which offers the types in
   // `available` by itself. Call it before TrackScene. The server sees every event of this player
@@ -113,8 +119,14 @@ class Client {
   // With a `timeout` of zero it only cuts batch_delay short.
   bool Flush(std::chrono::milliseconds timeout);
 
-  // Flushes for up to `timeout`, then stops for good. False if events were left, which are counted
-  // as dropped. Open requests get their fallback answers. Poll and stats still work afterwards.
+  // Waits until every event queued before the call is synced to the spool or answered for by the
+  // server, so that a crash cannot lose it. False if `timeout` passed first. With no spool, or one
+  // that is full or failing, only the server's answer will do.
+  bool FlushToSpool(std::chrono::milliseconds timeout);
+
+  // Flushes for up to `timeout`, then stops for good. False if events were left. Those in the spool
+  // stay queued for the next client, and the others are counted as dropped. Open requests get their
+  // fallback answers. Poll and stats still work afterwards.
   bool Shutdown(std::chrono::milliseconds timeout);
 
   Stats stats() const;

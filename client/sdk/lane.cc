@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <utility>
-#include <variant>
 
 #include "absl/container/flat_hash_map.h"
+#include "client/sdk/wire_event.h"
 #include "google/protobuf/arena.h"
 #include "playvane/v1/game_service.pb.h"
 
@@ -13,31 +13,6 @@ namespace {
 
 // With one more event of the largest size, a batch is still under the server's 4 MiB.
 constexpr size_t kBatchBytes = size_t{3} << 20;
-
-template <typename Body>
-void EncodeTimes(const Body& body, v1::Event& event) {
-  if (body.play_time_ms) event.set_play_time_ms(*body.play_time_ms);
-  if (body.client_time_ms) event.set_client_time_ms(*body.client_time_ms);
-}
-
-void Encode(const Action& action, v1::Event& event) {
-  v1::Action& message = *event.mutable_action();
-  message.set_type(action.type);
-  // Setting an empty string would still allocate one.
-  if (!action.distraction.empty()) message.set_distraction(action.distraction);
-  if (!action.location.empty()) message.set_location(action.location);
-  EncodeTimes(action, event);
-}
-
-void Encode(const Scene& scene, v1::Event& event) {
-  v1::Scene& message = *event.mutable_scene();
-  message.set_location(scene.location);
-  message.mutable_available()->Add(scene.available.begin(), scene.available.end());
-  message.mutable_placed()->Add(scene.placed.begin(), scene.placed.end());
-  EncodeTimes(scene, event);
-}
-
-void Encode(const End& /*end*/, v1::Event& event) { event.mutable_end(); }
 
 // Whether the same request would fail again. After any other failure the events may or may not be
 // committed, and sending them again is safe.
@@ -97,8 +72,7 @@ std::string Lane::StartBatch() {
       entry.set_gap_lost(event.seq > expected);
       bytes += session.player_id.size() + session.id.size();
     }
-    v1::Event& message = *request.mutable_sessions(static_cast<int>(index))->add_events();
-    std::visit([&](const auto& body) { Encode(body, message); }, event.body);
+    EncodeEvent(event.body, *request.mutable_sessions(static_cast<int>(index))->add_events());
     expected = event.seq + 1;
     ++entries_[index].count;
     entry_of_event_.push_back(index);
@@ -123,6 +97,7 @@ void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report
   } else {
     for (int i = 0; i < response.sessions_size(); ++i) {
       SettleEntry(response.sessions(i), entries_[i], report);
+      NotePhase(response.sessions(i), *entries_[i].session);
     }
   }
 
@@ -162,6 +137,18 @@ void Lane::SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report) 
       entry.resend_from - entry.first_seq - ack.duplicates() - ack.rejected_size();
 }
 
+void Lane::NotePhase(const v1::SessionAck& ack, const SessionState& session) {
+  if (ack.phase() == v1::PHASE_RECOVERING) {
+    if (recovering_.insert(session.player_id).second) {
+      notices_.push_back({ShiftNotice::Kind::kRecoveryBegan, session.player_id, session.id});
+    }
+  } else if (ack.phase() != v1::PHASE_UNSPECIFIED && recovering_.erase(session.player_id) > 0) {
+    notices_.push_back({ShiftNotice::Kind::kRecoveryEnded, session.player_id, session.id});
+  }
+}
+
+std::vector<ShiftNotice> Lane::TakeNotices() { return std::exchange(notices_, {}); }
+
 size_t Lane::RemoveSettled(Clock::time_point now, Report& report) {
   // Packs the events that stay against the rest of the queue, so that the erase is at its front.
   const size_t sent = entry_of_event_.size();
@@ -193,10 +180,12 @@ void Lane::ResetBackoff() {
 }
 
 void Lane::DropAll(Report& report) {
-  if (events_.empty()) return;
-  report.Add({.kind = Problem::Kind::kDropped,
-              .message = "the client shut down before the server acknowledged them",
-              .events = events_.size()});
+  const uint64_t dropped = std::ranges::count(events_, false, &QueuedEvent::spooled);
+  if (dropped > 0) {
+    report.Add({.kind = Problem::Kind::kDropped,
+                .message = "the client shut down before the server acknowledged them",
+                .events = dropped});
+  }
   for (const QueuedEvent& event : events_) report.freed_bytes += event.bytes;
   events_.clear();
   entries_.clear();

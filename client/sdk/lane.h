@@ -8,6 +8,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "client/sdk/client.h"
@@ -38,9 +39,11 @@ class Lane {
   std::string StartBatch();
   // Settles the batch in flight. What must be sent again stays at the front of the queue.
   void FinishBatch(const Reply& reply, Clock::time_point now, Report& report);
+  // The recoveries that acknowledgements have shown to begin or end, without their favourites.
+  std::vector<ShiftNotice> TakeNotices();
   // Forgets earlier failures, so that the next batch may go at once.
   void ResetBackoff();
-  // Gives up every event, in flight or not.
+  // Gives up every event, in flight or not. Those in the spool are not counted as dropped.
   void DropAll(Report& report);
 
   // The position of the oldest event that is not settled, if any.
@@ -57,6 +60,7 @@ class Lane {
   };
 
   static void SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report);
+  void NotePhase(const v1::SessionAck& ack, const SessionState& session);
   // Removes the settled events from the queue. Returns how many of the batch remain.
   size_t RemoveSettled(Clock::time_point now, Report& report);
   void BackOff(Clock::time_point now);
@@ -67,6 +71,9 @@ class Lane {
   std::deque<QueuedEvent> events_;
   std::vector<Entry> entries_;
   std::vector<size_t> entry_of_event_;
+  // The players who were in recovery at their last acknowledgement.
+  std::unordered_set<std::string> recovering_;
+  std::vector<ShiftNotice> notices_;
   std::chrono::milliseconds backoff_{0};
   Clock::time_point retry_at_;
 };

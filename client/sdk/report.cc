@@ -10,6 +10,7 @@ namespace {
 
 // Keeps memory bounded in a game that never polls.
 constexpr size_t kMaxProblems = 100;
+constexpr size_t kMaxNotices = 10'000;
 
 void ListProblem(Problem problem, std::vector<Problem>& problems) {
   const auto same = std::ranges::find_if(problems, [&](const Problem& listed) {
@@ -25,21 +26,26 @@ void ListProblem(Problem problem, std::vector<Problem>& problems) {
 }  // namespace
 
 void Report::Add(Problem problem) {
-  switch (problem.kind) {
+  const Problem::Kind kind = problem.kind;
+  const uint64_t events = problem.events;
+  // First, so that nothing is counted if memory runs out.
+  ListProblem(std::move(problem), updates.problems);
+  switch (kind) {
     case Problem::Kind::kRetrying:
       ++stats.retries;
       break;
     case Problem::Kind::kDropped:
-      stats.dropped += problem.events;
+      stats.dropped += events;
       break;
     case Problem::Kind::kRejected:
-      stats.rejected += problem.events;
+      stats.rejected += events;
       break;
     case Problem::Kind::kLost:
-      stats.lost += problem.events;
+      stats.lost += events;
+      break;
+    case Problem::Kind::kSpool:
       break;
   }
-  ListProblem(std::move(problem), updates.problems);
 }
 
 void Report::Merge(Report later) {
@@ -49,9 +55,14 @@ void Report::Merge(Report later) {
   stats.dropped += later.stats.dropped;
   stats.lost += later.stats.lost;
   stats.retries += later.stats.retries;
+  stats.restored += later.stats.restored;
+  stats.torn_records += later.stats.torn_records;
   freed_bytes += later.freed_bytes;
   std::ranges::move(later.updates.decisions, std::back_inserter(updates.decisions));
   std::ranges::move(later.updates.players, std::back_inserter(updates.players));
+  for (ShiftNotice& notice : later.updates.notices) {
+    if (updates.notices.size() < kMaxNotices) updates.notices.push_back(std::move(notice));
+  }
   updates.receipts.insert(updates.receipts.end(), later.updates.receipts.begin(),
                           later.updates.receipts.end());
   for (Problem& problem : later.updates.problems) ListProblem(std::move(problem), updates.problems);

@@ -2,11 +2,14 @@
 // the server's, which rejects a bad event alone. Not part of the public API.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "client/sdk/queued_event.h"
 #include "utf8cpp/utf8/core.h"
 
 namespace playvane::sdk {
@@ -18,7 +21,10 @@ class TextCheck {
   TextCheck& Add(std::string_view text) {
     bytes_ += text.size();
     // Protobuf refuses to parse a message in which any string is not UTF-8.
-    utf8_ = utf8_ && utf8::is_valid(text.begin(), text.end());
+    // Most names are ASCII, which is far cheaper to pass over than to decode.
+    const std::string_view::const_iterator rest =
+        std::ranges::find_if_not(text, absl::ascii_isascii);
+    if (rest != text.end()) utf8_ = utf8_ && utf8::is_valid(rest, text.end());
     return *this;
   }
 
@@ -38,5 +44,15 @@ class TextCheck {
   size_t bytes_ = 0;
   bool utf8_ = true;
 };
+
+inline TextCheck CheckText(const Action& action) {
+  return TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
+}
+
+inline TextCheck CheckText(const Scene& scene) {
+  return TextCheck().Add(scene.location).Add(scene.available).Add(scene.placed);
+}
+
+inline TextCheck CheckText(const End& /*end*/) { return {}; }
 
 }  // namespace playvane::sdk

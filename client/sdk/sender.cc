@@ -56,8 +56,33 @@ void Sender::StartBatch(Lane& lane) {
                    [this, &lane](Reply reply) {
                      post_([this, &lane, reply = std::move(reply)](Clock::time_point now) {
                        lane.FinishBatch(reply, now, report_);
+                       for (ShiftNotice& notice : lane.TakeNotices()) Announce(std::move(notice));
+                       ReleaseNotices();
                      });
                    });
+}
+
+void Sender::Announce(ShiftNotice notice) {
+  const bool complete = notice.kind == ShiftNotice::Kind::kRecoveryBegan;
+  HeldNotice& held = notices_.emplace_back(HeldNotice{std::move(notice), complete});
+  if (complete) return;
+  const Question question{.kind = Question::Kind::kGetPlayer, .player_id = held.notice.player_id};
+  transport_->Call(question.Method(), question.Serialize(options_.game), options_.answer_timeout,
+                   [this, &held, question](Reply reply) {
+                     post_([this, &held, question, reply = std::move(reply)](Clock::time_point) {
+                       Updates answer;
+                       question.Answer(reply, answer);
+                       held.notice.favorite = answer.players.front().favorite;
+                       held.complete = true;
+                       ReleaseNotices();
+                     });
+                   });
+}
+
+void Sender::ReleaseNotices() {
+  for (; !notices_.empty() && notices_.front().complete; notices_.pop_front()) {
+    report_.updates.notices.push_back(std::move(notices_.front().notice));
+  }
 }
 
 void Sender::StartQuestions(size_t lane, Clock::time_point now) {
@@ -92,6 +117,8 @@ void Sender::ResetBackoff() {
 void Sender::Stop() {
   transport_.reset();
   for (Lane& lane : lanes_) lane.DropAll(report_);
+  for (HeldNotice& held : notices_) held.complete = true;
+  ReleaseNotices();
   while (!questions_.empty()) {
     Answer(questions_.begin()->first, {Code::kCancelled, "the client shut down"}, {});
   }

@@ -47,7 +47,15 @@ class Sender {
   Report TakeReport();
 
  private:
+  struct HeldNotice {
+    ShiftNotice notice;
+    bool complete = false;
+  };
+
   void StartBatch(Lane& lane);
+  // Queues a notice, and asks for the favourite if it needs one.
+  void Announce(ShiftNotice notice);
+  void ReleaseNotices();
   void StartQuestions(size_t lane, Clock::time_point now);
   void Answer(RequestId id, const Reply& reply, Clock::time_point now);
 
@@ -58,7 +66,9 @@ class Sender {
   std::map<RequestId, Question> questions_;
   // For each lane, the questions that wait for its events.
   std::vector<std::deque<RequestId>> waiting_;
-  uint64_t next_position_ = 0;
+  // Notices wait here behind any that lacks its favourite, which keeps them in order.
+  std::deque<HeldNotice> notices_;
+  uint64_t next_position_ = kFirstPosition;
   Report report_;
   std::unique_ptr<Transport> transport_;
 };

@@ -112,6 +112,19 @@ struct PlayerModel {
   std::string error;
 };
 
+// Says that the server began or ended a recovery: its search for what a player now prefers.
+struct ShiftNotice {
+  enum class Kind { kRecoveryBegan, kRecoveryEnded };
+
+  Kind kind = Kind::kRecoveryBegan;
+  std::string player_id;
+  // The session whose events brought the news.
+  std::string session_id;
+  // With kRecoveryEnded, the player's favourite, which is the old one after a false alarm. Empty if
+  // the server did not give it within answer_timeout.
+  std::string favorite;
+};
+
 // Something for the game's log.
 struct Problem {
   enum class Kind {
@@ -123,6 +136,8 @@ struct Problem {
     kRejected,
     // The server no longer has events that it acknowledged, as after a restore from a backup.
     kLost,
+    // The spool is full, damaged or unusable. Delivery from memory goes on.
+    kSpool,
   };
 
   Kind kind = Kind::kRetrying;
@@ -143,9 +158,12 @@ struct Updates {
   // At most 100 between two polls. Stats counts the events of any further ones too.
   std::vector<Problem> problems;
   std::vector<Receipt> receipts;
+  // In order for each player. At most 10,000 between two polls.
+  std::vector<ShiftNotice> notices;
 
   bool empty() const {
-    return decisions.empty() && players.empty() && problems.empty() && receipts.empty();
+    return decisions.empty() && players.empty() && problems.empty() && receipts.empty() &&
+           notices.empty();
   }
 };
 
@@ -166,6 +184,10 @@ struct Stats {
   uint64_t lost = 0;
   // Calls that failed and were made again.
   uint64_t retries = 0;
+  // Events taken over from an earlier client's spool. They count as tracked.
+  uint64_t restored = 0;
+  // Spool files that ended in a torn or damaged record, which was ignored.
+  uint64_t torn_records = 0;
 };
 
 }  // namespace playvane::sdk

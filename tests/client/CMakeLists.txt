@@ -1,4 +1,10 @@
 playvane_test(log SOURCES log_test.cc DEPS playvane_replay)
-playvane_test(sdk SOURCES sdk_test.cc replay_test.cc load_test.cc lossy_proxy.cc
+playvane_test(sdk SOURCES sdk_test.cc spool_test.cc replay_test.cc load_test.cc lossy_proxy.cc
   DEPS playvane_harness playvane_replay gRPC::grpc++)
 playvane_test(console SOURCES console_test.cc DEPS playvane_harness playvane_replay)
+
+playvane_test(sdk_memory SOURCES sdk_memory_test.cc DEPS playvane_sdk)
+add_executable(spooling_game spooling_game.cc)
+target_link_libraries(spooling_game PRIVATE playvane_sdk)
+add_dependencies(sdk_test spooling_game)
+target_compile_definitions(sdk_test PRIVATE SPOOLING_GAME="$<TARGET_FILE:spooling_game>")

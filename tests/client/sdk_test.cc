@@ -7,9 +7,9 @@
 #include "client/sdk/client.h"
 #include "client/sdk/lane.h"
 #include "gmock/gmock.h"
-#include "google/protobuf/text_format.h"
 #include "playvane/v1/game_service.pb.h"
 #include "tests/client/sdk_stored_events.h"
+#include "tests/client/sdk_town.h"
 #include "tests/harness/server_process.h"
 #include "tests/harness/test_server.h"
 
@@ -22,28 +22,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
-
-void DefineTown(const std::string& server) {
-  v1::PutGameRequest request;
-  ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(
-      R"(game { id: "town" action_types: ["look", "talk", "read"] neutral_types: "move"
-                distractions { id: "vase" type: "look" }
-                distractions { id: "old-map" type: "read" } })",
-      &request));
-  v1::PutGameResponse response;
-  ASSERT_EQ(OpsCaller(server, kPatience).Call("PutGame", request, response), absl::OkStatus());
-}
-
-// Events wait for a flush, a question or a full batch, so tests control what shares a call.
-ClientOptions TownOptions(const std::string& server) {
-  return {.server = server,
-          .game = "town",
-          .batch_delay = std::chrono::hours(1),
-          .min_backoff = milliseconds(1),
-          .max_backoff = milliseconds(20),
-          .answer_timeout = kPatience,
-          .shutdown_timeout = {}};
-}
 
 // Polls until one of the lists in Updates has something, and returns its first element.
 template <typename T>
@@ -219,6 +197,28 @@ TEST_F(SdkTest, AnswersSeeEveryEarlierEvent) {
   decision = Await(client, &Updates::decisions);
   EXPECT_EQ(decision.phase, Phase::kRecovering);
   EXPECT_THAT(decision.place, IsEmpty());
+}
+
+TEST_F(SdkTest, NoticesSayWhenARecoveryBeginsAndWhatItFound) {
+  Client client(options_);
+  const Session session = client.StartSession("p1");
+  for (int i = 0; i < 150; ++i) client.TrackAction(session, {"talk"});
+  ASSERT_TRUE(client.Flush(kPatience));
+  EXPECT_THAT(client.Poll().notices, IsEmpty());
+
+  std::vector<ShiftNotice> notices;
+  for (int i = 0; i < 300 && notices.size() < 2; ++i) {
+    client.TrackScene(session, {.available = {"look", "talk", "read"}});
+    client.TrackAction(session, {"read"});
+    ASSERT_TRUE(client.Flush(kPatience));
+    for (const ShiftNotice& notice : client.Poll().notices) notices.push_back(notice);
+  }
+  ASSERT_THAT(notices, SizeIs(2));
+  EXPECT_EQ(notices[0].kind, ShiftNotice::Kind::kRecoveryBegan);
+  EXPECT_EQ(notices[0].player_id, "p1");
+  EXPECT_EQ(notices[0].session_id, session.id());
+  EXPECT_EQ(notices[1].kind, ShiftNotice::Kind::kRecoveryEnded);
+  EXPECT_EQ(notices[1].favorite, "read");
 }
 
 TEST_F(SdkTest, QuestionsThatCannotBeAnsweredSayWhy) {

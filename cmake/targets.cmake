@@ -9,7 +9,7 @@ add_compile_options(-Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-unini
 function(playvane_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
   add_library(playvane_${name} STATIC ${arg_SOURCES})
-  target_include_directories(playvane_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(playvane_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(playvane_${name} PUBLIC ${arg_DEPS})
 endfunction()
 

@@ -1,33 +1,52 @@
 # Messages and gRPC stubs are separate targets, so that the engine and storage never link gRPC.
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
 
+# `language` is cpp, grpc, or lite for C++ without descriptors.
 function(playvane_protoc output language)
+  set(out --${language}_out=${generated})
   set(sources)
   foreach(name IN LISTS ARGN)
     if(language STREQUAL "grpc")
       set(stem ${generated}/${name}.grpc.pb)
       set(plugin --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    elseif(language STREQUAL "lite")
+      set(stem ${generated}/lite/${name}.pb)
+      set(out --cpp_out=lite:${generated}/lite)
     else()
       set(stem ${generated}/${name}.pb)
     endif()
     add_custom_command(
       OUTPUT ${stem}.cc ${stem}.h
-      COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --${language}_out=${generated}
-              ${plugin} ${name}.proto
+      COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} ${out} ${plugin} ${name}.proto
       DEPENDS ${name}.proto)
     list(APPEND sources ${stem}.cc)
   endforeach()
   set(${output} ${sources} PARENT_SCOPE)
 endfunction()
 
-set(services playvane/v1/game_service playvane/v1/ops_service)
-playvane_protoc(message_sources cpp playvane/v1/event playvane/v1/insight
-                playvane/v1/game playvane/v1/profile
-                ${services} playvane/stored/v1/stored playvane/bots/v1/world)
-playvane_protoc(stub_sources grpc ${services})
+# The SDK needs only these.
+set(game_protos playvane/v1/event playvane/v1/game playvane/v1/game_service)
+playvane_protoc(game_sources cpp ${game_protos})
+playvane_library(game_messages SOURCES ${game_sources} DEPS protobuf::libprotobuf)
+target_include_directories(playvane_game_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
+set_target_properties(playvane_game_messages PROPERTIES EXPORT_NAME game_messages)
 
-playvane_library(messages SOURCES ${message_sources} DEPS protobuf::libprotobuf)
-target_include_directories(playvane_messages SYSTEM PUBLIC ${generated})
-playvane_library(stubs SOURCES ${stub_sources} DEPS playvane_messages gRPC::grpc++)
+# Protobuf aborts a process that registers one .proto file twice. Lite messages register nothing,
+# so the shared library can hold them whatever its host links.
+file(MAKE_DIRECTORY ${generated}/lite)
+playvane_protoc(lite_sources lite ${game_protos})
+playvane_library(lite_messages SOURCES ${lite_sources} DEPS protobuf::libprotobuf)
+target_include_directories(playvane_lite_messages SYSTEM PUBLIC ${generated}/lite)
+set_target_properties(playvane_lite_messages PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+  playvane_protoc(message_sources cpp playvane/v1/insight playvane/v1/profile
+                  playvane/v1/ops_service playvane/stored/v1/stored playvane/bots/v1/world)
+  playvane_protoc(stub_sources grpc playvane/v1/game_service playvane/v1/ops_service)
+  playvane_library(messages SOURCES ${message_sources} DEPS playvane_game_messages)
+  playvane_library(stubs SOURCES ${stub_sources} DEPS playvane_messages gRPC::grpc++)
+endif()
+
 # Generated files define the same private names.
-set_target_properties(playvane_messages playvane_stubs PROPERTIES UNITY_BUILD OFF)
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+set_target_properties(${targets} PROPERTIES UNITY_BUILD OFF)

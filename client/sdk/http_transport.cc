@@ -1,0 +1,130 @@
+// The names and the table of statuses are from https://connectrpc.com/docs/protocol.
+#include "client/sdk/http_transport.h"
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <mutex>
+#include <string_view>
+
+#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/util/json_util.h"
+
+namespace playvane::sdk {
+namespace {
+
+constexpr char kProtoContentType[] = "application/proto";
+
+// In the order of Code, from kCancelled.
+constexpr std::array<std::string_view, 16> kConnectCodes = {
+    "canceled",       "unknown",           "invalid_argument",   "deadline_exceeded",   "not_found",
+    "already_exists", "permission_denied", "resource_exhausted", "failed_precondition", "aborted",
+    "out_of_range",   "unimplemented",     "internal",           "unavailable",         "data_loss",
+    "unauthenticated"};
+
+// For errors that come from something in between, such as a proxy.
+Code CodeOfHttpStatus(int status) {
+  switch (status) {
+    case 400:
+      return Code::kInternal;
+    case 401:
+      return Code::kUnauthenticated;
+    case 403:
+      return Code::kPermissionDenied;
+    case 404:
+      return Code::kUnimplemented;
+    case 429:
+    case 502:
+    case 503:
+    case 504:
+      return Code::kUnavailable;
+    default:
+      return Code::kUnknown;
+  }
+}
+
+Reply ReplyOfHttp(HttpResponse response) {
+  if (response.status == 0) return {Code::kUnavailable, "no HTTP response: " + response.body};
+  if (response.status == 200) {
+    if (response.content_type == kProtoContentType) return {Code::kOk, std::move(response.body)};
+    return {Code::kUnknown, std::string("the HTTP response is not ") + kProtoContentType};
+  }
+  google::protobuf::Struct error;
+  if (google::protobuf::util::JsonStringToMessage(response.body, &error).ok()) {
+    auto& fields = *error.mutable_fields();
+    const auto* name =
+        std::find(kConnectCodes.begin(), kConnectCodes.end(), fields["code"].string_value());
+    if (name != kConnectCodes.end()) {
+      return {static_cast<Code>(name - kConnectCodes.begin() + 1),
+              fields["message"].string_value()};
+    }
+  }
+  return {CodeOfHttpStatus(response.status), "HTTP status " + std::to_string(response.status)};
+}
+
+// Outlives the transport, because the host's requests cannot be cancelled.
+struct HttpGate {
+  std::mutex mutex;
+  bool open = true;
+};
+
+// Gives exactly one reply while the transport lives, whatever the host does.
+class HttpCall {
+ public:
+  HttpCall(std::shared_ptr<HttpGate> gate, std::function<void(Reply)> done)
+      : gate_(std::move(gate)), done_(std::move(done)) {}
+  HttpCall(const HttpCall&) = delete;
+  HttpCall& operator=(const HttpCall&) = delete;
+  ~HttpCall() { Finish({Code::kUnavailable, "the HTTP client abandoned the request"}); }
+
+  void Finish(Reply reply) {
+    const std::lock_guard lock(gate_->mutex);
+    if (gate_->open && done_) std::exchange(done_, nullptr)(std::move(reply));
+  }
+
+ private:
+  std::shared_ptr<HttpGate> gate_;
+  std::function<void(Reply)> done_;
+};
+
+class HttpTransport final : public Transport {
+ public:
+  HttpTransport(std::string base_url, HttpPost post)
+      : base_url_(std::move(base_url)), post_(std::move(post)) {
+    if (base_url_.ends_with('/')) base_url_.pop_back();
+  }
+
+  ~HttpTransport() override {
+    const std::lock_guard lock(gate_->mutex);
+    gate_->open = false;
+  }
+
+  void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
+            std::function<void(Reply)> done) override {
+    const auto call = std::make_shared<HttpCall>(gate_, std::move(done));
+    HttpRequest post = {
+        .url = base_url_ + std::string(method),
+        .headers = {{"Content-Type", kProtoContentType}, {"Connect-Protocol-Version", "1"}},
+        .body = std::move(request),
+        .timeout = timeout};
+    try {
+      post_(std::move(post),
+            [call](HttpResponse response) { call->Finish(ReplyOfHttp(std::move(response))); });
+    } catch (const std::exception& error) {
+      call->Finish(ReplyOfHttp({.body = error.what()}));
+    }
+  }
+
+ private:
+  std::string base_url_;
+  HttpPost post_;
+  std::shared_ptr<HttpGate> gate_ = std::make_shared<HttpGate>();
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post) {
+  return std::make_unique<HttpTransport>(std::move(base_url), std::move(post));
+}
+
+}  // namespace playvane::sdk

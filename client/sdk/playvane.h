@@ -1,0 +1,207 @@
+// The C interface of libplayvane.so, for C99 and for any language that can call C. It mirrors
+// client.h and types.h, which describe each call and field in full.
+//
+// Text is UTF-8 that ends in a zero byte, and NULL text is taken as empty. The library copies what
+// it is given. What it returns through a pointer is the caller's, to be freed once by the matching
+// function, which accepts NULL. No exception leaves it: a call that fails returns NULL, false or 0,
+// and playvane_last_error says why. Every call on a client is thread-safe, except freeing it.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct playvane_client playvane_client;
+typedef struct playvane_session playvane_session;
+
+// A number left at 0 takes its default.
+typedef struct playvane_options {
+  // Required. HOST:PORT of the server's gRPC port.
+  const char* server;
+  // Required. The id of a game that is defined on the server.
+  const char* game;
+  // Keeps unacknowledged events through a crash. NULL means no spool.
+  const char* spool_directory;
+  size_t max_spool_bytes;
+  size_t max_queued_bytes;
+  uint32_t batch_delay_ms;
+  uint32_t answer_timeout_ms;
+  uint32_t shutdown_timeout_ms;
+} playvane_options;
+
+typedef struct playvane_names {
+  const char* const* items;
+  size_t count;
+} playvane_names;
+
+typedef struct playvane_action {
+  const char* type;
+  const char* distraction;
+  const char* location;
+  // NULL means unknown.
+  const uint64_t* play_time_ms;
+  const int64_t* client_time_ms;
+} playvane_action;
+
+typedef struct playvane_scene {
+  const char* location;
+  playvane_names available;
+  playvane_names placed;
+  // NULL means unknown.
+  const uint64_t* play_time_ms;
+  const int64_t* client_time_ms;
+} playvane_scene;
+
+typedef enum playvane_phase {
+  PLAYVANE_PHASE_UNKNOWN,
+  PLAYVANE_PHASE_LEARNING,
+  PLAYVANE_PHASE_WATCHING,
+  PLAYVANE_PHASE_RECOVERING
+} playvane_phase;
+
+typedef enum playvane_reason {
+  PLAYVANE_REASON_UNKNOWN,
+  PLAYVANE_REASON_PROBING,
+  PLAYVANE_REASON_UNKNOWN_PLAYER,
+  PLAYVANE_REASON_NOT_RECOVERING,
+  PLAYVANE_REASON_NO_CANDIDATES,
+  PLAYVANE_REASON_BUDGET_SPENT,
+  PLAYVANE_REASON_ALREADY_ON_OFFER,
+  PLAYVANE_REASON_COOLING_DOWN,
+  PLAYVANE_REASON_SHADOW,
+  PLAYVANE_REASON_HOLDOUT
+} playvane_reason;
+
+typedef enum playvane_problem_kind {
+  PLAYVANE_PROBLEM_RETRYING,
+  PLAYVANE_PROBLEM_DROPPED,
+  PLAYVANE_PROBLEM_REJECTED,
+  PLAYVANE_PROBLEM_LOST,
+  PLAYVANE_PROBLEM_SPOOL
+} playvane_problem_kind;
+
+typedef struct playvane_distraction {
+  const char* id;
+  const char* type;
+} playvane_distraction;
+
+typedef struct playvane_decision {
+  uint64_t request;
+  const char* player_id;
+  const char* session_id;
+  const playvane_distraction* place;
+  size_t place_count;
+  playvane_phase phase;
+  playvane_reason reason;
+  // Empty if the server answered.
+  const char* error;
+} playvane_decision;
+
+typedef struct playvane_preference {
+  const char* type;
+  double share;
+  double uncertainty;
+} playvane_preference;
+
+typedef struct playvane_player {
+  uint64_t request;
+  const char* player_id;
+  const playvane_preference* preferences;
+  size_t preference_count;
+  const char* favorite;
+  double confidence;
+  uint64_t action_count;
+  playvane_phase phase;
+  // Empty if the server gave a model.
+  const char* error;
+} playvane_player;
+
+typedef struct playvane_notice {
+  // False when a recovery began. True when it ended, with `favorite`.
+  bool ended;
+  const char* player_id;
+  const char* session_id;
+  const char* favorite;
+} playvane_notice;
+
+typedef struct playvane_problem {
+  playvane_problem_kind kind;
+  const char* message;
+  uint64_t events;
+  const char* player_id;
+  const char* session_id;
+  uint64_t seq;
+} playvane_problem;
+
+// Owns everything that it points to. Its text is never NULL.
+typedef struct playvane_updates {
+  const playvane_decision* decisions;
+  size_t decision_count;
+  const playvane_player* players;
+  size_t player_count;
+  const playvane_notice* notices;
+  size_t notice_count;
+  const playvane_problem* problems;
+  size_t problem_count;
+} playvane_updates;
+
+typedef struct playvane_stats {
+  uint64_t queued;
+  uint64_t accepted;
+  uint64_t duplicates;
+  uint64_t rejected;
+  uint64_t dropped;
+  uint64_t lost;
+  uint64_t retries;
+  uint64_t restored;
+  uint64_t torn_records;
+} playvane_stats;
+
+// The cause of this thread's latest failure. The library owns it, and the next failure replaces it.
+const char* playvane_last_error(void);
+
+// The server need not be up yet.
+playvane_client* playvane_client_new(const playvane_options* options);
+// Waits up to shutdown_timeout_ms for queued events.
+void playvane_client_free(playvane_client* client);
+
+// A NULL `session_id` picks a random one. Use the session only with this client.
+playvane_session* playvane_session_new(playvane_client* client, const char* player_id,
+                                       const char* session_id);
+// Frees the handle, before or after its client, and sends nothing.
+void playvane_session_free(playvane_session* session);
+// Valid until the session is freed.
+const char* playvane_session_id(const playvane_session* session);
+
+// Each queues one event, and never waits.
+bool playvane_track_action(playvane_client* client, const playvane_session* session,
+                           const playvane_action* action);
+bool playvane_track_scene(playvane_client* client, const playvane_session* session,
+                          const playvane_scene* scene);
+bool playvane_end_session(playvane_client* client, const playvane_session* session);
+
+// Each returns the id of a request, to which playvane_poll gives exactly one answer.
+// `candidates` may be NULL.
+uint64_t playvane_decide(playvane_client* client, const playvane_session* session,
+                         const char* location, playvane_names available,
+                         const playvane_names* candidates);
+uint64_t playvane_get_player(playvane_client* client, const char* player_id);
+
+// Takes what has arrived, waiting up to `wait_ms` if there is nothing.
+playvane_updates* playvane_poll(playvane_client* client, uint32_t wait_ms);
+void playvane_updates_free(playvane_updates* updates);
+
+// Each waits up to `timeout_ms`, and is false if events were left.
+bool playvane_flush(playvane_client* client, uint32_t timeout_ms);
+bool playvane_flush_to_spool(playvane_client* client, uint32_t timeout_ms);
+bool playvane_shutdown(playvane_client* client, uint32_t timeout_ms);
+
+bool playvane_get_stats(const playvane_client* client, playvane_stats* stats);
+
+#ifdef __cplusplus
+}
+#endif

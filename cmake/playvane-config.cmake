@@ -1,0 +1,25 @@
+# Components: c, sdk_core and sdk. Each looks only for the libraries that it needs. The default is all.
+include(CMakeFindDependencyMacro)
+
+if(NOT playvane_FIND_COMPONENTS)
+  set(playvane_FIND_COMPONENTS c sdk_core sdk)
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/playvane-c.cmake)
+if("sdk_core" IN_LIST playvane_FIND_COMPONENTS OR "sdk" IN_LIST playvane_FIND_COMPONENTS)
+  find_dependency(Threads)
+  find_dependency(absl CONFIG)
+  find_dependency(Protobuf MODULE)
+  include(${CMAKE_CURRENT_LIST_DIR}/playvane-sdk-core.cmake)
+endif()
+if("sdk" IN_LIST playvane_FIND_COMPONENTS)
+  find_dependency(gRPC CONFIG)
+  include(${CMAKE_CURRENT_LIST_DIR}/playvane-sdk.cmake)
+endif()
+
+foreach(playvane_component IN LISTS playvane_FIND_COMPONENTS)
+  if(playvane_FIND_REQUIRED_${playvane_component} AND NOT TARGET playvane::${playvane_component})
+    set(playvane_FOUND FALSE)
+    set(playvane_NOT_FOUND_MESSAGE "There is no component named ${playvane_component}.")
+  endif()
+endforeach()

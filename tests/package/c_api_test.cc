@@ -1,0 +1,63 @@
+// This program links Protobuf and its own copy of Playvane's messages, beside libplayvane.so.
+#include <playvane.h>
+
+#include <memory>
+
+#include "gmock/gmock.h"
+#include "playvane/v1/game_service.pb.h"
+#include "tests/harness/server_process.h"
+
+namespace playvane {
+namespace {
+
+using CClient = std::unique_ptr<playvane_client, decltype(&playvane_client_free)>;
+using CSession = std::unique_ptr<playvane_session, decltype(&playvane_session_free)>;
+using CUpdates = std::unique_ptr<playvane_updates, decltype(&playvane_updates_free)>;
+
+TEST(CApiTest, NamesMissingArguments) {
+  EXPECT_EQ(playvane_client_new(nullptr), nullptr);
+  EXPECT_STREQ(playvane_last_error(), "options is NULL");
+  const playvane_options options = {.game = "town"};
+  EXPECT_EQ(playvane_client_new(&options), nullptr);
+  EXPECT_STREQ(playvane_last_error(), "options.server is required");
+  EXPECT_EQ(playvane_poll(nullptr, 0), nullptr);
+  EXPECT_STREQ(playvane_last_error(), "client is NULL");
+}
+
+TEST(CApiTest, WorksInAHostThatUsesTheSameMessages) {
+  v1::Action own;
+  own.set_type("talk");
+  EXPECT_EQ(own.DebugString(), "type: \"talk\"\n");
+
+  const ServerProcess server;
+  const std::string address = server.grpc_address();
+  const playvane_options options = {
+      .server = address.c_str(), .game = "undefined", .answer_timeout_ms = 60'000};
+  const CClient client(playvane_client_new(&options), playvane_client_free);
+  const CSession session(playvane_session_new(client.get(), "p1", "s1"), playvane_session_free);
+  EXPECT_STREQ(playvane_session_id(session.get()), "s1");
+
+  const uint64_t request = playvane_decide(client.get(), session.get(), nullptr, {}, nullptr);
+  const CUpdates answer(playvane_poll(client.get(), 60'000), playvane_updates_free);
+  ASSERT_EQ(answer->decision_count, 1);
+  EXPECT_EQ(answer->decisions[0].request, request);
+  EXPECT_EQ(answer->decisions[0].place_count, 0);
+  EXPECT_THAT(answer->decisions[0].error, testing::HasSubstr("undefined"));
+
+  const playvane_action not_utf8 = {.type = "\xff"};
+  EXPECT_FALSE(playvane_track_action(client.get(), session.get(), &not_utf8));
+  const CUpdates complaint(playvane_poll(client.get(), 60'000), playvane_updates_free);
+  ASSERT_EQ(complaint->problem_count, 1);
+  EXPECT_EQ(complaint->problems[0].kind, PLAYVANE_PROBLEM_DROPPED);
+
+  // The length is beyond any vector, so the standard library throws.
+  const playvane_scene huge = {.available = {&not_utf8.type, SIZE_MAX}};
+  EXPECT_FALSE(playvane_track_scene(client.get(), session.get(), &huge));
+
+  playvane_stats stats = {};
+  ASSERT_TRUE(playvane_get_stats(client.get(), &stats));
+  EXPECT_EQ(stats.dropped, 1);
+}
+
+}  // namespace
+}  // namespace playvane

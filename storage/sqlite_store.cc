@@ -70,8 +70,8 @@ class SqliteStore final : public Store {
     // secure_delete, which Debian turns on, would write every trimmed journal page again.
     PV_TRY(writer_->Script(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-        "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 4096;"
-        "PRAGMA journal_size_limit = 67108864"));
+        "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 16384;"
+        "PRAGMA journal_size_limit = 100000000"));
     PV_TRY(writer_->Run(
         "INSERT INTO layout SELECT ?, randomblob(16) WHERE NOT EXISTS (SELECT 1 FROM layout)",
         options.partitions));

@@ -16,7 +16,7 @@ struct EngineOptions {
   absl::Duration idle_timeout = absl::Minutes(30);
   // Checkpoints keep the journal near half this size, and Ingest slows down past it. More means
   // fewer checkpoints, and a longer start after a crash.
-  size_t journal_bytes = size_t{32} << 20;
+  size_t journal_bytes = size_t{48} << 20;
   // If false, only the journal's size, a request, fitting or a clean stop causes a checkpoint.
   bool timed_checkpoints = true;
   // If false, only FitProfile and PutGame change a profile. The moment of a background fit depends

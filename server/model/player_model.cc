@@ -152,8 +152,11 @@ void PlayerModel::Leave(const Rules& rules, Scene& scene, News& news) {
 }
 
 void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
+  // The search's own probes may have moved the model already.
+  std::optional<int> from;
   if (recovery_ != nullptr) {
     if (recovery_->kind == ShiftKind::kShift) return;
+    from = recovery_->from;
     news.push_back({.number = shifts_,
                     .kind = ShiftKind::kUnmet,
                     .outcome = Outcome::kUnresolved,
@@ -163,6 +166,7 @@ void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
     recovery_ = nullptr;
   }
   Open(rules, ShiftKind::kShift, suspect, news);
+  if (from) news.back().from = recovery_->from = *from;
   news.back().evidence = filter_.Evidence(rules);
   filter_.Suspect();
 }

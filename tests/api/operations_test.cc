@@ -89,10 +89,11 @@ TEST_F(OperationsTest, EveryMetricInTheRulesAndTheGrafanaDashboardExists) {
 }
 
 TEST_F(OperationsTest, BufCurlCallsTheHttpPort) {
-  EXPECT_THAT(OutputOf({PLAYVANE_NODE_PATH "/.bin/buf", "curl", "--schema", InProject("proto"),
-                        "--data", R"({"game": "town"})",
-                        "http://" + server_.http_address() + "/playvane.v1.OpsService/GetGame"}),
-              HasSubstr("\"talk\""));
+  const std::string buf = PLAYVANE_NODE_PATH "/.bin/buf";
+  EXPECT_THAT(
+      OutputOf({buf, "curl", "--schema", InProject("proto"), "--data", R"({"game": "town"})",
+                "http://" + server_.http_address() + "/playvane.v1.OpsService/GetGame"}),
+      HasSubstr("\"talk\""));
 }
 
 TEST(AlertRulesTest, PromtoolAcceptsThemAndTheirTestsPass) {

@@ -100,6 +100,19 @@ TEST(StyleFilterTest, NoticesAPlayerWhoOnlyEverDoesOneThing) {
   EXPECT_EQ(player.model.Favorite(player.rules), 2);
 }
 
+TEST(StyleFilterTest, NoticesAPlayerWhoStopsPlayingAndOnlyWanders) {
+  for (const int period : {2, 4, 100}) {
+    LucePlayer player(StyleRules(3), 1);
+    player.rules.detector.find_unmet = false;
+    Scene scene{.available = {0b011, true}};
+    for (int turn = 0; turn < 130; ++turn) {
+      const bool talks = turn < 80 && turn % period != period - 1;
+      player.model.Act(player.rules, scene, talks ? 1 : kNeutral, 0, 0, player.news);
+    }
+    EXPECT_EQ(player.Alarms(), 1) << period;
+  }
+}
+
 TEST(StyleFilterTest, AFavoriteThatIsNotOnOfferIsNoShift) {
   int alarms = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {

@@ -30,7 +30,7 @@ TEST(CApiTest, WorksInAHostThatUsesTheSameMessages) {
   EXPECT_EQ(own.DebugString(), "type: \"talk\"\n");
 
   const ServerProcess server;
-  const std::string address = server.grpc_address();
+  const std::string& address = server.grpc_address();
   const playvane_options options = {
       .server = address.c_str(), .game = "undefined", .answer_timeout_ms = 60'000};
   const CClient client(playvane_client_new(&options), playvane_client_free);

@@ -111,7 +111,7 @@ absl::Status MakeStudyFolder(const std::string& path) {
 
 absl::Status PlayOnServer(const adventure::Content& content, const PlayFlags& flags) {
   const bool study = flags.options.study;
-  const absl::Status defined = adventure::PutDefinition(content, study, flags.server);
+  absl::Status defined = adventure::PutDefinition(content, study, flags.server);
   if (absl::IsUnavailable(defined) || absl::IsDeadlineExceeded(defined)) {
     std::cerr << "playvane: playing without the server: " << defined.message() << '\n';
   } else if (!defined.ok()) {

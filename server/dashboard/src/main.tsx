@@ -15,7 +15,7 @@ import { SessionsPage } from "./pages/sessions";
 import { ShiftsPage } from "./pages/shifts";
 import { href, useRoute, type Route } from "./route";
 import { PaletteContext, useTheme } from "./theme";
-import { Empty, Loaded } from "./views/layout";
+import { Empty, Loaded, ThemeButton } from "./views/layout";
 import "./style.css";
 
 const PAGES = new Map<string, ComponentType<PageProps>>([
@@ -90,7 +90,7 @@ function App() {
             </nav>
           </>
         )}
-        <button onClick={switchTheme}>{theme === "dark" ? "Light" : "Dark"} theme</button>
+        <ThemeButton theme={theme} onClick={switchTheme} />
       </header>
       <main ref={main} tabIndex={-1}>
         {game ? <PageOfGame route={route} theme={theme} /> : <GamesPage params={route.params} />}

@@ -97,7 +97,6 @@ export interface Placement {
   taken: boolean;
 }
 export interface Timeline {
-  session: Session;
   points: TimelinePoint[];
   placements: Placement[];
   shifts: Shift[];
@@ -105,11 +104,11 @@ export interface Timeline {
 export interface Flow {
   fromType: string;
   toType: string;
-  count: Int64;
+  count: Int64 | number;
 }
 export interface NameCount {
   name: string;
-  count: Int64;
+  count: Int64 | number;
 }
 export interface Interval {
   value: number;
@@ -140,7 +139,7 @@ export interface Replies {
   "GameService/GetPlayer": Model;
   "OpsService/GetGame": GameReply;
   "OpsService/GetSummary": Summary;
-  "OpsService/GetTimeline": Timeline;
+  "OpsService/GetTimeline": Timeline & { session: Session };
   "OpsService/ListGames": { games: GameEntry[]; nextPageToken: string };
   "OpsService/ListPlayers": { players: PlayerEntry[]; nextPageToken: string };
   "OpsService/ListSessions": { sessions: Session[]; nextPageToken: string };

@@ -12,6 +12,7 @@ const TYPE_COLORS = [
   "#a3b53a",
   "#b5785a",
 ];
+export const COLOR_COUNT = TYPE_COLORS.length;
 const NEUTRAL_COLOR = "#9aa1b2";
 
 export interface Palette {
@@ -23,7 +24,7 @@ export const PaletteContext = createContext<Palette>({ theme: "light", types: []
 
 /** A six-digit hex colour. Neutral and unmapped types are grey. */
 export function typeColor({ types }: Palette, type: string): string {
-  return TYPE_COLORS[types.indexOf(type) % TYPE_COLORS.length] ?? NEUTRAL_COLOR;
+  return TYPE_COLORS[types.indexOf(type) % COLOR_COUNT] ?? NEUTRAL_COLOR;
 }
 
 /** A colour of the style sheet, for a canvas. */

@@ -110,7 +110,7 @@ function datasets(timeline: Timeline, palette: Palette): Series[] {
   ];
 }
 
-function annotations({ points, shifts }: Timeline): AnnotationOptions[] {
+function annotations({ points, shifts }: Timeline, lanes: string[]): AnnotationOptions[] {
   const marker = (value: number, content: string, onset: boolean): AnnotationOptions => ({
     type: "line",
     scaleID: "x",
@@ -134,7 +134,7 @@ function annotations({ points, shifts }: Timeline): AnnotationOptions[] {
   return [
     ...phaseSpans(points)
       .filter(({ phase }) => phase !== "PHASE_WATCHING")
-      .flatMap((span) => LANES.map((lane) => ({ ...span, lane })))
+      .flatMap((span) => lanes.map((lane) => ({ ...span, lane })))
       .map(
         ({ phase, from, to, lane }): AnnotationOptions => ({
           type: "box",
@@ -158,7 +158,11 @@ function annotations({ points, shifts }: Timeline): AnnotationOptions[] {
   ];
 }
 
-function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"line"> {
+function configure(
+  timeline: Timeline,
+  palette: Palette,
+  lanes = LANES,
+): ChartConfiguration<"line"> {
   const rows = placedTypes(timeline);
   const lane = (text: string, weight: number, stackWeight: number) => ({
     type: "linear" as const,
@@ -178,7 +182,9 @@ function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"li
   const mark = (item?: TooltipItem<"line">) => item?.raw as Mark | undefined;
   return {
     type: "line",
-    data: { datasets: datasets(timeline, palette) },
+    data: {
+      datasets: datasets(timeline, palette).filter(({ yAxisID }) => lanes.includes(yAxisID!)),
+    },
     options: {
       interaction: { mode: "nearest", intersect: false },
       scales: {
@@ -197,20 +203,22 @@ function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"li
           beginAtZero: true,
           ticks: { maxTicksLimit: 4, includeBounds: false },
         },
-        placed: {
-          ...lane("Distractions", 2, 2),
-          min: -0.5,
-          max: Math.max(rows.length, 1) - 0.5,
-          offset: false,
-          afterBuildTicks: (axis) => {
-            axis.ticks = rows.map((_, value) => ({ value }));
+        ...(lanes.includes("placed") && {
+          placed: {
+            ...lane("Distractions", 2, 2),
+            min: -0.5,
+            max: Math.max(rows.length, 1) - 0.5,
+            offset: false,
+            afterBuildTicks: (axis) => {
+              axis.ticks = rows.map((_, value) => ({ value }));
+            },
+            ticks: { autoSkip: false, callback: (value) => rows[Number(value)] },
           },
-          ticks: { autoSkip: false, callback: (value) => rows[Number(value)] },
-        },
+        }),
         model: { ...lane("Model", 1, 3), ...shares },
       },
       plugins: {
-        annotation: { annotations: annotations(timeline) },
+        annotation: { annotations: annotations(timeline, lanes) },
         tooltip: {
           callbacks: {
             title: ([item]) => `Action ${count(mark(item)?.x)}`,
@@ -222,28 +230,59 @@ function configure(timeline: Timeline, palette: Palette): ChartConfiguration<"li
   };
 }
 
-export function StoryChart({ timeline }: { timeline: Timeline }) {
-  const { types } = useContext(PaletteContext);
-  const key = (name: string) => (
-    <span class="type">
-      <i class={name.replace(" ", "-").toLowerCase()} />
-      {name}
-    </span>
+/** Nothing is placed in a log that was only read, so its chart has no lane for that. */
+function configureLog(timeline: Timeline, palette: Palette): ChartConfiguration<"line"> {
+  return configure(
+    timeline,
+    palette,
+    LANES.filter((lane) => lane !== "placed"),
   );
+}
+
+const KEYS = ["Learning", "Recovering", "Threshold"];
+
+function Legend({ keys }: { keys: string[] }) {
+  const { types } = useContext(PaletteContext);
+  return (
+    <div class="legend">
+      {types.map((type) => (
+        <TypeName type={type} />
+      ))}
+      <span class="spacer" />
+      {keys.map((name) => (
+        <span class="type">
+          <i class={name.replace(" ", "-").toLowerCase()} />
+          {name}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+export function StoryChart({ timeline }: { timeline: Timeline }) {
   return (
     <>
-      <div class="legend">
-        {types.map((type) => (
-          <TypeName type={type} />
-        ))}
-        <span class="spacer" />
-        {["Learning", "Recovering", "Threshold", "Taken", "Not taken"].map(key)}
-      </div>
+      <Legend keys={[...KEYS, "Taken", "Not taken"]} />
       <ChartCanvas
         data={timeline}
         configure={configure}
         height={560}
         description={story(timeline)}
+      />
+    </>
+  );
+}
+
+/** A player's timeline from a log file. */
+export function LogChart({ timeline, description }: { timeline: Timeline; description: string }) {
+  return (
+    <>
+      <Legend keys={KEYS} />
+      <ChartCanvas
+        data={timeline}
+        configure={configureLog}
+        height={460}
+        description={description}
       />
     </>
   );

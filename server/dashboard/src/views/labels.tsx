@@ -16,7 +16,7 @@ export function Badge({ value }: { value: string }) {
 export function TypeName({ type }: { type: string }) {
   const background = typeColor(useContext(PaletteContext), type);
   return type ? (
-    <span class="type">
+    <span class="type" title={type}>
       <i style={{ background }} />
       {type}
     </span>

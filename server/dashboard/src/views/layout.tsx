@@ -15,6 +15,10 @@ export function Heading({ title, children }: Parent & { title: string }) {
   );
 }
 
+export function ThemeButton({ theme, onClick }: { theme: string; onClick: () => void }) {
+  return <button onClick={onClick}>{theme === "dark" ? "Light" : "Dark"} theme</button>;
+}
+
 export function Card({
   title,
   note,
@@ -83,11 +87,18 @@ export function Table<T>({
   rows,
   columns,
   empty,
+  order,
+  onSort,
 }: {
   rows: T[];
   columns: Column<T>[];
   empty: ComponentChildren;
+  /** The heading that the caller has sorted the rows by. */
+  order?: { by: string; descending: boolean };
+  /** Makes the headings buttons. */
+  onSort?: (heading: string) => void;
 }) {
+  const direction = order?.descending ? "descending" : "ascending";
   if (!rows.length) return <Empty>{empty}</Empty>;
   return (
     <div class="scroll">
@@ -95,8 +106,12 @@ export function Table<T>({
         <thead>
           <tr>
             {columns.map(([heading, , align]) => (
-              <th scope="col" class={align}>
-                {heading}
+              <th
+                scope="col"
+                class={align}
+                aria-sort={order?.by === heading ? direction : undefined}
+              >
+                {onSort ? <button onClick={() => onSort(heading)}>{heading}</button> : heading}
               </th>
             ))}
           </tr>

@@ -1,8 +1,7 @@
 // Walks every page in headless Chromium, against a real server.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { createRequire } from "node:module";
 import { after, before, describe, it } from "node:test";
+import { openBrowser } from "./browser.js";
 import { startServer } from "./server.js";
 import {
   DISTRACTION,
@@ -14,9 +13,6 @@ import {
   SESSION,
   UNMAPPED,
 } from "./town.js";
-
-// Unlike import, require looks in NODE_PATH, which names the build's packages.
-const { chromium } = createRequire(import.meta.url)("playwright-core");
 
 describe("the dashboard", () => {
   let server, browser, page;
@@ -40,18 +36,7 @@ describe("the dashboard", () => {
 
   before(async () => {
     server = await startServer();
-    const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-    browser = await chromium.launch({ executablePath });
-    page = await browser.newPage();
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "console",
-      (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()),
-    );
-    page.on(
-      "request",
-      (request) => request.url().startsWith(server.url) || faults.push(request.url()),
-    );
+    ({ browser, page } = await openBrowser(server.url, faults));
   });
 
   after(async () => {

@@ -9,7 +9,7 @@ import { trades } from "./changes";
 import type { Analysis, Report } from "./messages";
 
 /** A larger map is mostly empty, and does not fit its card. */
-const MOST_MAPPED_TYPES = 6;
+const MOST_MAPPED_TYPES = 8;
 
 /** The commonest flows that fit in a map, and how many are left out. */
 function Flows({ flows, empty }: { flows: Flow[]; empty: string }) {
@@ -33,7 +33,7 @@ export function Directions({ report: { analysis, alarms } }: { report: Report })
   const { shifts, moves } = analysis;
   const which = alarms > shifts.length ? `The ${count(shifts.length)} strongest alarms` : "Alarms";
   return (
-    <div class="columns">
+    <div class="maps">
       <Card
         title="What gave way to what"
         note={`${which}, by the type that fell most (rows) and the one that rose most (columns).`}

@@ -56,8 +56,9 @@ absl::Status OrderByColumn(ActionLog& log) {
     });
     if (tie != player.actions.end()) {
       return absl::InvalidArgumentError(absl::StrCat(
-          "lines ", tie[0].line, " and ", tie[1].line, ": player ", Quoted(player.id), " has ",
-          Quoted(log.columns.name(ColumnRole::kOrder)), " ", tie->order,
+          PlaceOfLine(log, tie[0].line), " and ", PlaceOfLine(log, tie[1].line), ": player ",
+          Quoted(player.id), " has ", Quoted(log.columns_taken[RoleName(ColumnRole::kOrder)]), " ",
+          tie->order,
           " twice in one session; remove one, or ignore the column with --column order="));
     }
   }
@@ -70,8 +71,8 @@ absl::Status OrderByColumn(ActionLog& log) {
 }  // namespace
 
 absl::Status OrderActions(ActionLog& log) {
-  if (log.columns.index(ColumnRole::kOrder)) return OrderByColumn(log);
-  if (!log.columns.index(ColumnRole::kTime)) return absl::OkStatus();
+  if (log.columns_taken.contains(RoleName(ColumnRole::kOrder))) return OrderByColumn(log);
+  if (!log.columns_taken.contains(RoleName(ColumnRole::kTime))) return absl::OkStatus();
   for (PlayerLog& player : log.players) {
     if (log.has_dates) {
       SortActions(player.actions, &LoggedAction::time);
@@ -80,6 +81,22 @@ absl::Status OrderActions(ActionLog& log) {
     }
   }
   return absl::OkStatus();
+}
+
+void MarkScenes(ActionLog& log) {
+  struct Latest {
+    const PlayerLog* player = nullptr;
+    const LoggedAction* action = nullptr;
+  };
+  // By session id, which players may share.
+  std::vector<Latest> sessions(log.sessions.size());
+  for (PlayerLog& player : log.players) {
+    for (LoggedAction& action : player.actions) {
+      const Latest before = std::exchange(sessions[action.session], {&player, &action});
+      action.starts_scene = before.player != &player || before.action->offer != action.offer ||
+                            before.action->location != action.location;
+    }
+  }
 }
 
 }  // namespace playvane

@@ -11,4 +11,7 @@ namespace playvane {
 // of a session have the same order.
 absl::Status OrderActions(ActionLog& log);
 
+// Sets LoggedAction::starts_scene, once the actions are in order.
+void MarkScenes(ActionLog& log);
+
 }  // namespace playvane

@@ -135,8 +135,8 @@ BotTraffic::~BotTraffic() = default;
 
 std::vector<std::string> BotTraffic::Types() const { return bots::Town().types(); }
 
-v1::Game BotTraffic::Define(const std::string& game) const {
-  return bots::DefineGame(bots::Town(), game);
+absl::StatusOr<v1::Game> BotTraffic::Define(const ReplayOptions& options) const {
+  return bots::DefineGame(bots::Town(), options.game);
 }
 
 Traffic::Played BotTraffic::Play(size_t seat, sdk::Client& client, sdk::Tag tag) {

@@ -19,7 +19,7 @@ class BotTraffic final : public Traffic {
 
   const Cast& cast() const override { return cast_; }
   std::vector<std::string> Types() const override;
-  v1::Game Define(const std::string& game) const override;
+  absl::StatusOr<v1::Game> Define(const ReplayOptions& options) const override;
   Played Play(size_t seat, sdk::Client& client, sdk::Tag tag) override;
   void Tell(size_t seat, const sdk::Decision& decision) override;
   void VisitSent(const std::function<bool(const SentPlayer&)>& visit) const override;

@@ -3,23 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "client/replay/log_values.h"
 
 namespace playvane {
-namespace {
-
-// Cells pasted from a web page end in no-break spaces.
-absl::string_view TrimCell(absl::string_view cell) {
-  constexpr absl::string_view kNoBreakSpace = "\u00a0";
-  do {
-    cell = absl::StripAsciiWhitespace(cell);
-  } while (absl::ConsumePrefix(&cell, kNoBreakSpace) || absl::ConsumeSuffix(&cell, kNoBreakSpace));
-  return cell;
-}
-
-}  // namespace
 
 CsvParser::CsvParser(char delimiter, uint64_t first_line, OnRecord on_record, bool exact)
     : on_record_(std::move(on_record)), exact_(exact), line_(first_line) {
@@ -56,10 +43,10 @@ absl::Status CsvParser::Finish() {
 
 void CsvParser::EndCell(void* text, size_t size, void* self) {
   CsvParser& parser = *static_cast<CsvParser*>(self);
-  const absl::string_view cell(static_cast<const char*>(text), size);
+  const std::string_view cell(static_cast<const char*>(text), size);
   parser.quoted_line_breaks_ += std::ranges::count(cell, '\n');
   if (parser.cell_count_ == parser.cells_.size()) parser.cells_.emplace_back();
-  const absl::string_view trimmed = parser.exact_ ? cell : TrimCell(cell);
+  const std::string_view trimmed = parser.exact_ ? cell : TrimCell(cell);
   parser.cells_[parser.cell_count_++].assign(trimmed.data(), trimmed.size());
 }
 

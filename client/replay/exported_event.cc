@@ -113,10 +113,13 @@ absl::StatusOr<ExportedEvent> ParseExportRow(const nlohmann::json& row) {
 
 }  // namespace
 
-std::optional<ExportedAction> ActionIn(const ExportedEvent& event) {
+std::optional<ExportedPlay> PlayIn(const ExportedEvent& event) {
   v1::Event parsed;
-  if (!parsed.ParseFromString(event.wire) || !parsed.has_action()) return std::nullopt;
-  return ExportedAction{parsed.action().type(), parsed.action().location()};
+  if (!parsed.ParseFromString(event.wire)) return std::nullopt;
+  if (parsed.has_action()) return ExportedPlay{parsed.action().type(), parsed.action().location()};
+  if (!parsed.has_scene()) return std::nullopt;
+  const auto& available = parsed.scene().available();
+  return ExportedPlay{"", parsed.scene().location(), {available.begin(), available.end()}};
 }
 
 bool IsExportHeader(std::span<const std::string> cells) {
@@ -129,7 +132,10 @@ bool IsExportHeader(std::span<const std::string> cells) {
 bool StartsExportLines(std::string_view text) {
   const absl::string_view start = absl::StripLeadingAsciiWhitespace({text.data(), text.size()});
   const absl::string_view line = start.substr(0, start.find('\n'));
-  return !line.empty() && line.front() == '{' && line.find("\"receive_time\"") != line.npos;
+  return absl::StartsWith(line, "{") &&
+         std::ranges::all_of(std::array{"receive_time", "order", "kind"}, [&](const char* name) {
+           return absl::StrContains(line, absl::StrCat("\"", name, "\""));
+         });
 }
 
 absl::StatusOr<ExportedEvent> ParseExportCells(std::span<const std::string> header,

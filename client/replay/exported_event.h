@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -32,13 +33,15 @@ struct ExportedEvent {
   uint64_t line = 0;
 };
 
-struct ExportedAction {
+// An action, or with no type a scene.
+struct ExportedPlay {
   std::string type;
   std::string location;
+  std::vector<std::string> available;
 };
 
-// Nothing unless the event is an action.
-std::optional<ExportedAction> ActionIn(const ExportedEvent& event);
+// Nothing if the event is neither.
+std::optional<ExportedPlay> PlayIn(const ExportedEvent& event);
 
 // Whether a CSV record names every field, in any order.
 bool IsExportHeader(std::span<const std::string> cells);

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/replay/printable.h"
 #include "playvane/v1/ops_service.pb.h"
@@ -24,7 +26,9 @@ absl::StatusOr<GameSetup> SetUpGame(const Traffic& traffic, const ReplayOptions&
   absl::Status status = ops.Call("GetGame", get, stored);
   v1::Game game = stored.game();
   if (absl::IsNotFound(status)) {
-    game = traffic.Define(options.game);
+    absl::StatusOr<v1::Game> definition = traffic.Define(options);
+    if (!definition.ok()) return definition.status();
+    game = *std::move(definition);
     v1::PutGameRequest put;
     *put.mutable_game() = game;
     v1::PutGameResponse response;
@@ -32,6 +36,16 @@ absl::StatusOr<GameSetup> SetUpGame(const Traffic& traffic, const ReplayOptions&
     setup.defined = true;
   }
   if (!status.ok()) return status;
+  for (const std::string& type : options.neutral_types) {
+    const auto is_type = [&](const std::string& name) {
+      return absl::EqualsIgnoreCase(name, type);
+    };
+    if (absl::c_none_of(game.neutral_types(), is_type)) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("the game is already defined, and not with ", Quoted(type),
+                       " as neutral; change its definition, or use another --game"));
+    }
+  }
 
   absl::flat_hash_set<std::string> named(game.action_types().begin(), game.action_types().end());
   named.insert(game.neutral_types().begin(), game.neutral_types().end());

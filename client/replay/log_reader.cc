@@ -1,45 +1,33 @@
 #include "client/replay/log_reader.h"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <span>
-#include <sstream>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "client/replay/csv_parser.h"
+#include "client/replay/json_fields.h"
+#include "client/replay/log_values.h"
 #include "client/replay/printable.h"
-#include "utf8cpp/utf8/core.h"
 
 namespace playvane {
 namespace {
 
-// The header must lie in the first block, and in the first lines.
-constexpr size_t kLogBlockBytes = size_t{64} << 10;
+// The header must lie in the first lines, and be no longer than this.
 constexpr uint64_t kHeaderLines = 50;
+constexpr size_t kHeaderBytes = size_t{64} << 10;
+constexpr size_t kMaxJsonLineBytes = size_t{16} << 20;
 
 constexpr std::string_view kByteOrderMark = "\ufeff";
-constexpr const char* kNotUtf8 = "the text is not UTF-8; save the file as CSV in UTF-8";
+constexpr const char* kNotJsonLines =
+    "it is JSON, but not JSON Lines, which has one object on each line; convert it with ";
 
-struct LogHeader {
-  LogColumns columns;
-  char delimiter;
-  uint64_t line;
-  // The block, from the start of the header.
-  std::string_view text;
-  // If the file is an export, its header, and `columns` is empty.
-  std::vector<std::string> exported;
-};
-
-std::string ReadBlock(std::istream& input) {
-  std::string block(kLogBlockBytes, '\0');
-  input.read(block.data(), static_cast<std::streamsize>(block.size()));
-  block.resize(input.gcount());
-  return block;
+absl::Status FaultAtLine(uint64_t line, absl::string_view cause) {
+  return absl::InvalidArgumentError(absl::StrCat("line ", line, ": ", cause));
 }
 
 // The cells of the record that starts `text`. None if it is blank or its quoting is broken.
@@ -57,37 +45,6 @@ std::string_view SkipLine(std::string_view text) {
   return text.substr(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
 }
 
-absl::StatusOr<LogHeader> FindHeader(std::string_view text, const ColumnChoices& choices) {
-  // UTF-16, workbooks and archives all have zero bytes near the start.
-  if (text.substr(0, 64).find('\0') != std::string_view::npos) {
-    return absl::InvalidArgumentError(
-        "it has zero bytes, as UTF-16 and workbooks do; save it as CSV in UTF-8");
-  }
-
-  // If no line will do, the first of the fullest ones is the likeliest header to complain about.
-  std::string complaint = "the file has no header and no rows";
-  size_t most_cells = 0;
-  for (uint64_t line = 1; line <= kHeaderLines && !text.empty(); ++line, text = SkipLine(text)) {
-    for (const char delimiter : {',', ';', '\t', '|'}) {
-      std::vector<std::string> cells = FirstRecord(text, delimiter);
-      if (IsExportHeader(cells)) return LogHeader{{}, delimiter, line, text, std::move(cells)};
-      absl::StatusOr<LogColumns> columns = LogColumns::Find(cells, choices);
-      if (columns.ok()) return LogHeader{*std::move(columns), delimiter, line, text};
-      const std::string cause = absl::StrCat("line ", line, ": ", columns.status().message());
-      if (!absl::IsNotFound(columns.status())) return absl::InvalidArgumentError(cause);
-      std::erase(cells, "");
-      if (cells.size() > most_cells) {
-        most_cells = cells.size();
-        complaint = absl::StrCat(cause, ". The line has ",
-                                 absl::StrJoin(cells, ", ", [](std::string* out, const auto& cell) {
-                                   out->append(Quoted(cell));
-                                 }));
-      }
-    }
-  }
-  return absl::InvalidArgumentError(complaint);
-}
-
 bool RepeatsHeader(std::span<const std::string> cells, const std::vector<std::string>& header) {
   // Files that were joined end to end keep their byte-order marks.
   return cells.size() == header.size() &&
@@ -95,88 +52,204 @@ bool RepeatsHeader(std::span<const std::string> cells, const std::vector<std::st
          cells.front().ends_with(header.front());
 }
 
-void DeliverRow(const LogColumns& columns, std::span<const std::string> cells, uint64_t line,
-                LogRowSink& sink) {
-  const std::vector<std::string>& header = columns.header();
-  if (RepeatsHeader(cells, header)) return;
-  if (cells.size() > header.size() &&
-      !std::ranges::all_of(cells.subspan(header.size()), &std::string::empty)) {
-    sink.OnBadRow(
-        line, absl::StrCat("it has ", cells.size(), " cells, and the header has ", header.size()));
-    return;
+// Finds the roles' cells in the records under a header.
+class CsvFields {
+ public:
+  CsvFields(const std::vector<std::string>& header, LogColumns& columns)
+      : header_(header), columns_(columns) {
+    for (size_t i = 0; i < header.size(); ++i) {
+      if (const std::optional<size_t> column = columns.Add(header[i])) {
+        plain_.emplace_back(i, *column);
+      } else if (columns.StartsChosenPath(header[i])) {
+        json_.emplace_back(i, std::make_unique<JsonFields>(columns, header[i]));
+      }
+    }
   }
 
-  // Some programs leave out the empty cells at the end of a row.
-  const std::string absent;
-  const auto cell = [&](ColumnRole role) -> const std::string& {
-    const std::optional<size_t> index = columns.index(role);
-    return index && *index < cells.size() ? cells[*index] : absent;
-  };
-  for (const ColumnRole role : kColumnRoles) {
-    if (!utf8::is_valid(cell(role).begin(), cell(role).end())) {
-      sink.OnBadRow(line, kNotUtf8);
+  // Whether the header has what a log needs, if its JSON cells hold the chosen paths.
+  absl::Status CheckHeader() const {
+    return columns_.CheckPresent(/*more_to_come=*/!json_.empty());
+  }
+
+  // Returns why the record is bad, or nothing. Some programs leave out a row's last empty cells.
+  std::string Read(std::span<const std::string> cells, LogRow& row) {
+    if (cells.size() > header_.size() &&
+        !std::ranges::all_of(cells.subspan(header_.size()), &std::string::empty)) {
+      return absl::StrCat("it has ", cells.size(), " cells, and the header has ", header_.size());
+    }
+    for (const auto& [i, column] : plain_) {
+      if (i < cells.size() && !cells[i].empty()) columns_.Put(column, cells[i], row);
+    }
+    for (const auto& [i, fields] : json_) {
+      if (i < cells.size() && !cells[i].empty() && cells[i] != "null" &&
+          !fields->Read(cells[i], row)) {
+        return absl::StrCat("the ", Quoted(header_[i]), " cell is not a JSON object");
+      }
+    }
+    return "";
+  }
+
+ private:
+  const std::vector<std::string>& header_;
+  LogColumns& columns_;
+  // Each starts with a place in the record.
+  std::vector<std::pair<size_t, size_t>> plain_;
+  std::vector<std::pair<size_t, std::unique_ptr<JsonFields>>> json_;
+};
+
+struct LogHeader {
+  std::vector<std::string> cells;
+  char delimiter;
+  uint64_t line;
+  // The block, from the start of the header.
+  std::string_view text;
+};
+
+absl::StatusOr<LogHeader> FindHeader(std::string_view text, const LogColumns& no_columns) {
+  // If no line will do, the first of the fullest ones is the likeliest header to complain about.
+  absl::Status complaint = absl::InvalidArgumentError("the file has no header and no rows");
+  size_t most_cells = 0;
+  for (uint64_t line = 1; line <= kHeaderLines && !text.empty(); ++line, text = SkipLine(text)) {
+    for (const char delimiter : {',', ';', '\t', '|'}) {
+      std::vector<std::string> cells = FirstRecord(text.substr(0, kHeaderBytes), delimiter);
+      LogColumns columns = no_columns;
+      const absl::Status fit = CsvFields(cells, columns).CheckHeader();
+      if (fit.ok() || IsExportHeader(cells)) {
+        return LogHeader{std::move(cells), delimiter, line, text};
+      }
+      std::erase(cells, "");
+      if (cells.size() > most_cells) {
+        most_cells = cells.size();
+        complaint = FaultAtLine(line, fit.message());
+      }
+    }
+  }
+  return complaint;
+}
+
+// Gives `feed` the block `first` and then the rest, until it fails.
+template <typename Feed>
+absl::Status FeedBlocks(std::string_view first, const LogInput& input, Feed feed) {
+  absl::Status status = feed(first);
+  while (status.ok()) {
+    const absl::StatusOr<std::string> block = input();
+    if (!block.ok() || block->empty()) return block.status();
+    status = feed(*block);
+  }
+  return status;
+}
+
+absl::Status ReadCsv(std::string_view first, const LogInput& input, LogColumns& columns,
+                     RowBatcher& rows) {
+  const absl::StatusOr<LogHeader> header = FindHeader(first, columns);
+  if (!header.ok()) return header.status();
+  const bool is_export = IsExportHeader(header->cells);
+  CsvFields fields(header->cells, columns);
+  bool sampling = !is_export;
+  const auto on_record = [&](std::span<const std::string> cells, uint64_t line) {
+    if (line == header->line || RepeatsHeader(cells, header->cells)) return;
+    if (is_export) {
+      rows.AddExported(line, ParseExportCells(header->cells, cells));
       return;
     }
+    LogRow row;
+    std::string cause = fields.Read(cells, row);
+    if (sampling) return;
+    cause.empty() ? rows.Add(line, row) : rows.AddBad(line, std::move(cause));
+  };
+  if (sampling) {
+    // A fault in the sample comes up again below.
+    CsvParser(header->delimiter, header->line, on_record).Feed(header->text).IgnoreError();
+    columns.Settle();
+    sampling = false;
   }
-  sink.OnRow({line, cell(ColumnRole::kPlayer), cell(ColumnRole::kSession),
-              cell(ColumnRole::kAction), cell(ColumnRole::kOrder), cell(ColumnRole::kTime),
-              cell(ColumnRole::kLocation)});
+
+  CsvParser parser(header->delimiter, header->line, on_record, /*exact=*/is_export);
+  absl::Status status = FeedBlocks(header->text, input, [&](std::string_view block) {
+    return columns.status().ok() ? parser.Feed(block) : columns.status();
+  });
+  if (status.ok()) status = parser.Finish();
+  if (!columns.status().ok()) return FaultAtLine(header->line, columns.status().message());
+  return status.ok() && !is_export ? columns.CheckPresent() : status;
 }
 
-void DeliverExported(absl::StatusOr<ExportedEvent> event, uint64_t line, LogRowSink& sink) {
-  if (event.ok()) {
-    sink.OnExported(line, *std::move(event));
-  } else {
-    sink.OnBadRow(line, std::string(event.status().message()));
-  }
+// Files that were joined end to end keep their byte-order marks.
+std::string_view TrimJsonLine(std::string_view line) {
+  return TrimCell(line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
 }
 
-// `pending` is what has already been taken from `input`.
-void ReadExportLines(std::string pending, std::istream& input, LogRowSink& sink) {
-  std::string text;
-  std::getline(input, text);
-  std::istringstream start(pending.append(text).append("\n"));
+// Visits each line that ends in `text`, and returns what is left.
+template <typename Visit>
+std::string_view VisitWholeLines(std::string_view text, Visit visit) {
+  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    visit(TrimJsonLine(text.substr(0, end)));
+    text.remove_prefix(end + 1);
+  }
+  return text;
+}
+
+absl::Status ReadJsonLines(std::string_view first, const LogInput& input, LogColumns& columns,
+                           RowBatcher& rows) {
+  const bool is_export = StartsExportLines(first);
+  JsonFields fields(columns, "");
+  if (!is_export) {
+    VisitWholeLines(absl::StrCat(std::string(first), "\n"), [&](std::string_view text) {
+      LogRow row;
+      fields.Read(text, row);
+    });
+    columns.Settle();
+  }
+
   uint64_t line = 0;
-  for (std::istream* part : {static_cast<std::istream*>(&start), &input}) {
-    while (std::getline(*part, text)) {
-      ++line;
-      if (absl::StripAsciiWhitespace(text).empty()) continue;
-      DeliverExported(ParseExportLine(text), line, sink);
+  bool any_object = false;
+  const auto read_line = [&](std::string_view text) {
+    ++line;
+    if (text.empty()) return;
+    if (is_export) {
+      rows.AddExported(line, ParseExportLine(std::string(text)));
+    } else if (LogRow row; fields.Read(text, row)) {
+      any_object = true;
+      rows.Add(line, row);
+    } else {
+      rows.AddBad(line, IsUtf8(text) ? "it is not a JSON object" : "the text is not UTF-8");
     }
-  }
+  };
+  std::string pending;
+  const absl::Status status = FeedBlocks(first, input, [&](std::string_view block) {
+    pending.append(block);
+    pending.erase(0, pending.size() - VisitWholeLines(pending, read_line).size());
+    if (pending.size() <= kMaxJsonLineBytes) return columns.status();
+    return FaultAtLine(line + 1,
+                       absl::StrCat("it is longer than ", kMaxJsonLineBytes >> 20, " MiB"));
+  });
+  if (!status.ok()) return status;
+  read_line(TrimJsonLine(pending));
+  return columns.status().ok() && any_object ? columns.CheckPresent() : columns.status();
 }
 
 }  // namespace
 
-absl::Status ReadLogRows(std::istream& input, const ColumnChoices& choices, LogRowSink& sink) {
-  absl::Status unreadable = absl::DataLossError("the file could not be read");
-  std::string first_block = ReadBlock(input);
-  if (input.bad()) return unreadable;
-  if (first_block.starts_with(kByteOrderMark)) first_block.erase(0, kByteOrderMark.size());
-  if (StartsExportLines(first_block)) {
-    ReadExportLines(std::move(first_block), input, sink);
-    return input.bad() ? unreadable : absl::OkStatus();
+absl::Status ReadLogRows(const LogInput& input, LogColumns& columns, const OnRowBatch& on_batch) {
+  absl::StatusOr<std::string> first = input();
+  if (!first.ok()) return first.status();
+  if (first->starts_with(kByteOrderMark)) first->erase(0, kByteOrderMark.size());
+  // UTF-16, workbooks and archives all have zero bytes near the start.
+  if (first->find('\0') < 64) {
+    return absl::InvalidArgumentError(
+        "it has zero bytes, as UTF-16 and workbooks do; save it as CSV in UTF-8");
   }
-  const absl::StatusOr<LogHeader> header = FindHeader(first_block, choices);
-  if (!header.ok()) return header.status();
-  const std::vector<std::string>& exported = header->exported;
-  if (exported.empty()) sink.OnColumns(header->columns);
-
-  CsvParser parser(
-      header->delimiter, header->line,
-      [&](std::span<const std::string> cells, uint64_t line) {
-        if (line == header->line) return;
-        if (exported.empty()) {
-          DeliverRow(header->columns, cells, line, sink);
-        } else if (!RepeatsHeader(cells, exported)) {
-          DeliverExported(ParseExportCells(exported, cells), line, sink);
-        }
-      },
-      /*exact=*/!exported.empty());
-  absl::Status status = parser.Feed(header->text);
-  while (status.ok() && input) status = parser.Feed(ReadBlock(input));
-  if (input.bad()) return unreadable;
-  return status.ok() ? parser.Finish() : status;
+  const std::string_view start = TrimCell(*first);
+  if (start.starts_with('[') && TrimCell(start.substr(1)).starts_with('{')) {
+    return absl::InvalidArgumentError(absl::StrCat(kNotJsonLines, "jq -c '.[]'"));
+  }
+  if (TrimCell(start.substr(0, start.find('\n'))) == "{") {
+    return absl::InvalidArgumentError(absl::StrCat(kNotJsonLines, "jq -c ."));
+  }
+  RowBatcher rows(on_batch);
+  absl::Status status =
+      (start.starts_with('{') ? ReadJsonLines : ReadCsv)(*first, input, columns, rows);
+  if (status.ok()) rows.Flush();
+  return status;
 }
 
 }  // namespace playvane

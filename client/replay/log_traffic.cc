@@ -7,13 +7,11 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "playvane/v1/game.pb.h"
+#include "client/replay/log_game.h"
 
 namespace playvane {
 namespace {
 
-// The API's limit on a game.
-constexpr size_t kMaxActionTypes = 64;
 // Copies of a player start up to this far apart, so that they do not all act in one instant.
 constexpr int64_t kStaggerMicros = 1'000'000;
 
@@ -37,17 +35,10 @@ LogTraffic::LogTraffic(const ActionLog& log, Cast cast)
   }
 }
 
-v1::Game LogTraffic::Define(const std::string& game) const {
-  const std::vector<std::string> types = Types();
-  v1::Game definition;
-  definition.set_id(game);
-  for (size_t i = 0; i < std::min(types.size(), kMaxActionTypes); ++i) {
-    definition.add_action_types(types[i]);
-    v1::Distraction& distraction = *definition.add_distractions();
-    distraction.set_id(absl::StrCat("distraction-", i + 1));
-    distraction.set_type(types[i]);
-  }
-  return definition;
+absl::StatusOr<v1::Game> LogTraffic::Define(const ReplayOptions& options) const {
+  absl::StatusOr<v1::Game> game = GameOfLog(log_, options.neutral_types);
+  if (game.ok()) game->set_id(options.game);
+  return game;
 }
 
 Traffic::Played LogTraffic::Play(size_t seat, sdk::Client& client, sdk::Tag tag) {
@@ -64,19 +55,28 @@ Traffic::Played LogTraffic::Play(size_t seat, sdk::Client& client, sdk::Tag tag)
   }
 
   Played played;
-  if (std::exchange(state.ending, false)) {
+  if (row.starts_scene && state.sent == RowSent::kNothing) {
+    sdk::Scene scene{.location = log_.locations[row.location], .available = log_.offers[row.offer]};
+    if (log_.has_dates) scene.client_time_ms = row.time / 1000;
+    client.TrackScene(session->second, std::move(scene), tag);
+    state.sent = RowSent::kScene;
+    return played;
+  }
+  if (state.sent == RowSent::kAction) {
     client.EndSession(session->second, tag);
   } else {
     sdk::Action action{.type = log_.types[row.type], .location = log_.locations[row.location]};
     if (log_.has_dates) action.client_time_ms = row.time / 1000;
     client.TrackAction(session->second, std::move(action), tag);
     if (random_.Uniform() < cast_.decide_share) {
-      played.asked = client.Decide(session->second, log_.locations[row.location], {});
+      played.asked =
+          client.Decide(session->second, log_.locations[row.location], log_.offers[row.offer]);
     }
-    state.ending = closes[state.row] && ends_sessions();
-    if (state.ending) return played;
+    state.sent = RowSent::kAction;
+    if (closes[state.row] && ends_sessions()) return played;
   }
 
+  state.sent = RowSent::kNothing;
   if (closes[state.row]) state.open.erase(session);
   if (++state.row == closes.size()) {
     state = {.round = state.round + 1};
@@ -101,10 +101,10 @@ void LogTraffic::VisitSent(const std::function<bool(const SentPlayer&)>& visit) 
   for (size_t seat = 0; seat < seats_.size(); ++seat) {
     const Seat& state = seats_[seat];
     for (uint64_t round = 0; round < state.round; ++round) {
-      if (!visit(Sent(seat, round, closes_[Original(seat)].size(), false))) return;
+      if (!visit(Sent(seat, round, closes_[Original(seat)].size(), RowSent::kNothing))) return;
     }
-    if (state.row == 0 && !state.ending) continue;
-    if (!visit(Sent(seat, state.round, state.row, state.ending))) return;
+    if (state.row == 0 && state.sent == RowSent::kNothing) continue;
+    if (!visit(Sent(seat, state.round, state.row, state.sent))) return;
   }
 }
 
@@ -118,15 +118,18 @@ std::string LogTraffic::SessionId(uint32_t session) const {
   return cast_.session_prefix + (id.empty() ? "log" : id);
 }
 
-SentPlayer LogTraffic::Sent(size_t seat, uint64_t round, size_t rows, bool ending) const {
-  SentPlayer sent{.id = PlayerId(seat, round), .actions = rows + ending};
+SentPlayer LogTraffic::Sent(size_t seat, uint64_t round, size_t rows, RowSent part) const {
+  SentPlayer sent{.id = PlayerId(seat, round),
+                  .actions = rows + (part == RowSent::kAction ? 1 : 0)};
   absl::flat_hash_map<uint32_t, size_t> places;
-  for (size_t i = 0; i < sent.actions; ++i) {
-    const uint32_t session = log_.players[Original(seat)].actions[i].session;
+  for (size_t i = 0; i < rows + (part == RowSent::kNothing ? 0 : 1); ++i) {
+    const LoggedAction& row = log_.players[Original(seat)].actions[i];
+    const uint32_t session = row.session;
     const auto [place, is_new] = places.try_emplace(session, places.size());
     if (is_new) sent.sessions.push_back({SessionId(session)});
     const bool ended = i < rows && closes_[Original(seat)][i] && ends_sessions();
-    sent.sessions[place->second].events += ended ? 2 : 1;
+    sent.sessions[place->second].events +=
+        (row.starts_scene ? 1 : 0) + (i < sent.actions ? 1 : 0) + (ended ? 1 : 0);
   }
   return sent;
 }

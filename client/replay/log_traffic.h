@@ -23,7 +23,7 @@ class LogTraffic final : public Traffic {
 
   const Cast& cast() const override { return cast_; }
   std::vector<std::string> Types() const override { return TypesByUse(log_); }
-  v1::Game Define(const std::string& game) const override;
+  absl::StatusOr<v1::Game> Define(const ReplayOptions& options) const override;
   Played Play(size_t seat, sdk::Client& client, sdk::Tag tag) override;
   // The log must have dates.
   std::chrono::microseconds NextTime(size_t seat) const override;
@@ -32,12 +32,15 @@ class LogTraffic final : public Traffic {
   uint64_t sessions_started() const { return sessions_started_; }
 
  private:
+  // The last event sent of a row, which may have a scene before its action and an end after.
+  enum class RowSent : uint8_t { kNothing, kScene, kAction };
+
   struct Seat {
     // How many players have finished in it.
     uint64_t round = 0;
-    // The row that is next, or whose session's end is.
+    // The first row that is not all sent.
     size_t row = 0;
-    bool ending = false;
+    RowSent sent = RowSent::kNothing;
     absl::flat_hash_map<uint32_t, sdk::Session> open;
   };
 
@@ -45,8 +48,8 @@ class LogTraffic final : public Traffic {
   bool ends_sessions() const { return !cast_.player_prefix.empty(); }
   std::string PlayerId(size_t seat, uint64_t round) const;
   std::string SessionId(uint32_t session) const;
-  // What the player has sent once `rows` are done, and `ending` as in Seat.
-  SentPlayer Sent(size_t seat, uint64_t round, size_t rows, bool ending) const;
+  // What the player has sent once `rows` are done, and `part` of the next.
+  SentPlayer Sent(size_t seat, uint64_t round, size_t rows, RowSent part) const;
 
   const ActionLog& log_;
   const Cast cast_;

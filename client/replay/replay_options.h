@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace playvane {
 
@@ -13,6 +14,8 @@ struct ReplayOptions {
   std::string server;
   // Defined from what is sent if the server does not have it.
   std::string game;
+  // The types of a log that such a definition marks as neutral.
+  std::vector<std::string> neutral_types;
   // Goes before every session's id, to keep apart logs that use the same ids.
   std::string session_prefix;
   // How long the server may go without answering.

@@ -61,8 +61,9 @@ std::string ReplayReportText(const ActionLog& log, const ReplayOptions& options,
                              const ReplayResult& result) {
   std::vector<std::string> columns;
   for (const ColumnRole role : kColumnRoles) {
-    if (!log.columns.index(role)) continue;
-    columns.push_back(absl::StrCat(RoleName(role), "=", Printable(log.columns.name(role))));
+    const auto taken = log.columns_taken.find(RoleName(role));
+    if (taken == log.columns_taken.end()) continue;
+    columns.push_back(absl::StrCat(taken->first, "=", Printable(taken->second)));
   }
   std::string text = absl::StrCat(
       "Columns:  ", log.exported.empty() ? absl::StrJoin(columns, ", ") : "those of an export",
@@ -83,7 +84,8 @@ std::string ReplayReportJson(const ActionLog& log, const ReplayOptions& options,
   using Json = nlohmann::ordered_json;
   Json columns = Json::object();
   for (const ColumnRole role : kColumnRoles) {
-    if (log.columns.index(role)) columns[RoleName(role)] = log.columns.name(role);
+    const auto taken = log.columns_taken.find(RoleName(role));
+    if (taken != log.columns_taken.end()) columns[taken->first] = taken->second;
   }
   Json problems = Json::array();
   for (const sdk::Problem& problem : result.sent.problems)

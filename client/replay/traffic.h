@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "client/replay/replay_options.h"
 #include "client/sdk/client.h"
 
 namespace playvane {
@@ -58,7 +60,7 @@ class Traffic {
   // The action types that it sends, most used first where that is known.
   virtual std::vector<std::string> Types() const = 0;
   // A definition that suits it.
-  virtual v1::Game Define(const std::string& game) const = 0;
+  virtual absl::StatusOr<v1::Game> Define(const ReplayOptions& options) const = 0;
 
   // Tracks the seat's next event. Every seat has at least one.
   virtual Played Play(size_t seat, sdk::Client& client, sdk::Tag tag) = 0;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <random>
-#include <sstream>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -10,6 +9,7 @@
 #include "client/replay/log_values.h"
 #include "client/replay/printable.h"
 #include "gmock/gmock.h"
+#include "tests/client/log_text.h"
 
 namespace playvane {
 namespace {
@@ -17,29 +17,6 @@ namespace {
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-absl::StatusOr<ActionLog> ReadLogText(const std::string& text,
-                                      const std::vector<std::string>& flags = {}) {
-  const absl::StatusOr<ColumnChoices> choices = ParseColumnChoices(flags);
-  if (!choices.ok()) return choices.status();
-  std::istringstream input(text);
-  return ReadActionLog(input, *choices);
-}
-
-// "player/session/type" for each action in order, or else what is wrong with the log.
-std::string Reading(const std::string& text, const std::vector<std::string>& flags = {}) {
-  const absl::StatusOr<ActionLog> log = ReadLogText(text, flags);
-  if (!log.ok()) return std::string(log.status().message());
-  if (log->bad_rows > 0) return absl::StrJoin(log->bad_row_examples, "\n");
-  std::vector<std::string> actions;
-  for (const PlayerLog& player : log->players) {
-    for (const LoggedAction& action : player.actions) {
-      actions.push_back(absl::StrCat(player.id, "/", log->sessions[action.session], "/",
-                                     log->types[action.type]));
-    }
-  }
-  return absl::StrJoin(actions, " ");
-}
 
 constexpr const char* kCleanLog =
     "player_id,session_id,seq,action\n007,b,0,talk\n007,a,1,read\n7,a,0,look\n";
@@ -134,8 +111,9 @@ TEST(LogTest, AnUnreadableTimeMattersOnlyIfItDecidesTheOrder) {
 
 TEST(LogTest, AsksWhichColumnIsMeant) {
   const std::string text = "title\nplayer,event,type\np,talk,x\n";
-  EXPECT_THAT(Reading(text), HasSubstr("line 2: columns \"event\" and \"type\" could both be the "
-                                       "action; choose with --column action=NAME"));
+  EXPECT_THAT(Reading(text),
+              HasSubstr("line 2: columns \"event\" and \"type\" could both be the "
+                        "action; choose with --column action=event or --column action=type"));
   EXPECT_EQ(Reading(text, {"action=EVENT"}), "p//talk");
   EXPECT_EQ(Reading(text, {"session=type"}), "p/x/talk");
   EXPECT_THAT(Reading(text, {"action=verb"}), HasSubstr("line 2: no column is named \"verb\""));
@@ -154,7 +132,7 @@ TEST(LogTest, NamesTheLineAndTheCause) {
            {head + "p,2.5,a\r\n", "line 6: the order \"2.5\" is not a whole number"},
            {head + "p,,a\r\n", "line 6: the order is empty"},
            {"player,seq,action\np,,a\np,1,b\n", "line 2: the order is empty"},
-           {head + "p,1,a\r\n", "lines 4 and 6: player \"p\" has \"seq\" 1 twice"},
+           {head + "p,1,a\r\n", "line 4 and line 6: player \"p\" has \"seq\" 1 twice"},
            {head + "p,2,a,b\r\n", "line 6: it has 4 cells, and the header has 3"},
            {head + "p,2,caf\xe9\r\n", "line 6: the text is not UTF-8"},
            {head + "2.30002E+16,2,a\r\n", "line 6: the id \"2.30002E+16\" was rounded"},

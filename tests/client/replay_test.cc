@@ -140,6 +140,22 @@ TEST_F(ReplayTest, DefinesTheMostUsedTypesAndStoresTheRest) {
   EXPECT_EQ(Game()->distractions_size(), 64);
 }
 
+TEST_F(ReplayTest, SendsScenesAndAppliesTheTypeFlags) {
+  const std::string log =
+      "user,event,zone,available\np,hit,x,hit|move\np,move,x,move|hit\np,ping,x,\np,kick,y,kick\n";
+  const std::vector<std::string> flags = {"--merge", "fight=hit,kick", "--ignore",
+                                          "ping",    "--neutral",      "MOVE"};
+  EXPECT_THAT(Replay(log, flags).out, HasSubstr("5 accepted"));
+  const std::vector<v1::StoredEvent> stored = Stored("p", "log");
+  ASSERT_EQ(stored.size(), 5);
+  EXPECT_EQ(stored[0].event().ShortDebugString(),
+            R"(scene { location: "x" available: "fight" available: "move" })");
+  EXPECT_EQ(stored[3].event().scene().location(), "y");
+  EXPECT_THAT(Game()->neutral_types(), ElementsAre("move"));
+  EXPECT_THAT(Replay(log, {"--neutral", "hit"}).err, HasSubstr("already defined"));
+  EXPECT_THAT(Replay(log, {"--players", "7"}).out, HasSubstr("holds 56 of 56"));
+}
+
 TEST_F(ReplayTest, ABadRowStopsEverythingBeforeItIsSent) {
   const ProcessResult result = Replay("user,event\np,talk\np,\n");
   EXPECT_EQ(result.exit_code, 1);

@@ -44,25 +44,24 @@ CLI::App* AddExperiment(CLI::App& lab, const std::string& name, const std::strin
   return command;
 }
 
-// Adds an experiment that runs on a log, in which `neutral_types` can be named.
+// Adds an experiment that runs on a log, and sets `neutral_types` before `run`, which must own
+// them.
 CLI::App* AddLogExperiment(
     CLI::App& lab, const std::string& name, const std::string& description,
     std::function<absl::StatusOr<lab::Report>(const lab::Options&, const ActionLog&)> run,
     size_t trials, std::vector<std::string>& neutral_types) {
   const auto file = std::make_shared<LogArgument>();
-  CLI::App* command = AddExperiment(
-      lab, name, description,
-      [file, run = std::move(run)](const lab::Options& options) -> absl::StatusOr<lab::Report> {
-        const absl::StatusOr<ActionLog> log = file->ReadWhole("nothing was measured");
-        if (!log.ok()) return log.status();
-        return run(options, *log);
-      },
-      {.trials = trials});
+  CLI::App* command =
+      AddExperiment(lab, name, description,
+                    [file, &neutral_types, run = std::move(run)](
+                        const lab::Options& options) -> absl::StatusOr<lab::Report> {
+                      const absl::StatusOr<ActionLog> log = file->ReadWhole("nothing was measured");
+                      if (!log.ok()) return log.status();
+                      neutral_types = file->neutral();
+                      return run(options, *log);
+                    },
+                    {.trials = trials});
   file->AddTo(*command);
-  command->add_option("--neutral", neutral_types, "A type that is never a preference")
-      ->type_name("TYPE")
-      ->default_str("")
-      ->allow_extra_args(false);
   return command;
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -14,51 +12,81 @@
 
 namespace playvane {
 
-// The log that a command runs on, and its --column flag.
+// The files that a command reads as one log, and the flags that say how.
 class LogArgument {
  public:
-  // This must outlive the parsing of `command`. Returns the file's option, which is required.
+  // This must outlive the parsing of `command`. Returns the files' option, which is required.
   CLI::Option* AddTo(CLI::App& command) {
-    CLI::Option* file = command.add_option("file", path_, "The log, with one action in each row")
-                            ->required()
-                            ->check(CLI::ExistingFile.description(""));
-    command
-        .add_option(
-            "--column", columns_,
-            "The column for player, session, action, order, time or location; no NAME for none")
-        ->type_name("ROLE=NAME")
-        ->default_str("")
-        ->allow_extra_args(false)
-        ->needs(file);
+    CLI::Option* file =
+        command
+            .add_option("file", paths_,
+                        "CSV, TSV or JSON Lines, gzipped or not, with one action in each row; - "
+                        "is standard input")
+            ->type_name("FILE")
+            ->default_str("")
+            ->required();
+    const auto add = [&](const char* name, auto& values, const char* form, const char* help) {
+      command.add_option(name, values, help)
+          ->type_name(form)
+          ->default_str("")
+          ->allow_extra_args(false)
+          ->needs(file);
+    };
+    add("--column", columns_, "ROLE=NAME",
+        "The column, or dotted path into JSON, for player, session, action, order, time, location "
+        "or available; no NAME for none");
+    add("--neutral", neutral_, "TYPE", "A type that is never a preference");
+    add("--ignore", ignored_, "TYPE", "A type whose rows are left out");
+    add("--merge", merges_, "NEW=A,B", "Read types A and B as the one type NEW");
     return file;
   }
 
-  // Leaving a bad row out would renumber the actions after it, so a log is read whole or not at
-  // all. The error for bad rows ends with `consequence`, such as "nothing was sent".
+  // For GameOfLog.
+  const std::vector<std::string>& neutral() const { return neutral_; }
+  // Whether --ignore or --merge was given.
+  bool edits_types() const { return !ignored_.empty() || !merges_.empty(); }
+
+  // The log may have bad rows, but has at least one that is good.
+  absl::StatusOr<ActionLog> Read() const {
+    absl::StatusOr<ActionLog> log = ReadFiles();
+    if (!log.ok() || log->rows > 0) return log;
+    if (log->bad_rows > 0) return BadRowsFault(*log, " and no good ones");
+    return Fault(
+        *log, ignored_.empty() ? "it has a header and no rows" : "no rows are left after --ignore");
+  }
+
+  // Leaving a bad row out renumbers the actions after it, so this reads a log whole or not at all.
+  // The error for bad rows ends with `consequence`, such as "nothing was sent".
   absl::StatusOr<ActionLog> ReadWhole(absl::string_view consequence) const {
-    const absl::StatusOr<ColumnChoices> choices = ParseColumnChoices(columns_);
-    if (!choices.ok()) return choices.status();
-    std::ifstream file(path_, std::ios::binary);
-    if (!file) return Fault(std::strerror(errno), absl::StatusCode::kNotFound);
-    absl::StatusOr<ActionLog> log = ReadActionLog(file, *choices);
-    if (!log.ok()) return Fault(log.status().message(), log.status().code());
-    if (log->bad_rows > 0) {
-      return Fault(absl::StrCat(log->bad_rows, log->bad_rows == 1 ? " bad row" : " bad rows",
-                                ", so ", consequence, "\n  ",
-                                absl::StrJoin(log->bad_row_examples, "\n  ")));
-    }
-    if (log->rows == 0) return Fault("it has a header and no rows");
-    return log;
+    absl::StatusOr<ActionLog> log = Read();
+    if (!log.ok() || log->bad_rows == 0) return log;
+    return BadRowsFault(*log, absl::StrCat(", so ", consequence));
   }
 
  private:
-  absl::Status Fault(absl::string_view cause,
-                     absl::StatusCode code = absl::StatusCode::kInvalidArgument) const {
-    return {code, absl::StrCat(Printable(path_), ": ", cause)};
+  absl::StatusOr<ActionLog> ReadFiles() const {
+    absl::StatusOr<ColumnChoices> columns = ParseColumnChoices(columns_);
+    if (!columns.ok()) return columns.status();
+    absl::StatusOr<TypeEdits> types = TypeEdits::Parse(ignored_, merges_);
+    if (!types.ok()) return types.status();
+    return ReadActionLogFiles(paths_, {*std::move(columns), *std::move(types)});
   }
 
-  std::string path_;
+  static absl::Status Fault(const ActionLog& log, absl::string_view cause) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Printable(absl::StrJoin(log.files, ", ")), ": ", cause));
+  }
+
+  static absl::Status BadRowsFault(const ActionLog& log, absl::string_view ending) {
+    return Fault(log, absl::StrCat(log.bad_rows, log.bad_rows == 1 ? " bad row" : " bad rows",
+                                   ending, "\n  ", absl::StrJoin(log.bad_row_examples, "\n  ")));
+  }
+
+  std::vector<std::string> paths_;
   std::vector<std::string> columns_;
+  std::vector<std::string> neutral_;
+  std::vector<std::string> ignored_;
+  std::vector<std::string> merges_;
 };
 
 }  // namespace playvane

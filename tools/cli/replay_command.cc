@@ -66,16 +66,17 @@ absl::Status ReplayOnce(const ActionLog& log, const ReplayFlags& flags) {
 
   std::cout << (flags.json ? ReplayReportJson : ReplayReportText)(log, flags.options, *result)
             << std::flush;
+  const uint64_t total = log.rows + (log.exported.empty() ? log.scenes : 0);
   const sdk::Stats& events = result->sent.events;
   if (const uint64_t missing = events.rejected + events.dropped + events.lost; missing > 0) {
     return absl::DataLossError(absl::StrCat(
-        missing, " of ", log.rows,
-        " rows were not stored. If the server has other events under the same session ids, use "
+        missing, " of ", total,
+        " events were not stored. If the server has other events under the same session ids, use "
         "another --game or a --session-prefix"));
   }
-  if (const uint64_t sent = result->sent.acknowledged(); sent < log.rows) {
-    return absl::CancelledError(absl::StrCat("interrupted after ", sent, " of ", log.rows,
-                                             " rows; run the same command again to finish"));
+  if (const uint64_t sent = result->sent.acknowledged(); sent < total) {
+    return absl::CancelledError(absl::StrCat("interrupted after ", sent, " of ", total,
+                                             " events; run the same command again to finish"));
   }
   return absl::OkStatus();
 }
@@ -118,10 +119,15 @@ absl::Status RunReplay(ReplayFlags flags) {
   // Were the good rows sent, the corrected log would conflict with what was stored.
   const absl::StatusOr<ActionLog> log = flags.file.ReadWhole("nothing was sent");
   if (!log.ok()) return log.status();
+  flags.options.neutral_types = flags.file.neutral();
   CatchInterruption();
   const bool is_load = std::ranges::any_of(
       flags.command->parse_order(),
       [](const CLI::Option* given) { return given->get_group() == kLoadGroup; });
+  if (!is_load && !log->exported.empty() && flags.file.edits_types()) {
+    return absl::InvalidArgumentError(
+        "an export is sent as it was stored, without --ignore or --merge");
+  }
   return is_load ? TestLoad(&*log, flags) : ReplayOnce(*log, flags);
 }
 
@@ -177,7 +183,7 @@ void AddLoadFlags(CLI::App& command, CLI::Option* file, ReplayFlags& flags) {
 void AddReplayCommand(CLI::App& app) {
   const auto flags = std::make_shared<ReplayFlags>();
   CLI::App* command =
-      AddCommand(app, "replay", "Send a CSV log to a server, or load-test it with a log or bots",
+      AddCommand(app, "replay", "Send a log to a server, or load-test it with a log or bots",
                  [flags] { return RunReplay(*flags); });
   flags->command = command;
   CLI::Option* file = flags->file.AddTo(*command)->required(false);

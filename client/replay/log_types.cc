@@ -1,0 +1,124 @@
+#include "client/replay/log_types.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "client/replay/json_fields.h"
+#include "client/replay/printable.h"
+
+namespace playvane {
+
+LogTypes::LogTypes(const TypeEdits& edits) : edits_(edits) { offer_numbers_[offers_[0]] = 0; }
+
+uint32_t LogTypes::Number(std::string_view name) {
+  const uint32_t number = types_.Number(name);
+  if (number == edited_.size()) edited_.push_back(edits_.Apply(std::string(name)));
+  return number;
+}
+
+std::optional<uint32_t> LogTypes::Type(std::string_view name) {
+  const uint32_t number = Number(name);
+  if (edited_[number]) return number;
+  ++ignored_rows_;
+  return std::nullopt;
+}
+
+std::optional<uint32_t> LogTypes::Offer(std::string_view cell) {
+  if (cell.empty()) return 0;
+  // One set can be written in endless orders, so the cells that are remembered have a bound.
+  constexpr size_t kCellsRemembered = 100'000;
+  if (offer_of_cell_.size() == kCellsRemembered) {
+    offer_cells_.TakeNames();
+    offer_of_cell_.clear();
+  }
+  const uint32_t number = offer_cells_.Number(cell);
+  if (number == offer_of_cell_.size()) {
+    const std::optional<std::vector<std::string>> names = ParseNameList(cell);
+    offer_of_cell_.push_back(names ? std::optional(Offer(*names)) : std::nullopt);
+  }
+  return offer_of_cell_[number];
+}
+
+uint32_t LogTypes::Offer(const std::vector<std::string>& names) {
+  std::vector<uint32_t> offer;
+  offer.reserve(names.size());
+  for (const std::string& name : names) offer.push_back(Number(name));
+  std::ranges::sort(offer);
+  const auto [found, is_new] = offer_numbers_.try_emplace(offer, offers_.size());
+  if (is_new) offers_.push_back(std::move(offer));
+  return found->second;
+}
+
+std::vector<std::optional<std::string>> LogTypes::Spell(const std::vector<uint64_t>& uses,
+                                                        bool fold_case,
+                                                        std::vector<std::string>& notes) const {
+  std::vector<std::optional<std::string>> spelled = edited_;
+  if (!fold_case) return spelled;
+  std::vector<uint32_t> by_use(spelled.size());
+  std::iota(by_use.begin(), by_use.end(), 0);
+  std::ranges::sort(by_use, std::greater(),
+                    [&](uint32_t type) { return std::tie(uses[type], edited_[type]); });
+  absl::flat_hash_map<std::string, std::string> spellings;
+  bool noted = false;
+  for (const uint32_t type : by_use) {
+    std::optional<std::string>& name = spelled[type];
+    if (!name) continue;
+    const std::string& kept =
+        spellings.try_emplace(absl::AsciiStrToLower(*name), *name).first->second;
+    if (kept != *name && !std::exchange(noted, true)) {
+      notes.push_back(absl::StrCat("Actions that differ only in letter case are one type: ",
+                                   Quoted(*name), " is read as ", Quoted(kept), "."));
+    }
+    name = kept;
+  }
+  return spelled;
+}
+
+absl::Status LogTypes::Finish(ActionLog& log, bool fold_case) {
+  if (absl::Status status = edits_.Check(types_.names()); !status.ok()) return status;
+  std::vector<uint64_t> uses(edited_.size());
+  for (const PlayerLog& player : log.players) {
+    for (const LoggedAction& action : player.actions) ++uses[action.type];
+  }
+  const std::vector<std::optional<std::string>> spelled = Spell(uses, fold_case, log.notes);
+
+  NameNumbers types;
+  std::vector<uint32_t> type_numbers(spelled.size());
+  for (size_t i = 0; i < spelled.size(); ++i) {
+    if (const auto& name = spelled[i]; name && uses[i] > 0) type_numbers[i] = types.Number(*name);
+  }
+  log.types = types.TakeNames();
+
+  std::map<std::vector<std::string>, uint32_t> offers = {{std::vector<std::string>(), 0}};
+  std::vector<uint32_t> offer_numbers;
+  for (const std::vector<uint32_t>& offer : offers_) {
+    std::vector<std::string> names;
+    for (const uint32_t type : offer) {
+      if (const auto& name = spelled[type]) names.push_back(*name);
+    }
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    offer_numbers.push_back(offers.try_emplace(std::move(names), offers.size()).first->second);
+  }
+  log.offers.resize(offers.size());
+  while (!offers.empty()) {
+    auto offer = offers.extract(offers.begin());
+    log.offers[offer.mapped()] = std::move(offer.key());
+  }
+
+  for (PlayerLog& player : log.players) {
+    for (LoggedAction& action : player.actions) {
+      action.type = type_numbers[action.type];
+      action.offer = offer_numbers[action.offer];
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace playvane

@@ -7,11 +7,12 @@ export const plural = (value: Int64 | number, noun: string) =>
   `${count(value)} ${noun}${Number(value) === 1 ? "" : "s"}`;
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
-export function time(timestamp?: string): string {
+export function time(timestamp?: string, timeZone?: string): string {
   if (!timestamp) return "–";
   return new Date(timestamp).toLocaleString(undefined, {
     dateStyle: "medium",
     timeStyle: "medium",
+    timeZone,
   });
 }
 

@@ -11,6 +11,10 @@ const TYPE_COLORS = [
   "#3db4e0",
   "#a3b53a",
   "#b5785a",
+  "#d9453d",
+  "#e8cd3a",
+  "#3f8f3a",
+  "#d9a3e8",
 ];
 export const COLOR_COUNT = TYPE_COLORS.length;
 const NEUTRAL_COLOR = "#9aa1b2";

@@ -26,6 +26,13 @@ export function trades(findings: Finding[]): Flow[] {
 export const hasNewFavorite = ({ outcome, fromType, toType }: Finding) =>
   outcome === "OUTCOME_CONFIRMED" && fromType !== toType;
 
+const ENDINGS: Record<string, string> = {
+  OUTCOME_CONFIRMED: "Later play confirmed it.",
+  OUTCOME_DISMISSED: "Later play showed no new favourite.",
+  OUTCOME_UNRESOLVED: "Later play left it unclear.",
+  OUTCOME_UNSPECIFIED: "The log ends too soon to check it.",
+};
+
 /** One alarm in plain words. */
 export function tell(finding: Finding): string {
   const { onsetIndex, actionIndex, fromType, toType } = finding;
@@ -35,8 +42,9 @@ export function tell(finding: Finding): string {
     .filter(Boolean)
     .join(", and ");
   return [
-    `Play changed around action ${count(onsetIndex)}${what && `: ${what}`}.`,
-    `Playvane noticed at action ${count(actionIndex)}.`,
+    `Play seemed to change around action ${count(onsetIndex)}${what && `: ${what}`}.`,
+    `Playvane raised an alarm at action ${count(actionIndex)}.`,
+    ENDINGS[finding.outcome],
     hasNewFavorite(finding) &&
       `The favourite became ${toType}${fromType && `, in place of ${fromType}`}.`,
   ]

@@ -33,9 +33,9 @@ function columns(findings: Finding[]): Column<Finding>[] {
       (finding) => (
         <div class="when">
           Action {count(finding.actionIndex)}
-          {finding.line > 0 && <span class="note"> · line {count(finding.line)}</span>}
-          {finding.time && <div class="note">{time(finding.time)}</div>}
-          {finding.sessionId && (
+          {finding.line > 0 && <span class="note"> · line {finding.line}</span>}
+          {finding.time && <div class="note">{time(finding.time, "UTC")} UTC</div>}
+          {finding.sessionId && finding.sessionId !== finding.playerId && (
             <div class="note" title={finding.sessionId}>
               Session {finding.sessionId}
             </div>
@@ -63,9 +63,9 @@ function columns(findings: Finding[]): Column<Finding>[] {
   ];
 }
 
-const { compare } = new Intl.Collator(undefined, { numeric: true });
+const collator = new Intl.Collator(undefined, { numeric: true });
 const byText = (text: (finding: Finding) => string) => (a: Finding, b: Finding) =>
-  compare(text(a), text(b));
+  collator.compare(text(a), text(b));
 const instant = (finding: Finding) => Date.parse(finding.time) || 0;
 const ORDERS: Record<string, (a: Finding, b: Finding) => number> = {
   Player: byText((finding) => finding.playerId),
@@ -140,7 +140,7 @@ export function FindingTable({
           Search
           <input
             type="search"
-            placeholder="Player, type or place"
+            placeholder="Player, type, place, outcome"
             value={query}
             onInput={(event) => {
               setQuery(event.currentTarget.value);

@@ -6,42 +6,32 @@ import type { Analysis } from "./messages";
 function List({ title, items }: { title: string; items: string[] }) {
   if (!items.length) return null;
   return (
-    <>
+    <div>
       <h3>{title}</h3>
       <ul>
         {items.map((item) => (
           <li>{item}</li>
         ))}
       </ul>
-    </>
+    </div>
   );
 }
 
 export function Input({ analysis }: { analysis: Analysis }) {
   const { files, columns, badRows, badRowExamples, notes } = analysis;
-  const cut =
-    badRows > badRowExamples.length
-      ? ` (the first ${count(badRowExamples.length)} are listed)`
-      : "";
+  const cut = badRows > badRowExamples.length ? ` (${count(badRowExamples.length)} listed)` : "";
   return (
-    <Card title="What was read" note={badRows ? undefined : "No row was bad."}>
-      <div class="columns problems input">
-        <div>
-          <List title="Files" items={files} />
-          <List
-            title="Columns taken"
-            items={Object.entries(columns)
-              .map(([role, name]) => `${words(role)}: ${name}`)
-              .sort()}
-          />
-        </div>
-        <div>
-          <List title="Notes" items={notes} />
-          <List
-            title={`${plural(badRows, "row")} could not be used${cut}`}
-            items={badRowExamples}
-          />
-        </div>
+    <Card title="What was read" note={badRows ? undefined : "Every row could be used."}>
+      <div class="input">
+        <List title="Files" items={files} />
+        <List
+          title="Columns taken"
+          items={Object.entries(columns)
+            .map(([role, name]) => `${words(role)}: ${name}`)
+            .sort()}
+        />
+        <List title="Notes" items={notes} />
+        <List title={`${plural(badRows, "row")} could not be used${cut}`} items={badRowExamples} />
       </div>
     </Card>
   );

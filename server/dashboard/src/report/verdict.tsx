@@ -12,16 +12,16 @@ const about = (expected: number) =>
 function againstChance(alarms: number, expected?: number): string {
   if (expected === undefined)
     return "This detector gives no estimate of how many alarms chance alone would raise.";
-  const opening = `That is ${plural(alarms, "alarm")}, where ${about(expected)} would be expected if nobody had changed`;
+  const opening = `Chance alone would raise ${about(expected)} in these logs, and Playvane raised ${count(alarms)}`;
   if (alarms <= 1 + expected + CHANCE_DEVIATIONS * Math.sqrt(expected))
-    return `${opening}, so chance alone could explain it.`;
+    return `${opening}, so the count is no sign of widespread change. Any one alarm may still be real: start with those that later play confirmed.`;
   return `${opening}, so ${alarms > 2 * expected ? "most" : "some"} of them probably mark a real change in play.`;
 }
 
 function verdict({ analysis, alarms }: Report): string {
   const { watchedPlayers, shiftedPlayers, expectedFalseAlarms } = analysis;
   if (alarms)
-    return `${count(shiftedPlayers)} of ${plural(watchedPlayers, "player")} with enough actions to judge seemed to change how they play. ${againstChance(alarms, expectedFalseAlarms)}`;
+    return `${count(shiftedPlayers)} of ${plural(watchedPlayers, "player")} with enough actions to judge raised an alarm. ${againstChance(alarms, expectedFalseAlarms)}`;
   return watchedPlayers
     ? `No shift was found among the ${plural(watchedPlayers, "player")} with enough actions to judge.`
     : "No player has enough actions to judge. Playvane must learn a player's habits before it can see them change, so try a longer log.";
@@ -51,7 +51,7 @@ export function Verdict({ report }: { report: Report }) {
           ["Actions", count(analysis.events), `in ${plural(analysis.sessions, "session")}`],
           ["Players", count(analysis.players), `${count(watchedPlayers)} with enough actions`],
           [
-            "Players who shifted",
+            "Players with an alarm",
             count(shiftedPlayers),
             watchedPlayers
               ? `${percent(shiftedPlayers / watchedPlayers)} of those judged`

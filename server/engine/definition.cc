@@ -42,10 +42,6 @@ DetectorRules Tuned(DetectorKind kind, bool people) {
   return {.kind = kind};
 }
 
-double FalseAlarmBudget(const v1::DetectorSettings& settings) {
-  return settings.has_false_alarms_per_thousand() ? settings.false_alarms_per_thousand() : 1;
-}
-
 absl::Status CheckLocations(absl::string_view field,
                             const google::protobuf::RepeatedPtrField<std::string>& locations) {
   PV_TRY(CheckRange(absl::StrCat("the number of ", field), locations.size(), 0,
@@ -116,6 +112,10 @@ absl::Status CheckDefinition(const v1::Game& game) {
     PV_TRY(AddUnique("actionTypes with neutralTypes", type, types));
   }
   return CheckSettings(game);
+}
+
+double FalseAlarmBudget(const v1::DetectorSettings& settings) {
+  return settings.has_false_alarms_per_thousand() ? settings.false_alarms_per_thousand() : 1;
 }
 
 DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings, const Profile& profile) {

@@ -16,6 +16,8 @@ absl::Status CheckDefinition(const v1::Game& game);
 // The settings of a definition, with the method's default wherever one is left out.
 DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings,
                               const Profile& profile = *BlankProfile());
+// In 1,000 actions.
+double FalseAlarmBudget(const v1::DetectorSettings& settings);
 BanditRules BanditRulesOf(const v1::BanditSettings& settings);
 
 }  // namespace playvane

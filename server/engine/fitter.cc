@@ -11,7 +11,6 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "server/engine/profile_message.h"
 #include "server/engine/traces.h"
 #include "storage/try.h"
 
@@ -123,7 +122,7 @@ absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game)
   const std::shared_ptr<const Edition> edition = game.edition();
   const std::string id = absl::Utf8SafeCEscape(edition->record().game().id());
   PV_ASSIGN(const Traces traces, GatherTraces(store_, game, *edition));
-  const std::optional<Profile> profile = FitProfile(edition->rules(), traces.players);
+  const std::optional<v1::Profile> profile = FitToTraces(*edition, traces);
   if (!profile) {
     size_t actions = 0;
     for (const Trace& trace : traces.players) actions += trace.size();
@@ -131,14 +130,12 @@ absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game)
                                                       " actions, and the game \"", id, "\" has ",
                                                       actions, " in its recent sessions"));
   }
-  const v1::Profile message = ProfileToMessage(
-      *profile, edition->ActiveTypes(), [&](uint32_t number) { return traces.locations[number]; });
-  PV_ASSIGN(const std::shared_ptr<const Edition> next, memory.catalog.SetProfile(game, message));
+  PV_ASSIGN(const std::shared_ptr<const Edition> next, memory.catalog.SetProfile(game, *profile));
 
   v1::FitProfileResponse response;
   response.set_version(next->profile().version());
-  response.set_players(profile->players);
-  response.set_actions(profile->actions);
+  response.set_players(profile->players());
+  response.set_actions(profile->actions());
   spdlog::info("fitted game=\"{}\" profile={} players={} actions={}", id, response.version(),
                response.players(), response.actions());
   return response;

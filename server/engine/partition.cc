@@ -4,7 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "server/engine/limits.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -75,12 +74,10 @@ Session& Partition::Apply(Player& player, Session& session, const Event& event,
     ++player.closings;
     ++closings_;
   }
-  if (player.live().size() <= limits::kLiveSessionsPerPlayer) return applied;
-  // This session has just become live, so it is the last in the list.
   const uint64_t key = applied.key;
-  const auto* idlest = std::ranges::min_element(player.live().begin(), player.live().end() - 1, {},
-                                                &Session::last_event_ms);
-  Apply(player, *player.Find(idlest->key), {.kind = Event::Kind::kExpiry}, edition, time_ms);
+  Session* surplus = player.Surplus();
+  if (surplus == nullptr) return applied;
+  Apply(player, *surplus, {.kind = Event::Kind::kExpiry}, edition, time_ms);
   return *player.Find(key);
 }
 

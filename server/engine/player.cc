@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/engine/answers.h"
+#include "server/engine/limits.h"
 #include "server/engine/manifest.h"
 
 namespace playvane {
@@ -34,6 +35,12 @@ Session& Player::Open(Id id, uint64_t key) {
   // A hop between game servers overlaps the session before it, and is no return.
   returned_ |= session_count_++ > 0 && live_.empty();
   return live_.emplace_back(Session{.key = key, .id = id});
+}
+
+Session* Player::Surplus() {
+  if (live_.size() <= limits::kLiveSessionsPerPlayer) return nullptr;
+  // The session that has just become live is the last in the list.
+  return std::ranges::min_element(live_.begin(), live_.end() - 1, {}, &Session::last_event_ms);
 }
 
 absl::StatusOr<Session*> Player::Add(const SessionRow& row) {

@@ -58,6 +58,8 @@ class Player {
   Session& Open(Id id, uint64_t key);
   absl::StatusOr<Session*> Add(const SessionRow& row);
   const absl::InlinedVector<Session, 1>& live() const { return live_; }
+  // The session to expire, if one more than the limit has just become live.
+  Session* Surplus();
   template <typename Visit>
   void ForEachSession(Visit visit) {
     for (Session& session : live_) visit(session);

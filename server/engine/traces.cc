@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "server/engine/history.h"
+#include "server/engine/profile_message.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -26,26 +27,35 @@ struct RecentPlayer {
   uint64_t actions = 0;
 };
 
-// Ordered by a hash of the player's id, so that the first few are a fair sample.
-absl::StatusOr<std::vector<RecentPlayer>> RecentPlayers(Store& store, const Game& game) {
+// By the player's id.
+absl::StatusOr<std::map<std::string, RecentPlayer>> RecentPlayers(Store& store, const Game& game) {
   PV_ASSIGN(const auto sessions,
             store.ListSessions({.game = game.number(), .size = kRecentSessions}));
-  std::map<std::pair<uint64_t, absl::string_view>, RecentPlayer> by_hash;
+  std::map<std::string, RecentPlayer> players;
   for (const Listed<SessionRow>& session : sessions) {
-    RecentPlayer& player = by_hash[{StableHash(session.player_id), session.player_id}];
+    RecentPlayer& player = players[session.player_id];
     player.id = session.row.player;
     player.actions += session.row.action_count;
   }
-  std::vector<RecentPlayer> players;
-  players.reserve(by_hash.size());
-  for (const auto& [hash, player] : by_hash) players.push_back(player);
   return players;
 }
 
-size_t TraceLimit(const std::vector<RecentPlayer>& players) {
+// In order of a hash of the player's id, so that the first few are a fair sample.
+std::vector<size_t> DrawPlayers(std::span<const TraceSource> players) {
+  std::vector<std::pair<uint64_t, size_t>> hashed;
+  for (size_t i = 0; i < players.size(); ++i) {
+    if (players[i].actions > 0) hashed.emplace_back(StableHash(players[i].player_id), i);
+  }
+  std::vector<size_t> drawn(std::min(hashed.size(), kSampledPlayers));
+  std::partial_sort(hashed.begin(), hashed.begin() + std::ssize(drawn), hashed.end());
+  for (size_t i = 0; i < drawn.size(); ++i) drawn[i] = hashed[i].second;
+  return drawn;
+}
+
+size_t TraceLimit(std::span<const TraceSource> players, const std::vector<size_t>& drawn) {
   for (size_t limit = kFitActionsPerTrace; limit > kLeastTraceLimit; limit -= limit / 8) {
     size_t total = 0;
-    for (const RecentPlayer& player : players) total += std::min<size_t>(player.actions, limit);
+    for (const size_t index : drawn) total += std::min<size_t>(players[index].actions, limit);
     if (total <= kFitActions) return limit;
   }
   return kLeastTraceLimit;
@@ -86,16 +96,12 @@ class TraceReader {
     Scene scene;
     const auto follow = [&](uint64_t /*seq*/, const Event& event, const Stamp& stamp) {
       ++events_;
-      if (event.kind == Event::Kind::kAction) {
-        choices_.push_back(
-            {stamp.order, scene.ChoiceOf(edition_.Slot(event.type.symbol), event.location.symbol)});
-        scene.Use(event.distraction.symbol);
-      } else if (event.kind != Event::Kind::kRejected) {
-        // The actions so far were in a scene whose offer was not read.
-        if (event.kind == Event::Kind::kScene && std::exchange(mid_scene, false)) {
-          choices_.resize(earlier);
-        }
-        scene = edition_.SceneAfter(event);
+      // The actions so far were in a scene whose offer was not read.
+      if (event.kind == Event::Kind::kScene && std::exchange(mid_scene, false)) {
+        choices_.resize(earlier);
+      }
+      if (const std::optional<Choice> choice = FollowScene(edition_, event, scene)) {
+        choices_.push_back({stamp.order, *choice});
       }
     };
     return History{session.id}.Read(store_, first_seq, session.next_seq, follow);
@@ -121,28 +127,58 @@ void RenumberLocations(const Vocabulary& vocabulary, Traces& traces) {
 
 }  // namespace
 
-absl::StatusOr<Traces> GatherTraces(Store& store, Game& game, const Edition& edition) {
-  PV_ASSIGN(std::vector<RecentPlayer> players, RecentPlayers(store, game));
-  std::erase_if(players, [](const RecentPlayer& player) { return player.actions == 0; });
-  players.resize(std::min(players.size(), kSampledPlayers));
-  const size_t limit = TraceLimit(players);
-  TraceReader reader(store, edition);
+std::optional<Choice> FollowScene(const Edition& edition, const Event& event, Scene& scene) {
+  if (event.kind == Event::Kind::kAction) {
+    const Choice choice = scene.ChoiceOf(edition.Slot(event.type.symbol), event.location.symbol);
+    scene.Use(event.distraction.symbol);
+    return choice;
+  }
+  if (event.kind != Event::Kind::kRejected) scene = edition.SceneAfter(event);
+  return std::nullopt;
+}
+
+absl::StatusOr<Traces> SampleTraces(
+    std::span<const TraceSource> players, const Vocabulary& vocabulary,
+    absl::FunctionRef<absl::StatusOr<Trace>(size_t index, size_t limit)> read) {
+  const std::vector<size_t> drawn = DrawPlayers(players);
+  const size_t limit = TraceLimit(players, drawn);
   Traces traces;
   size_t actions = 0;
-  for (const RecentPlayer& player : players) {
-    if (actions >= kFitActions || reader.spent()) break;
-    PV_ASSIGN(Trace trace, reader.Read(player.id, limit));
+  for (const size_t index : drawn) {
+    if (actions >= kFitActions) break;
+    PV_ASSIGN(Trace trace, read(index, limit));
     actions += trace.size();
-    traces.players.push_back(std::move(trace));
+    if (!trace.empty()) traces.players.push_back(std::move(trace));
   }
-  RenumberLocations(game.vocabulary(), traces);
+  RenumberLocations(vocabulary, traces);
   return traces;
 }
 
+std::optional<v1::Profile> FitToTraces(const Edition& edition, const Traces& traces) {
+  const std::optional<Profile> profile = FitProfile(edition.rules(), traces.players);
+  if (!profile) return std::nullopt;
+  return ProfileToMessage(*profile, edition.ActiveTypes(),
+                          [&](uint32_t number) { return traces.locations[number]; });
+}
+
+absl::StatusOr<Traces> GatherTraces(Store& store, Game& game, const Edition& edition) {
+  PV_ASSIGN(const auto players, RecentPlayers(store, game));
+  std::vector<TraceSource> sources;
+  std::vector<Id> ids;
+  for (const auto& [name, player] : players) {
+    sources.push_back({name, player.actions});
+    ids.push_back(player.id);
+  }
+  TraceReader reader(store, edition);
+  return SampleTraces(sources, game.vocabulary(), [&](size_t index, size_t limit) {
+    return reader.spent() ? Trace() : reader.Read(ids[index], limit);
+  });
+}
+
 absl::StatusOr<uint64_t> CountRecentActions(Store& store, const Game& game) {
-  PV_ASSIGN(const std::vector<RecentPlayer> players, RecentPlayers(store, game));
+  PV_ASSIGN(const auto players, RecentPlayers(store, game));
   uint64_t actions = 0;
-  for (const RecentPlayer& player : players) actions += player.actions;
+  for (const auto& [name, player] : players) actions += player.actions;
   return actions;
 }
 

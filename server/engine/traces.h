@@ -1,7 +1,9 @@
-// Reads a game's recent play back from the checkpointed tables, for fitting its profile.
+// Gathers a game's recent play, for fitting its profile.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,24 @@ struct Traces {
   // The name of each location that the traces number. The first stands for an unknown one.
   std::vector<std::string> locations = {""};
 };
+
+// Moves a session's `scene` past `event`. Returns the choice, if the event is one.
+std::optional<Choice> FollowScene(const Edition& edition, const Event& event, Scene& scene);
+
+// A player whose actions a fit could use.
+struct TraceSource {
+  absl::string_view player_id;
+  uint64_t actions = 0;
+};
+
+// Picks a fair sample of `players`, whatever their order. `read` gives the last `limit` actions at
+// most of the player at `index`, with locations as symbols of `vocabulary`.
+absl::StatusOr<Traces> SampleTraces(
+    std::span<const TraceSource> players, const Vocabulary& vocabulary,
+    absl::FunctionRef<absl::StatusOr<Trace>(size_t index, size_t limit)> read);
+
+// Nothing if there are too few actions.
+std::optional<v1::Profile> FitToTraces(const Edition& edition, const Traces& traces);
 
 // The latest actions of a sample of the players who have the game's newest sessions, in the slots
 // of `edition`. Neither the database nor the order in which players arrived changes it, except in

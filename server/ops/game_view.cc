@@ -33,6 +33,15 @@ absl::Status GameView::Visit(const std::string& player_id, const std::string* se
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::shared_ptr<const Edition>> GameView::EditionNumbered(uint32_t number) const {
+  if (std::shared_ptr<const Edition> latest = game.edition(); latest->number() == number) {
+    return latest;
+  }
+  PV_ASSIGN(const auto row, store.FindEdition(game.number(), number));
+  if (!row) return absl::UnavailableError("the game's definition is changing: ask again");
+  return game.Compile(*row);
+}
+
 std::string GameView::Text(uint32_t symbol) const {
   return std::string(game.vocabulary().Text({.symbol = symbol}));
 }

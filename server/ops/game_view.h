@@ -23,6 +23,7 @@ struct GameView {
   absl::Status Visit(const std::string& player_id, const std::string* session_id,
                      absl::FunctionRef<void(const Partition::Found&)> read) const;
 
+  absl::StatusOr<std::shared_ptr<const Edition>> EditionNumbered(uint32_t number) const;
   std::string Text(uint32_t symbol) const;
   // The raw id of a player or session. Empty if it is not committed yet.
   absl::StatusOr<std::string> RawId(Id id) const;

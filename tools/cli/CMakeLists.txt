@@ -1,5 +1,4 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
 
 add_executable(playvane main.cc)
 target_include_directories(playvane PRIVATE ${PROJECT_SOURCE_DIR})
@@ -13,7 +12,8 @@ function(playvane_command name)
 endfunction()
 
 playvane_command(serve playvane_api playvane_speed spdlog::spdlog)
-playvane_command(game playvane_api playvane_console nlohmann_json::nlohmann_json)
+playvane_command(game playvane_api playvane_console)
+playvane_command(analyze playvane_analyze playvane_dashboard)
 playvane_command(replay playvane_replay)
 playvane_command(ops playvane_api playvane_console)
 playvane_command(demo playvane_api playvane_game)

@@ -14,6 +14,7 @@ CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::strin
                      std::function<absl::Status()> run);
 
 // Each adds one subcommand of `playvane`.
+void AddAnalyzeCommand(CLI::App& app);
 void AddServeCommand(CLI::App& app);
 void AddGameCommand(CLI::App& app);
 void AddReplayCommand(CLI::App& app);

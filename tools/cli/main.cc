@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "playvane " PLAYVANE_VERSION);
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
+  playvane::AddAnalyzeCommand(app);
   playvane::AddReplayCommand(app);
   playvane::AddServeCommand(app);
   playvane::AddGameCommand(app);

@@ -1,0 +1,41 @@
+// Runs every player of a log through the engine's fold.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "playvane/analysis/v1/analysis.pb.h"
+#include "tools/analyze/log_model.h"
+
+namespace playvane {
+
+using Findings = google::protobuf::RepeatedPtrField<analysis::v1::Finding>;
+
+struct Verdicts {
+  // By player, in the log's order, and then by action.
+  Findings alarms;
+  // The slot of each player's favourite at the end.
+  std::vector<uint8_t> favorites;
+  uint32_t sessions = 0;
+  // Players who left the learning phase, and the actions on which an alarm could be raised.
+  uint32_t watched_players = 0;
+  uint64_t watched_actions = 0;
+};
+
+// Uses every core, and gives the same result with any number. `label` names the progress shown.
+Verdicts JudgePlayers(const LogModel& model, const std::string& label);
+
+// All the actions of the player at `index` in the log.
+analysis::v1::PlayerTimeline TimelineOf(const LogModel& model, size_t index);
+
+// Ranks confirmed shifts above undecided ones and those above dismissed ones, then by evidence.
+using Strength = std::pair<int, double>;
+Strength StrengthOf(const analysis::v1::Finding& finding);
+
+// Keeps the `most` strongest, in their order.
+void KeepStrongest(Findings& findings, size_t most);
+
+}  // namespace playvane

@@ -1,0 +1,131 @@
+#include "tools/analyze/log_model.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "client/replay/printable.h"
+#include "server/engine/definition.h"
+#include "server/engine/ids.h"
+#include "server/engine/profile_message.h"
+#include "server/engine/traces.h"
+#include "server/engine/wire_request.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+absl::StatusOr<std::unique_ptr<LogModel>> LogModel::Build(const ActionLog& log,
+                                                          const v1::PutGameRequest& definition) {
+  PV_TRY(CheckDefinition(definition.game()));
+  PV_TRY(CheckProfile(definition.profile()));
+  std::unique_ptr<LogModel> model(new LogModel(log));
+  const stored::v1::Edition record = Edition::Revise(nullptr, definition.game());
+  model->edition_ = std::make_unique<Edition>(1, record, model->vocabulary_);
+  model->NumberNames();
+  const auto preferable = [&](const Name& type) {
+    return model->edition_->Slot(type.symbol) != kNeutral;
+  };
+  if (!log.types.empty() && std::ranges::none_of(model->types_, preferable)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "none of its action types is in the log, whose commonest is ", Quoted(TypesByUse(log)[0])));
+  }
+
+  v1::Profile profile = definition.profile();
+  if (!definition.has_profile()) {
+    PV_ASSIGN(profile, model->Fit());
+  }
+  profile.clear_version();
+  if (profile.ByteSizeLong() > 0) profile.set_version(1);
+  model->edition_ = std::make_unique<Edition>(1, record, model->vocabulary_, std::move(profile));
+  return model;
+}
+
+void LogModel::NumberNames() {
+  const v1::Game& game = edition_->record().game();
+  absl::flat_hash_map<std::string, uint32_t> any_case;
+  for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
+    for (const std::string& type : *types) {
+      any_case.try_emplace(absl::AsciiStrToLower(type), edition_->TypeSymbol(type));
+    }
+  }
+  const auto type_named = [&](const std::string& type) {
+    const auto it = any_case.find(absl::AsciiStrToLower(type));
+    return edition_->TypeSymbol(type) == 0 && it != any_case.end()
+               ? Name{.symbol = it->second}
+               : vocabulary_.Learn(NameKind::kType, type);
+  };
+  for (const std::string& type : log_.types) types_.push_back(type_named(type));
+  for (const std::vector<std::string>& offer : log_.offers) {
+    std::ranges::transform(offer, std::back_inserter(offers_.emplace_back()), type_named);
+  }
+  for (const std::string& location : log_.locations) {
+    locations_.push_back(location.empty() ? Name()
+                                          : vocabulary_.Learn(NameKind::kLocation, location));
+  }
+  for (const ExportedEvent& event : log_.exported) {
+    std::span<const ExportedEvent>& run = exported_[event.player_id];
+    run = {run.empty() ? &event : run.data(), run.size() + 1};
+  }
+}
+
+void LogModel::ForEachEvent(size_t index, EventVisitor visit) const {
+  const PlayerLog& player = log_.players[index];
+  if (const auto it = exported_.find(player.id); it != exported_.end()) {
+    for (const ExportedEvent& entry : it->second) {
+      visit(StableHash(entry.session_id),
+            entry.lost > 0 ? Event{.kind = Event::Kind::kLost, .number = entry.lost}
+                           : ReadWireEvent(entry.wire, *edition_, vocabulary_),
+            0);
+    }
+    return;
+  }
+  Event action;
+  Event scene{.kind = Event::Kind::kScene};
+  for (const LoggedAction& row : player.actions) {
+    const int64_t time_ms = log_.has_dates ? row.time / 1000 : 0;
+    action.type = types_[row.type];
+    action.location = locations_[row.location];
+    if (row.starts_scene) {
+      scene.location = action.location;
+      scene.available.assign(offers_[row.offer].begin(), offers_[row.offer].end());
+      visit(row.session, scene, time_ms);
+    }
+    visit(row.session, action, time_ms);
+  }
+}
+
+absl::StatusOr<v1::Profile> LogModel::Fit() const {
+  std::vector<TraceSource> sources;
+  sources.reserve(log_.players.size());
+  for (const PlayerLog& player : log_.players)
+    sources.push_back({player.id, player.actions.size()});
+  const auto read = [&](size_t index, size_t limit) {
+    absl::flat_hash_map<uint64_t, Scene> scenes;
+    size_t left = sources[index].actions;
+    Trace trace;
+    ForEachEvent(index, [&](uint64_t session, const Event& event, int64_t /*time_ms*/) {
+      const std::optional<Choice> choice = FollowScene(*edition_, event, scenes[session]);
+      if (choice && left-- <= limit) trace.push_back(*choice);
+    });
+    return trace;
+  };
+  PV_ASSIGN(const Traces traces, SampleTraces(sources, vocabulary_, read));
+  return FitToTraces(*edition_, traces).value_or(v1::Profile());
+}
+
+Player LogModel::NewPlayer(size_t index) const {
+  return {0, 1, {}, PlayerSeed(edition_->record().game().id(), log_.players[index].id)};
+}
+
+void LogModel::Play(size_t index, Player& player, Visitor apply) const {
+  ForEachEvent(index, [&](uint64_t key, const Event& event, int64_t time_ms) {
+    Session* session = player.Find(key);
+    apply(session != nullptr ? *session : player.Open(key, key), event, time_ms);
+    if (Session* surplus = player.Surplus()) {
+      apply(*surplus, {.kind = Event::Kind::kExpiry}, time_ms);
+    }
+  });
+}
+
+}  // namespace playvane

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "client/replay/action_log.h"
+#include "playvane/v1/ops_service.pb.h"
+#include "server/engine/player.h"
+
+namespace playvane {
+
+// A log under one definition: its rows as the events that a server would be sent, and the edition
+// that would judge them. Thread-safe once built.
+class LogModel {
+ public:
+  // Gives a session, an event and the time in milliseconds, which is zero without dates.
+  using Visitor = absl::FunctionRef<void(Session&, const Event&, int64_t)>;
+
+  // Fits a profile to the log unless `definition` has one. `log` must outlive the result.
+  // InvalidArgument for a definition that a server would refuse, or that names none of the log's
+  // types.
+  static absl::StatusOr<std::unique_ptr<LogModel>> Build(const ActionLog& log,
+                                                         const v1::PutGameRequest& definition);
+
+  const ActionLog& log() const { return log_; }
+  const Edition& edition() const { return *edition_; }
+  const Vocabulary& vocabulary() const { return vocabulary_; }
+  // The symbol of one of the log's types.
+  uint32_t TypeSymbol(uint32_t type) const { return types_[type].symbol; }
+
+  // The player at `index` in the log, before their first event.
+  Player NewPlayer(size_t index) const;
+  // Hands each of their events in turn to `apply`, which must apply it to `player`.
+  void Play(size_t index, Player& player, Visitor apply) const;
+
+ private:
+  using EventVisitor = absl::FunctionRef<void(uint64_t session, const Event&, int64_t)>;
+
+  explicit LogModel(const ActionLog& log) : log_(log) {}
+
+  void NumberNames();
+  void ForEachEvent(size_t index, EventVisitor visit) const;
+  absl::StatusOr<v1::Profile> Fit() const;
+
+  const ActionLog& log_;
+  mutable Vocabulary vocabulary_{1, {}};
+  std::unique_ptr<const Edition> edition_;
+  // Indexed as the log's lists are.
+  std::vector<Name> types_;
+  std::vector<Name> locations_;
+  std::vector<std::vector<Name>> offers_;
+  absl::flat_hash_map<absl::string_view, std::span<const ExportedEvent>> exported_;
+};
+
+}  // namespace playvane

@@ -44,7 +44,9 @@ absl::Status CsvParser::Finish() {
 void CsvParser::EndCell(void* text, size_t size, void* self) {
   CsvParser& parser = *static_cast<CsvParser*>(self);
   const std::string_view cell(static_cast<const char*>(text), size);
-  parser.quoted_line_breaks_ += std::ranges::count(cell, '\n');
+  if (cell.find('\n') != std::string_view::npos) {
+    parser.quoted_line_breaks_ += std::ranges::count(cell, '\n');
+  }
   if (parser.cell_count_ == parser.cells_.size()) parser.cells_.emplace_back();
   const std::string_view trimmed = parser.exact_ ? cell : TrimCell(cell);
   parser.cells_[parser.cell_count_++].assign(trimmed.data(), trimmed.size());

@@ -1,6 +1,7 @@
 #include "client/replay/log_builder.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <optional>
 #include <tuple>
@@ -20,6 +21,10 @@ namespace {
 
 constexpr size_t kBadRowExamples = 10;
 constexpr uint64_t kMaxLogLines = std::numeric_limits<uint32_t>::max();
+
+std::string_view PlayerOfRow(const LogRow& row) {
+  return row[row[ColumnRole::kPlayer].empty() ? ColumnRole::kSession : ColumnRole::kPlayer];
+}
 
 std::string EmptyCellCause(ColumnRole role) {
   return absl::StrCat("the ", RoleName(role), " is empty; fill it in, or ignore the column with ",
@@ -83,13 +88,25 @@ void LogBuilder::AddBatch(RowBatch& batch) {
     log_.exported.push_back(std::move(event));
   }
   const bool all_utf8 = IsUtf8(batch.text);
-  for (const RowBatch::Row& row : batch.rows) {
-    const uint64_t line = in_log(row.line);
-    const LogRow cells = batch.Cells(row);
-    const std::string cause = all_utf8 || std::ranges::all_of(cells.values, IsUtf8)
-                                  ? AddRow(line, cells)
-                                  : "the text is not UTF-8; save the file as CSV in UTF-8";
-    if (!cause.empty()) bad_.Add(line, cause);
+  std::array<LogRow, NameNumbers::kWarmNames> group;
+  std::array<std::string_view, group.size()> players;
+  std::array<std::string_view, group.size()> sessions;
+  for (size_t first = 0; first < batch.rows.size(); first += group.size()) {
+    const size_t count = std::min(group.size(), batch.rows.size() - first);
+    for (size_t i = 0; i < count; ++i) {
+      group[i] = batch.Cells(batch.rows[first + i]);
+      players[i] = PlayerOfRow(group[i]);
+      sessions[i] = group[i][ColumnRole::kSession];
+    }
+    players_.Warm({players.data(), count});
+    sessions_.Warm({sessions.data(), count});
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t line = in_log(batch.rows[first + i].line);
+      const std::string cause = all_utf8 || std::ranges::all_of(group[i].values, IsUtf8)
+                                    ? AddRow(line, group[i])
+                                    : "the text is not UTF-8; save the file in UTF-8";
+      if (!cause.empty()) bad_.Add(line, cause);
+    }
   }
 }
 
@@ -115,14 +132,13 @@ std::string LogBuilder::AddRow(uint64_t line, const LogRow& row) {
   if (std::string cause = CheckFilled(line, row); !cause.empty()) return cause;
 
   files_.back().kept.Add(line, "");
-  actions_.Add(players_.Number(row[kPlayer].empty() ? row[kSession] : row[kPlayer]),
-               {.session = sessions_.Number(row[kSession]),
-                .type = *type,
-                .location = locations_.Number(row[kLocation]),
-                .offer = *offer,
-                .line = static_cast<uint32_t>(line),
-                .order = *order,
-                .time = ReadTime(line, row[kTime])});
+  actions_.Add(players_.Number(PlayerOfRow(row)), {.session = sessions_.Number(row[kSession]),
+                                                   .type = *type,
+                                                   .location = locations_.Number(row[kLocation]),
+                                                   .offer = *offer,
+                                                   .line = static_cast<uint32_t>(line),
+                                                   .order = *order,
+                                                   .time = ReadTime(line, row[kTime])});
   return "";
 }
 
@@ -313,6 +329,7 @@ absl::StatusOr<ActionLog> LogBuilder::Finish() && {
   if (absl::Status status = types_.Finish(log_, /*fold_case=*/!is_export); !status.ok()) {
     return status;
   }
+  if (!is_export) FoldLocations(log_);
   if (types_.ignored_rows() > 0) {
     log_.notes.push_back(
         absl::StrCat("--ignore left out ", Counted(types_.ignored_rows(), "row"), "."));

@@ -246,8 +246,9 @@ absl::Status ReadLogRows(const LogInput& input, LogColumns& columns, const OnRow
     return absl::InvalidArgumentError(absl::StrCat(kNotJsonLines, "jq -c ."));
   }
   RowBatcher rows(on_batch);
-  absl::Status status =
-      (start.starts_with('{') ? ReadJsonLines : ReadCsv)(*first, input, columns, rows);
+  const bool is_json = start.starts_with('{') || (first->find("\n{\"") != std::string::npos &&
+                                                  !FindHeader(*first, columns).ok());
+  absl::Status status = (is_json ? ReadJsonLines : ReadCsv)(*first, input, columns, rows);
   if (status.ok()) rows.Flush();
   return status;
 }

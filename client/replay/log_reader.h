@@ -8,12 +8,12 @@
 
 namespace playvane {
 
-// Text that starts with a brace is JSON Lines. Otherwise the header is the first line that names
-// the required columns, with commas, semicolons, tabs or bars between them. Lines above it, blank
-// rows and repeats of it are skipped. Fails, naming the line and the cause, if there is no such
-// header, two columns could be meant or the quoting is broken. An export, in either format, is
-// known by its fields. `columns` must be new, and ends up with those that were used. `on_batch` may
-// be called on another thread.
+// Text that starts with a brace is JSON Lines, as is text with such a line and no header. Otherwise
+// the header is the first line that names the required columns, with commas, semicolons, tabs or
+// bars between them. Lines above it, blank rows and repeats of it are skipped. Fails, naming the
+// line and the cause, if there is no such header, two columns could be meant or the quoting is
+// broken. An export, in either format, is known by its fields. `columns` must be new, and ends up
+// with those that were used. `on_batch` may be called on another thread.
 absl::Status ReadLogRows(const LogInput& input, LogColumns& columns, const OnRowBatch& on_batch);
 
 }  // namespace playvane

@@ -13,6 +13,66 @@
 #include "client/replay/printable.h"
 
 namespace playvane {
+namespace {
+
+using OptionalNames = std::vector<std::optional<std::string>>;
+
+std::vector<uint64_t> CountUses(const ActionLog& log, uint32_t LoggedAction::*name, size_t names) {
+  std::vector<uint64_t> uses(names);
+  for (const PlayerLog& player : log.players) {
+    for (const LoggedAction& action : player.actions) ++uses[action.*name];
+  }
+  return uses;
+}
+
+// Gives names that differ only in letter case their most used spelling. If there are any, it
+// returns true and adds a note that starts with `what`.
+bool FoldSpellings(OptionalNames& names, const std::vector<uint64_t>& uses, const char* what,
+                   std::vector<std::string>& notes) {
+  std::vector<uint32_t> by_use(names.size());
+  std::iota(by_use.begin(), by_use.end(), 0);
+  std::ranges::sort(by_use, std::greater(),
+                    [&](uint32_t i) { return std::tie(uses[i], names[i]); });
+  absl::flat_hash_map<std::string, std::string> spellings;
+  bool changed = false;
+  for (const uint32_t i : by_use) {
+    std::optional<std::string>& name = names[i];
+    if (!name) continue;
+    const std::string& kept =
+        spellings.try_emplace(absl::AsciiStrToLower(*name), *name).first->second;
+    if (kept != *name && !std::exchange(changed, true)) {
+      notes.push_back(absl::StrCat(what, " that differ only in letter case are the same: ",
+                                   Quoted(*name), " is read as ", Quoted(kept), "."));
+    }
+    name = kept;
+  }
+  return changed;
+}
+
+// Lists the names that are used, each once, and points the actions at them.
+std::vector<std::string> Renumber(ActionLog& log, uint32_t LoggedAction::*field,
+                                  const OptionalNames& names, const std::vector<uint64_t>& uses) {
+  NameNumbers kept;
+  std::vector<uint32_t> numbers(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (const auto& name = names[i]; name && uses[i] > 0) numbers[i] = kept.Number(*name);
+  }
+  for (PlayerLog& player : log.players) {
+    for (LoggedAction& action : player.actions) action.*field = numbers[action.*field];
+  }
+  return kept.TakeNames();
+}
+
+}  // namespace
+
+void FoldLocations(ActionLog& log) {
+  if (log.locations.size() < 2) return;
+  OptionalNames names(log.locations.begin(), log.locations.end());
+  const std::vector<uint64_t> uses = CountUses(log, &LoggedAction::location, names.size());
+  if (FoldSpellings(names, uses, "Locations", log.notes)) {
+    log.locations = Renumber(log, &LoggedAction::location, names, uses);
+  }
+}
 
 LogTypes::LogTypes(const TypeEdits& edits) : edits_(edits) { offer_numbers_[offers_[0]] = 0; }
 
@@ -55,45 +115,13 @@ uint32_t LogTypes::Offer(const std::vector<std::string>& names) {
   return found->second;
 }
 
-std::vector<std::optional<std::string>> LogTypes::Spell(const std::vector<uint64_t>& uses,
-                                                        bool fold_case,
-                                                        std::vector<std::string>& notes) const {
-  std::vector<std::optional<std::string>> spelled = edited_;
-  if (!fold_case) return spelled;
-  std::vector<uint32_t> by_use(spelled.size());
-  std::iota(by_use.begin(), by_use.end(), 0);
-  std::ranges::sort(by_use, std::greater(),
-                    [&](uint32_t type) { return std::tie(uses[type], edited_[type]); });
-  absl::flat_hash_map<std::string, std::string> spellings;
-  bool noted = false;
-  for (const uint32_t type : by_use) {
-    std::optional<std::string>& name = spelled[type];
-    if (!name) continue;
-    const std::string& kept =
-        spellings.try_emplace(absl::AsciiStrToLower(*name), *name).first->second;
-    if (kept != *name && !std::exchange(noted, true)) {
-      notes.push_back(absl::StrCat("Actions that differ only in letter case are one type: ",
-                                   Quoted(*name), " is read as ", Quoted(kept), "."));
-    }
-    name = kept;
-  }
-  return spelled;
-}
-
 absl::Status LogTypes::Finish(ActionLog& log, bool fold_case) {
   if (absl::Status status = edits_.Check(types_.names()); !status.ok()) return status;
-  std::vector<uint64_t> uses(edited_.size());
-  for (const PlayerLog& player : log.players) {
-    for (const LoggedAction& action : player.actions) ++uses[action.type];
-  }
-  const std::vector<std::optional<std::string>> spelled = Spell(uses, fold_case, log.notes);
-
-  NameNumbers types;
-  std::vector<uint32_t> type_numbers(spelled.size());
-  for (size_t i = 0; i < spelled.size(); ++i) {
-    if (const auto& name = spelled[i]; name && uses[i] > 0) type_numbers[i] = types.Number(*name);
-  }
-  log.types = types.TakeNames();
+  const std::vector<uint64_t> uses = CountUses(log, &LoggedAction::type, edited_.size());
+  OptionalNames spelled = edited_;
+  if (fold_case) FoldSpellings(spelled, uses, "Actions", log.notes);
+  log.types = Renumber(log, &LoggedAction::type, spelled, uses);
+  if (offers_.size() == 1) return absl::OkStatus();
 
   std::map<std::vector<std::string>, uint32_t> offers = {{std::vector<std::string>(), 0}};
   std::vector<uint32_t> offer_numbers;
@@ -114,7 +142,6 @@ absl::Status LogTypes::Finish(ActionLog& log, bool fold_case) {
 
   for (PlayerLog& player : log.players) {
     for (LoggedAction& action : player.actions) {
-      action.type = type_numbers[action.type];
       action.offer = offer_numbers[action.offer];
     }
   }

@@ -32,6 +32,8 @@ class LogTypes {
   uint64_t ignored_rows() const { return ignored_rows_; }
 
  private:
+  uint32_t Number(std::string_view name);
+
   const TypeEdits& edits_;
   NameNumbers types_;
   // By number in `types_`, what it is read as.
@@ -43,11 +45,9 @@ class LogTypes {
   std::vector<std::vector<uint32_t>> offers_ = {{}};
   absl::flat_hash_map<std::vector<uint32_t>, uint32_t> offer_numbers_;
   uint64_t ignored_rows_ = 0;
-
-  uint32_t Number(std::string_view name);
-  // By number in `types_`, the name in the finished log.
-  std::vector<std::optional<std::string>> Spell(const std::vector<uint64_t>& uses, bool fold_case,
-                                                std::vector<std::string>& notes) const;
 };
+
+// Gives locations that differ only in letter case their most used spelling.
+void FoldLocations(ActionLog& log);
 
 }  // namespace playvane

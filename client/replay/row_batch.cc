@@ -1,5 +1,7 @@
 #include "client/replay/row_batch.h"
 
+#include <algorithm>
+
 namespace playvane {
 namespace {
 
@@ -21,10 +23,13 @@ LogRow RowBatch::Cells(const Row& row) const {
 
 void RowBatcher::Add(uint64_t line, const LogRow& cells) {
   RowBatch::Row row{.line = line, .start = filling_.text.size()};
+  size_t size = 0;
+  for (const std::string_view cell : cells.values) size += cell.size() + 1;
+  filling_.text.append(size, '\n');
+  char* next = filling_.text.data() + row.start;
   for (const ColumnRole role : kColumnRoles) {
     row.sizes[role] = cells[role].size();
-    if (!cells[role].empty()) filling_.text.append(cells[role]);
-    filling_.text.push_back('\n');
+    next = std::ranges::copy(cells[role], next).out + 1;
   }
   filling_.rows.push_back(row);
   SendIfFull();

@@ -1,5 +1,7 @@
 #include "client/replay/staged_actions.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -21,6 +23,8 @@ std::vector<PlayerLog> StagedActions::Deal(std::vector<std::string> ids,
   std::vector<PlayerLog> players(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) players[i].id = std::move(ids[i]);
   ids = std::vector<std::string>();
+  constexpr size_t kChunksPerTrim = 100;
+  size_t freed = 0;
   for (std::vector<Chunk>& part : parts_) {
     std::vector<uint32_t> counts(players.size() / parts_.size() + 1);
     for (const Chunk& chunk : part) {
@@ -34,8 +38,11 @@ std::vector<PlayerLog> StagedActions::Deal(std::vector<std::string> ids,
         if (actions.empty()) actions.reserve(counts[chunk.players[i] / parts_.size()]);
         actions.push_back(chunk.actions[i]);
       }
+      // The chunks came from another thread's arena, so malloc would keep them and not reuse them.
+      if (++freed % kChunksPerTrim == 0) malloc_trim(0);
     }
   }
+  if (freed > kChunksPerTrim) malloc_trim(0);
   std::erase_if(players, [](const PlayerLog& player) { return player.actions.empty(); });
   std::ranges::sort(players, {}, &PlayerLog::id);
   return players;

@@ -53,6 +53,7 @@ TEST(JsonLogTest, NamesWhatIsNotAnObjectOnOneLine) {
     EXPECT_EQ(Reading(absl::StrCat(row, "\n\n", bad, "\n", row)),
               "line 3: it is not a JSON object");
   }
+  EXPECT_EQ(Reading("# title\n" + row), "line 1: it is not a JSON object");
   EXPECT_THAT(Reading("[\n" + row + "]"), HasSubstr("jq -c '.[]'"));
   EXPECT_THAT(Reading("{\n" + row.substr(1)), HasSubstr("one object on each line"));
 }
@@ -95,7 +96,7 @@ TEST(LogTypesTest, EditsApplyToActionsAndOffersAndScenesFollow) {
       ReadLogText(
           "user,session,event,zone,available\n"
           "p,s,Hit,x,hit|talk|ping\np,s,ping,,\np,t,talk,x,talk\n"
-          "p,s,kick,x,\"[\"\"TALK\"\", \"\"kick\"\"]\"\np,s,talk,y,kick; talk\np,s,talk,y,sing\n",
+          "p,s,kick,X,\"[\"\"TALK\"\", \"\"kick\"\"]\"\np,s,talk,y,kick; talk\np,s,talk,y,sing\n",
           {}, *TypeEdits::Parse({"PING"}, {"fight=hit, kick"}))
           .value();
   EXPECT_EQ(Summary(log), "p/s/fight p/t/talk p/s/fight p/s/talk p/s/talk");

@@ -7,12 +7,12 @@ import type { Report } from "./messages";
 const CHANCE_DEVIATIONS = 2;
 
 const about = (expected: number) =>
-  expected < 0.5 ? "less than 1" : `about ${count(Math.round(expected))}`;
+  expected < 0.5 ? "less than 1" : `up to ${count(Math.round(expected))}`;
 
 function againstChance(alarms: number, expected?: number): string {
   if (expected === undefined)
     return "This detector gives no estimate of how many alarms chance alone would raise.";
-  const opening = `Chance alone would raise ${about(expected)} in these logs, and Playvane raised ${count(alarms)}`;
+  const opening = `Chance alone could raise ${about(expected)} in these logs, and Playvane raised ${count(alarms)}`;
   if (alarms <= 1 + expected + CHANCE_DEVIATIONS * Math.sqrt(expected))
     return `${opening}, so the count is no sign of widespread change. Any one alarm may still be real: start with those that later play confirmed.`;
   return `${opening}, so ${alarms > 2 * expected ? "most" : "some"} of them probably mark a real change in play.`;
@@ -60,7 +60,7 @@ export function Verdict({ report }: { report: Report }) {
           [
             "Alarms",
             count(alarms),
-            expected === undefined ? undefined : `${about(expected)} expected by chance`,
+            expected === undefined ? undefined : `${about(expected)} by chance`,
           ],
           ["New favourites", count(changed), "confirmed by later play"],
         ]}

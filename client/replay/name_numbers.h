@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
+#include "absl/strings/string_view.h"
 
 namespace playvane {
 
@@ -52,7 +53,9 @@ class NameNumbers {
  private:
   static constexpr size_t kNamesInCache = 4'096;
 
-  static uint32_t HashOf(std::string_view name) { return absl::Hash<std::string_view>()(name); }
+  static uint32_t HashOf(std::string_view name) {
+    return absl::Hash<absl::string_view>()({name.data(), name.size()});
+  }
 
   // With the hash at hand, growing the table reads no names.
   struct Slot {

@@ -215,7 +215,7 @@ absl::Status ReadJsonLines(std::string_view first, const LogInput& input, LogCol
     }
   };
   std::string pending;
-  const absl::Status status = FeedBlocks(first, input, [&](std::string_view block) {
+  absl::Status status = FeedBlocks(first, input, [&](std::string_view block) {
     pending.append(block);
     pending.erase(0, pending.size() - VisitWholeLines(pending, read_line).size());
     if (pending.size() <= kMaxJsonLineBytes) return columns.status();

@@ -44,10 +44,12 @@ std::string FindingsText(std::string title, Findings findings) {
   TextGrid grid = {
       {"PLAYER", "ACTION", dated ? "TIME" : "SESSION", "FROM", "TO", "ROSE", "FELL", "OUTCOME"}};
   for (const analysis::v1::Finding& finding : findings) {
+    const bool guess =
+        finding.outcome() != v1::OUTCOME_CONFIRMED && finding.to_type() != finding.from_type();
     grid.push_back({finding.player_id(), StrCat(finding.action_index()),
                     dated ? finding.time() : finding.session_id(), finding.from_type(),
-                    finding.to_type(), LargestChange(finding, 1), LargestChange(finding, -1),
-                    Word(finding.outcome())});
+                    finding.to_type() + (guess ? "?" : ""), LargestChange(finding, 1),
+                    LargestChange(finding, -1), Word(finding.outcome())});
   }
   return TitledTable(title, std::move(grid));
 }
@@ -66,7 +68,7 @@ std::string ReadingText(const Analysis& analysis) {
 }
 
 std::string TypesText(const Analysis& analysis) {
-  TextGrid grid = {{"TYPE", "ACTIONS", "SHARE", "FAVORITE OF"}};
+  TextGrid grid = {{"TYPE", "ACTIONS", "SHARE", "FAVOURITE OF"}};
   for (const analysis::v1::TypeUse& type : analysis.types()) {
     if (grid.size() > kPrintedTypes) break;
     grid.push_back({type.name(), StrCat(type.actions()),
@@ -85,7 +87,7 @@ std::string MovesText(const Analysis& analysis) {
     grid.push_back({move.from_type(), move.to_type(), StrCat(move.count())});
   }
   const bool cut = analysis.moves_size() > kPrintedMoves;
-  return TitledTable(cut ? "The commonest changes of favorite" : "Changes of favorite",
+  return TitledTable(cut ? "The commonest changes of favourite" : "Changes of favourite",
                      std::move(grid));
 }
 
@@ -93,7 +95,7 @@ std::string VerdictText(const Analysis& analysis) {
   if (analysis.watched_players() == 0) return "No player has enough actions to show a shift.\n";
   std::string text =
       StrCat(Counted(analysis.shifts_size(), "alarm"), ", from ", analysis.shifted_players(),
-             " of the ", Counted(analysis.watched_players(), "player"), " with enough actions.");
+             " of ", Counted(analysis.watched_players(), "player"), " with enough actions.");
   if (analysis.has_expected_false_alarms()) {
     absl::StrAppendFormat(&text, " If nobody had shifted, up to about %.0f would be expected.",
                           std::ceil(analysis.expected_false_alarms()));
@@ -102,7 +104,7 @@ std::string VerdictText(const Analysis& analysis) {
   const auto ended = [&](v1::Outcome outcome) {
     return std::ranges::count(analysis.shifts(), outcome, &analysis::v1::Finding::outcome);
   };
-  return StrCat(text, "\nLater play confirmed a new favorite after ", ended(v1::OUTCOME_CONFIRMED),
+  return StrCat(text, "\nLater play confirmed a new favourite after ", ended(v1::OUTCOME_CONFIRMED),
                 " of them, and the old one after ", ended(v1::OUTCOME_DISMISSED), ".\n");
 }
 
@@ -115,7 +117,7 @@ std::string ComparisonText(const analysis::v1::Comparison& other) {
                 delay == 0 ? ""
                            : StrCat(", a median of ", Counted(std::abs(delay), "action"),
                                     delay > 0 ? " later" : " sooner"),
-                ". The final favorite differs for ", Counted(other.changed_favorites(), "player"),
+                ". The final favourite differs for ", Counted(other.changed_favorites(), "player"),
                 ".\n");
 }
 

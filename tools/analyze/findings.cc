@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <functional>
 #include <numeric>
 #include <thread>
@@ -30,7 +31,7 @@ analysis::v1::Finding FindingOf(const ActionLog& log, const PlayerLog& player,
   finding.set_to_type(row.to_type);
   *finding.mutable_changes() = shift.changes();
   finding.set_evidence(shift.evidence());
-  finding.set_line(action.line);
+  finding.set_row(PlaceOfLine(log, action.line));
   if (log.has_dates && action.time != LoggedAction::kNoTime) {
     finding.set_time(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMicros(action.time),
                                       absl::UTCTimeZone()));
@@ -59,10 +60,23 @@ void JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts) {
     }
   }
   player.Read(edition, [&](const PlayerModel& state) {
-    verdicts.favorites.push_back(state.Favorite(edition.rules()));
+    verdicts.favorites.push_back(phase == Phase::kLearning ? kNeutral
+                                                           : state.Favorite(edition.rules()));
   });
   verdicts.sessions += player.session_count();
   verdicts.watched_players += phase != Phase::kLearning;
+}
+
+// Keeps what a chart can show, which makes a page several times smaller.
+void Coarsen(v1::TimelinePoint& point) {
+  const auto rounded = [](double value) { return std::round(value * 100) / 100; };
+  point.set_evidence(rounded(point.evidence()));
+  point.set_threshold(rounded(point.threshold()));
+  google::protobuf::Map<std::string, double> shares;
+  for (const auto& [type, share] : point.preferences()) {
+    if (rounded(share) > 0) shares[type] = rounded(share);
+  }
+  point.mutable_preferences()->swap(shares);
 }
 
 }  // namespace
@@ -128,6 +142,7 @@ analysis::v1::PlayerTimeline TimelineOf(const LogModel& model, size_t index) {
     shift.set_number(number);
     shift.set_location(std::string(model.vocabulary().Text({.symbol = row.location})));
   }
+  for (v1::TimelinePoint& point : *timeline.mutable_points()) Coarsen(point);
   if (log.has_dates && log.exported.empty()) return result;
   for (v1::TimelinePoint& point : *timeline.mutable_points()) point.clear_time();
   for (v1::Shift& shift : *timeline.mutable_shifts()) {

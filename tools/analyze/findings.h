@@ -17,7 +17,7 @@ using Findings = google::protobuf::RepeatedPtrField<analysis::v1::Finding>;
 struct Verdicts {
   // By player, in the log's order, and then by action.
   Findings alarms;
-  // The slot of each player's favourite at the end.
+  // The slot of each player's favourite at the end, or kNeutral while still learning.
   std::vector<uint8_t> favorites;
   uint32_t sessions = 0;
   // Players who left the learning phase, and the actions on which an alarm could be raised.

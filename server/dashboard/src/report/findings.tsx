@@ -33,7 +33,7 @@ function columns(findings: Finding[]): Column<Finding>[] {
       (finding) => (
         <div class="when">
           Action {count(finding.actionIndex)}
-          {finding.line > 0 && <span class="note"> · line {finding.line}</span>}
+          <span class="note"> · {finding.row}</span>
           {finding.time && <div class="note">{time(finding.time, "UTC")} UTC</div>}
           {finding.sessionId && finding.sessionId !== finding.playerId && (
             <div class="note" title={finding.sessionId}>

@@ -18,7 +18,7 @@ export interface Finding {
   evidence: number;
   location: string;
   time: string;
-  line: number;
+  row: string;
 }
 export interface TypeUse {
   name: string;

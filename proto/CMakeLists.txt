@@ -25,7 +25,7 @@ function(playvane_protoc output language)
 endfunction()
 
 # The SDK needs only these.
-set(game_protos playvane/v1/event playvane/v1/game playvane/v1/game_service)
+set(game_protos playvane/v1/story playvane/v1/event playvane/v1/game playvane/v1/game_service)
 playvane_protoc(game_sources cpp ${game_protos})
 playvane_library(game_messages SOURCES ${game_sources} DEPS protobuf::libprotobuf)
 target_include_directories(playvane_game_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
@@ -42,7 +42,7 @@ set_target_properties(playvane_lite_messages PROPERTIES POSITION_INDEPENDENT_COD
 if(PROJECT_IS_TOP_LEVEL)
   playvane_protoc(message_sources cpp playvane/v1/insight playvane/v1/profile
                   playvane/v1/ops_service playvane/stored/v1/stored playvane/bots/v1/world
-                  playvane/analysis/v1/analysis)
+                  playvane/v1/story_insight playvane/analysis/v1/analysis)
   playvane_protoc(stub_sources grpc playvane/v1/game_service playvane/v1/ops_service)
   playvane_library(messages SOURCES ${message_sources} DEPS playvane_game_messages)
   playvane_library(stubs SOURCES ${stub_sources} DEPS playvane_messages gRPC::grpc++)

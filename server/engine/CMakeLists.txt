@@ -6,9 +6,9 @@ playvane_library(engine
   SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc
           fitter.cc history.cc ids.cc ingestion.cc journal.cc manifest.cc memory.cc
           tallies.cc partition.cc player.cc
-          profile_message.cc slow_lanes.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
+          profile_message.cc slow_lanes.cc story_definition.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
           writer.cc
-  DEPS playvane_messages playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set
+  DEPS playvane_messages playvane_story_model playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set
        absl::time)
 target_link_libraries(playvane_engine PRIVATE PkgConfig::sodium simdjson::simdjson spdlog::spdlog)
 # Its files share heavy headers, so one translation unit builds faster than any two apart, and lets

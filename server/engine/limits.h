@@ -22,6 +22,8 @@ inline constexpr size_t kNeutralTypes = 1'000;
 inline constexpr size_t kDistractions = 10'000;
 // Names in one distraction's `only_in` or `never_in`.
 inline constexpr size_t kLocationsPerDistraction = 1'000;
+// The drama manager weighs each of them at every plot point.
+inline constexpr size_t kManagerActions = 256;
 // Points in a profile's curve of false alarms. A fit makes about thirty.
 inline constexpr size_t kAlarmRates = 100;
 // Each player holds the windows in memory.

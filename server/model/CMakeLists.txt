@@ -15,3 +15,8 @@ target_compile_definitions(playvane_model PRIVATE EIGEN_DONT_VECTORIZE)
 # inline.
 set_target_properties(playvane_model PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(elliptic_envelope.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Stories share nothing with the code above but the archive.
+playvane_library(story_model
+  SOURCES story.cc story_effect.cc telling.cc
+  DEPS absl::inlined_vector absl::strings)

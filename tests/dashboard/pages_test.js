@@ -79,7 +79,7 @@ describe("the dashboard", () => {
     await see("No session matches");
   });
 
-  walk("tells the story of a shift", async () => {
+  walk("narrates a shift", async () => {
     await open("shifts", { outcome: "OUTCOME_CONFIRMED", type: "read", player: PLAYER });
     await link(SESSION).click();
     await page.reload();

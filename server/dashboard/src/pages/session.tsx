@@ -1,7 +1,7 @@
 import { usePoll } from "../api";
-import { StoryChart } from "../charts/story";
+import { TimelineChart } from "../charts/timeline";
 import { count, plural, time } from "../format";
-import { story } from "../story";
+import { narrate } from "../narration";
 import { Badge, PlayerLink, TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Table } from "../views/layout";
 import { ShiftTable } from "../views/tables";
@@ -25,8 +25,8 @@ export function SessionPage({ game, params }: PageProps) {
               <Badge value={session.phase} />
             </Heading>
             <div class="card">
-              <p class="story">{story(timeline)}</p>
-              {points.length > 0 && <StoryChart timeline={timeline} />}
+              <p class="lead">{narrate(timeline)}</p>
+              {points.length > 0 && <TimelineChart timeline={timeline} />}
             </div>
             <Card title="Shifts">
               <ShiftTable shifts={shifts} empty="No alarm was open during this session." />

@@ -19,7 +19,7 @@ export function SessionsPage({ game, params: { status, phase, player, page } }: 
       : "Sessions appear here once the game sends events.";
   return (
     <>
-      <Heading title="Sessions">Newest first. Open one to see its story.</Heading>
+      <Heading title="Sessions">Newest first. Open one to see its timeline.</Heading>
       <div class="card">
         <div class="filters">
           <Choice

@@ -19,7 +19,7 @@ export function Compared({ report, comparison }: { report: Report; comparison: C
         title="Comparison"
         note={`The same logs under a second definition, ${comparison.file}.`}
       >
-        <p class="story">
+        <p class="lead">
           The second definition raises {plural(comparison.alarms, "alarm")}, and the first{" "}
           {count(report.alarms)}. {timing(comparison)} The final favourite differs for{" "}
           {plural(comparison.changedFavorites, "player")}.

@@ -1,7 +1,7 @@
 // One player's whole log at a time.
 import { useContext, useMemo } from "preact/hooks";
-import { LogChart } from "../charts/story";
-import { shareOf } from "../charts/story_series";
+import { LogChart } from "../charts/timeline";
+import { shareOf } from "../charts/timeline_series";
 import { plural, sum } from "../format";
 import type { Timeline } from "../messages";
 import { COLOR_COUNT, PaletteContext } from "../theme";
@@ -47,7 +47,7 @@ export function Timelines({
     [whole, timeline, strongest],
   );
   const alarms = timeline.shifts.length;
-  const story = strongest
+  const lead = strongest
     ? `${alarms > 1 ? "This is the strongest of the player's alarms. " : ""}${tell(strongest)}`
     : `This player raised ${alarms ? plural(alarms, "alarm") : "no alarm"}.`;
   return (
@@ -68,9 +68,9 @@ export function Timelines({
           </select>
         </label>
       </div>
-      <p class="story">{story}</p>
+      <p class="lead">{lead}</p>
       <PaletteContext.Provider value={palette}>
-        {timeline.points.length > 0 && <LogChart timeline={timeline} description={story} />}
+        {timeline.points.length > 0 && <LogChart timeline={timeline} description={lead} />}
       </PaletteContext.Provider>
       <p class="note">
         <b>Action mix</b> is what the player did; any gap above it is types that are not drawn.{" "}

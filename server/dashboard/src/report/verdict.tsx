@@ -38,7 +38,7 @@ export function Verdict({ report }: { report: Report }) {
   return (
     <>
       <section class="card" aria-label="Summary">
-        <p class="story">{verdict(report)}</p>
+        <p class="lead">{verdict(report)}</p>
         <p class="note">
           Playvane learns each player's usual mix of actions. A <b>shift</b> is a change in that
           mix, and an <b>alarm</b> is the moment when Playvane notices one. A player's{" "}

@@ -1,7 +1,7 @@
 // The tables that several pages show.
 import { count, time } from "../format";
 import type { Session, Shift } from "../messages";
-import { isUnmet } from "../story";
+import { isUnmet } from "../narration";
 import { Badge, PlayerLink, SessionLink, TypeName } from "./labels";
 import { Table } from "./layout";
 

@@ -28,7 +28,7 @@ function ending({ outcome, distractions, fromType, toType }: Shift): string {
 }
 
 /** The session's last confirmed shift, or else its last record, or else how things stand. */
-export function story({ shifts, points }: Timeline): string {
+export function narrate({ shifts, points }: Timeline): string {
   const shift = shifts.findLast((each) => each.outcome === "OUTCOME_CONFIRMED") ?? shifts.at(-1);
   if (shift) return `${opening(shift)} ${ending(shift)}`;
   const last = points.at(-1);

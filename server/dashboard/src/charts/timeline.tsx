@@ -4,11 +4,11 @@ import type { AnnotationOptions } from "chartjs-plugin-annotation";
 import { useContext } from "preact/hooks";
 import { count, label, percent } from "../format";
 import type { Timeline } from "../messages";
-import { isUnmet, story } from "../story";
+import { isUnmet, narrate } from "../narration";
 import { PaletteContext, themeColor, typeColor, type Palette } from "../theme";
 import { TypeName } from "../views/labels";
 import { ChartCanvas } from "./canvas";
-import { actionOf, phaseSpans, shareOf, smoothedMix } from "./story_series";
+import { actionOf, phaseSpans, shareOf, smoothedMix } from "./timeline_series";
 
 /** With more records than this, their labels would overlap. */
 const MOST_LABELLED = 8;
@@ -259,7 +259,7 @@ function Legend({ keys }: { keys: string[] }) {
   );
 }
 
-export function StoryChart({ timeline }: { timeline: Timeline }) {
+export function TimelineChart({ timeline }: { timeline: Timeline }) {
   return (
     <>
       <Legend keys={[...KEYS, "Taken", "Not taken"]} />
@@ -267,7 +267,7 @@ export function StoryChart({ timeline }: { timeline: Timeline }) {
         data={timeline}
         configure={configure}
         height={560}
-        description={story(timeline)}
+        description={narrate(timeline)}
       />
     </>
   );

@@ -1,4 +1,4 @@
-// Turns a timeline into the numbers that the story chart draws.
+// Turns a timeline into the numbers that the timeline chart draws.
 import { sum } from "../format";
 import type { Shares, TimelinePoint } from "../messages";
 

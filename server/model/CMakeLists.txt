@@ -18,5 +18,8 @@ set_source_files_properties(elliptic_envelope.cc PROPERTIES SKIP_UNITY_BUILD_INC
 
 # Stories share nothing with the code above but the archive.
 playvane_library(story_model
-  SOURCES story.cc story_effect.cc telling.cc
+  SOURCES drama_manager.cc story_forecast.cc story_tree.cc
+          story.cc story_effect.cc story_estimators.cc taste.cc telling.cc
   DEPS absl::inlined_vector absl::strings)
+target_link_libraries(playvane_story_model PRIVATE Eigen3::Eigen)
+target_compile_definitions(playvane_story_model PRIVATE EIGEN_DONT_VECTORIZE)

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "server/model/random.h"
 #include "server/model/taste.h"
 
 namespace playvane {
@@ -20,7 +21,10 @@ enum class Estimator : uint8_t {
   kFrequency = 6,
 };
 
-// The features of `count` stories of a player who chooses at random.
+// A whole story of a player who chooses at random. Only the game can work out its own features, so
+// they are random too.
+Telling UniformTelling(const Story& story, SplitMix& random);
+// The features of `count` of them.
 std::vector<Features> UniformStories(const Story& story, size_t count, uint64_t seed);
 
 // `estimator` is not kChoices. All zero with no stories.
@@ -30,5 +34,9 @@ Weights PublishedWeights(Estimator estimator, const Story& story, std::span<cons
 WeightEstimate PublishedEstimate(Estimator estimator, const Story& story,
                                  std::span<const Features> played,
                                  std::span<const Features> uniform);
+
+// Sets the intervals of `estimate` to the middle 95% of `draws`, widened to hold its weights. A
+// feature that has no weight in any draw gets -1 to 1.
+void SetIntervals(const Story& story, std::span<const Weights> draws, WeightEstimate& estimate);
 
 }  // namespace playvane

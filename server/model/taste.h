@@ -1,7 +1,14 @@
 // The default estimator of a player's story weights, which learns from each choice of plot point.
+//
+// It is a conditional logit (McFadden, 1974): an option's log odds are linear in the author's
+// features of the story that it would make, plus a term for ending the story, plus any hint. A
+// player who values something that the author does not measure shows it in that term, by putting
+// off the end or hurrying to it. It reaches the weights through the features that go with length.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -14,7 +21,7 @@ namespace playvane {
 struct WeightEstimate {
   // Normalized, for Evaluate.
   Weights weights{};
-  // The ends of each one's 95% interval.
+  // The ends of each one's 95% interval: -1 and 1 where the evidence cannot speak of a feature.
   Weights low{};
   Weights high{};
   // For ChoiceChances: how the player chooses. All zero from an estimator that cannot tell.
@@ -29,6 +36,14 @@ class Taste {
   // Drops what is known of a feature, because its number now stands for another.
   void Forget(int feature);
   void Transfer(Archive& archive);
+
+ private:
+  friend struct ChoiceEvidence;
+
+  // The log likelihood of the coefficients u is about score'u - u'(information)u / 2.
+  std::vector<uint8_t> terms_;       // Rising: features, then kFeatureCount for the ending.
+  std::vector<double> information_;  // The lower triangle, by rows.
+  std::vector<double> score_;
 };
 
 // What players have in common, and how far they differ. Immutable and thread-safe.
@@ -41,6 +56,11 @@ class Population {
   WeightEstimate Typical() const;
   // One player's, which are near the typical ones until they have made many choices.
   WeightEstimate Of(const Taste& taste) const;
+
+ private:
+  struct Fit;
+
+  std::shared_ptr<const Fit> fit_;
 };
 
 }  // namespace playvane

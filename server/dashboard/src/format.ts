@@ -3,8 +3,16 @@ import type { Int64, Rollout } from "./messages";
 
 export const count = (value: Int64 | number = 0) => Number(value).toLocaleString("en");
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
-export const plural = (value: Int64 | number, noun: string) =>
-  `${count(value)} ${noun}${Number(value) === 1 ? "" : "s"}`;
+export const plural = (value: Int64 | number, noun: string, nouns = `${noun}s`) =>
+  `${count(value)} ${Number(value) === 1 ? noun : nouns}`;
+export const decimal = (value: number, digits = 2) =>
+  value
+    .toLocaleString("en", {
+      minimumFractionDigits: digits,
+      maximumFractionDigits: digits,
+      signDisplay: "negative",
+    })
+    .replace("-", "−");
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 export function time(timestamp?: string, timeZone?: string): string {
@@ -30,7 +38,7 @@ export function label(value: string): string {
   if (value === "OUTCOME_UNSPECIFIED") return "Open";
   return words(
     value.replace(
-      /^(PHASE|SESSION_STATUS|OUTCOME|GROUP|DISTRACTION_FLAG|DETECTOR_KIND|POLICY_KIND|TUNING|KERNEL|ROUND)_/,
+      /^(PHASE|SESSION_STATUS|OUTCOME|GROUP|DISTRACTION_FLAG|DETECTOR_KIND|POLICY_KIND|TUNING|KERNEL|ROUND|MANAGER_ACTION_KIND)_/,
       "",
     ),
   );

@@ -13,10 +13,12 @@ import { PlayersPage } from "./pages/players";
 import { SessionPage } from "./pages/session";
 import { SessionsPage } from "./pages/sessions";
 import { ShiftsPage } from "./pages/shifts";
+import { StoryPage } from "./pages/story";
 import { href, useRoute, type Route } from "./route";
 import { PaletteContext, useTheme } from "./theme";
 import { Empty, Loaded, ThemeButton } from "./views/layout";
 import "./style.css";
+import "./story.css";
 
 const PAGES = new Map<string, ComponentType<PageProps>>([
   ["overview", OverviewPage],
@@ -26,9 +28,10 @@ const PAGES = new Map<string, ComponentType<PageProps>>([
   ["players", PlayersPage],
   ["player", PlayerPage],
   ["distractions", DistractionsPage],
+  ["story", StoryPage],
   ["game", GamePage],
 ]);
-const TABS = ["overview", "sessions", "shifts", "players", "distractions", "game"];
+const TABS = ["overview", "sessions", "shifts", "players", "distractions", "story", "game"];
 
 function PageOfGame({ route: { page, params }, theme }: { route: Route; theme: string }) {
   const definition = usePoll("OpsService/GetGame", { game: params.game });

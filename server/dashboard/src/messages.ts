@@ -16,6 +16,12 @@ export interface Game {
   detector?: Settings;
   bandit?: Settings;
   rollout?: Rollout;
+  story?: Story;
+}
+export interface Story {
+  plotPoints: { id: string }[];
+  managerActions: { id: string; kind: string; plotPoint: string }[];
+  playerShare: number;
 }
 export type Settings = Record<string, string | number | boolean>;
 export interface GameReply {
@@ -133,15 +139,54 @@ export interface Summary {
   actionsPerSessionDifference?: Interval;
   returnRateDifference?: Interval;
 }
+export interface FeatureWeight {
+  feature: string;
+  weight: Interval;
+  authorWeight: number;
+}
+export interface StoryWeights {
+  weights: FeatureWeight[];
+  estimator: string;
+  players: number;
+  stories: number;
+}
+export interface ToldStory {
+  playerId: string;
+  number: number;
+  steps: { plotPoint: string; managerAction: string }[];
+  score: { features: Shares; author: number; satisfaction: number };
+  group: string;
+  endTime?: string;
+}
+export interface ScoreDistribution {
+  players: number;
+  stories: number;
+  mean: number;
+  histogram: number[];
+}
+export interface ManagerEffect {
+  managed?: ScoreDistribution;
+  holdout?: ScoreDistribution;
+  difference?: Interval;
+  effectSize?: Interval;
+}
+export interface StoryEffect {
+  satisfaction?: ManagerEffect;
+  author?: ManagerEffect;
+  unknownPlotPoints: NameCount[];
+}
 
 /** Each method's reply. */
 export interface Replies {
   "GameService/GetPlayer": Model;
   "OpsService/GetGame": GameReply;
+  "OpsService/GetStoryEffect": StoryEffect;
+  "OpsService/GetStoryWeights": StoryWeights;
   "OpsService/GetSummary": Summary;
   "OpsService/GetTimeline": Timeline & { session: Session };
   "OpsService/ListGames": { games: GameEntry[]; nextPageToken: string };
   "OpsService/ListPlayers": { players: PlayerEntry[]; nextPageToken: string };
   "OpsService/ListSessions": { sessions: Session[]; nextPageToken: string };
   "OpsService/ListShifts": { shifts: Shift[]; nextPageToken: string };
+  "OpsService/ListStories": { stories: ToldStory[]; nextPageToken: string };
 }

@@ -1,13 +1,55 @@
 import { usePoll } from "../api";
 import { ModelChart } from "../charts/bars";
 import { count, label, percent } from "../format";
+import type { Story } from "../messages";
 import { href } from "../route";
 import { TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Stats } from "../views/layout";
+import { StoryList } from "../views/stories";
+import { Weights } from "../views/story_weights";
 import { SessionTable, ShiftTable } from "../views/tables";
 import type { PageProps } from "./props";
 
-export function PlayerPage({ game, params: { player = "" } }: PageProps) {
+const RECENT_STORIES = 5;
+
+function StoryCards({ game, player, story }: { game: string; player: string; story: Story }) {
+  const weights = usePoll("OpsService/GetStoryWeights", { game, audience: { playerId: player } });
+  const stories = usePoll("OpsService/ListStories", {
+    game,
+    playerId: player,
+    pageSize: RECENT_STORIES,
+  });
+  return (
+    <>
+      <Card
+        title="Story weights"
+        note="What this player values in a story, beside what the author does."
+      >
+        <Loaded from={weights}>{(reply) => <Weights of={reply} />}</Loaded>
+      </Card>
+      <Card
+        title="Recent stories"
+        note={
+          stories.data?.nextPageToken && (
+            <a href={href("story", { game, player })}>See all of this player's stories</a>
+          )
+        }
+      >
+        <Loaded from={stories}>
+          {(list) => (
+            <StoryList
+              stories={list.stories}
+              story={story}
+              empty="This player has not finished a story yet."
+            />
+          )}
+        </Loaded>
+      </Card>
+    </>
+  );
+}
+
+export function PlayerPage({ game, definition, params: { player = "" } }: PageProps) {
   const request = { game, playerId: player };
   const polled = usePoll("GameService/GetPlayer", request);
   const sessions = usePoll("OpsService/ListSessions", { ...request, pageSize: 10 });
@@ -41,6 +83,9 @@ export function PlayerPage({ game, params: { player = "" } }: PageProps) {
             >
               <ModelChart model={model} />
             </Card>
+            {definition.game.story && (
+              <StoryCards game={game} player={player} story={definition.game.story} />
+            )}
             <Card title="Recent shifts" note={shifts.data?.nextPageToken && all("shifts")}>
               <Loaded from={shifts}>
                 {(list) => <ShiftTable shifts={list.shifts} empty="No shift has been seen." />}

@@ -14,10 +14,13 @@ export function Choice({
   name,
   values,
   text = label,
+  unset = "Any",
 }: {
   name: string;
   values: string[];
   text?: (value: string) => string;
+  /** What choosing none of the values is called. */
+  unset?: string;
 }) {
   return (
     <label>
@@ -27,7 +30,7 @@ export function Choice({
         value={currentRoute().params[name] ?? ""}
         onChange={(event) => setFilter(name, event.currentTarget.value)}
       >
-        <option value="">Any</option>
+        <option value="">{unset}</option>
         {values.map((value) => (
           <option value={value}>{text(value)}</option>
         ))}

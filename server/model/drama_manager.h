@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "server/model/story_tree.h"
 #include "server/model/telling.h"
 
 namespace playvane {
@@ -26,6 +27,15 @@ struct ManagerAdvice {
 };
 
 // Immutable and thread-safe. One serves every player and every set of weights.
+//
+// A story's target probability is in proportion to its Appeal times its chance under the player's
+// choices and a manager that does nothing half the time and otherwise acts at random. A story
+// includes the manager's actions, since features depend on them. Each child of a node therefore
+// follows from one action, and the mix with the least KL divergence from the target (Bhat and
+// others, 2007) gives each action the target's share under it.
+//
+// That is exact where the tree holds every story. Elsewhere an action's share comes from the
+// evaluation expected after it, going by the samples under each child and by a StoryForecast.
 class DramaManager {
  public:
   // Samples the tree. `story` must outlive it.
@@ -35,6 +45,14 @@ class DramaManager {
   // by their evaluation under `goal`, and the player is taken to choose by `utility`.
   ManagerAdvice Advise(const Telling& telling, std::span<const StoryStep> steps,
                        const Weights& goal, const Weights& utility) const;
+
+  // How strongly the target favours a complete story: more the better it evaluates, and 0 if it is
+  // over a standard deviation below the samples' mean.
+  double Appeal(const Features& features, const Weights& goal) const;
+
+ private:
+  StoryTree tree_;
+  uint64_t seed_;
 };
 
 }  // namespace playvane

@@ -59,7 +59,8 @@ bool Telling::CanManage(int action) const {
   if (ended_ || done_[point]) return false;
   switch (story_->actions[action].kind) {
     case ManagerAction::Kind::kHint:
-      return open()[point] && open().count() > 1 && HintOn(point) == 0;
+      return open()[point] && open().count() > 1 && HintOn(point) == 0 &&
+             story_->actions[action].strength > 1;
     case ManagerAction::Kind::kCause:
       return open()[point] && open().count() > 1;
     case ManagerAction::Kind::kDeny:

@@ -2,6 +2,8 @@
 #include <array>
 #include <cstdio>
 #include <exception>
+#include <forward_list>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -24,6 +26,8 @@ using Milliseconds = std::chrono::milliseconds;
 
 static_assert(PLAYVANE_PHASE_RECOVERING == static_cast<int>(sdk::Phase::kRecovering));
 static_assert(PLAYVANE_REASON_HOLDOUT == static_cast<int>(sdk::Reason::kHoldout));
+static_assert(PLAYVANE_MANAGER_ACTION_REENABLE ==
+              static_cast<int>(sdk::ManagerAction::Kind::kReenable));
 static_assert(PLAYVANE_PROBLEM_SPOOL == static_cast<int>(sdk::Problem::Kind::kSpool));
 
 // A fixed buffer, so that running out of memory can be reported.
@@ -80,6 +84,34 @@ std::optional<T> OptionalOf(const T* value) {
   return value == nullptr ? std::nullopt : std::optional<T>(*value);
 }
 
+template <typename T>
+std::span<const T> ItemsOf(const T* items, size_t count, const char* name) {
+  if (count > 0) Required(items, name);
+  return {items, count};
+}
+
+std::map<std::string, double> FeaturesOf(playvane_features features) {
+  std::map<std::string, double> values;
+  for (const playvane_feature& feature : ItemsOf(features.items, features.count, "items")) {
+    values[TextOf(feature.name)] = feature.value;
+  }
+  return values;
+}
+
+sdk::Plot PlotOf(const playvane_plot& given) {
+  sdk::Plot plot = {.id = TextOf(given.id),
+                    .manager_action = TextOf(given.manager_action),
+                    .restart = given.restart,
+                    .features = FeaturesOf(given.features),
+                    .play_time_ms = OptionalOf(given.play_time_ms),
+                    .client_time_ms = OptionalOf(given.client_time_ms)};
+  plot.alternatives.reserve(given.alternative_count);
+  for (const auto& other : ItemsOf(given.alternatives, given.alternative_count, "alternatives")) {
+    plot.alternatives.push_back({TextOf(other.id), FeaturesOf(other.features)});
+  }
+  return plot;
+}
+
 sdk::ClientOptions OptionsOf(const playvane_options& given) {
   sdk::ClientOptions options = {.server = TextOf(given.server),
                                 .game = TextOf(given.game),
@@ -102,6 +134,7 @@ class OwnedUpdates : public playvane_updates {
  public:
   explicit OwnedUpdates(sdk::Updates updates) : playvane_updates{}, source_(std::move(updates)) {
     for (const auto& decision : source_.decisions) Add(decision);
+    for (const auto& decision : source_.story_decisions) Add(decision);
     for (auto& player : source_.players) Add(player);
     for (const auto& notice : source_.notices) {
       notices_.push_back({notice.kind == sdk::ShiftNotice::Kind::kRecoveryEnded,
@@ -113,9 +146,10 @@ class OwnedUpdates : public playvane_updates {
                            problem.message.c_str(), problem.events, problem.player_id.c_str(),
                            problem.session_id.c_str(), problem.seq});
     }
-    static_cast<playvane_updates&>(*this) = {decisions_.data(), decisions_.size(), players_.data(),
-                                             players_.size(),   notices_.data(),   notices_.size(),
-                                             problems_.data(),  problems_.size()};
+    static_cast<playvane_updates&>(*this) = {
+        decisions_.data(),       decisions_.size(),      players_.data(),  players_.size(),
+        notices_.data(),         notices_.size(),        problems_.data(), problems_.size(),
+        story_decisions_.data(), story_decisions_.size()};
   }
 
  private:
@@ -125,6 +159,25 @@ class OwnedUpdates : public playvane_updates {
     decisions_.push_back({decision.request, decision.player_id.c_str(), decision.session_id.c_str(),
                           place.data(), place.size(), static_cast<playvane_phase>(decision.phase),
                           static_cast<playvane_reason>(decision.reason), decision.error.c_str()});
+  }
+
+  const playvane_manager_action* Keep(const std::optional<sdk::ManagerAction>& action) {
+    if (!action) return nullptr;
+    return &manager_actions_.emplace_front(playvane_manager_action{
+        action->id.c_str(), static_cast<playvane_manager_action_kind>(action->kind),
+        action->plot_point.c_str()});
+  }
+
+  void Add(const sdk::StoryDecision& decision) {
+    auto& open = open_.emplace_back();
+    for (const std::string& id : decision.open) open.push_back(id.c_str());
+    story_decisions_.push_back({decision.request,
+                                decision.player_id.c_str(),
+                                decision.session_id.c_str(),
+                                Keep(decision.action),
+                                Keep(decision.would_act),
+                                {open.data(), open.size()},
+                                decision.error.c_str()});
   }
 
   void Add(sdk::PlayerModel& player) {
@@ -140,6 +193,9 @@ class OwnedUpdates : public playvane_updates {
   sdk::Updates source_;
   std::vector<std::vector<playvane_distraction>> places_;
   std::vector<std::vector<playvane_preference>> preferences_;
+  std::forward_list<playvane_manager_action> manager_actions_;
+  std::vector<std::vector<const char*>> open_;
+  std::vector<playvane_story_decision> story_decisions_;
   std::vector<playvane_decision> decisions_;
   std::vector<playvane_player> players_;
   std::vector<playvane_notice> notices_;
@@ -193,6 +249,13 @@ bool playvane_track_scene(playvane_client* client, const playvane_session* sessi
   });
 }
 
+bool playvane_track_plot(playvane_client* client, const playvane_session* session,
+                         const playvane_plot* plot) {
+  return Guarded([&] {
+    return Queued(ClientOf(client).TrackPlot(SessionOf(session), PlotOf(Required(plot, "plot"))));
+  });
+}
+
 bool playvane_end_session(playvane_client* client, const playvane_session* session) {
   return Guarded([&] { return Queued(ClientOf(client).EndSession(SessionOf(session))); });
 }
@@ -204,6 +267,11 @@ uint64_t playvane_decide(playvane_client* client, const playvane_session* sessio
     return ClientOf(client).Decide(SessionOf(session), TextOf(location), NamesOf(available),
                                    NamesOf(OptionalOf(candidates).value_or(playvane_names{})));
   });
+}
+
+uint64_t playvane_manage_story(playvane_client* client, const playvane_session* session,
+                               bool restart) {
+  return Guarded([&] { return ClientOf(client).ManageStory(SessionOf(session), restart); });
 }
 
 uint64_t playvane_get_player(playvane_client* client, const char* player_id) {

@@ -7,6 +7,7 @@
 #include <random>
 #include <string_view>
 #include <thread>
+#include <type_traits>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -50,6 +51,14 @@ std::string RandomSessionId() {
   return id;
 }
 
+// The body in the form that EventBody holds. This can throw, so it comes before the queue changes.
+template <typename Body>
+Body& Hold(Body& body) {
+  return body;
+}
+
+BoxedPlot Hold(Plot& plot) { return std::make_shared<const Plot>(std::move(plot)); }
+
 }  // namespace
 
 // Games' threads leave work in an inbox and take results from a report, under one mutex. The
@@ -87,10 +96,11 @@ class Client::Impl {
         reported_.notify_all();
         return false;
       }
+      auto&& held = Hold(body);
       // Filled in place, because moving the strings a second time is a good part of the cost.
       QueuedEvent& event = events_.emplace_back();
       event.session = session;
-      event.body.emplace<Body>(std::move(body));
+      event.body.emplace<std::remove_reference_t<decltype(held)>>(std::move(held));
       event.seq = seq;
       event.position = next_position_;
       event.bytes = bytes;
@@ -340,6 +350,10 @@ bool Client::TrackScene(const Session& session, Scene scene, Tag tag) noexcept {
   return impl_->Track(session.state_, scene, tag);
 }
 
+bool Client::TrackPlot(const Session& session, Plot plot, Tag tag) noexcept {
+  return impl_->Track(session.state_, plot, tag);
+}
+
 bool Client::EndSession(const Session& session, Tag tag) noexcept {
   End end;
   return impl_->Track(session.state_, end, tag);
@@ -353,6 +367,13 @@ RequestId Client::Decide(const Session& session, std::string location,
                      .location = std::move(location),
                      .available = std::move(available),
                      .candidates = std::move(candidates)});
+}
+
+RequestId Client::ManageStory(const Session& session, bool restart) {
+  return impl_->Ask({.kind = Question::Kind::kManageStory,
+                     .player_id = session.player_id(),
+                     .session_id = session.id(),
+                     .restart = restart});
 }
 
 RequestId Client::GetPlayer(std::string player_id) {

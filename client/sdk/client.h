@@ -26,7 +26,7 @@ struct ClientOptions {
   std::string game;
 
   // How long an event waits for others to share its call. Longer means fewer calls, and more to
-  // lose in a crash. Decide, GetPlayer and Flush cut the wait short.
+  // lose in a crash. Decide, ManageStory, GetPlayer and Flush cut the wait short.
   std::chrono::milliseconds batch_delay{50};
   // The most events in one call, from 1 to 50,000.
   size_t batch_events = 4096;
@@ -42,7 +42,7 @@ struct ClientOptions {
   // The pause after a failed call doubles from the first to the second, less up to half at random.
   std::chrono::milliseconds min_backoff{100};
   std::chrono::milliseconds max_backoff{5'000};
-  // How long Decide and GetPlayer may take before they give up.
+  // How long Decide, ManageStory and GetPlayer may take before they give up.
   std::chrono::milliseconds answer_timeout{500};
   // How long the destructor waits for queued events, if Shutdown was not called.
   std::chrono::milliseconds shutdown_timeout{2'000};
@@ -96,6 +96,7 @@ class Client {
   // which. With a `tag`, Poll gives one Receipt for the event, unless it is dropped.
   bool TrackAction(const Session& session, Action action, Tag tag = 0) noexcept;
   bool TrackScene(const Session& session, Scene scene, Tag tag = 0) noexcept;
+  bool TrackPlot(const Session& session, Plot plot, Tag tag = 0) noexcept;
   bool EndSession(const Session& session, Tag tag = 0) noexcept;
 
   // Asks what to place in the scene that the player is entering, which offers the types in
@@ -105,6 +106,13 @@ class Client {
   // `candidates`, if any, are the ids of the only distractions that the game can place here.
   RequestId Decide(const Session& session, std::string location, std::vector<std::string> available,
                    std::vector<std::string> candidates = {});
+
+  // Asks what the drama manager would do before the player's next plot point. Call it before a
+  // story's first plot point and after each one, and report what the game really did in the next
+  // Plot. `restart` says that the next Plot will restart the story. As with Decide, the server sees
+  // the player's earlier events, and Poll gives exactly one StoryDecision with the returned id. If
+  // anything goes wrong, it has no action.
+  RequestId ManageStory(const Session& session, bool restart = false);
 
   // Asks for a player's model. As with Decide, the server sees the player's earlier events, and
   // Poll gives exactly one PlayerModel with the returned id.

@@ -56,6 +56,34 @@ typedef struct playvane_scene {
   const int64_t* client_time_ms;
 } playvane_scene;
 
+typedef struct playvane_feature {
+  const char* name;
+  double value;
+} playvane_feature;
+
+// Of two with one name, the later counts.
+typedef struct playvane_features {
+  const playvane_feature* items;
+  size_t count;
+} playvane_features;
+
+typedef struct playvane_alternative {
+  const char* id;
+  playvane_features features;
+} playvane_alternative;
+
+typedef struct playvane_plot {
+  const char* id;
+  const char* manager_action;
+  bool restart;
+  playvane_features features;
+  const playvane_alternative* alternatives;
+  size_t alternative_count;
+  // NULL means unknown.
+  const uint64_t* play_time_ms;
+  const int64_t* client_time_ms;
+} playvane_plot;
+
 typedef enum playvane_phase {
   PLAYVANE_PHASE_UNKNOWN,
   PLAYVANE_PHASE_LEARNING,
@@ -101,6 +129,33 @@ typedef struct playvane_decision {
   const char* error;
 } playvane_decision;
 
+typedef enum playvane_manager_action_kind {
+  PLAYVANE_MANAGER_ACTION_UNKNOWN,
+  PLAYVANE_MANAGER_ACTION_HINT,
+  PLAYVANE_MANAGER_ACTION_CAUSE,
+  PLAYVANE_MANAGER_ACTION_DENY,
+  PLAYVANE_MANAGER_ACTION_REENABLE
+} playvane_manager_action_kind;
+
+typedef struct playvane_manager_action {
+  const char* id;
+  playvane_manager_action_kind kind;
+  const char* plot_point;
+} playvane_manager_action;
+
+typedef struct playvane_story_decision {
+  uint64_t request;
+  const char* player_id;
+  const char* session_id;
+  // NULL to let the story run.
+  const playvane_manager_action* action;
+  // What `action` would be but for shadow mode or the holdout, or NULL. Do not carry it out.
+  const playvane_manager_action* would_act;
+  playvane_names open;
+  // Empty if the server answered.
+  const char* error;
+} playvane_story_decision;
+
 typedef struct playvane_preference {
   const char* type;
   double share;
@@ -137,7 +192,8 @@ typedef struct playvane_problem {
   uint64_t seq;
 } playvane_problem;
 
-// Owns everything that it points to. Its text is never NULL.
+// Owns everything that it points to. Its text is never NULL. Only the library makes one, and
+// fields are added at the end, so a program built with an older header reads it unchanged.
 typedef struct playvane_updates {
   const playvane_decision* decisions;
   size_t decision_count;
@@ -147,6 +203,8 @@ typedef struct playvane_updates {
   size_t notice_count;
   const playvane_problem* problems;
   size_t problem_count;
+  const playvane_story_decision* story_decisions;
+  size_t story_decision_count;
 } playvane_updates;
 
 typedef struct playvane_stats {
@@ -182,6 +240,8 @@ bool playvane_track_action(playvane_client* client, const playvane_session* sess
                            const playvane_action* action);
 bool playvane_track_scene(playvane_client* client, const playvane_session* session,
                           const playvane_scene* scene);
+bool playvane_track_plot(playvane_client* client, const playvane_session* session,
+                         const playvane_plot* plot);
 bool playvane_end_session(playvane_client* client, const playvane_session* session);
 
 // Each returns the id of a request, to which playvane_poll gives exactly one answer.
@@ -189,6 +249,8 @@ bool playvane_end_session(playvane_client* client, const playvane_session* sessi
 uint64_t playvane_decide(playvane_client* client, const playvane_session* session,
                          const char* location, playvane_names available,
                          const playvane_names* candidates);
+uint64_t playvane_manage_story(playvane_client* client, const playvane_session* session,
+                               bool restart);
 uint64_t playvane_get_player(playvane_client* client, const char* player_id);
 
 // Takes what has arrived, waiting up to `wait_ms` if there is nothing.

@@ -46,6 +46,25 @@ Reason DecodeReason(v1::Reason reason) {
   }
 }
 
+ManagerAction::Kind DecodeManagerKind(v1::ManagerActionKind kind) {
+  switch (kind) {
+    case v1::MANAGER_ACTION_KIND_HINT:
+      return ManagerAction::Kind::kHint;
+    case v1::MANAGER_ACTION_KIND_CAUSE:
+      return ManagerAction::Kind::kCause;
+    case v1::MANAGER_ACTION_KIND_DENY:
+      return ManagerAction::Kind::kDeny;
+    case v1::MANAGER_ACTION_KIND_REENABLE:
+      return ManagerAction::Kind::kReenable;
+    default:
+      return ManagerAction::Kind::kUnknown;
+  }
+}
+
+ManagerAction DecodeManagerAction(const v1::ManagerAction& action) {
+  return {action.id(), DecodeManagerKind(action.kind()), action.plot_point()};
+}
+
 // Returns the cause of a failure, in which case `response` is left empty, or else nothing.
 std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response) {
   if (reply.code != Code::kOk) return reply.body.empty() ? "the call failed" : reply.body;
@@ -67,6 +86,7 @@ bool Question::Sendable() const {
 }
 
 std::string_view Question::Method() const {
+  if (kind == Kind::kManageStory) return "/playvane.v1.GameService/ManageStory";
   return kind == Kind::kDecide ? "/playvane.v1.GameService/Decide"
                                : "/playvane.v1.GameService/GetPlayer";
 }
@@ -76,6 +96,13 @@ std::string Question::Serialize(const std::string& game) const {
     v1::GetPlayerRequest request;
     request.set_game(game);
     request.set_player_id(player_id);
+    return request.SerializeAsString();
+  }
+  if (kind == Kind::kManageStory) {
+    v1::ManageStoryRequest request;
+    request.set_game(game);
+    request.set_player_id(player_id);
+    request.set_restart(restart);
     return request.SerializeAsString();
   }
   v1::DecideRequest request;
@@ -100,6 +127,18 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
     model.action_count = response.action_count();
     model.phase = DecodePhase(response.phase());
     updates.players.push_back(std::move(model));
+    return;
+  }
+  if (kind == Kind::kManageStory) {
+    v1::ManageStoryResponse response;
+    StoryDecision decision{.request = id,
+                           .player_id = player_id,
+                           .session_id = session_id,
+                           .error = ParseAnswer(reply, response)};
+    if (response.has_action()) decision.action = DecodeManagerAction(response.action());
+    if (response.has_would_act()) decision.would_act = DecodeManagerAction(response.would_act());
+    decision.open.assign(response.open().begin(), response.open().end());
+    updates.story_decisions.push_back(std::move(decision));
     return;
   }
   v1::DecideResponse response;

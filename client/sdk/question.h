@@ -1,4 +1,4 @@
-// A Decide or GetPlayer call that awaits its answer. Not part of the public API.
+// A Decide, ManageStory or GetPlayer call that awaits its answer. Not part of the public API.
 #pragma once
 
 #include <chrono>
@@ -13,7 +13,7 @@
 namespace playvane::sdk {
 
 struct Question {
-  enum class Kind { kDecide, kGetPlayer };
+  enum class Kind { kDecide, kGetPlayer, kManageStory };
 
   // Whether its text can go on the wire.
   bool Sendable() const;
@@ -28,6 +28,7 @@ struct Question {
   std::string location;
   std::vector<std::string> available;
   std::vector<std::string> candidates;
+  bool restart = false;
 
   RequestId id = 0;
   // It is sent once the player's events before this position are settled.

@@ -33,7 +33,11 @@ struct SessionState {
 
 struct End {};
 
-using EventBody = std::variant<End, Action, Scene>;
+// A Plot is larger than an Action and far rarer, so it must not set the size of every queued event.
+using BoxedPlot = std::shared_ptr<const Plot>;
+
+using EventBody = std::variant<End, Action, Scene, BoxedPlot>;
+static_assert(sizeof(EventBody) == sizeof(std::variant<Action, Scene>));
 
 // Events from an earlier client's spool share one position, before all of this client's own.
 inline constexpr uint64_t kRestoredPosition = 0;

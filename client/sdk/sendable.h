@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,17 @@ class TextCheck {
     return *this;
   }
 
+  TextCheck& Add(const std::map<std::string, double>& features) {
+    for (const auto& feature : features) AddBytes(sizeof(feature)).Add(feature.first);
+    return *this;
+  }
+
+  // Counts memory that holds no text.
+  TextCheck& AddBytes(size_t bytes) {
+    bytes_ += bytes;
+    return *this;
+  }
+
   bool sendable() const { return utf8_ && bytes_ <= kMaxBytes; }
   size_t bytes() const { return bytes_; }
 
@@ -52,6 +64,17 @@ inline TextCheck CheckText(const Action& action) {
 inline TextCheck CheckText(const Scene& scene) {
   return TextCheck().Add(scene.location).Add(scene.available).Add(scene.placed);
 }
+
+inline TextCheck CheckText(const Plot& plot) {
+  TextCheck check;
+  check.AddBytes(sizeof(plot)).Add(plot.id).Add(plot.manager_action).Add(plot.features);
+  for (const Plot::Alternative& alternative : plot.alternatives) {
+    check.AddBytes(sizeof(alternative)).Add(alternative.id).Add(alternative.features);
+  }
+  return check;
+}
+
+inline TextCheck CheckText(const BoxedPlot& plot) { return CheckText(*plot); }
 
 inline TextCheck CheckText(const End& /*end*/) { return {}; }
 

@@ -37,6 +37,31 @@ struct Scene {
   std::optional<int64_t> client_time_ms;
 };
 
+// A plot point of the game's story happened.
+struct Plot {
+  // A plot point that the player passed over.
+  struct Alternative {
+    std::string id;
+    // The values that the game's own features would have had. One left out is as in the Plot.
+    std::map<std::string, double> features;
+  };
+
+  // Required. The plot point's id.
+  std::string id;
+  // The id of the manager action that the game really carried out since the last plot point, if
+  // any.
+  std::string manager_action;
+  // Abandons the story so far, and starts a new one with this plot point.
+  bool restart = false;
+  // The values, from 0 to 1, that the story so far has for the game's own features.
+  std::map<std::string, double> features;
+  // If any are given, the only other plot points that the player could have chosen.
+  std::vector<Alternative> alternatives;
+  // As in Action.
+  std::optional<uint64_t> play_time_ms;
+  std::optional<int64_t> client_time_ms;
+};
+
 // Where a player stands. kUnknown also stands for "the server did not say".
 enum class Phase { kUnknown, kLearning, kWatching, kRecovering };
 
@@ -112,6 +137,32 @@ struct PlayerModel {
   std::string error;
 };
 
+// Something that the game can do to steer a story, as its definition gives it.
+struct ManagerAction {
+  // kUnknown is a kind that is newer than this SDK.
+  enum class Kind { kUnknown, kHint, kCause, kDeny, kReenable };
+
+  std::string id;
+  Kind kind = Kind::kUnknown;
+  // The id of the plot point that it acts on.
+  std::string plot_point;
+};
+
+// The answer to Client::ManageStory.
+struct StoryDecision {
+  RequestId request = 0;
+  std::string player_id;
+  std::string session_id;
+  // What to do before the next plot point. Nothing means to let the story run.
+  std::optional<ManagerAction> action;
+  // What `action` would be but for shadow mode or the holdout. Do not carry it out.
+  std::optional<ManagerAction> would_act;
+  // The ids of the plot points that can happen next, before the action.
+  std::vector<std::string> open;
+  // Empty if the server answered. Otherwise the cause, and there is no action.
+  std::string error;
+};
+
 // Says that the server began or ended a recovery: its search for what a player now prefers.
 struct ShiftNotice {
   enum class Kind { kRecoveryBegan, kRecoveryEnded };
@@ -160,10 +211,11 @@ struct Updates {
   std::vector<Receipt> receipts;
   // In order for each player. At most 10,000 between two polls.
   std::vector<ShiftNotice> notices;
+  std::vector<StoryDecision> story_decisions;
 
   bool empty() const {
     return decisions.empty() && players.empty() && problems.empty() && receipts.empty() &&
-           notices.empty();
+           notices.empty() && story_decisions.empty();
   }
 };
 

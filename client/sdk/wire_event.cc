@@ -30,6 +30,20 @@ void Encode(const Scene& scene, v1::Event& event) {
   EncodeTimes(scene, event);
 }
 
+void Encode(const BoxedPlot& plot, v1::Event& event) {
+  v1::Plot& message = *event.mutable_plot();
+  message.set_id(plot->id);
+  message.set_manager_action(plot->manager_action);
+  message.set_restart(plot->restart);
+  message.mutable_features()->insert(plot->features.begin(), plot->features.end());
+  for (const Plot::Alternative& alternative : plot->alternatives) {
+    v1::Alternative& added = *message.add_alternatives();
+    added.set_id(alternative.id);
+    added.mutable_features()->insert(alternative.features.begin(), alternative.features.end());
+  }
+  EncodeTimes(*plot, event);
+}
+
 void Encode(const End& /*end*/, v1::Event& event) { event.mutable_end(); }
 
 template <typename Body>
@@ -37,6 +51,18 @@ Body WithTimes(Body body, const v1::Event& event) {
   if (event.has_play_time_ms()) body.play_time_ms = event.play_time_ms();
   if (event.has_client_time_ms()) body.client_time_ms = event.client_time_ms();
   return body;
+}
+
+Plot DecodePlot(const v1::Plot& message) {
+  Plot plot{.id = message.id(),
+            .manager_action = message.manager_action(),
+            .restart = message.restart(),
+            .features = {message.features().begin(), message.features().end()}};
+  for (const v1::Alternative& alternative : message.alternatives()) {
+    plot.alternatives.push_back(
+        {alternative.id(), {alternative.features().begin(), alternative.features().end()}});
+  }
+  return plot;
 }
 
 }  // namespace
@@ -57,6 +83,8 @@ EventBody DecodeEvent(const v1::Event& event) {
                            {scene.placed().begin(), scene.placed().end()}},
                      event);
   }
+  if (event.has_plot())
+    return std::make_shared<const Plot>(WithTimes(DecodePlot(event.plot()), event));
   return End{};
 }
 

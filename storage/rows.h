@@ -108,6 +108,15 @@ struct ShiftRow {
   int64_t end_ms = 0;
 };
 
+// A story that a player finished.
+struct StoryRow {
+  Id player = 0;
+  uint32_t number = 0;
+  uint32_t game = 0;
+  int64_t end_ms = 0;
+  std::string data;  // A stored.v1.Telling.
+};
+
 // A running total for a game's summary. The engine says what `kind`, `a` and `b` stand for.
 struct TallyRow {
   uint32_t game = 0;

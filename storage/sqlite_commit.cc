@@ -32,6 +32,10 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
                   row.alarm_ms, row.from_type, row.outcome, row.to_type, row.distractions,
                   row.end_ms, row.kind, row.location, Blob{row.evidence}));
   }
+  for (const StoryRow& row : commit.stories) {
+    PV_TRY(db.Run("INSERT INTO story_rows (" STORY_COLUMNS ") VALUES (?, ?, ?, ?, ?)", row.player,
+                  row.number, row.game, row.end_ms, Blob{row.data}));
+  }
   for (const TallyRow& row : commit.tallies) {
     PV_TRY(
         db.Run("INSERT INTO tallies VALUES (?, ?, ?, ?, ?5) "

@@ -32,7 +32,13 @@ using RangeQuery = std::array<const char*, 2>;
         condition " AND status = ?7 AND phase = ?8", "start_ms", "id")
 #define SHIFTS(condition) \
   RANGE(LISTED_SHIFTS, condition " AND kind = ?7 AND outcome = ?8", "alarm_ms", "cursor")
+#define STORIES(condition)                                                            \
+  RANGE("p.text, '', " STORY_COLUMNS                                                  \
+        " FROM story_rows CROSS JOIN names p ON p.serial = player & 0xffffffffffff ", \
+        condition, "end_ms", "cursor")
 
+constexpr RangeQuery kAllStories = STORIES("game = ?1");
+constexpr RangeQuery kStoriesOfPlayer = STORIES("player = ?9");
 constexpr RangeQuery kAllPlayers = PLAYERS("");
 constexpr RangeQuery kPlayersFavoring = PLAYERS(" AND favorite = ?10");
 constexpr RangeQuery kAllSessions = SESSIONS("game = ?1");
@@ -89,6 +95,11 @@ absl::Status ListSessionRows(SqliteConnection& db, const Page& page,
                              std::vector<Listed<SessionRow>>& rows) {
   return MergeRanges(db, page, {page.player == 0 ? kAllSessions : kSessionsOfPlayer},
                      OrAll(page.statuses, {1, 2, 3}), OrAll(page.phases, {2, 1, 3}), rows);
+}
+
+absl::Status ListStoryRows(SqliteConnection& db, const Page& page,
+                           std::vector<Listed<StoryRow>>& rows) {
+  return MergeRanges(db, page, {page.player == 0 ? kAllStories : kStoriesOfPlayer}, {0}, {0}, rows);
 }
 
 absl::Status ListShiftRows(SqliteConnection& db, const Page& page,

@@ -14,6 +14,8 @@ absl::Status ListPlayerRows(SqliteConnection& db, const Page& page,
                             std::vector<Listed<PlayerRow>>& rows);
 absl::Status ListSessionRows(SqliteConnection& db, const Page& page,
                              std::vector<Listed<SessionRow>>& rows);
+absl::Status ListStoryRows(SqliteConnection& db, const Page& page,
+                           std::vector<Listed<StoryRow>>& rows);
 absl::Status ListShiftRows(SqliteConnection& db, const Page& page,
                            std::vector<Listed<ShiftRow>>& rows);
 

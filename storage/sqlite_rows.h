@@ -16,6 +16,7 @@ namespace playvane {
 #define SHIFT_COLUMNS                                                                         \
   "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
   "distractions, end_ms, kind, location, evidence"
+#define STORY_COLUMNS "player, number, game, end_ms, data"
 #define LISTED_SHIFTS                                         \
   "p.text, n.text, " SHIFT_COLUMNS                            \
   " FROM shift_rows "                                         \
@@ -52,6 +53,9 @@ inline void ReadRow(SqliteRow& in, ShiftRow& row) {
   in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
           row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind,
           row.location, row.evidence);
+}
+inline void ReadRow(SqliteRow& in, StoryRow& row) {
+  in.Read(row.player, row.number, row.game, row.end_ms, row.data);
 }
 template <typename Row>
 void ReadRow(SqliteRow& in, Listed<Row>& listed) {

@@ -104,7 +104,14 @@ JOIN names p ON p.serial = s.player & 0xffffffffffff
 JOIN names n ON n.serial = s.session & 0xffffffffffff;
 )sql";
 
-constexpr std::array kMigrations = {kFormat1};
+constexpr const char* kFormat2 = R"sql(
+CREATE TABLE story_rows (
+  cursor INTEGER PRIMARY KEY AUTOINCREMENT, player INTEGER NOT NULL, number INTEGER NOT NULL,
+  game INTEGER NOT NULL, end_ms INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (player, number));
+CREATE INDEX stories_by_time ON story_rows (game, end_ms);
+)sql";
+
+constexpr std::array kMigrations = {kFormat1, kFormat2};
 
 }  // namespace
 

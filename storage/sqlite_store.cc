@@ -169,6 +169,9 @@ class SqliteStore final : public Store {
     return List(ListSessionRows, page);
   }
   Rows<Listed<ShiftRow>> ListShifts(const Page& page) override { return List(ListShiftRows, page); }
+  Rows<Listed<StoryRow>> ListStories(const Page& page) override {
+    return List(ListStoryRows, page);
+  }
 
   Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) override {
     return All<Listed<ShiftRow>>("SELECT alarm_ms, version, " LISTED_SHIFTS

@@ -30,6 +30,7 @@ struct Commit {
   std::vector<SymbolRow> symbols;
   std::vector<EditionRow> editions;
   std::vector<ShiftRow> shifts;
+  std::vector<StoryRow> stories;
   std::vector<PlayerRow> players;
   std::vector<SessionRow> sessions;
   std::vector<ChunkRow> chunks;
@@ -94,6 +95,7 @@ class Store {
   virtual Rows<Listed<PlayerRow>> ListPlayers(const Page& page) = 0;
   virtual Rows<Listed<SessionRow>> ListSessions(const Page& page) = 0;
   virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page) = 0;
+  virtual Rows<Listed<StoryRow>> ListStories(const Page& page) = 0;
   // Every write of a shift gives it the game's next version, which is its place's id here.
   virtual Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) = 0;
   virtual absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) = 0;

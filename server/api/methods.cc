@@ -44,13 +44,13 @@ UnaryHandler OnEngine(Engine& engine,
   return Typed<Request, Response>(std::bind_front(call, &engine));
 }
 
-template <typename Request, typename Response>
-UnaryHandler OnWorkers(WorkerPool& workers, Queries& queries,
-                       absl::StatusOr<Response> (Queries::*call)(const Request&)) {
+template <typename Service, typename Request, typename Response>
+UnaryHandler OnWorkers(WorkerPool& workers, Service& service,
+                       absl::StatusOr<Response> (Service::*call)(const Request&)) {
   return Typed<Request, Response>(
-      [&workers, &queries, call](Request request, Reply<Response> reply) {
-        workers.Post([&queries, call, request = std::move(request), reply = std::move(reply)] {
-          reply((queries.*call)(request));
+      [&workers, &service, call](Request request, Reply<Response> reply) {
+        workers.Post([&service, call, request = std::move(request), reply = std::move(reply)] {
+          reply((service.*call)(request));
         });
       });
 }
@@ -80,11 +80,13 @@ const google::protobuf::MethodDescriptor* MethodBeside(const std::string& name) 
 
 }  // namespace
 
-MethodTable MakeMethodTable(Engine& engine, Queries& queries, WorkerPool& workers) {
+MethodTable MakeMethodTable(Services& services) {
+  auto& [engine, queries, narrator, workers, story_workers] = services;
   const auto game = MethodBeside<v1::IngestRequest>;
   const auto ops = MethodBeside<v1::PutGameRequest>;
   const auto health = MethodBeside<HealthCheckRequest>;
-  const UnaryHandler ingest = [&engine](std::string request, Reply<std::string> reply) {
+  const UnaryHandler ingest = [&engine = services.engine](std::string request,
+                                                          Reply<std::string> reply) {
     engine.Ingest(std::move(request), std::move(reply));
   };
   const UnaryHandler decide = OnEngine(engine, &Engine::Decide);
@@ -92,6 +94,7 @@ MethodTable MakeMethodTable(Engine& engine, Queries& queries, WorkerPool& worker
       {game("Ingest"), ingest},
       {game("Decide"), decide},
       {game("GetPlayer"), OnEngine(engine, &Engine::GetPlayer)},
+      {game("ManageStory"), OnWorkers(story_workers, narrator, &Narrator::ManageStory)},
       {.descriptor = game("Play"), .stream = PlayHandler(engine, decide)},
       {ops("PutGame"), OnEngine(engine, &Engine::PutGame)},
       {ops("GetGame"), OnEngine(engine, &Engine::GetGame)},
@@ -104,6 +107,9 @@ MethodTable MakeMethodTable(Engine& engine, Queries& queries, WorkerPool& worker
       {ops("GetSummary"), OnWorkers(workers, queries, &Queries::GetSummary)},
       {ops("Export"), OnWorkers(workers, queries, &Queries::Export)},
       {ops("ListShifts"), OnWorkers(workers, queries, &Queries::ListShifts)},
+      {ops("GetStoryWeights"), OnWorkers(workers, narrator, &Narrator::GetStoryWeights)},
+      {ops("ListStories"), OnWorkers(workers, narrator, &Narrator::ListStories)},
+      {ops("GetStoryEffect"), OnWorkers(workers, narrator, &Narrator::GetStoryEffect)},
       {.descriptor = ops("WatchShifts"), .poll = WatchShiftsHandler(queries, workers)},
       {health("Check"), HealthCheck(engine)},
   };

@@ -16,9 +16,6 @@
 namespace playvane {
 namespace {
 
-// Few, so that operators' queries cannot take the machine from the games.
-constexpr unsigned kQueryThreads = 2;
-
 // Checked before the database is opened, so that a mistake neither creates a file nor waits for the
 // journal to replay. gRPC would also not say why a port cannot be bound.
 absl::StatusOr<ListenAddress> UsableAddress(const std::string& text) {
@@ -38,9 +35,8 @@ struct Server::Parts {
   Metrics metrics;
   std::unique_ptr<Store> store;
   std::unique_ptr<Engine> engine;
-  Queries queries{*engine, *store};
-  WorkerPool workers{kQueryThreads};
-  MethodTable methods = metrics.Meter(MakeMethodTable(*engine, queries, workers));
+  Services services{*engine, *store};
+  MethodTable methods = metrics.Meter(MakeMethodTable(services));
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
 };

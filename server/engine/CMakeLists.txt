@@ -3,9 +3,9 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 playvane_library(engine
-  SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc
+  SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc event_detail.cc
           fitter.cc history.cc ids.cc ingestion.cc journal.cc manifest.cc memory.cc
-          tallies.cc partition.cc player.cc
+          tallies.cc partition.cc player.cc player_story.cc
           profile_message.cc slow_lanes.cc story_definition.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
           writer.cc
   DEPS playvane_messages playvane_story_model playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "server/engine/ids.h"
 #include "server/engine/limits.h"
+#include "server/engine/story_definition.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -111,6 +112,7 @@ absl::Status CheckDefinition(const v1::Game& game) {
   for (const std::string& type : game.neutral_types()) {
     PV_TRY(AddUnique("actionTypes with neutralTypes", type, types));
   }
+  if (game.has_story()) PV_TRY(CompileStory(game.story()).status());
   return CheckSettings(game);
 }
 

@@ -78,6 +78,9 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
         }));
   }
   rules_.detector = DetectorRulesOf(game.detector(), *rules_.profile);
+  if (absl::StatusOr<CompiledStory> story = CompileStory(game.story()); story.ok()) {
+    story_ = std::make_unique<const CompiledStory>(*std::move(story));
+  }
 }
 
 v1::Group Edition::GroupOf(uint64_t seed) const {

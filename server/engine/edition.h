@@ -11,6 +11,7 @@
 #include "playvane/stored/v1/stored.pb.h"
 #include "playvane/v1/profile.pb.h"
 #include "server/engine/event.h"
+#include "server/engine/story_definition.h"
 #include "server/engine/vocabulary.h"
 #include "server/model/rules.h"
 #include "server/model/scene.h"
@@ -32,6 +33,8 @@ class Edition {
   // Empty, with version 0, for a game that has none.
   const v1::Profile& profile() const { return profile_; }
   const Rules& rules() const { return rules_; }
+  // Null for a game that has none.
+  const CompiledStory* story() const { return story_.get(); }
 
   // Zero for a type that the definition does not name. Faster than asking the vocabulary.
   uint32_t TypeSymbol(absl::string_view text) const {
@@ -60,6 +63,7 @@ class Edition {
   stored::v1::Edition record_;
   v1::Profile profile_;
   Rules rules_;
+  std::unique_ptr<const CompiledStory> story_;
   absl::flat_hash_map<std::string, uint32_t> type_symbols_;
   absl::flat_hash_set<uint32_t> named_;
   std::vector<uint8_t> slots_;

@@ -30,6 +30,8 @@ enum class Fault : uint8_t {
   kUnreadable = 6,
   kAfterEnd = 7,
   kBadJson = 8,
+  kNoPlotId = 9,
+  kBadFeature = 10,
 };
 
 std::string Explain(Fault fault);
@@ -44,22 +46,30 @@ struct Event {
     kRejected = 3,
     kLost = 4,    // The sender gave up on `number` events.
     kExpiry = 5,  // The session fell idle.
+    kPlot = 6,
   };
 
   Kind kind = Kind::kAction;
   Fault fault = Fault::kNone;
   // For kLost, the count. For kRejected, a hash of what was sent, to compare with a resend.
   uint64_t number = 0;
-  Name type;
+  Name type;  // For kPlot, the plot point, unless the vocabulary is full.
   Name distraction;
   Name location;
   absl::InlinedVector<Name, 8> available;
   absl::InlinedVector<Name, 2> placed;
   std::optional<uint64_t> play_time_ms;
   std::optional<int64_t> client_time_ms;
+  // The parts that few events have, as a v1::Event in canonical bytes.
+  std::string detail;
 
   // How many sequence numbers it takes.
   uint64_t span() const { return kind == Kind::kLost ? number : kind != Kind::kExpiry; }
+  // Whether the session's scene is over after it.
+  bool ends_scene() const {
+    return kind == Kind::kScene || kind == Kind::kEnd || kind == Kind::kLost ||
+           kind == Kind::kExpiry;
+  }
   bool operator==(const Event&) const = default;
 };
 

@@ -13,6 +13,7 @@ constexpr uint64_t kHasClientTime = 1 << 6;
 constexpr uint64_t kHasDistraction = 1 << 7;
 constexpr uint64_t kHasEdition = 1 << 8;
 constexpr uint64_t kHasOrder = 1 << 9;
+constexpr uint64_t kHasDetail = 1 << 10;
 
 void PutName(std::string& out, const Name& name) {
   if (name.text.empty()) return PutVarint(out, uint64_t{name.symbol} << 1);
@@ -57,6 +58,7 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
   if (event.client_time_ms) tag |= kHasClientTime;
   if (!event.location.empty()) tag |= kHasLocation;
   if (!event.distraction.empty()) tag |= kHasDistraction;
+  if (!event.detail.empty()) tag |= kHasDetail;
   PutVarint(out, tag);
 
   if ((tag & kHasTime) != 0) PutSigned(out, stamp.time_ms - expected_.time_ms);
@@ -67,9 +69,11 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
   if (event.client_time_ms) PutChange(out, *event.client_time_ms, client_time_ms_);
   if ((tag & kHasLocation) != 0) PutName(out, event.location);
   if ((tag & kHasDistraction) != 0) PutName(out, event.distraction);
+  if ((tag & kHasDetail) != 0) PutName(out, {.text = event.detail});
 
   switch (event.kind) {
     case Event::Kind::kAction:
+    case Event::Kind::kPlot:
       PutName(out, event.type);
       break;
     case Event::Kind::kScene:
@@ -107,9 +111,11 @@ Event EventCodec::Read(ByteReader& in, Stamp& stamp) {
   }
   if ((tag & kHasLocation) != 0) event.location = GetName(in);
   if ((tag & kHasDistraction) != 0) event.distraction = GetName(in);
+  if ((tag & kHasDetail) != 0) event.detail = std::string(GetName(in).text);
 
   switch (event.kind) {
     case Event::Kind::kAction:
+    case Event::Kind::kPlot:
       event.type = GetName(in);
       break;
     case Event::Kind::kScene:

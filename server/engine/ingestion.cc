@@ -149,11 +149,11 @@ absl::Status Ingestion::Rehearse(const WireEntry& entry, Store& store) {
   ownership.unlock();
 
   edition_ = game_->edition();
-  std::vector<ShiftRow> shifts;
+  Records records;
   const uint64_t resent = next_seq - std::min(next_seq, entry.first_seq);
   for (uint64_t i = resent; i < entry.event_count; ++i) {
     const Event event = ReadWireEvent(request_.EventsOf(entry)[i], *edition_, game_->vocabulary());
-    copy->Apply(*copy->Find(0), event, *edition_, time_ms_, shifts);
+    copy->Apply(*copy->Find(0), event, *edition_, time_ms_, records);
   }
   return absl::OkStatus();
 }

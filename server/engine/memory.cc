@@ -63,9 +63,9 @@ class Replay final : public JournalReader {
     Partition& partition = memory_.PartitionOf(player.key());
     partition.set_position(position_);
     partition.MarkDirty(player);
-    // Shift records were committed with their journal rows.
-    std::vector<ShiftRow> shifts;
-    player.Apply(*session, event, *edition, stamp.time_ms, shifts);
+    // These were committed with their journal rows.
+    Records records;
+    player.Apply(*session, event, *edition, stamp.time_ms, records);
     return absl::OkStatus();
   }
 

@@ -68,7 +68,7 @@ Session& Partition::Apply(Player& player, Session& session, const Event& event,
   journal_.Append(player.id(), session.id, event, time_ms, edition.number());
   MarkDirty(player);
   live_sessions_ -= player.live().size();
-  Session& applied = player.Apply(session, event, edition, time_ms, shifts_);
+  Session& applied = player.Apply(session, event, edition, time_ms, records_);
   live_sessions_ += player.live().size();
   if (event.kind == Event::Kind::kEnd || event.kind == Event::Kind::kExpiry) {
     ++player.closings;
@@ -119,10 +119,12 @@ void Partition::CountShift(const ShiftRow& shift, TallyChanges& tallies) {
 }
 
 void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
-  for (const ShiftRow& shift : shifts_) CountShift(shift, tallies);
+  for (const ShiftRow& shift : records_.shifts) CountShift(shift, tallies);
   journal_.MoveTo(index_, commit.journal);
-  std::ranges::move(shifts_, std::back_inserter(commit.shifts));
-  shifts_.clear();
+  std::ranges::move(records_.shifts, std::back_inserter(commit.shifts));
+  std::ranges::move(records_.stories, std::back_inserter(commit.stories));
+  records_.shifts.clear();
+  records_.stories.clear();
   position_ = commit.position + 1;
   if (players == 0) return;
 

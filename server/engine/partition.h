@@ -90,7 +90,7 @@ class alignas(64) Partition {
   uint64_t position_ = 0;  // Of the commit that changes made now will be in.
   const uint32_t index_;
   Catalog& catalog_;
-  std::vector<ShiftRow> shifts_;
+  Records records_;
   std::deque<Player*> dirty_;  // Longest waiting first.
   std::vector<Player*> saving_;
   size_t closings_ = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/engine/answers.h"
+#include "server/engine/event_detail.h"
 #include "server/engine/limits.h"
 #include "server/engine/manifest.h"
 
@@ -15,7 +16,7 @@ absl::StatusOr<std::unique_ptr<Player>> Player::Load(const PlayerRow& row) {
   player->has_stored_sessions_ = true;
   ByteReader in(row.state);
   Archive archive(in);
-  archive(player->edition_, player->next_order_, player->tallied_, player->model_);
+  player->Transfer(archive);
   player->first_ms_ = row.first_ms;
   player->session_count_ = player->tallied_.sessions;
   player->returned_ = player->tallied_.returned;
@@ -63,7 +64,7 @@ absl::StatusOr<Session*> Player::Add(const SessionRow& row) {
 }
 
 Session& Player::Apply(Session& session, const Event& event, const Edition& edition,
-                       int64_t time_ms, std::vector<ShiftRow>& shifts) {
+                       int64_t time_ms, Records& records) {
   if (edition.number() != edition_) {
     const TypeSet reused = edition.ReusedSince(edition_);
     model_.Adopt(edition.rules(), reused);
@@ -78,7 +79,7 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
   Fold(session, event, edition, all_news);
   for (const ShiftNews& news : all_news) {
     const bool open = news.outcome == Outcome::kOpen;
-    shifts.push_back(
+    records.shifts.push_back(
         {.player = id_,
          .number = news.number,
          .game = game_,
@@ -95,6 +96,7 @@ Session& Player::Apply(Session& session, const Event& event, const Edition& edit
          .distractions = news.distractions,
          .end_ms = open ? 0 : time_ms});
   }
+  if (event.kind == Event::Kind::kPlot) FollowPlot(event, edition, time_ms, records);
   session.recent.Append(session.next_seq, event, {time_ms, edition_, next_order_++});
   if (session.next_seq == 1) session.start_ms = time_ms;
   session.next_seq += event.span();
@@ -139,9 +141,34 @@ void Player::Fold(Session& session, const Event& event, const Edition& edition,
       // The player may have changed scene in the events that were lost.
       scene = edition.SceneAfter(event);
       break;
+    case Event::Kind::kPlot:
+      ++session.event_count;
+      break;
     case Event::Kind::kRejected:
       break;
   }
+}
+
+void Player::FollowPlot(const Event& event, const Edition& edition, int64_t time_ms,
+                        Records& records) {
+  const v1::Plot plot = DetailOf(event).plot();
+  if (edition.story() == nullptr || edition.story()->Point(plot.id()) == kNoIndex) {
+    return Count(Tally::kUnknownPlot, event.type.symbol, 0);
+  }
+  if (story_ == nullptr) story_ = std::make_unique<PlayerStory>();
+  std::optional<stored::v1::Telling> finished = story_->Follow(*edition.story(), plot);
+  if (!finished) return;
+  if (!edition.record().game().rollout().shadow()) {
+    finished->set_group(edition.GroupOf(model_.seed()));
+  }
+  records.stories.push_back({id_, story_->finished(), game_, time_ms, CanonicalBytes(*finished)});
+}
+
+void Player::Transfer(Archive& archive) {
+  archive(edition_, next_order_, tallied_, model_);
+  // Format 1 ends here.
+  if (archive.exhausted()) return;
+  archive(story_);
 }
 
 void Player::Count(Tally kind, uint32_t symbol, uint8_t which) {
@@ -224,7 +251,7 @@ void Player::Save(const Edition& edition, Commit& commit, TallyChanges& tallies)
     tallies.Add(game_, counted.kind, counted.symbol, counted.which, counted.times);
   }
   Archive archive(row.state);
-  archive(edition_, next_order_, tallied_, model_);
+  Transfer(archive);
   ForEachSession([&](Session& session) {
     if (!std::exchange(session.dirty, false)) return;
     Archive scene(commit.sessions.emplace_back(Summary(session)).state);

@@ -10,6 +10,7 @@
 #include "server/engine/edition.h"
 #include "server/engine/event.h"
 #include "server/engine/history.h"
+#include "server/engine/player_story.h"
 #include "server/engine/tallies.h"
 #include "server/model/player_model.h"
 #include "storage/store.h"
@@ -33,6 +34,12 @@ struct Session {
   int64_t last_event_ms = 0;
   Scene scene;
   RecentEvents recent;
+};
+
+// What applying events makes, to be committed with them.
+struct Records {
+  std::vector<ShiftRow> shifts;
+  std::vector<StoryRow> stories;
 };
 
 // A player's model, and those of their sessions that are in memory, which include every live one.
@@ -69,9 +76,9 @@ class Player {
   bool has_stored_sessions() const { return has_stored_sessions_; }
 
   // The fold. Applies the next entry of `session`, under an edition no older than the last one
-  // used, and adds any change to a shift record to `shifts`. Returns where the session now is.
+  // used, and adds to `records`. Returns where the session now is.
   Session& Apply(Session& session, const Event& event, const Edition& edition, int64_t time_ms,
-                 std::vector<ShiftRow>& shifts);
+                 Records& records);
 
   // Starts loading what Apply will touch outside this object.
   void Prefetch() const {
@@ -79,6 +86,8 @@ class Player {
     if (!live_.empty()) live_.back().recent.Prefetch();
   }
 
+  // Null until the player's first plot point.
+  const PlayerStory* story() const { return story_.get(); }
   // Calls `read` with the model as it is under `edition`, changing nothing.
   void Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read);
   // A copy to try events on. Its one session has the key 0, and the scene of `session` if any.
@@ -111,6 +120,8 @@ class Player {
   };
 
   void Fold(Session& session, const Event& event, const Edition& edition, PlayerModel::News& news);
+  void FollowPlot(const Event& event, const Edition& edition, int64_t time_ms, Records& records);
+  void Transfer(Archive& archive);
   Session& Refile(Session& session, SessionStatus status);
   // Notes something for the tallies, until the next checkpoint.
   void Count(Tally kind, uint32_t symbol, uint8_t which);
@@ -129,6 +140,7 @@ class Player {
   bool returned_ = false;
   Standing tallied_;  // As of the last checkpoint.
   std::vector<Counted> counted_;
+  std::unique_ptr<PlayerStory> story_;
 };
 
 }  // namespace playvane

@@ -21,6 +21,7 @@ enum class Tally : uint8_t {
   kFavorite = 4,     // The symbol of a type.
   kDistraction = 5,  // The symbol of a distraction, and 0 for placed or 1 for taken.
   kUnmapped = 6,     // The symbol of a type.
+  kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
 };
 
 // Sums over a group's players, from which its estimates and their intervals follow.

@@ -133,7 +133,7 @@ std::optional<Choice> FollowScene(const Edition& edition, const Event& event, Sc
     scene.Use(event.distraction.symbol);
     return choice;
   }
-  if (event.kind != Event::Kind::kRejected) scene = edition.SceneAfter(event);
+  if (event.ends_scene()) scene = edition.SceneAfter(event);
   return std::nullopt;
 }
 

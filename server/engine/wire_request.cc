@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/game_service.pb.h"
+#include "server/engine/event_detail.h"
 #include "server/engine/ids.h"
 #include "server/engine/limits.h"
 
@@ -61,7 +62,8 @@ class EventParser {
   EventParser(const Edition& edition, Vocabulary& vocabulary, Event& event)
       : edition_(edition), vocabulary_(vocabulary), event_(event) {}
 
-  Fault Parse(pbf_reader message) {
+  Fault Parse(absl::string_view bytes) {
+    pbf_reader message(bytes.data(), bytes.size());
     while (message.next()) {
       switch (message.tag_and_type()) {
         case BytesField(v1::Event::kActionFieldNumber):
@@ -74,6 +76,11 @@ class EventParser {
           break;
         case BytesField(v1::Event::kEndFieldNumber):
           Choose(Event::Kind::kEnd);
+          message.skip();
+          break;
+        case BytesField(v1::Event::kPlotFieldNumber):
+          Choose(Event::Kind::kPlot);
+          has_detail_ = true;
           message.skip();
           break;
         case BytesField(kMalformedFieldNumber):
@@ -90,6 +97,7 @@ class EventParser {
     }
     if (!chosen_) return Fault::kNoKind;
     if (event_.kind == Event::Kind::kAction && event_.type.empty()) Note(Fault::kNoType);
+    if (has_detail_ && fault_ == Fault::kNone) ParseDetail(bytes);
     return fault_;
   }
 
@@ -142,6 +150,15 @@ class EventParser {
     }
   }
 
+  void ParseDetail(absl::string_view bytes) {
+    v1::Event detail;
+    Note(ReadDetail(bytes, detail));
+    if (fault_ != Fault::kNone) return;
+    event_.detail = CanonicalBytes(detail);
+    if (!detail.has_plot()) return;
+    event_.type = {.symbol = Resolve(NameKind::kPlotPoint, detail.plot().id()).symbol};
+  }
+
   Name Resolve(NameKind kind, absl::string_view text) {
     if (text.empty()) return {};
     uint32_t symbol = kind == NameKind::kType ? edition_.TypeSymbol(text) : 0;
@@ -161,6 +178,7 @@ class EventParser {
   Vocabulary& vocabulary_;
   Event& event_;
   bool chosen_ = false;
+  bool has_detail_ = false;
   Fault fault_ = Fault::kNone;
 };
 
@@ -201,7 +219,7 @@ Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary&
   Event event;
   Fault fault = Fault::kNone;
   try {
-    fault = EventParser(edition, vocabulary, event).Parse(pbf_reader(bytes.data(), bytes.size()));
+    fault = EventParser(edition, vocabulary, event).Parse(bytes);
   } catch (const protozero::exception&) {
     fault = Fault::kUnreadable;
   }

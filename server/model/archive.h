@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -83,6 +84,8 @@ class Archive {
   explicit Archive(ByteReader& in) : in_(&in) {}
 
   bool loading() const { return in_ != nullptr; }
+  // Whether a load has used every byte, which lets a later format add fields at the end.
+  bool exhausted() const { return loading() && in_->empty(); }
   // Marks loaded state as damaged unless `condition` holds.
   void Require(bool condition) {
     if (loading() && !condition) in_->Fail();
@@ -120,10 +123,19 @@ class Archive {
   }
 
   template <typename T>
+  void Field(std::unique_ptr<T>& field) {
+    bool present = field != nullptr;
+    Field(present);
+    if (loading()) field = present ? std::make_unique<T>() : nullptr;
+    if (present) Field(*field);
+  }
+
+  template <typename T>
   void List(T& list) {
     loading() ? list.resize(in_->Count()) : PutVarint(*out_, list.size());
     using Item = typename T::value_type;
-    if constexpr (std::floating_point<Item> || std::same_as<Item, uint8_t>) {
+    if constexpr (std::floating_point<Item> || std::same_as<Item, uint8_t> ||
+                  std::same_as<Item, char>) {
       Raw(list.data(), list.size() * sizeof(Item));
     } else {
       for (Item& item : list) Field(item);

@@ -1,5 +1,6 @@
 #include "server/ops/game_view.h"
 
+#include <cmath>
 #include <utility>
 
 #include "server/engine/answers.h"
@@ -49,6 +50,20 @@ std::string GameView::Text(uint32_t symbol) const {
 absl::StatusOr<std::string> GameView::RawId(Id id) const {
   PV_ASSIGN(const std::optional<NameRow> name, store.FindName(id));
   return name ? name->text : "";
+}
+
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> GameView::Commonest(
+    Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted) const {
+  PV_ASSIGN(const auto rows, store.Tallies(game.number(), static_cast<int>(kind), kEveryTally));
+  google::protobuf::RepeatedPtrField<v1::NameCount> names;
+  for (const TallyRow& row : rows) {
+    if (names.size() == most) break;
+    if (!wanted(row.a)) continue;
+    v1::NameCount& name = *names.Add();
+    name.set_name(Text(row.a));
+    name.set_count(std::llround(row.value));
+  }
+  return names;
 }
 
 v1::Group GameView::GroupOf(absl::string_view player_id) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <limits>
 #include <memory>
 #include <string>
 
@@ -13,6 +13,8 @@
 #include "storage/store.h"
 
 namespace playvane {
+
+inline constexpr int kEveryTally = std::numeric_limits<int>::max();
 
 // One game, for the length of one query.
 struct GameView {
@@ -27,6 +29,9 @@ struct GameView {
   std::string Text(uint32_t symbol) const;
   // The raw id of a player or session. Empty if it is not committed yet.
   absl::StatusOr<std::string> RawId(Id id) const;
+  // The `most` commonest of the symbols that a tally counts and `wanted` accepts.
+  absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> Commonest(
+      Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted) const;
   v1::Group GroupOf(absl::string_view player_id) const;
   v1::Shift Describe(const Listed<ShiftRow>& listed) const;
   absl::StatusOr<v1::PlayerEntry> Describe(const Listed<PlayerRow>& listed) const;

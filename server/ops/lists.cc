@@ -1,9 +1,8 @@
 // The paged lists of players, sessions and shifts, and the feed of changes to shifts.
-#include <google/protobuf/util/time_util.h>
-
 #include "server/engine/limits.h"
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
+#include "server/ops/paging.h"
 #include "server/ops/queries.h"
 #include "server/ops/tokens.h"
 #include "storage/try.h"
@@ -11,53 +10,7 @@
 namespace playvane {
 namespace {
 
-// Just below every row of the first whole millisecond at or after `time`.
-absl::StatusOr<Place> PlaceBefore(const google::protobuf::Timestamp& time) {
-  using google::protobuf::util::TimeUtil;
-  if (time.seconds() < TimeUtil::kTimestampMinSeconds ||
-      time.seconds() > TimeUtil::kTimestampMaxSeconds) {
-    return absl::InvalidArgumentError("since and until must lie in the years 1 to 9999");
-  }
-  return Place{time.seconds() * 1000 + (int64_t{time.nanos()} + 999'999) / 1'000'000, -1};
-}
-
 std::vector<int> IfSet(int value) { return value == 0 ? std::vector<int>() : std::vector{value}; }
-
-// Restricts `page` to the player that a filter names, if it names one.
-absl::Status FilterByPlayer(const GameView& view, const std::string& player_id, Page& page) {
-  if (player_id.empty()) return absl::OkStatus();
-  constexpr Id kNobody = MakeId(1, 0);
-  return view.Visit(player_id, nullptr, [&](const Partition::Found& found) {
-    page.player = found.player != nullptr ? found.player->id() : kNobody;
-  });
-}
-
-// Passes the rows of the page that `request` asks for to `add`, and returns the next page's token.
-template <typename Request, typename Row, typename Add>
-absl::StatusOr<std::string> FillPage(const GameView& view, const Request& request, Page page,
-                                     Store::Rows<Listed<Row>> (Store::*list)(const Page&),
-                                     Add add) {
-  page.game = view.game.number();
-  const Tokens tokens(Request::descriptor()->name() + (page.newest_first ? "-" : "+"), page.game);
-  PV_ASSIGN(const int size, PageSize(request.page_size()));
-  page.size = size + 1;  // One more row shows whether this page is the last.
-  if (request.has_since()) {
-    PV_ASSIGN(page.low, PlaceBefore(request.since()));
-  }
-  if (request.has_until()) {
-    PV_ASSIGN(page.high, PlaceBefore(request.until()));
-  }
-  if (!request.page_token().empty()) {
-    PV_ASSIGN(const Tokens::Numbers after, tokens.Read(request.page_token()));
-    (page.newest_first ? page.high : page.low) = Place{after[0], after[1]};
-  }
-  PV_ASSIGN(const std::vector<Listed<Row>> rows, (view.store.*list)(page));
-  for (int i = 0; i < std::ssize(rows); ++i) {
-    if (i == size) return tokens.Make({rows[i - 1].place.time_ms, rows[i - 1].place.id});
-    PV_TRY(add(rows[i]));
-  }
-  return "";
-}
 
 }  // namespace
 

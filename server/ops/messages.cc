@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "server/engine/event_detail.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -41,8 +42,10 @@ v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
       stored.set_lost(event.number);
       break;
     case Event::Kind::kExpiry:
+    case Event::Kind::kPlot:
       break;
   }
+  if (!event.detail.empty()) stored.mutable_event()->MergeFrom(DetailOf(event));
   if (event.play_time_ms) stored.mutable_event()->set_play_time_ms(*event.play_time_ms);
   if (event.client_time_ms) stored.mutable_event()->set_client_time_ms(*event.client_time_ms);
   return stored;
@@ -52,6 +55,14 @@ v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
 
 google::protobuf::Timestamp ToTimestamp(int64_t ms) {
   return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(ms);
+}
+
+v1::Interval IntervalOf(double value, double low, double high) {
+  v1::Interval interval;
+  interval.set_value(value);
+  interval.set_low(low);
+  interval.set_high(high);
+  return interval;
 }
 
 v1::Session ToMessage(const Listed<SessionRow>& listed) {

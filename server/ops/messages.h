@@ -12,6 +12,7 @@ namespace playvane {
 
 v1::Session ToMessage(const Listed<SessionRow>& listed);
 v1::Shift ToMessage(const Listed<ShiftRow>& listed);
+v1::Interval IntervalOf(double value, double low, double high);
 google::protobuf::Timestamp ToTimestamp(int64_t ms);
 
 // Adds a session's entries from `first_seq` up to `end_seq` to `events`, until it has added `most`

@@ -15,7 +15,6 @@
 namespace playvane {
 namespace {
 
-constexpr int kEveryTally = -1;
 constexpr double kNormal95 = 1.959964;
 
 Store::Rows<TallyRow> TalliesOf(Store& store, const Game& game, Tally kind,
@@ -60,14 +59,6 @@ absl::StatusOr<v1::Totals> TotalsOf(Store& store, const Game& game, const Groups
   totals.set_unmet(records[v1::SHIFT_KIND_UNMET][v1::OUTCOME_UNSPECIFIED]);
   totals.set_recovering(std::llround(open));
   return totals;
-}
-
-v1::Interval IntervalOf(double value, double low, double high) {
-  v1::Interval interval;
-  interval.set_value(value);
-  interval.set_low(low);
-  interval.set_high(high);
-  return interval;
 }
 
 // A ratio of two means over players, by the delta method. One player's sessions are alike, so
@@ -145,20 +136,6 @@ absl::Status AddDistractions(const GameView& view, v1::GetSummaryResponse& summa
   return absl::OkStatus();
 }
 
-absl::Status AddNames(const GameView& view, Tally kind, int most,
-                      google::protobuf::RepeatedPtrField<v1::NameCount>& names) {
-  PV_ASSIGN(const auto rows,
-            TalliesOf(view.store, view.game, kind, kind == Tally::kUnmapped ? kEveryTally : most));
-  for (const TallyRow& row : rows) {
-    if (names.size() == most) break;
-    if (kind == Tally::kUnmapped && view.edition->Names(row.a)) continue;
-    v1::NameCount& name = *names.Add();
-    name.set_name(view.Text(row.a));
-    name.set_count(std::llround(row.value));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<v1::ListGamesResponse> Queries::ListGames(const v1::ListGamesRequest& request) {
@@ -200,9 +177,11 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
     flow.set_to_type(view.Text(row.b));
     flow.set_count(std::llround(row.value));
   }
-  PV_TRY(AddNames(view, Tally::kLocation, 50, *summary.mutable_shift_locations()));
-  PV_TRY(AddNames(view, Tally::kFavorite, kEveryTally, *summary.mutable_favorites()));
-  PV_TRY(AddNames(view, Tally::kUnmapped, 50, *summary.mutable_unmapped_types()));
+  const auto any = [](uint32_t /*symbol*/) { return true; };
+  const auto unmapped = [&](uint32_t symbol) { return !view.edition->Names(symbol); };
+  PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(Tally::kLocation, 50, any));
+  PV_ASSIGN(*summary.mutable_favorites(), view.Commonest(Tally::kFavorite, kEveryTally, any));
+  PV_ASSIGN(*summary.mutable_unmapped_types(), view.Commonest(Tally::kUnmapped, 50, unmapped));
   PV_TRY(AddDistractions(view, summary));
   for (const Activity::Rejected& rejected : view.game.activity().rejections()) {
     v1::RejectedEvent& event = *summary.add_recent_rejections();

@@ -26,10 +26,10 @@ void TimelineBuilder::Apply(Session& session, const Event& event, const Edition&
   edition_ = &edition;
   const uint64_t seq = session.next_seq;
   const size_t distractions = session.scene.placed.size();
-  std::vector<ShiftRow> news;
+  Records news;
   const Session& after = player_.Apply(session, event, edition, time_ms, news);
 
-  for (const ShiftRow& row : news) NoteShift(row, shown);
+  for (const ShiftRow& row : news.shifts) NoteShift(row, shown);
   if (shown && open_) records_.try_emplace(open_->number, *open_);
   if (records_.size() > kTimelineShifts) records_.erase(records_.begin());
   if (!shown) return;

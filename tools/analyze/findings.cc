@@ -42,13 +42,13 @@ analysis::v1::Finding FindingOf(const ActionLog& log, const PlayerLog& player,
 void JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts) {
   const Edition& edition = model.edition();
   Player player = model.NewPlayer(index);
-  std::vector<ShiftRow> news;
+  Records news;
   Phase phase = Phase::kLearning;
   model.Play(index, player, [&](Session& session, const Event& event, int64_t time_ms) {
     verdicts.watched_actions += phase == Phase::kWatching && event.kind == Event::Kind::kAction;
     phase = player.Apply(session, event, edition, time_ms, news).phase;
   });
-  for (const ShiftRow& row : news) {
+  for (const ShiftRow& row : news.shifts) {
     if (row.kind != v1::SHIFT_KIND_SHIFT) continue;
     if (row.outcome == v1::OUTCOME_UNSPECIFIED) {
       analysis::v1::Finding& finding = *verdicts.alarms.Add() =

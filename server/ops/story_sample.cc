@@ -1,0 +1,52 @@
+#include "server/ops/story_sample.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+absl::StatusOr<FinishedStory> FinishedStory::Read(const CompiledStory& story, const StoryRow& row) {
+  FinishedStory finished{.player = row.player};
+  if (!finished.record.ParseFromString(row.data)) {
+    return absl::DataLossError("a stored story is damaged");
+  }
+  finished.features = story.Retell(finished.record.steps(), finished.record.features()).features();
+  return finished;
+}
+
+bool FinishedStory::managed() const {
+  return std::ranges::any_of(record.steps(),
+                             [](const auto& step) { return !step.manager_action().empty(); });
+}
+
+absl::StatusOr<std::vector<FinishedStory>> LatestStories(const GameView& view, Id player) {
+  PV_ASSIGN(const auto rows,
+            view.store.ListStories(
+                {.game = view.game.number(), .size = kSampledStories, .player = player}));
+  std::vector<FinishedStory> stories(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    PV_ASSIGN(stories[i], FinishedStory::Read(*view.edition->story(), rows[i].row));
+  }
+  return stories;
+}
+
+absl::StatusOr<std::vector<Taste>> TastesBehind(const GameView& view,
+                                                const std::vector<FinishedStory>& stories) {
+  constexpr size_t kPooledPlayers = 1'000;
+  absl::flat_hash_set<Id> seen;
+  std::vector<Taste> tastes;
+  for (const FinishedStory& story : stories) {
+    if (seen.size() == kPooledPlayers) break;
+    if (!seen.insert(story.player).second) continue;
+    PV_ASSIGN(const std::optional<PlayerRow> row, view.store.FindPlayer(story.player));
+    if (!row) continue;
+    PV_ASSIGN(const std::unique_ptr<Player> player, Player::Load(*row));
+    if (player->story() == nullptr) continue;
+    tastes.push_back(player->story()->TasteUnder(*view.edition->story()));
+  }
+  return tastes;
+}
+
+}  // namespace playvane

@@ -11,12 +11,18 @@
 #include "absl/strings/strip.h"
 #include "client/replay/csv_cell.h"
 #include "client/replay/printable.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "google/protobuf/util/json_util.h"
 #include "nlohmann/json.hpp"
 #include "playvane/v1/event.pb.h"
 #include "utf8cpp/utf8/core.h"
 
 namespace playvane {
 namespace {
+
+// Far deeper than any Event.
+constexpr int kMaxExportDepth = 32;
 
 // Reads a row's fields, and keeps the first fault. In CSV, numbers and lists come as text.
 class ExportFields {
@@ -63,32 +69,66 @@ class ExportFields {
     for (const nlohmann::json& item : list) into.Add(item.get<std::string>());
   }
 
+  void Message(const char* name, google::protobuf::Message& into) {
+    if (!Has(name)) return;
+    const auto parsed = google::protobuf::util::JsonStringToMessage(
+        row_[name].is_string() ? Text(name) : row_[name].dump(), &into);
+    if (!parsed.ok()) Fail(name, "cannot be read: " + Printable(std::string(parsed.message())));
+  }
+
  private:
   const nlohmann::json& row_;
   absl::Status status_;
 };
 
+// Rows that pulls repeat are found by their bytes, so a map's order must not vary.
+std::string DeterministicWire(const v1::Event& event) {
+  std::string wire;
+  {
+    google::protobuf::io::StringOutputStream bytes(&wire);
+    google::protobuf::io::CodedOutputStream out(&bytes);
+    out.SetSerializationDeterministic(true);
+    event.SerializeToCodedStream(&out);
+  }
+  return wire;
+}
+
+void SetExportedKind(const std::string& kind, ExportFields& fields, v1::Event& event) {
+  const google::protobuf::OneofDescriptor* kinds = v1::Event::descriptor()->FindOneofByName("kind");
+  const google::protobuf::FieldDescriptor* field = v1::Event::descriptor()->FindFieldByName(kind);
+  if (field == nullptr || field->containing_oneof() != kinds) {
+    std::string known;
+    for (int i = 0; i < kinds->field_count(); ++i)
+      absl::StrAppend(&known, kinds->field(i)->name(), ", ");
+    fields.Fail("kind", absl::StrCat(Quoted(kind), " is not ", known, "rejected or lost"));
+  } else if (event.kind_case() != v1::Event::KIND_NOT_SET && event.kind_case() != field->number()) {
+    fields.Fail("details", "are not those of the kind " + Quoted(kind));
+  } else if (event.kind_case() == v1::Event::KIND_NOT_SET) {
+    v1::Event::GetReflection()->MutableMessage(&event, field);
+  }
+}
+
 std::string ExportedWire(const std::string& kind, ExportFields& fields) {
   v1::Event event;
-  if (kind == "action") {
+  fields.Message("details", event);
+  SetExportedKind(kind, fields, event);
+  if (event.has_action()) {
     if (!fields.Has("type")) fields.Fail("type", "is empty");
     event.mutable_action()->set_type(fields.Text("type"));
     event.mutable_action()->set_distraction(fields.Text("distraction"));
     event.mutable_action()->set_location(fields.Text("location"));
-  } else if (kind == "scene") {
+  } else if (event.has_scene()) {
     event.mutable_scene()->set_location(fields.Text("location"));
     fields.List("available", *event.mutable_scene()->mutable_available());
     fields.List("placed", *event.mutable_scene()->mutable_placed());
-  } else if (kind == "end") {
-    event.mutable_end();
-  } else {
-    fields.Fail("kind", Quoted(kind) + " is not action, scene, end, rejected or lost");
+  } else if (event.has_plot() && event.plot().id().empty()) {
+    fields.Fail("details", "name no plot point");
   }
   if (fields.Has("play_time_ms")) event.set_play_time_ms(fields.Number<uint64_t>("play_time_ms"));
   if (fields.Has("client_time_ms")) {
     event.set_client_time_ms(fields.Number<int64_t>("client_time_ms"));
   }
-  return event.SerializeAsString();
+  return DeterministicWire(event);
 }
 
 absl::StatusOr<ExportedEvent> ParseExportRow(const nlohmann::json& row) {
@@ -124,8 +164,9 @@ std::optional<ExportedPlay> PlayIn(const ExportedEvent& event) {
 
 bool IsExportHeader(std::span<const std::string> cells) {
   return std::ranges::all_of(kEventFields, [&](const char* name) {
-    return std::ranges::any_of(
-        cells, [&](const std::string& cell) { return absl::EqualsIgnoreCase(cell, name); });
+    return std::string_view(name) == "details" ||
+           std::ranges::any_of(
+               cells, [&](const std::string& cell) { return absl::EqualsIgnoreCase(cell, name); });
   });
 }
 
@@ -156,9 +197,10 @@ absl::StatusOr<ExportedEvent> ParseExportCells(std::span<const std::string> head
 }
 
 absl::StatusOr<ExportedEvent> ParseExportLine(const std::string& line) {
-  // Deeper nesting than a list of names is dropped unread, as copying it would recurse.
+  // Deeper nesting is dropped unread, as copying it would recurse.
   const nlohmann::json row = nlohmann::json::parse(
-      line, [](int depth, auto /*event*/, auto& /*value*/) { return depth <= 2; }, false);
+      line, [](int depth, auto /*event*/, auto& /*value*/) { return depth <= kMaxExportDepth; },
+      false);
   if (!row.is_object()) return absl::InvalidArgumentError("it is not a JSON object");
   return ParseExportRow(row);
 }

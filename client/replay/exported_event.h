@@ -13,11 +13,12 @@
 
 namespace playvane {
 
-// In the order in which they are written.
-inline constexpr std::array kEventFields = {"player_id",    "session_id",     "group",     "seq",
-                                            "order",        "receive_time",   "kind",      "type",
-                                            "distraction",  "location",       "available", "placed",
-                                            "play_time_ms", "client_time_ms", "rejected",  "lost"};
+// In the order in which they are written. `details` is the Protobuf JSON of an Event, less what the
+// other fields hold. Older exports lack it.
+inline constexpr std::array kEventFields = {
+    "player_id",    "session_id",     "group",       "seq",      "order",     "receive_time",
+    "kind",         "type",           "distraction", "location", "available", "placed",
+    "play_time_ms", "client_time_ms", "rejected",    "lost",     "details"};
 
 // As the API's StoredEvent.
 struct ExportedEvent {
@@ -43,7 +44,7 @@ struct ExportedPlay {
 // Nothing if the event is neither.
 std::optional<ExportedPlay> PlayIn(const ExportedEvent& event);
 
-// Whether a CSV record names every field, in any order.
+// Whether a CSV record names every field, with or without `details`, in any order.
 bool IsExportHeader(std::span<const std::string> cells);
 // Whether a file that starts with `text` is an export in JSON Lines.
 bool StartsExportLines(std::string_view text);

@@ -146,10 +146,19 @@ absl::Status ReadCsv(std::string_view first, const LogInput& input, LogColumns& 
   const bool is_export = IsExportHeader(header->cells);
   CsvFields fields(header->cells, columns);
   bool sampling = !is_export;
+  // Exports that were joined end to end can come from versions with different columns.
+  std::vector<std::string> export_header = header->cells;
   const auto on_record = [&](std::span<const std::string> cells, uint64_t line) {
-    if (line == header->line || RepeatsHeader(cells, header->cells)) return;
+    if (line == header->line || RepeatsHeader(cells, header->cells)) {
+      export_header = header->cells;
+      return;
+    }
     if (is_export) {
-      rows.AddExported(line, ParseExportCells(header->cells, cells));
+      if (IsExportHeader(cells)) {
+        export_header.assign(cells.begin(), cells.end());
+      } else {
+        rows.AddExported(line, ParseExportCells(export_header, cells));
+      }
       return;
     }
     LogRow row;

@@ -14,6 +14,7 @@
 #include "client/replay/ops_caller.h"
 #include "client/sdk/client.h"
 #include "gmock/gmock.h"
+#include "google/protobuf/text_format.h"
 #include "playvane/v1/ops_service.pb.h"
 #include "tests/harness/child_process.h"
 #include "tests/harness/test_server.h"
@@ -164,6 +165,33 @@ TEST_F(ConsoleTest, NightlyPullsReplayIntoTheSameEventsAndModels) {
   }
 }
 
+TEST_F(ConsoleTest, PlotEventsAreExportedWholeAndReadBack) {
+  const std::string story = R"(story { plot_points { id: '=a' } plot_points { id: 'b' ending: true }
+      own_features: ['x', 'y'] weights { key: 'x' value: 1 } weights { key: 'y' value: 1 } })";
+  Define("g", story);
+  v1::Event plot;
+  ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(
+      R"(play_time_ms: 4 plot { id: '=a' manager_action: 'say "\n' restart: true
+           features { key: 'y' value: 0.30000000000000004 } features { key: 'x' value: 0 }
+           alternatives { id: 'b' features { key: 'x' value: 1 } } })",
+      &plot));
+  Send("p", "s", Turns("talk", 2));
+  Send("p", "s", {plot});
+  Checkpoint();
+  for (const std::string format : {"csv", "jsonl"}) {
+    const std::string rows = Out({"export", "events", "--game", "g", "--format", format});
+    const std::string twice = files_.Write(format, rows + rows);
+    Define(format, story);
+    EXPECT_THAT(Out({"replay", twice, "--game", format}), HasSubstr(" 5 accepted"));
+    EXPECT_EQ(Held(format, "p", "s"), Held("g", "p", "s"));
+    const ProcessResult analyzed = RunPlayvane({"analyze", twice});
+    EXPECT_EQ(analyzed.exit_code, 0) << analyzed.err;
+  }
+  EXPECT_THAT(files_.Read("jsonl"),
+              AllOf(HasSubstr(R"("kind":"plot")"), HasSubstr(R"("details":null)"),
+                    HasSubstr(R"("features":{"x":0,"y":0.30000000000000004},"id":"=a")")));
+}
+
 TEST_F(ConsoleTest, AFailedPullMovesNoCursorAndReplacesNoFile) {
   Define("g");
   Play("p");
@@ -278,6 +306,37 @@ TEST(ExportedLogTest, ReadsAnExportThatAWarehouseSavedAgain) {
   ASSERT_TRUE(log.ok()) << log.status();
   EXPECT_EQ(log->exported.at(0).seq, 10);
   EXPECT_THAT(log->types, testing::ElementsAre("talk"));
+}
+
+TEST(ExportedLogTest, ReadsExportsWithAndWithoutDetailsJoinedInEitherOrder) {
+  const std::string header =
+      "player_id,session_id,group,seq,order,receive_time,kind,type,distraction,location,available,"
+      "placed,play_time_ms,client_time_ms,rejected,lost";
+  const std::string older = header + "\np,s,,1,0,,action,talk,,,,,,,,\n";
+  const std::string newer = header + ",details\n" +
+                            R"(p,s,,2,1,,plot,,,,,,,,,,"{""plot"":{""id"":""a""}}")"
+                            "\n";
+  for (const std::string& text : {older + newer + older, newer + older + newer}) {
+    std::istringstream input(text);
+    const absl::StatusOr<ActionLog> log = ReadActionLog(input, {});
+    ASSERT_TRUE(log.ok()) << log.status();
+    EXPECT_THAT(log->bad_row_examples, testing::IsEmpty());
+    ASSERT_EQ(log->exported.size(), 2);
+    v1::Event event;
+    ASSERT_TRUE(event.ParseFromString(log->exported[1].wire));
+    EXPECT_EQ(event.plot().id(), "a");
+  }
+}
+
+TEST(ExportedLogTest, RefusesDetailsThatItCannotKeepWhole) {
+  const auto fault = [](const std::string& rest) {
+    const std::string row = R"({"player_id":"p","session_id":"s","seq":1,"order":0,)" + rest + "}";
+    return std::string(ParseExportLine(row).status().message());
+  };
+  EXPECT_THAT(fault(R"("kind":"plot")"), HasSubstr("name no plot point"));
+  EXPECT_THAT(fault(R"("kind":"play_time_ms")"), HasSubstr("plot, "));
+  EXPECT_THAT(fault(R"("kind":"end","details":{"plot":{"id":"a"}})"), HasSubstr("not those of"));
+  EXPECT_THAT(fault(R"("kind":"plot","details":{"plot":{"id":"a","mood":1}})"), HasSubstr("mood"));
 }
 
 TEST(ExportedLogTest, AnyTextSurvivesACellAndIsNoFormula) {

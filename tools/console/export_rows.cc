@@ -2,10 +2,12 @@
 
 #include <array>
 #include <map>
+#include <stdexcept>
 
 #include "absl/strings/str_join.h"
 #include "client/replay/csv_cell.h"
 #include "client/replay/exported_event.h"
+#include "google/protobuf/util/json_util.h"
 #include "nlohmann/json.hpp"
 #include "tools/console/words.h"
 
@@ -36,10 +38,44 @@ Field SharesField(const google::protobuf::Map<std::string, double>& shares) {
   return std::map<std::string, double>(shares.begin(), shares.end());
 }
 
-const char* KindOf(const v1::StoredEvent& stored) {
+// Null for a kind that is newer than this program.
+const google::protobuf::FieldDescriptor* KindField(const v1::Event& event) {
+  return v1::Event::descriptor()->FindFieldByNumber(event.kind_case());
+}
+
+std::string KindOf(const v1::StoredEvent& stored) {
   if (!stored.has_event()) return stored.has_lost() ? "lost" : "rejected";
-  if (stored.event().has_action()) return "action";
-  return stored.event().has_scene() ? "scene" : "end";
+  const google::protobuf::FieldDescriptor* kind = KindField(stored.event());
+  return kind == nullptr ? "unknown" : kind->name();
+}
+
+// Whatever has no column of its own, or null.
+Field DetailsField(v1::Event event) {
+  event.clear_play_time_ms();
+  event.clear_client_time_ms();
+  if (event.has_action()) {
+    event.mutable_action()->clear_type();
+    event.mutable_action()->clear_distraction();
+    event.mutable_action()->clear_location();
+  } else if (event.has_scene()) {
+    event.mutable_scene()->clear_location();
+    event.mutable_scene()->clear_available();
+    event.mutable_scene()->clear_placed();
+  }
+  const google::protobuf::FieldDescriptor* kind = KindField(event);
+  if (kind != nullptr && v1::Event::GetReflection()->GetMessage(event, kind).ByteSizeLong() == 0) {
+    event.clear_kind();
+  }
+  if (event.ByteSizeLong() == 0) return {};
+
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  std::string text;
+  const auto printed = google::protobuf::util::MessageToJsonString(event, &text, options);
+  // A message that was parsed can be printed, so this is a bug and not bad input.
+  if (!printed.ok()) throw std::logic_error(printed.ToString());
+  // Sorts the keys, so that an event is the same text in every export.
+  return nlohmann::json::parse(text);
 }
 
 std::array<Field, kEventFields.size()> EventFields(const v1::ExportedRun& run,
@@ -62,7 +98,8 @@ std::array<Field, kEventFields.size()> EventFields(const v1::ExportedRun& run,
           FieldIf(event.has_play_time_ms(), event.play_time_ms()),
           FieldIf(event.has_client_time_ms(), event.client_time_ms()),
           FieldIf(stored.has_rejected(), stored.rejected()),
-          FieldIf(stored.has_lost(), stored.lost())};
+          FieldIf(stored.has_lost(), stored.lost()),
+          DetailsField(event)};
 }
 
 std::array<Field, kShiftFields.size()> ShiftFields(const v1::Shift& shift) {

@@ -13,9 +13,11 @@ constexpr int kRotatedPerRoom = 2;
 }  // namespace
 
 Adventure::Adventure(const Content& content, ServiceLink& link, bool study)
-    : content_(content), link_(link), study_(study), steps_done_(content.quests.size()) {
+    : content_(content), link_(link), study_(study), plotline_(content, link, !study) {
   Enter(content.rooms.front());
   Listen();
+  // No first step can be caused, so there is nothing to tell.
+  plotline_.Steer();
 }
 
 std::string Adventure::Act(const Command& command) {
@@ -40,7 +42,7 @@ std::string Adventure::Act(const Command& command) {
       return command.text;
   }
   Listen();
-  return story;
+  return story + plotline_.Steer();
 }
 
 int Adventure::visits(const Room& room) const {
@@ -101,23 +103,9 @@ const Thing* Adventure::Deal(const std::string& style) {
 std::string Adventure::Use(size_t place) {
   const Thing& thing = *in_view_[place];
   TakeTurn(thing.style, placed_.contains(thing.id) ? thing.id : "");
-  std::string story = thing.result;
-  if (!thing.id.empty()) {
-    std::erase(in_view_, &thing);
-    return story;
-  }
-  for (size_t i = 0; i < content_.quests.size(); ++i) {
-    const Quest& quest = content_.quests[i];
-    size_t& done = steps_done_[i];
-    if (done == quest.steps.size()) continue;
-    const QuestStep& step = quest.steps[done];
-    if (step.room != room_->id || step.thing != thing.name) continue;
-    ++done;
-    absl::StrAppend(&story, " ", step.result, "\n* ", quest.name,
-                    done == quest.steps.size() ? " is complete. " + quest.ending
-                                               : ": " + quest.steps[done].hint);
-  }
-  return story;
+  if (thing.id.empty()) return thing.result + plotline_.Use(*room_, thing);
+  std::erase(in_view_, &thing);
+  return thing.result;
 }
 
 void Adventure::TakeTurn(const std::string& type, const std::string& distraction) {

@@ -9,6 +9,7 @@
 
 #include "client/adventure/content.h"
 #include "client/adventure/parser.h"
+#include "client/adventure/plotline.h"
 #include "client/adventure/service_link.h"
 
 namespace playvane::adventure {
@@ -30,7 +31,8 @@ struct Turn {
 class Adventure {
  public:
   // Enters the first room. `content` and `link` must outlive the adventure. A `study` has
-  // distractions from kStudyDistractionTurn on, and does not adapt its content.
+  // distractions from kStudyDistractionTurn on, and neither adapts its content nor has its story
+  // managed.
   Adventure(const Content& content, ServiceLink& link, bool study = false);
 
   // Carries out kGo, kUse or kAttempt, and says what happened. Other commands give their text.
@@ -43,7 +45,7 @@ class Adventure {
   const std::vector<Turn>& turns() const { return turns_; }
   int turn() const { return static_cast<int>(turns_.size()); }
   int visits(const Room& room) const;
-  size_t steps_done(size_t quest) const { return steps_done_[quest]; }
+  const Plotline& plotline() const { return plotline_; }
   // The recovered favourite, which every room now offers. Empty until a recovery has ended.
   const std::string& adapted_to() const { return adapted_to_; }
   // How many rooms of a study had their distractions from the game and not from the service.
@@ -61,13 +63,13 @@ class Adventure {
   const Content& content_;
   ServiceLink& link_;
   const bool study_;
+  Plotline plotline_;
 
   const Room* room_ = nullptr;
   std::vector<const Thing*> in_view_;
   // The ids of those in view that are distractions.
   std::set<std::string> placed_;
   std::map<std::string, int> visits_;
-  std::vector<size_t> steps_done_;
   std::vector<Turn> turns_;
 
   std::map<std::string, size_t> dealt_;

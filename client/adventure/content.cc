@@ -1,6 +1,7 @@
 #include "client/adventure/content.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -41,11 +42,21 @@ Room ReadRoom(const Json& json, const std::string& region) {
   return room;
 }
 
+QuestStep ReadStep(const Json& json) {
+  return {.id = json.at("id"),
+          .room = json.at("room"),
+          .thing = json.at("thing"),
+          .hint = json.at("hint"),
+          .result = json.at("result"),
+          .cause = json.value("cause", ""),
+          .thought = json.at("thought"),
+          .motivated_by = json.value("motivated_by", Names()),
+          .objects = json.value("objects", Names())};
+}
+
 Quest ReadQuest(const Json& json) {
   Quest quest{.name = json.at("name"), .intro = json.at("intro"), .ending = json.at("ending")};
-  for (const Json& step : json.at("steps")) {
-    quest.steps.push_back({step.at("room"), step.at("thing"), step.at("hint"), step.at("result")});
-  }
+  for (const Json& step : json.at("steps")) quest.steps.push_back(ReadStep(step));
   return quest;
 }
 
@@ -61,6 +72,7 @@ Content ReadContent(const Json& world, const Json& distractions) {
     }
   }
   for (const Json& quest : world.at("quests")) content.quests.push_back(ReadQuest(quest));
+  for (const Json& ending : world.at("endings")) content.endings.push_back(ReadStep(ending));
   for (const Json& thing : distractions.at("distractions")) {
     content.distractions.push_back(ReadThing(thing));
   }
@@ -87,6 +99,18 @@ std::string FindFault(const Content& content) {
   for (const Thing& thing : things) {
     if (!StyleIndex(thing.style)) return absl::StrCat(thing.name, " has an unknown style");
   }
+  std::vector<QuestStep> steps = content.endings;
+  for (const Quest& quest : content.quests) {
+    if (quest.steps.empty()) return absl::StrCat(quest.name, " has no steps");
+    if (!quest.steps.front().cause.empty()) return absl::StrCat(quest.name, " starts with a cause");
+    steps.insert(steps.end(), quest.steps.begin(), quest.steps.end());
+  }
+  for (const QuestStep& step : steps) {
+    const Room* room = content.FindRoom(step.room);
+    if (room == nullptr || std::ranges::count(room->things, step.thing, &Thing::name) == 0) {
+      return absl::StrCat("the step ", step.id, " needs a ", step.thing, " in ", step.room);
+    }
+  }
   return "";
 }
 
@@ -105,6 +129,26 @@ const Room* Content::Beyond(const Room& room, std::string_view exit) const {
     if (exit == direction.name) return RoomAt(room.x + direction.dx, room.y + direction.dy);
   }
   return nullptr;
+}
+
+const Room* Content::FindRoom(std::string_view id) const {
+  const auto found = std::ranges::find(rooms, id, &Room::id);
+  return found == rooms.end() ? nullptr : &*found;
+}
+
+std::string Content::WayTo(const Room& from, std::string_view goal) const {
+  std::vector<const Room*> reached = {&from};
+  std::map<const Room*, std::string> first_exit = {{&from, ""}};
+  for (size_t i = 0; i < reached.size(); ++i) {
+    const Room* room = reached[i];
+    if (room->id == goal) return first_exit[room];
+    for (const std::string& exit : room->exits) {
+      const Room* next = Beyond(*room, exit);
+      if (first_exit.emplace(next, i == 0 ? exit : first_exit[room]).second)
+        reached.push_back(next);
+    }
+  }
+  return "";
 }
 
 const Thing* Content::FindDistraction(std::string_view id) const {

@@ -55,11 +55,19 @@ struct Room {
   std::vector<Thing> things;
 };
 
+// A plot point, which happens when the player uses `thing` in `room`.
 struct QuestStep {
+  std::string id;
   std::string room;
   std::string thing;
   std::string hint;
   std::string result;
+  // How it comes to the player if the drama manager causes it. Empty if it cannot be caused.
+  std::string cause;
+  // As in the API's PlotPoint.
+  std::string thought;
+  std::vector<std::string> motivated_by;
+  std::vector<std::string> objects;
 };
 
 struct Quest {
@@ -77,18 +85,26 @@ struct Content {
   // Play starts in the first.
   std::vector<Room> rooms;
   std::vector<Quest> quests;
+  // Once every quest is complete, the player chooses one.
+  std::vector<QuestStep> endings;
   std::vector<Thing> distractions;
 
   // Each gives null if there is none.
   const Room* RoomAt(int x, int y) const;
   const Room* Beyond(const Room& room, std::string_view exit) const;
+  const Room* FindRoom(std::string_view id) const;
   const Thing* FindDistraction(std::string_view id) const;
+
+  // The exit that starts a shortest way to the room `goal`. Empty if there is none, or `from` is
+  // it.
+  std::string WayTo(const Room& from, std::string_view goal) const;
 };
 
 // The place of `style` in kStyles.
 std::optional<int> StyleIndex(std::string_view style);
 
-// InvalidArgument, naming the cause, for a missing field, an unknown style or a one-way exit.
+// InvalidArgument, naming the cause, for a missing field, an unknown style, a one-way exit, or a
+// step whose thing is not in its room.
 absl::StatusOr<Content> ParseContent(std::string_view world, std::string_view distractions);
 
 // The two files that are compiled in.

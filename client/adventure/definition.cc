@@ -17,6 +17,52 @@ constexpr int kCoolDown = 5;
 // The study wants a recovery within five turns of the switch. This is the server's limit.
 constexpr double kStudyAlarmsPerThousand = 100;
 
+// A rumour is easily taken for part of the world. A character who seeks the player out is not.
+constexpr double kHintManipulativity = 0.2;
+constexpr double kCauseManipulativity = 0.7;
+
+// Adds the step, and the manager actions that the game can carry out for it.
+v1::PlotPoint& AddPlotPoint(const Content& content, const QuestStep& step, v1::Story& story) {
+  const auto add_action = [&](const char* prefix, v1::ManagerActionKind kind,
+                              double manipulativity) {
+    v1::ManagerAction& action = *story.add_manager_actions();
+    action.set_id(prefix + step.id);
+    action.set_kind(kind);
+    action.set_plot_point(step.id);
+    action.set_manipulativity(manipulativity);
+  };
+  add_action("hint-", v1::MANAGER_ACTION_KIND_HINT, kHintManipulativity);
+  if (!step.cause.empty())
+    add_action("cause-", v1::MANAGER_ACTION_KIND_CAUSE, kCauseManipulativity);
+
+  v1::PlotPoint& point = *story.add_plot_points();
+  point.set_id(step.id);
+  // Hardly any two steps share a room, so the region is what tells a story that stays put.
+  point.set_location(content.FindRoom(step.room)->region);
+  point.set_thought(step.thought);
+  point.add_characters(step.thing);
+  point.mutable_motivated_by()->Add(step.motivated_by.begin(), step.motivated_by.end());
+  point.mutable_objects()->Add(step.objects.begin(), step.objects.end());
+  return point;
+}
+
+v1::Story DefineStory(const Content& content) {
+  v1::Story story;
+  for (const Quest& quest : content.quests) {
+    for (size_t i = 0; i < quest.steps.size(); ++i) {
+      v1::PlotPoint& point = AddPlotPoint(content, quest.steps[i], story);
+      point.set_subplot(quest.name);
+      if (i > 0) point.add_after_all(quest.steps[i - 1].id);
+    }
+  }
+  for (const QuestStep& ending : content.endings) {
+    v1::PlotPoint& point = AddPlotPoint(content, ending, story);
+    point.set_ending(true);
+    for (const Quest& quest : content.quests) point.add_after_all(quest.steps.back().id);
+  }
+  return story;
+}
+
 }  // namespace
 
 std::string GameId(bool study) { return study ? "adventure-study" : "adventure"; }
@@ -32,6 +78,7 @@ absl::Status PutDefinition(const Content& content, bool study, const std::string
     distraction.set_id(thing.id);
     distraction.set_type(thing.style);
   }
+  *game.mutable_story() = DefineStory(content);
   game.mutable_detector()->set_false_alarms_per_thousand(study ? kStudyAlarmsPerThousand
                                                                : kPlayAlarmsPerThousand);
   game.mutable_bandit()->set_cool_down(kCoolDown);

@@ -15,11 +15,13 @@ std::string Outcome(Adventure& game, const Command& command, bool study) {
   const Room* room = &game.room();
   const size_t things = game.in_view().size();
   const std::string belief = BeliefLine(game);
+  const std::string hints = HintsScreen(game);
   const std::string adapted_to = game.adapted_to();
   const std::string story = game.Act(command);
 
   const bool moved = room != &game.room();
   std::string out = moved ? RoomScreen(game) : Wrapped(story);
+  if (!moved && hints != HintsScreen(game)) out += HintsScreen(game);
   if (!moved && things != game.in_view().size()) out += ChoicesScreen(game);
   // The study's players were not told of the model.
   if (study) return out;

@@ -62,7 +62,19 @@ std::string RoomScreen(const Adventure& game) {
   std::string text = room.text;
   for (const Thing* thing : game.in_view()) absl::StrAppend(&text, " ", thing->text);
   return absl::StrCat("== ", room.name, ", ", room.region, " ==\n", Wrapped(text),
-                      ChoicesScreen(game));
+                      HintsScreen(game), ChoicesScreen(game));
+}
+
+std::string HintsScreen(const Adventure& game) {
+  std::string out;
+  for (const QuestStep* step : game.plotline().Open()) {
+    if (!game.plotline().hinted(*step)) continue;
+    const std::string way = game.content().WayTo(game.room(), step->room);
+    out += Wrapped(way.empty() ? absl::StrCat("* The ", step->thing, " catches your eye.")
+                               : absl::StrCat("* Rumour has it that the way to the ", step->thing,
+                                              " is ", way, "."));
+  }
+  return out;
 }
 
 std::string ChoicesScreen(const Adventure& game) {
@@ -96,10 +108,13 @@ std::string QuestScreen(const Adventure& game) {
   std::string out;
   for (size_t i = 0; i < game.content().quests.size(); ++i) {
     const Quest& quest = game.content().quests[i];
-    const size_t done = game.steps_done(i);
+    const size_t done = game.plotline().steps_done(i);
     out += Wrapped(absl::StrCat(
         "* ", quest.name, " (", done, " of ", quest.steps.size(), "). ",
         done == quest.steps.size() ? quest.ending : quest.intro + " " + quest.steps[done].hint));
+  }
+  if (game.plotline().QuestsComplete()) {
+    for (const QuestStep* ending : game.plotline().Open()) out += Wrapped("* " + ending->hint);
   }
   return out;
 }

@@ -11,6 +11,8 @@ namespace playvane::adventure {
 std::string Wrapped(const std::string& text);
 
 std::string RoomScreen(const Adventure& game);
+// The way to each open step that the drama manager has hinted at.
+std::string HintsScreen(const Adventure& game);
 // The numbered things in view, and the exits.
 std::string ChoicesScreen(const Adventure& game);
 std::string MapScreen(const Adventure& game);

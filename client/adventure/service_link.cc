@@ -25,6 +25,14 @@ sdk::Decision ServiceLink::Decide(const sdk::Scene& scene) {
   return updates.decisions.front();
 }
 
+sdk::StoryDecision ServiceLink::ManageStory(bool restart) {
+  if (!online_) return {};
+  client_.ManageStory(session_, restart);
+  sdk::Updates updates;
+  while (updates.story_decisions.empty()) updates = client_.Poll(kPollWait);
+  return updates.story_decisions.front();
+}
+
 void ServiceLink::Refresh() {
   if (!asking_) client_.GetPlayer(session_.player_id());
   asking_ = true;

@@ -21,6 +21,9 @@ class ServiceLink {
 
   // Places nothing while offline.
   sdk::Decision Decide(const sdk::Scene& scene);
+  // Does nothing while offline.
+  sdk::StoryDecision ManageStory(bool restart);
+  void Track(const sdk::Plot& plot) { client_.TrackPlot(session_, plot); }
   void Track(const sdk::Scene& scene) { client_.TrackScene(session_, scene); }
   void Track(const sdk::Action& action) { client_.TrackAction(session_, action); }
   // Brings belief() up to date with what was tracked.

@@ -7,9 +7,12 @@
 
 #include "client/adventure/definition.h"
 #include "client/adventure/play.h"
+#include "client/adventure/screens.h"
 #include "client/adventure/typist.h"
+#include "client/replay/ops_caller.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "playvane/v1/game_service.pb.h"
 #include "tests/harness/child_process.h"
 #include "tests/harness/test_server.h"
 
@@ -140,6 +143,86 @@ TEST(AdventurePlay, BothQuestsCanBeCompletedWithTheServerDown) {
     EXPECT_THAT(screen, HasSubstr(quest.name + " is complete"));
   }
   EXPECT_THAT(sitting.Type("map\nhelp\n"), HasSubstr("no answer from the server"));
+}
+
+// The story so far as the server has it.
+v1::ManageStoryResponse StoryOnServer(const TestServer& server, Sitting& sitting,
+                                      const std::string& player, bool study = false) {
+  EXPECT_TRUE(sitting.client.Flush(std::chrono::seconds(60)));
+  v1::ManageStoryRequest request;
+  request.set_game(GameId(study));
+  request.set_player_id(player);
+  v1::ManageStoryResponse response;
+  OpsCaller ops(server.grpc_address(), std::chrono::seconds(60));
+  EXPECT_EQ(ops.Finish(ops.Start("GameService", "ManageStory", request), response),
+            absl::OkStatus());
+  return response;
+}
+
+std::string TakeStep(Sitting& sitting, const QuestStep& step) {
+  return sitting.Type(Routes(sitting.game.room()).at(step.room) + step.thing + "\n");
+}
+
+TEST(AdventureStory, CarriesOutAndReportsWhatTheManagerAsks) {
+  TestServer server;
+  std::map<std::string, int> carried_out;
+  for (int number = 0; number < 12; ++number) {
+    const std::string player = std::to_string(number);
+    Sitting sitting(server, player);
+    ASSERT_TRUE(sitting.defined.ok()) << sitting.defined;
+    const Plotline& plotline = sitting.game.plotline();
+    std::string screens;
+    for (int turn = number; !plotline.QuestsComplete(); ++turn) {
+      const QuestStep& step = *plotline.Open()[turn % plotline.Open().size()];
+      EXPECT_EQ(HintsScreen(sitting.game).find(step.thing) != std::string::npos,
+                plotline.hinted(step));
+      screens += TakeStep(sitting, step);
+    }
+    const v1::ManageStoryResponse story = StoryOnServer(server, sitting, player);
+    ASSERT_EQ(story.steps_size(), 10);
+    EXPECT_THAT(story.open(), testing::UnorderedElementsAre("stayed", "moved-on"));
+    for (const Quest& quest : World().quests) {
+      for (const QuestStep& step : quest.steps) {
+        const auto reported = [&](const std::string& kind) {
+          const bool found = std::ranges::count(story.steps(), kind + "-" + step.id,
+                                                &v1::StoryStep::manager_action) > 0;
+          carried_out[kind] += found;
+          return found;
+        };
+        EXPECT_EQ(reported("hint"), plotline.hinted(step)) << step.id;
+        EXPECT_EQ(reported("cause"), !step.cause.empty() && screens.find(step.cause.substr(
+                                                                0, 30)) != std::string::npos)
+            << step.id;
+      }
+    }
+    EXPECT_THAT(TakeStep(sitting, World().endings[number % 2]), HasSubstr("The story is over"));
+    EXPECT_EQ(StoryOnServer(server, sitting, player).steps_size(), 0);
+  }
+  EXPECT_GT(carried_out["hint"], 0);
+  EXPECT_GT(carried_out["cause"], 0);
+}
+
+TEST(AdventureStory, ANewSittingRestartsItAndAStudyIsNotManaged) {
+  TestServer server;
+  for (const Quest& quest : World().quests) {
+    Sitting sitting(server, "p", true);
+    TakeStep(sitting, quest.steps[0]);
+    const v1::ManageStoryResponse story = StoryOnServer(server, sitting, "p", true);
+    ASSERT_EQ(story.steps_size(), 1);
+    EXPECT_EQ(story.steps(0).plot_point(), quest.steps[0].id);
+    EXPECT_EQ(story.steps(0).manager_action(), "");
+  }
+}
+
+TEST(AdventureStory, AHintLeadsByAShortestWay) {
+  for (const auto& [goal, route] : Routes(World().rooms.front())) {
+    const Room* room = &World().rooms.front();
+    for (auto moves = std::ranges::count(route, '\n'); moves > 0; --moves) {
+      room = World().Beyond(*room, World().WayTo(*room, goal));
+      ASSERT_NE(room, nullptr);
+    }
+    EXPECT_EQ(room->id, goal);
+  }
 }
 
 TEST(AdventurePlay, CatchesUpAfterAnOutage) {

@@ -1,7 +1,8 @@
 find_package(ZLIB REQUIRED)
 playvane_test(log SOURCES log_test.cc log_formats_test.cc
   DEPS playvane_replay playvane_process ZLIB::ZLIB)
-playvane_test(sdk SOURCES sdk_test.cc spool_test.cc replay_test.cc load_test.cc lossy_proxy.cc
+playvane_test(sdk SOURCES sdk_test.cc sdk_story_test.cc spool_test.cc replay_test.cc load_test.cc
+                          lossy_proxy.cc
   DEPS playvane_harness playvane_replay gRPC::grpc++)
 playvane_test(console SOURCES console_test.cc DEPS playvane_harness playvane_replay)
 

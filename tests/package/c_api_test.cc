@@ -6,6 +6,7 @@
 #include "gmock/gmock.h"
 #include "playvane/v1/game_service.pb.h"
 #include "tests/harness/server_process.h"
+#include "tools/process/temp_dir.h"
 
 namespace playvane {
 namespace {
@@ -58,6 +59,54 @@ TEST(CApiTest, WorksInAHostThatUsesTheSameMessages) {
   ASSERT_TRUE(playvane_get_stats(client.get(), &stats));
   EXPECT_EQ(stats.dropped, 1);
 }
+
+TEST(CApiTest, ReportsAndManagesAStory) {
+  const ServerProcess server;
+  const TempDir files;
+  const std::string& address = server.grpc_address();
+  const std::string game = files.Write("game.txtpb", R"(id: "g" action_types: ["a", "b"] story {
+      plot_points { id: "arrive" } plot_points { id: "stay" after_all: "arrive" ending: true }
+      plot_points { id: "leave" after_all: "arrive" ending: true }
+      own_features: "tension"
+      weights { key: "tension" value: 0 } weights { key: "manipulativity" value: 1 }
+      manager_actions { id: "push" kind: MANAGER_ACTION_KIND_CAUSE plot_point: "stay"
+                        manipulativity: 1 } })");
+  ASSERT_EQ(RunPlayvane({"game", "put", game, "--server", address}).exit_code, 0);
+  const playvane_options options = {
+      .server = address.c_str(), .game = "g", .answer_timeout_ms = 60'000};
+  const CClient client(playvane_client_new(&options), playvane_client_free);
+  const playvane_feature tension = {"tension", 0.5};
+  const playvane_plot plot = {.id = "arrive", .features = {&tension, 1}};
+  int actions = 0;
+  for (int player = 0; player < 20; ++player) {
+    const CSession session(playvane_session_new(client.get(), std::to_string(player).c_str(), "s"),
+                           playvane_session_free);
+    ASSERT_TRUE(playvane_track_plot(client.get(), session.get(), &plot));
+    const uint64_t request = playvane_manage_story(client.get(), session.get(), false);
+    const CUpdates answer(playvane_poll(client.get(), 60'000), playvane_updates_free);
+    ASSERT_EQ(answer->story_decision_count, 1);
+    const playvane_story_decision& decision = answer->story_decisions[0];
+    EXPECT_EQ(decision.request, request);
+    EXPECT_THAT(
+        std::vector<std::string>(decision.open.items, decision.open.items + decision.open.count),
+        testing::UnorderedElementsAre("stay", "leave"))
+        << decision.error;
+    EXPECT_EQ(decision.would_act, nullptr);
+    if (decision.action == nullptr) continue;
+    ++actions;
+    EXPECT_STREQ(decision.action->id, "push");
+    EXPECT_EQ(decision.action->kind, PLAYVANE_MANAGER_ACTION_CAUSE);
+  }
+  EXPECT_GT(actions, 0);
+
+  const CSession session(playvane_session_new(client.get(), "p", "s"), playvane_session_free);
+  const playvane_plot broken = {.id = "arrive", .alternative_count = 1};
+  EXPECT_FALSE(playvane_track_plot(client.get(), session.get(), &broken));
+  EXPECT_STREQ(playvane_last_error(), "alternatives is NULL");
+}
+
+// Programs built with the first header read these fields where they were then.
+static_assert(offsetof(playvane_updates, problem_count) == 7 * sizeof(void*));
 
 }  // namespace
 }  // namespace playvane

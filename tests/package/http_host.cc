@@ -64,5 +64,13 @@ int main(int argc, char** argv) {
     std::cerr << "the server's message is missing from: " << error << '\n';
     return 1;
   }
+  client.ManageStory(client.StartSession("nobody"));
+  sdk::Updates updates;
+  while (updates.story_decisions.empty()) updates = client.Poll(std::chrono::seconds(1));
+  // The town has no story, and only the server can know that.
+  if (updates.story_decisions.front().error.find("story") == std::string::npos) {
+    std::cerr << "ManageStory gave: " << updates.story_decisions.front().error << '\n';
+    return 1;
+  }
   return town::Play(client, "http-player") ? 0 : 1;
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include "server/model/random.h"
+
 namespace playvane {
 namespace {
 
@@ -96,8 +98,6 @@ Weights WeightsAgainst(Estimator estimator, const Story& story, std::span<const 
   return Normalized(weights);
 }
 
-}  // namespace
-
 Telling UniformTelling(const Story& story, SplitMix& random) {
   Telling telling(story);
   for (PlotSet open = telling.open(); open.any(); open = telling.open()) {
@@ -110,6 +110,8 @@ Telling UniformTelling(const Story& story, SplitMix& random) {
   }
   return telling;
 }
+
+}  // namespace
 
 std::vector<Features> UniformStories(const Story& story, size_t count, uint64_t seed) {
   SplitMix random(seed);

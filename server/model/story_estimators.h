@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "server/model/random.h"
 #include "server/model/taste.h"
 
 namespace playvane {
@@ -21,10 +20,8 @@ enum class Estimator : uint8_t {
   kFrequency = 6,
 };
 
-// A whole story of a player who chooses at random. Only the game can work out its own features, so
-// they are random too.
-Telling UniformTelling(const Story& story, SplitMix& random);
-// The features of `count` of them.
+// The features of `count` stories of a player who chooses at random. Only the game can work out its
+// own features, so they are random too.
 std::vector<Features> UniformStories(const Story& story, size_t count, uint64_t seed);
 
 // `estimator` is not kChoices. All zero with no stories.

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <utility>
 
+#include "server/model/random.h"
 #include "server/model/story_estimators.h"
 
 namespace playvane {
@@ -17,15 +18,24 @@ using TermVector = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, kMaxTerms, 1>;
 using TermMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, kMaxTerms, kMaxTerms>;
 
 // Evidence fades by a factor of e over this many choices.
-constexpr double kTasteMemory = 1000;
+constexpr double kTasteMemory = 8000;
+// The same for the drift, which shows a change of taste.
+constexpr double kDriftMemory = 100;
+// A steady player's drift is about chi-squared, and passes its number of terms by this much about
+// once in ten million tests. Then all but a few choices' worth of the evidence is dropped.
+constexpr double kDriftLimit = 40;
+constexpr double kChoicesAfterChange = 20;
 // How large coefficients are taken to be before any evidence, as deviations in log odds. A choice
 // moves a feature by about a tenth, and the ending's term by 1.
 constexpr double kFeatureDeviation = 6;
 constexpr double kEndingDeviation = 1.5;
 // The spread between players starts there, with the weight of this many fully known players.
 constexpr double kPriorPlayers = 2;
+// A player's first choices are expanded about a poor estimate, which no number of players averages
+// away. This is the relative error that it leaves in their mean, up to kEarlyChoices each.
+constexpr double kEarlyError = 0.25;
+constexpr double kEarlyChoices = 10;
 constexpr int kSpreadRounds = 6;
-constexpr int kLengthStories = 1000;
 constexpr int kPosteriorDraws = 199;
 
 std::vector<uint8_t> TermsOf(const Story& story) {
@@ -67,26 +77,6 @@ TermMatrix PlusDiagonal(TermMatrix matrix, const TermVector& diagonal) {
   return matrix;
 }
 
-// The slopes of a story's length on its features, among the uniform player's stories.
-TermVector LengthSlopes(const Story& story) {
-  const auto size = std::ssize(story.features);
-  TermMatrix gram = TermMatrix::Zero(size + 1, size + 1);
-  TermVector moment = TermVector::Zero(size + 1);
-  TermVector row = TermVector::Ones(size + 1);
-  SplitMix random(0);
-  for (int i = 0; i < kLengthStories; ++i) {
-    const Telling telling = UniformTelling(story, random);
-    const Features features = telling.features();
-    for (int k = 0; k < size; ++k) row[k] = features[story.features[k]];
-    gram += row.lazyProduct(row.transpose());
-    moment += telling.length() * row;
-  }
-  // The ridge keeps a feature that hardly varies from getting a steep slope.
-  TermVector ridge = TermVector::Constant(size + 1, 1e-4 * kLengthStories);
-  ridge[size] = 0;
-  return SolveTerms(PlusDiagonal(gram, ridge), moment).head(size);
-}
-
 }  // namespace
 
 // A taste as matrices, over any terms. One that the taste lacks has no evidence, and one that is
@@ -94,7 +84,9 @@ TermVector LengthSlopes(const Story& story) {
 struct ChoiceEvidence {
   ChoiceEvidence(const Taste& taste, const std::vector<uint8_t>& terms)
       : information(TermMatrix::Zero(std::ssize(terms), std::ssize(terms))),
-        score(TermVector::Zero(std::ssize(terms))) {
+        score(TermVector::Zero(std::ssize(terms))),
+        drift(score),
+        choices(taste.choices_) {
     std::array<int, kMaxTerms> place;
     place.fill(kNoIndex);
     for (int k = 0; k < std::ssize(terms); ++k) place[terms[k]] = k;
@@ -102,6 +94,7 @@ struct ChoiceEvidence {
       const int i = place[taste.terms_[row]];
       if (i == kNoIndex) continue;
       score[i] = taste.score_[row];
+      drift[i] = taste.drift_[row];
       for (size_t column = 0; column <= row; ++column) {
         const int j = place[taste.terms_[column]];
         if (j == kNoIndex) continue;
@@ -113,6 +106,7 @@ struct ChoiceEvidence {
   void Store(std::vector<uint8_t> terms, Taste& taste) const {
     taste.terms_ = std::move(terms);
     taste.score_.assign(score.begin(), score.end());
+    taste.drift_.assign(drift.begin(), drift.end());
     taste.information_.resize(TriangleSize(score.size()));
     auto out = taste.information_.begin();
     for (Eigen::Index i = 0; i < score.size(); ++i) {
@@ -122,6 +116,8 @@ struct ChoiceEvidence {
 
   TermMatrix information;
   TermVector score;
+  TermVector drift;
+  double choices;
 };
 
 // Adds the choice's log likelihood, expanded to second order about the estimate so far.
@@ -130,8 +126,9 @@ void Taste::Observe(const Telling& telling, const std::vector<PlotOption>& optio
   std::vector<uint8_t> terms = TermsOf(story);
   const auto size = std::ssize(terms);
   ChoiceEvidence evidence(*this, terms);
-  const TermVector estimate = SolveTerms(
-      PlusDiagonal(evidence.information, PriorVariances(size).cwiseInverse()), evidence.score);
+  const TermMatrix covariance =
+      InvertTerms(PlusDiagonal(evidence.information, PriorVariances(size).cwiseInverse()));
+  const TermVector estimate = covariance.lazyProduct(evidence.score);
 
   // Measured from the chosen option, so that a term that all options share is exactly zero.
   const auto contrast = [&](const PlotOption& option) {
@@ -161,23 +158,47 @@ void Taste::Observe(const Telling& telling, const std::vector<PlotOption>& optio
   constexpr double kKept = 1 - 1 / kTasteMemory;
   evidence.information = kKept * evidence.information + spread;
   evidence.score = kKept * evidence.score + spread.lazyProduct(estimate) - mean;
+  choices_ = kKept * choices_ + 1;
+
+  // A score test of recent choices against the estimate. The drift's variance is that of one choice
+  // times half its memory.
+  evidence.drift = (1 - 1 / kDriftMemory) * evidence.drift - mean;
+  const double surprise =
+      evidence.drift.dot(covariance.lazyProduct(evidence.drift)) * choices_ / (kDriftMemory / 2);
+  if (choices_ > kChoicesAfterChange && surprise > static_cast<double>(size) + kDriftLimit) {
+    const double kept = kChoicesAfterChange / std::exchange(choices_, kChoicesAfterChange);
+    evidence.information *= kept;
+    evidence.score *= kept;
+    evidence.drift.setZero();
+  }
   evidence.Store(std::move(terms), *this);
 }
 
 void Taste::Forget(int feature) {
   std::vector<uint8_t> terms = terms_;
-  std::erase(terms, feature);
+  const auto k = std::ranges::find(terms, feature) - terms.begin();
+  if (k == std::ssize(terms)) return;
+  // It did sway the choices, so it is integrated out and not held at zero.
+  ChoiceEvidence evidence(*this, terms);
+  const TermVector shared = evidence.information.col(k);
+  const TermVector gain = shared / (shared[k] + 1 / (kFeatureDeviation * kFeatureDeviation));
+  evidence.score -= gain * double{evidence.score[k]};
+  evidence.information -= gain.lazyProduct(shared.transpose());
+  evidence.Store(terms, *this);
+  terms.erase(terms.begin() + k);
   ChoiceEvidence(*this, terms).Store(terms, *this);
 }
 
 void Taste::Transfer(Archive& archive) {
-  archive(terms_, information_, score_);
+  archive(terms_, information_, score_, drift_, choices_);
   if (!archive.loading()) return;
   // No run of choices gives more, since each term is within 1 and old evidence fades.
   const auto possible = [](double value) { return std::abs(value) < 1e3 * kTasteMemory; };
   bool sound = std::ranges::adjacent_find(terms_, std::greater_equal()) == terms_.end() &&
                (terms_.empty() || terms_.back() <= kEndingTerm) && score_.size() == terms_.size() &&
                information_.size() == TriangleSize(terms_.size()) &&
+               drift_.size() == terms_.size() && choices_ >= 0 && possible(choices_) &&
+               std::ranges::all_of(drift_, possible) &&
                std::ranges::all_of(information_, possible) && std::ranges::all_of(score_, possible);
   if (sound && !terms_.empty()) {
     const TermMatrix padded = PlusDiagonal(ChoiceEvidence(*this, terms_).information,
@@ -201,7 +222,6 @@ struct Population::Fit {
 
   const Story& story;
   std::vector<uint8_t> terms;
-  TermVector length_slopes;
   TermVector spread;
   TermVector mean;
   TermMatrix mean_covariance;
@@ -211,7 +231,7 @@ struct Population::Fit {
 };
 
 Population::Fit::Fit(const Story& story, std::span<const Taste> tastes)
-    : story(story), terms(TermsOf(story)), length_slopes(LengthSlopes(story)) {
+    : story(story), terms(TermsOf(story)) {
   const auto size = std::ssize(terms);
   std::vector<ChoiceEvidence> players;
   players.reserve(tastes.size());
@@ -225,6 +245,15 @@ Population::Fit::Fit(const Story& story, std::span<const Taste> tastes)
     const TermVector next = Refit(players);
     // The first round measures players from a mean that is not fitted yet.
     if (round > 0 && round + 1 < kSpreadRounds) spread = next;
+  }
+  double choices = 0;
+  double early_choices = 0;
+  for (const ChoiceEvidence& player : players) {
+    choices += player.choices;
+    early_choices += std::min(player.choices, kEarlyChoices);
+  }
+  if (choices > 0) {
+    mean_covariance.diagonal() += early_choices / choices * (kEarlyError * mean).cwiseAbs2();
   }
   newcomer_precision = InvertTerms(PlusDiagonal(mean_covariance, spread));
 
@@ -269,14 +298,9 @@ WeightEstimate Population::Fit::Estimate(const TermVector& coefficients,
                                          const TermMatrix& covariance,
                                          const TermVector& evidence) const {
   const auto features = std::ssize(story.features);
-  const TermVector known = (evidence.array() > 0).cast<double>();
-  // Each plot point that is not an ending is worth what the ending's term takes away.
   const auto weights_of = [&](const TermVector& drawn) {
-    const TermVector u = drawn.cwiseProduct(known);
     Weights weights{};
-    for (int k = 0; k < features; ++k) {
-      weights[story.features[k]] = u[k] - u[features] * length_slopes[k];
-    }
+    for (int k = 0; k < features; ++k) weights[story.features[k]] = evidence[k] > 0 ? drawn[k] : 0;
     return Normalized(weights);
   };
   WeightEstimate estimate{.weights = weights_of(coefficients)};

@@ -2,8 +2,8 @@
 //
 // It is a conditional logit (McFadden, 1974): an option's log odds are linear in the author's
 // features of the story that it would make, plus a term for ending the story, plus any hint. A
-// player who values something that the author does not measure shows it in that term, by putting
-// off the end or hurrying to it. It reaches the weights through the features that go with length.
+// player who values something that the author does not measure puts off the end or hurries to it,
+// and that term keeps this out of the weights.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,8 @@ struct WeightEstimate {
   Weights utility{};
 };
 
-// The evidence of one player's choices. Older evidence fades. It does not depend on the population.
+// The evidence of one player's choices. Older evidence fades, and is dropped when recent choices
+// contradict it. It does not depend on the population.
 class Taste {
  public:
   // The player took options[chosen] as the next plot point of `telling`. There are at least two.
@@ -44,6 +45,9 @@ class Taste {
   std::vector<uint8_t> terms_;       // Rising: features, then kFeatureCount for the ending.
   std::vector<double> information_;  // The lower triangle, by rows.
   std::vector<double> score_;
+  std::vector<double>
+      drift_;           // The sum of recent choices' gradients, which a steady taste keeps small.
+  double choices_ = 0;  // How many the evidence is worth.
 };
 
 // What players have in common, and how far they differ. Immutable and thread-safe.

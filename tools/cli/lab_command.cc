@@ -13,6 +13,7 @@
 #include "tools/lab/loop.h"
 #include "tools/lab/recovery.h"
 #include "tools/lab/resample.h"
+#include "tools/lab/story_grid.h"
 #include "tools/lab/swap.h"
 #include "tools/speed/speed.h"
 
@@ -21,6 +22,8 @@ namespace {
 
 // Every trial's result is held in memory until the last has run.
 constexpr size_t kMaxLabTrials = 10'000;
+// The stories that estimates are judged on are held in memory: 6 KB for each of these.
+constexpr size_t kMaxLabStories = 100'000;
 constexpr unsigned kMaxLabThreads = 1'024;
 
 using Experiment = std::function<absl::StatusOr<lab::Report>(const lab::Options&)>;
@@ -117,6 +120,18 @@ void AddLoopExperiment(CLI::App& lab) {
       ->check(CLI::IsMember({"steady", "story", "shifts"}));
 }
 
+void AddStoryExperiment(CLI::App& lab) {
+  const auto story = std::make_shared<lab::StoryOptions>();
+  CLI::App* command = AddExperiment(
+      lab, "story", "Compare estimators of story satisfaction, after Roberts, Strong and Isbell",
+      [story](const lab::Options& options) { return lab::RunStoryGrid(options, *story); },
+      {.trials = lab::kStoryTrials});
+  command->add_option("--stories", story->stories, "Stories in each sample")
+      ->check(CLI::Range(size_t{10}, kMaxLabStories));
+  command->add_option("--plots", story->plots, "Write actual and estimated curves here, as SVG")
+      ->type_name("DIR");
+}
+
 void AddResampleExperiment(CLI::App& lab) {
   const auto resample = std::make_shared<lab::ResampleOptions>();
   CLI::App* command = AddLogExperiment(
@@ -186,6 +201,7 @@ void AddLabCommand(CLI::App& app) {
   AddDetectionExperiment(lab);
   AddRecoveryExperiment(lab);
   AddLoopExperiment(lab);
+  AddStoryExperiment(lab);
   AddResampleExperiment(lab);
   AddSwapExperiment(lab);
   AddSpeedExperiment(lab);

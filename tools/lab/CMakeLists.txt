@@ -11,7 +11,7 @@ playvane_library(lab
   SOURCES default_detection.cc log_game.cc race.cc swap.cc swap_stretches.cc
           detection.cc driver.cc plot.cc recovery.cc recovery_run.cc report.cc resample.cc trials.cc
           loop.cc loop_session.cc loop_story.cc
-          story_worlds.cc
+          story_grid.cc story_learning.cc story_play.cc story_worlds.cc
   DEPS playvane_bots playvane_engine playvane_replay Threads::Threads)
 target_link_libraries(playvane_lab PRIVATE absl::str_format nlohmann_json::nlohmann_json)
 target_include_directories(playvane_lab SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
+#include <fstream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 
@@ -49,7 +52,7 @@ class PlotFrame {
   explicit PlotFrame(const Plot& plot) : first_x_(plot.first_x) {
     double highest = 0;
     for (const PlotLine& line : plot.lines) {
-      x_span_ = std::max(x_span_, static_cast<int>(line.values.size()) - 1);
+      x_span_ = std::max(x_span_, (static_cast<int>(line.values.size()) - 1) * plot.x_step);
       for (const double value : line.values) highest = std::max(highest, value);
     }
     y_step_ = TickStep(highest > 0 ? highest : 1);
@@ -112,7 +115,8 @@ std::string RenderSvg(const Plot& plot) {
     absl::StrAppendFormat(&svg, "<polyline %s points='", stroke);
     int x = plot.first_x;
     for (const double value : line.values) {
-      absl::StrAppendFormat(&svg, "%.1f,%.1f ", frame.X(x++), frame.Y(value));
+      absl::StrAppendFormat(&svg, "%.1f,%.1f ", frame.X(x), frame.Y(value));
+      x += plot.x_step;
     }
     svg += "'/>\n";
     const double y = kFrameTop + 22 * static_cast<double>(drawn++);
@@ -120,6 +124,22 @@ std::string RenderSvg(const Plot& plot) {
     svg += SvgText(kFrameRight + 52, y + 4, line.label, "");
   }
   return svg + "</svg>\n";
+}
+
+absl::Status MakePlotDirectory(const std::string& directory) {
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  return absl::ErrnoToStatus(error.value(), "cannot create " + directory);
+}
+
+absl::Status WritePlot(const Plot& plot, const std::filesystem::path& directory,
+                       const std::string& name) {
+  const std::filesystem::path path =
+      directory / (absl::StrReplaceAll(absl::AsciiStrToLower(name), {{" ", "-"}}) + ".svg");
+  std::ofstream file(path);
+  file << RenderSvg(plot);
+  file.close();
+  return file ? absl::OkStatus() : absl::ErrnoToStatus(errno, "cannot write " + path.string());
 }
 
 }  // namespace playvane::lab

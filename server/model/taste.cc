@@ -31,10 +31,12 @@ constexpr double kFeatureDeviation = 6;
 constexpr double kEndingDeviation = 1.5;
 // The spread between players starts there, with the weight of this many fully known players.
 constexpr double kPriorPlayers = 2;
-// A player's first choices are expanded about a poor estimate, which no number of players averages
-// away. This is the relative error that it leaves in their mean, up to kEarlyChoices each.
-constexpr double kEarlyError = 0.25;
+// A player's first choices are expanded about a poor estimate, and no number of players averages
+// that away. It leaves errors in the mean, as shares of the mean and of the prior's deviation, and
+// about halves the spread. These were measured on simulated players.
 constexpr double kEarlyChoices = 10;
+constexpr double kEarlyMeanError = 0.3;
+constexpr double kEarlyPriorError = 0.6;
 constexpr int kSpreadRounds = 6;
 constexpr int kPosteriorDraws = 199;
 
@@ -252,9 +254,11 @@ Population::Fit::Fit(const Story& story, std::span<const Taste> tastes)
     choices += player.choices;
     early_choices += std::min(player.choices, kEarlyChoices);
   }
-  if (choices > 0) {
-    mean_covariance.diagonal() += early_choices / choices * (kEarlyError * mean).cwiseAbs2();
-  }
+  const double early = choices > 0 ? early_choices / choices : 0;
+  mean_covariance.diagonal() +=
+      early * ((kEarlyMeanError * mean).cwiseAbs2() +
+               kEarlyPriorError * kEarlyPriorError * PriorVariances(size));
+  spread *= 1 + early;
   newcomer_precision = InvertTerms(PlusDiagonal(mean_covariance, spread));
 
   SplitMix random(0);

@@ -50,7 +50,8 @@ class Taste {
   double choices_ = 0;  // How many the evidence is worth.
 };
 
-// What players have in common, and how far they differ. Immutable and thread-safe.
+// What players have in common, and how far they differ. Immutable and thread-safe. While members
+// have few stories, `utility` is too small by up to a half, and intervals are widened for it.
 class Population {
  public:
   // `story` must outlive it. With no tastes it knows only the story.

@@ -28,14 +28,14 @@ struct ManagerAdvice {
 
 // Immutable and thread-safe. One serves every player and every set of weights.
 //
-// A story's target probability is in proportion to its Appeal times its chance under the player's
-// choices and a manager that does nothing half the time and otherwise acts at random. A story
-// includes the manager's actions, since features depend on them. Each child of a node therefore
-// follows from one action, and the mix with the least KL divergence from the target (Bhat and
-// others, 2007) gives each action the target's share under it.
+// The target starts from how stories would go if the manager leaned towards the actions with the
+// best expected evaluation. It then favours each story by its own evaluation, and gives nothing to
+// those over a standard deviation below the samples' mean. A story includes the manager's actions,
+// since features depend on them. So each child of a node follows from one action, and the mix with
+// the least KL divergence (Bhat and others, 2007) gives each action the target's share under it.
 //
-// That is exact where the tree holds every story. Elsewhere an action's share comes from the
-// evaluation expected after it, going by the samples under each child and by a StoryForecast.
+// That is exact where the tree holds every story. Elsewhere only the leaning is left, with
+// expectations from a short look-ahead, a StoryForecast and any samples under each child.
 class DramaManager {
  public:
   // Samples the tree. `story` must outlive it.
@@ -46,9 +46,9 @@ class DramaManager {
   ManagerAdvice Advise(const Telling& telling, std::span<const StoryStep> steps,
                        const Weights& goal, const Weights& utility) const;
 
-  // How strongly the target favours a complete story: more the better it evaluates, and 0 if it is
-  // over a standard deviation below the samples' mean.
-  double Appeal(const Features& features, const Weights& goal) const;
+  // In proportion to the target probability of a complete story. 0 unless the tree holds them all.
+  double Target(std::span<const StoryStep> steps, const Weights& goal,
+                const Weights& utility) const;
 
  private:
   StoryTree tree_;

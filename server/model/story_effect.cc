@@ -1,5 +1,6 @@
 #include "server/model/story_effect.h"
 
+#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <map>
@@ -10,17 +11,31 @@ ScoreSummary SummarizeScores(std::span<const ScoredStory> stories) {
   ScoreSummary summary{.stories = stories.size()};
   const auto count = static_cast<double>(stories.size());
   for (const ScoredStory& story : stories) summary.mean += story.score / count;
-  std::map<uint64_t, double> residuals;
+  struct Cluster {
+    double share = 0;  // Of the stories.
+    double residual = 0;
+  };
+  std::map<uint64_t, Cluster> clusters;
   for (const ScoredStory& story : stories) {
     const double residual = story.score - summary.mean;
-    residuals[story.player] += residual;
+    Cluster& cluster = clusters[story.player];
+    cluster.share += 1 / count;
+    cluster.residual += residual / count;
     if (count > 1) summary.variance += residual * residual / (count - 1);
   }
-  summary.players = residuals.size();
-  const auto players = static_cast<double>(summary.players);
-  for (const auto& [player, sum] : residuals) {
-    if (players > 1) summary.mean_variance += sum * sum / (count * count) * players / (players - 1);
+  summary.players = clusters.size();
+  if (summary.players < 2) return summary;
+  double squares = 0;
+  double fourths = 0;
+  for (const auto& [player, cluster] : clusters) {
+    // A player with many stories pulls the mean their way, which hides part of their residual
+    // (Bell and McCaffrey, 2002).
+    summary.mean_variance += cluster.residual * cluster.residual / (1 - cluster.share);
+    squares += std::pow(cluster.share, 2);
+    fourths += std::pow(cluster.share, 4);
   }
+  // Satterthwaite's, for the worst case: that each player's stories all score alike.
+  summary.freedom = std::max(1.0, squares * squares / fourths - 1);
   return summary;
 }
 
@@ -35,8 +50,8 @@ std::optional<StoryEffect> EffectOf(const ScoreSummary& managed, const ScoreSumm
 
   // Welch's degrees of freedom.
   const double freedom = variance * variance /
-                         (std::pow(managed.mean_variance, 2) / spare(managed.players) +
-                          std::pow(unmanaged.mean_variance, 2) / spare(unmanaged.players));
+                         (std::pow(managed.mean_variance, 2) / managed.freedom +
+                          std::pow(unmanaged.mean_variance, 2) / unmanaged.freedom);
   const double t = boost::math::quantile(boost::math::students_t(freedom), 0.975);
   const double pooled =
       (managed.variance * spare(managed.stories) + unmanaged.variance * spare(unmanaged.stories)) /
@@ -44,7 +59,7 @@ std::optional<StoryEffect> EffectOf(const ScoreSummary& managed, const ScoreSumm
   const double size = difference / std::sqrt(pooled);
   // The second term is for the pooled deviation being an estimate too (Hedges and Olkin).
   const double size_variance =
-      variance / pooled + size * size / (2 * (spare(managed.players) + spare(unmanaged.players)));
+      variance / pooled + size * size / (2 * (managed.freedom + unmanaged.freedom));
   return StoryEffect{{difference, t * std::sqrt(variance)}, {size, t * std::sqrt(size_variance)}};
 }
 

@@ -27,6 +27,8 @@ struct ScoreSummary {
   double variance = 0;
   // The variance of `mean`, with players as the independent units.
   double mean_variance = 0;
+  // Its degrees of freedom, which are fewer where a few players tell most of the stories.
+  double freedom = 1;
 };
 ScoreSummary SummarizeScores(std::span<const ScoredStory> stories);
 

@@ -96,7 +96,7 @@ std::vector<int> ActionsToWeigh(const Telling& telling, int most, uint64_t seed)
   }
   SplitMix random(seed);
   std::vector<int> actions = {kNoIndex};
-  while (!timely.empty() && std::ssize(actions) <= most) {
+  for (; !timely.empty() && most > 0; --most) {
     std::swap(timely[random.Below(timely.size())], timely.back());
     if (telling.CanManage(timely.back())) actions.push_back(timely.back());
     timely.pop_back();

@@ -16,8 +16,8 @@ std::vector<double> CenteredRanks(const Weights& weights, std::span<const Featur
   std::vector<double> sorted = scores;
   std::ranges::sort(sorted);
   for (double& score : scores) {
-    const auto ties = std::ranges::equal_range(sorted, score);
-    score = static_cast<double>((ties.begin() - sorted.begin()) - (sorted.end() - ties.end())) / 2;
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), score);
+    score = static_cast<double>((first - sorted.begin()) - (sorted.end() - last)) / 2;
   }
   return scores;
 }

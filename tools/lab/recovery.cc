@@ -1,15 +1,14 @@
 #include "tools/lab/recovery.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <filesystem>
-#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "client/bots/town.h"
+#include "storage/try.h"
 #include "tools/lab/plot.h"
 #include "tools/lab/race.h"
 #include "tools/lab/recovery_published.h"
@@ -212,24 +211,14 @@ absl::Status WritePlots(const RecoveryGrid& grid, const std::string& table,
         plot.lines.back().values.push_back(turn.mean());
       }
     }
-    const std::string name = absl::StrCat(table, " ", row.group.name, " ", agent, ".svg");
-    const std::filesystem::path path =
-        directory / absl::StrReplaceAll(absl::AsciiStrToLower(name), {{" ", "-"}});
-    std::ofstream file(path);
-    file << RenderSvg(plot);
-    file.close();
-    if (!file) return absl::ErrnoToStatus(errno, "cannot write " + path.string());
+    PV_TRY(WritePlot(plot, directory, absl::StrCat(table, " ", row.group.name, " ", agent)));
   }
   return absl::OkStatus();
 }
 
 absl::Status AddPublishedRecovery(const Options& options, const RecoveryOptions& recovery,
                                   Report& report) {
-  if (!recovery.plots.empty()) {
-    std::error_code error;
-    std::filesystem::create_directories(recovery.plots, error);
-    if (error) return absl::ErrnoToStatus(error.value(), "cannot create " + recovery.plots);
-  }
+  if (!recovery.plots.empty()) PV_TRY(MakePlotDirectory(recovery.plots));
   const bots::Reading drawn = recovery.reading.value_or(bots::Reading::kSampling);
   const bots::Reading best = recovery.reading.value_or(bots::Reading::kArgMax);
   const absl::StatusOr<RecoveryGrid> single =

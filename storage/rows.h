@@ -62,6 +62,9 @@ struct PlayerRow {
   std::string favorite;
   int64_t first_ms = 0;
   std::string state;  // The model, its windows and its bandit.
+
+  // Whether it stands for a deleted player whose events are refused. Only the key is then set.
+  bool barred() const { return state.empty(); }
 };
 
 struct SessionRow {
@@ -131,6 +134,37 @@ struct ManifestRow {
   uint32_t game = 0;
   uint64_t position = 0;
   std::string data;
+  int64_t time_ms = 0;
+};
+
+// The two things that retention drops. These numbers are stored.
+enum class Retained : uint8_t { kEvents = 1, kModels = 2 };
+
+// Says that retention has dealt with a manifest, and what is left of it. Empty data deletes it.
+struct SweptManifest {
+  Retained what = Retained::kEvents;
+  ManifestRow row;
+};
+
+// Drops a session's chunks that hold nothing from `end_seq` on.
+struct ChunkPurge {
+  Id session = 0;
+  uint64_t end_seq = 0;
+};
+
+// All that is left of a player who was deleted on request.
+struct TombstoneRow {
+  PlayerKey key;
+  uint32_t game = 0;
+  int64_t time_ms = 0;
+  bool bars = true;  // Whether their events are refused.
+};
+
+// An API key. Writing an id again replaces its record.
+struct KeyRow {
+  std::string id;
+  std::string hash;    // Of the secret.
+  std::string record;  // A v1.Key.
 };
 
 // Where a row stands in a list.

@@ -1,5 +1,7 @@
 #include "storage/sqlite_commit.h"
 
+#include <array>
+
 #include "storage/sqlite_rows.h"
 #include "storage/try.h"
 
@@ -15,7 +17,7 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
                   row.text));
   }
   for (const EditionRow& row : commit.editions) {
-    PV_TRY(db.Run("INSERT OR IGNORE INTO games VALUES (?, ?)", row.game, row.game_id));
+    PV_TRY(db.Run("INSERT OR IGNORE INTO games (game, id) VALUES (?, ?)", row.game, row.game_id));
     PV_TRY(db.Run("INSERT INTO editions VALUES (?, ?, ?, ?)", row.game, row.number,
                   Blob{row.record}, row.profile_version));
     if (row.profile.empty()) continue;
@@ -23,9 +25,10 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
                   Blob{row.profile}));
   }
   for (const ShiftRow& row : commit.shifts) {
+    PV_TRY(db.Run("UPDATE games SET shift_version = shift_version + 1 WHERE game = ?", row.game));
     PV_TRY(db.Run("INSERT INTO shift_rows (" SHIFT_COLUMNS ", version) "
                   "VALUES (?, ?, ?3, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15, "
-                  "  (SELECT coalesce(max(version), 0) + 1 FROM shift_rows WHERE game = ?3)) "
+                  "  (SELECT shift_version FROM games WHERE game = ?3)) "
                   "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, distractions = ?11, "
                   "end_ms = ?12, version = excluded.version",
                   row.player, row.number, row.game, row.session, row.seq, row.action_index,
@@ -35,6 +38,11 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
   for (const StoryRow& row : commit.stories) {
     PV_TRY(db.Run("INSERT INTO story_rows (" STORY_COLUMNS ") VALUES (?, ?, ?, ?, ?)", row.player,
                   row.number, row.game, row.end_ms, Blob{row.data}));
+  }
+  for (const KeyRow& row : commit.keys) {
+    PV_TRY(
+        db.Run("INSERT INTO api_keys VALUES (?, ?, ?3) ON CONFLICT (id) DO UPDATE SET record = ?3",
+               row.id, Blob{row.hash}, Blob{row.record}));
   }
   for (const TallyRow& row : commit.tallies) {
     PV_TRY(
@@ -75,12 +83,51 @@ absl::Status WriteCheckpoint(SqliteConnection& db, const Commit& commit) {
         row.action_count, row.start_ms, row.last_event_ms, Blob{row.state}));
   }
   for (const ManifestRow& row : commit.manifests) {
-    PV_TRY(
-        db.Run("INSERT INTO manifests VALUES (?, ?, ?)", row.game, row.position, Blob{row.data}));
+    PV_TRY(db.Run("INSERT INTO manifests (" MANIFEST_COLUMNS ") VALUES (?, ?, ?, ?)", row.game,
+                  row.position, Blob{row.data}, row.time_ms));
   }
   for (const ChunkRow& row : commit.chunks) {
     PV_TRY(db.Run("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?)", row.session, row.first_seq,
                   row.first_order, Blob{row.data}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteDeletions(SqliteConnection& db, const Commit& commit) {
+  for (const TombstoneRow& row : commit.tombstones) {
+    PV_TRY(
+        db.Run("INSERT INTO tombstones VALUES (?, ?, ?, ?4, ?5) ON CONFLICT (key_high, key_low) "
+               "DO UPDATE SET bars = ?5, time_ms = CASE ?5 WHEN 1 THEN ?4 ELSE time_ms END",
+               row.key.high, row.key.low, row.game, row.time_ms, row.bars));
+  }
+  // A name is overwritten by as many zeros, which SQLite does in place. Deleting its row would move
+  // its neighbours between pages, and leave copies of them behind.
+  static constexpr std::array kErasure = {
+      "UPDATE names SET text = zeroblob(length(CAST(text AS BLOB))) WHERE serial IN (SELECT id & "
+      "0xffffffffffff FROM session_rows WHERE player = ?1 UNION ALL SELECT ?1 & 0xffffffffffff)",
+      "DELETE FROM chunks WHERE session IN (SELECT id FROM session_rows WHERE player = ?)",
+      "DELETE FROM session_rows WHERE player = ?",
+      "DELETE FROM shift_rows WHERE player = ?",
+      "DELETE FROM story_rows WHERE player = ?",
+      "DELETE FROM player_rows WHERE id = ?"};
+  for (const Id player : commit.erasures) {
+    for (const char* statement : kErasure) PV_TRY(db.Run(statement, player));
+  }
+  for (const ChunkPurge& purge : commit.purges) {
+    // The chunk that holds `end_seq` stays, unless the session has not got that far.
+    PV_TRY(db.Run(
+        "DELETE FROM chunks WHERE session = ?1 AND first_seq < CASE WHEN (SELECT next_seq FROM "
+        "session_rows WHERE id = ?1) <= ?2 THEN ?2 + 1 ELSE (SELECT max(first_seq) FROM chunks "
+        "WHERE session = ?1 AND first_seq <= ?2) END",
+        purge.session, purge.end_seq));
+  }
+  for (const auto& [what, row] : commit.swept) {
+    PV_TRY(row.data.empty()
+               ? db.Run("DELETE FROM manifests WHERE game = ? AND position = ?", row.game,
+                        row.position)
+               : db.Run("UPDATE manifests SET data = ?, swept = swept | ? WHERE game = ? AND "
+                        "position = ?",
+                        Blob{row.data}, static_cast<int>(what), row.game, row.position));
   }
   return absl::OkStatus();
 }
@@ -95,7 +142,8 @@ absl::Status WriteCommit(SqliteConnection& db, const Commit& commit) {
     }
     PV_TRY(db.Run("INSERT INTO journal VALUES (?, ?)", commit.position, Blob{commit.journal}));
     PV_TRY(WriteRecords(db, commit));
-    return WriteCheckpoint(db, commit);
+    PV_TRY(WriteCheckpoint(db, commit));
+    return WriteDeletions(db, commit);
   });
 }
 

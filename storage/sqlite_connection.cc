@@ -6,6 +6,13 @@
 #include "storage/try.h"
 
 namespace playvane {
+namespace {
+
+constexpr int kBusyMs = 5000;
+// Commits wait while the log is truncated.
+constexpr int kTruncateBusyMs = 50;
+
+}  // namespace
 
 int64_t SqliteRow::Integer() { return sqlite3_column_int64(statement_, column_++); }
 
@@ -27,7 +34,7 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const s
                                    vfs.empty() ? nullptr : vfs.c_str());
   std::unique_ptr<SqliteConnection> connection(new SqliteConnection(db));
   if (code != SQLITE_OK) return connection->Error();
-  sqlite3_busy_timeout(db, 5000);
+  sqlite3_busy_timeout(db, kBusyMs);
   sqlite3_progress_handler(
       db, 10'000,
       [](void* self) -> int {
@@ -64,6 +71,16 @@ absl::Status SqliteConnection::Transact(absl::FunctionRef<absl::Status()> body) 
   if (status.ok()) status = Run("COMMIT");
   // Some errors roll the transaction back by themselves.
   if (!status.ok() && sqlite3_get_autocommit(db_) == 0) Run("ROLLBACK").IgnoreError();
+  return status;
+}
+
+absl::Status SqliteConnection::TruncateLog() {
+  sqlite3_busy_timeout(db_, kTruncateBusyMs);
+  const int code =
+      sqlite3_wal_checkpoint_v2(db_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  absl::Status status = code == SQLITE_OK ? absl::OkStatus() : Error();
+  if (code == SQLITE_BUSY) status = absl::AbortedError("a reader holds the write-ahead log");
+  sqlite3_busy_timeout(db_, kBusyMs);
   return status;
 }
 

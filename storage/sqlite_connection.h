@@ -86,6 +86,10 @@ class SqliteConnection {
   // Runs `body` in a write transaction, and rolls back if anything fails.
   absl::Status Transact(absl::FunctionRef<absl::Status()> body);
 
+  // Folds the write-ahead log into the file and empties it. Aborted if a reader is in the way
+  // for more than a moment.
+  absl::Status TruncateLog();
+
   // Statements still running at `deadline` fail with DeadlineExceeded.
   void set_deadline(std::chrono::steady_clock::time_point deadline) { deadline_ = deadline; }
 

@@ -16,6 +16,7 @@ namespace playvane {
 #define SHIFT_COLUMNS                                                                         \
   "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
   "distractions, end_ms, kind, location, evidence"
+#define MANIFEST_COLUMNS "game, position, data, time_ms"
 #define STORY_COLUMNS "player, number, game, end_ms, data"
 #define LISTED_SHIFTS                                         \
   "p.text, n.text, " SHIFT_COLUMNS                            \
@@ -37,7 +38,14 @@ inline void ReadRow(SqliteRow& in, NameRow& row) { in.Read(row.serial, row.text)
 inline void ReadRow(SqliteRow& in, TallyRow& row) {
   in.Read(row.game, row.kind, row.a, row.b, row.value);
 }
-inline void ReadRow(SqliteRow& in, ManifestRow& row) { in.Read(row.game, row.position, row.data); }
+inline void ReadRow(SqliteRow& in, ManifestRow& row) {
+  in.Read(row.game, row.position, row.data, row.time_ms);
+}
+inline void ReadRow(SqliteRow& in, int64_t& number) { in.Read(number); }
+inline void ReadRow(SqliteRow& in, KeyRow& row) { in.Read(row.id, row.hash, row.record); }
+inline void ReadRow(SqliteRow& in, TombstoneRow& row) {
+  in.Read(row.key.high, row.key.low, row.game, row.time_ms, row.bars);
+}
 inline void ReadRow(SqliteRow& in, PlayerRow& row) {
   in.Read(row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
           row.action_count, row.favorite, row.first_ms, row.state);

@@ -9,6 +9,7 @@ namespace playvane {
 namespace {
 
 constexpr int64_t kApplicationId = 0x506c566e;  // "PlVn"
+constexpr int64_t kIncrementalVacuum = 2;
 
 // An id's low 48 bits, `id & 0xffffffffffff`, are its row in `names`.
 constexpr const char* kFormat1 = R"sql(
@@ -109,6 +110,23 @@ CREATE TABLE story_rows (
   cursor INTEGER PRIMARY KEY AUTOINCREMENT, player INTEGER NOT NULL, number INTEGER NOT NULL,
   game INTEGER NOT NULL, end_ms INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (player, number));
 CREATE INDEX stories_by_time ON story_rows (game, end_ms);
+
+CREATE TABLE api_keys (id TEXT NOT NULL UNIQUE, hash BLOB NOT NULL, record BLOB NOT NULL);
+
+CREATE TABLE tombstones (
+  key_high INTEGER NOT NULL, key_low INTEGER NOT NULL, game INTEGER NOT NULL,
+  time_ms INTEGER NOT NULL, bars INTEGER NOT NULL, PRIMARY KEY (key_high, key_low)) WITHOUT ROWID;
+
+-- Kept apart from the shifts, so that deleting the latest does not let its version repeat.
+ALTER TABLE games ADD COLUMN shift_version INTEGER NOT NULL DEFAULT 0;
+UPDATE games SET shift_version =
+  (SELECT coalesce(max(version), 0) FROM shift_rows WHERE game = games.game);
+
+-- Format 1 did not date its manifests, so retention counts their age from the migration.
+ALTER TABLE manifests ADD COLUMN time_ms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE manifests ADD COLUMN swept INTEGER NOT NULL DEFAULT 0;
+UPDATE manifests SET time_ms = unixepoch() * 1000;
+CREATE INDEX manifests_by_age ON manifests (game, swept, time_ms);
 )sql";
 
 constexpr std::array kMigrations = {kFormat1, kFormat2};
@@ -129,6 +147,12 @@ absl::Status MigrateSqlite(SqliteConnection& db, absl::Span<const char* const> m
     return absl::FailedPreconditionError(absl::StrCat("it has format version ", version,
                                                       ", and this program reads up to version ",
                                                       latest, ": use a later Playvane"));
+  }
+  // Only a rebuild turns this on. It also clears the stray copies of ids that format 1 left in the
+  // unused parts of pages.
+  PV_ASSIGN(const int64_t vacuum_mode, db.Scalar("PRAGMA auto_vacuum"));
+  if (vacuum_mode != kIncrementalVacuum) {
+    PV_TRY(db.Script("PRAGMA auto_vacuum = INCREMENTAL; VACUUM"));
   }
   for (; version < latest; ++version) {
     PV_TRY(db.Transact([&] {

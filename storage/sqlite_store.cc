@@ -22,6 +22,8 @@ namespace {
 
 // A long reader stops the write-ahead log from being reused.
 constexpr auto kReadLimit = std::chrono::seconds(5);
+// A few milliseconds of work.
+constexpr int64_t kShrinkPages = 256;
 // An id's partition has 15 bits, and the writer visits every partition for each commit.
 constexpr uint32_t kMaxPartitions = 4096;
 
@@ -66,11 +68,12 @@ class SqliteStore final : public Store {
       close(created);
     }
     PV_ASSIGN(writer_, SqliteConnection::Open(path_, vfs_, SqliteConnection::Access::kWrite));
+    // FAST clears the unused parts of pages. ON, which is Debian's default, would also write every
+    // trimmed journal page again.
+    PV_TRY(writer_->Script("PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"));
     PV_TRY(MigrateSqlite(*writer_, SqliteMigrations()));
-    // secure_delete, which Debian turns on, would write every trimmed journal page again.
     PV_TRY(writer_->Script(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-        "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 16384;"
+        "PRAGMA journal_mode = WAL; PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 16384;"
         "PRAGMA journal_size_limit = 100000000"));
     PV_TRY(writer_->Run(
         "INSERT INTO layout SELECT ?, randomblob(16) WHERE NOT EXISTS (SELECT 1 FROM layout)",
@@ -88,6 +91,21 @@ class SqliteStore final : public Store {
 
   absl::Status Write(const Commit& commit) override { return WriteCommit(*writer_, commit); }
 
+  absl::Status Scrub() override {
+    // Free pages keep their old bytes, so the file gives them all up.
+    PV_TRY(writer_->Script("PRAGMA incremental_vacuum"));
+    return writer_->TruncateLog();
+  }
+
+  absl::StatusOr<bool> Shrink() override {
+    PV_ASSIGN(const int64_t free_pages, writer_->Scalar("PRAGMA freelist_count"));
+    PV_TRY(writer_->Script(absl::StrCat("PRAGMA incremental_vacuum(", kShrinkPages, ")")));
+    if (free_pages > kShrinkPages) return true;
+    // The file gets shorter only when the log is folded into it.
+    writer_->TruncateLog().IgnoreError();
+    return false;
+  }
+
   absl::Status ReadJournal(JournalVisitor visit) override {
     return WithReader([&](SqliteConnection& db) {
       // Nothing is written while the journal is replayed, so this reader pins no log.
@@ -100,8 +118,7 @@ class SqliteStore final : public Store {
   }
 
   absl::StatusOr<uint64_t> LastName() override {
-    PV_ASSIGN(const auto last, One<NameRow>("SELECT coalesce(max(serial), 0), '' FROM names"));
-    return last->serial;
+    return Number("SELECT coalesce(max(serial), 0) FROM names");
   }
 
   Rows<EditionRow> LatestEditions() override {
@@ -125,9 +142,19 @@ class SqliteStore final : public Store {
         " FROM session_rows WHERE game IN (SELECT game FROM games) AND status = 1");
   }
 
+  Rows<KeyRow> Keys() override {
+    return All<KeyRow>("SELECT id, hash, record FROM api_keys ORDER BY rowid");
+  }
+
+  Rows<TombstoneRow> Tombstones() override {
+    return All<TombstoneRow>("SELECT key_high, key_low, game, time_ms, bars FROM tombstones");
+  }
+
   MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) override {
     return One<PlayerRow>("SELECT " PLAYER_COLUMNS
-                          " FROM player_rows WHERE key_high = ? AND key_low = ?",
+                          " FROM player_rows WHERE key_high = ?1 AND key_low = ?2 UNION ALL "
+                          "SELECT 0, game, key_high, key_low, 0, 0, 0, '', 0, '' FROM tombstones "
+                          "WHERE key_high = ?1 AND key_low = ?2 AND bars = 1",
                           key.high, key.low);
   }
 
@@ -157,9 +184,13 @@ class SqliteStore final : public Store {
     return All<ChunkRow>(
         "SELECT session, first_seq, first_order, data FROM chunks "
         "WHERE session = ?1 AND first_seq < ?3 AND first_seq >= "
-        "  (SELECT max(first_seq) FROM chunks WHERE session = ?1 AND first_seq <= ?2) "
+        "  (SELECT coalesce(max(first_seq), 0) FROM chunks WHERE session = ?1 AND first_seq <= ?2) "
         "ORDER BY first_seq, first_order",
         session, first_seq, end_seq);
+  }
+
+  absl::StatusOr<uint64_t> FirstStoredSeq(Id session) override {
+    return Number("SELECT coalesce(min(first_seq), 0) FROM chunks WHERE session = ?", session);
   }
 
   Rows<Listed<PlayerRow>> ListPlayers(const Page& page) override {
@@ -180,10 +211,7 @@ class SqliteStore final : public Store {
   }
 
   absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) override {
-    PV_ASSIGN(
-        const auto last,
-        One<NameRow>("SELECT coalesce(max(version), 0), '' FROM shift_rows WHERE game = ?", game));
-    return last->serial;
+    return Number("SELECT shift_version FROM games WHERE game = ?", game);
   }
 
   Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
@@ -194,14 +222,28 @@ class SqliteStore final : public Store {
   }
 
   MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) override {
-    return One<ManifestRow>(
-        "SELECT game, position, data FROM manifests WHERE game = ? AND position >= ? "
-        "ORDER BY position LIMIT 1",
-        game, position);
+    return One<ManifestRow>("SELECT " MANIFEST_COLUMNS
+                            " FROM manifests WHERE game = ? AND position >= ? "
+                            "ORDER BY position LIMIT 1",
+                            game, position);
+  }
+
+  MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms) override {
+    // Not yet swept for one thing is swept for nothing, or for the other.
+    const Retained other = what == Retained::kEvents ? Retained::kModels : Retained::kEvents;
+    for (const int swept : {static_cast<int>(other), 0}) {
+      MaybeRow<ManifestRow> row = One<ManifestRow>(
+          "SELECT " MANIFEST_COLUMNS
+          " FROM manifests WHERE game = ? AND swept = ? AND time_ms < ? ORDER BY time_ms LIMIT 1",
+          game, swept, time_ms);
+      if (!row.ok() || *row) return row;
+    }
+    return std::nullopt;
   }
 
   MaybeRow<NameRow> FindName(Id id) override {
-    return One<NameRow>("SELECT serial, text FROM names WHERE serial = ?", SerialOf(id));
+    return One<NameRow>("SELECT serial, text FROM names WHERE serial = ? AND typeof(text) = 'text'",
+                        SerialOf(id));
   }
 
  private:
@@ -240,6 +282,12 @@ class SqliteStore final : public Store {
   MaybeRow<Row> One(const char* sql, const Parameters&... parameters) {
     PV_ASSIGN(std::vector<Row> rows, All<Row>(sql, parameters...));
     return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+  }
+
+  template <typename... Parameters>
+  absl::StatusOr<int64_t> Number(const char* sql, const Parameters&... parameters) {
+    PV_ASSIGN(const std::optional<int64_t> number, One<int64_t>(sql, parameters...));
+    return number.value_or(0);
   }
 
   std::string path_;

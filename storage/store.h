@@ -36,6 +36,12 @@ struct Commit {
   std::vector<ChunkRow> chunks;
   std::vector<ManifestRow> manifests;
   std::vector<TallyRow> tallies;  // Added to the stored values.
+  std::vector<KeyRow> keys;
+  std::vector<TombstoneRow> tombstones;
+  // Players to delete, with all that is theirs. The journal that is left must not mention them.
+  std::vector<Id> erasures;
+  std::vector<ChunkPurge> purges;
+  std::vector<SweptManifest> swept;
   // Journal rows below this position are deleted. Zero deletes none.
   uint64_t trim_before = 0;
 };
@@ -72,6 +78,12 @@ class Store {
   // OK means that the commit survives a power cut. After an error it is stored whole or not at all.
   virtual absl::Status Write(const Commit& commit) = 0;
 
+  // These two are for the thread that calls Write. Scrub leaves no trace in the files of what has
+  // been deleted, and is Aborted while a reader holds an earlier state.
+  virtual absl::Status Scrub() = 0;
+  // Gives a little free space back to the system. Returns whether there is more to give.
+  virtual absl::StatusOr<bool> Shrink() = 0;
+
   // Visits the journal's rows in order.
   virtual absl::Status ReadJournal(JournalVisitor visit) = 0;
   // The number of the latest name, or zero.
@@ -82,6 +94,10 @@ class Store {
   virtual Rows<SymbolRow> Symbols(uint32_t game) = 0;
   virtual Rows<SessionRow> LiveSessions() = 0;
 
+  virtual Rows<KeyRow> Keys() = 0;
+  virtual Rows<TombstoneRow> Tombstones() = 0;
+
+  // Finds barred players too.
   virtual MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) = 0;
   virtual MaybeRow<PlayerRow> FindPlayer(Id id) = 0;
   virtual MaybeRow<SessionRow> FindSession(Id player, uint64_t key) = 0;
@@ -90,6 +106,8 @@ class Store {
   virtual Rows<SessionRow> SessionsOf(Id player, int most) = 0;
   // The chunks, in order, that hold a session's events from `first_seq` up to `end_seq`.
   virtual Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) = 0;
+  // Where the events that retention has left of a session begin, or zero if there are none.
+  virtual absl::StatusOr<uint64_t> FirstStoredSeq(Id session) = 0;
 
   // Each takes time in proportion to the page, or to the player's rows, and not to the table.
   virtual Rows<Listed<PlayerRow>> ListPlayers(const Page& page) = 0;
@@ -103,7 +121,9 @@ class Store {
   virtual Rows<TallyRow> Tallies(uint32_t game, int kind, int most) = 0;
   // The game's first manifest at `position` or later.
   virtual MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) = 0;
-  // The raw id of a player or session.
+  // The game's oldest manifest from before `time_ms` that has not been swept for `what`.
+  virtual MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms) = 0;
+  // The raw id of a player or session. Nothing once it is deleted.
   virtual MaybeRow<NameRow> FindName(Id id) = 0;
 };
 

@@ -4,7 +4,7 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 playvane_library(engine
   SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc event_detail.cc
-          fitter.cc history.cc ids.cc ingestion.cc journal.cc manifest.cc memory.cc
+          fitter.cc history.cc ids.cc ingestion.cc janitor.cc journal.cc retention.cc manifest.cc memory.cc
           tallies.cc partition.cc player.cc player_story.cc
           profile_message.cc slow_lanes.cc story_definition.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
           writer.cc

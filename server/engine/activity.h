@@ -31,6 +31,10 @@ class Activity {
     rejections_.push_front(std::move(rejected));
     if (rejections_.size() > kRejectionsKept) rejections_.pop_back();
   }
+  void ForgetPlayer(const std::string& player_id) {
+    std::lock_guard lock(mutex_);
+    std::erase_if(rejections_, [&](const Rejected& kept) { return kept.player_id == player_id; });
+  }
 
   GameStats stats() const {
     std::lock_guard lock(mutex_);

@@ -73,6 +73,8 @@ absl::Status CheckSettings(const v1::Game& game) {
   PV_TRY(CheckRange("detector.supportFraction", detector.support_fraction, 0.1, 1));
   PV_TRY(CheckRange("detector.neighbors", detector.neighbors, 1, limits::kWindowActions));
   PV_TRY(CheckRange("rollout.holdout", game.rollout().holdout(), 0, 1));
+  PV_TRY(CheckRange("retention.eventDays", game.retention().event_days(), 0, 36'500));
+  PV_TRY(CheckRange("retention.modelDays", game.retention().model_days(), 0, 36'500));
   const BanditRules bandit = BanditRulesOf(game.bandit());
   PV_TRY(CheckRange("bandit.epsilon", bandit.epsilon, 0, 1));
   PV_TRY(CheckRange("bandit.perScene", bandit.per_scene, 1, kMaxTypes));

@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "server/engine/admission.h"
 #include "server/engine/answers.h"
 #include "server/engine/fitter.h"
 #include "server/engine/ingestion.h"
-#include "server/engine/limits.h"
+#include "server/engine/janitor.h"
 #include "server/engine/memory.h"
 #include "server/engine/slow_lanes.h"
 #include "server/engine/worker_pool.h"
@@ -33,7 +34,7 @@ struct Subject {
 
 absl::StatusOr<Subject> Identify(const Writer& writer, absl::string_view game_id,
                                  absl::string_view player_id) {
-  PV_ASSIGN(std::shared_ptr<Memory> memory, writer.ForReading());
+  std::shared_ptr<Memory> memory = writer.ForReading();
   PV_ASSIGN(Game * game, memory->catalog.Find(game_id));
   PV_TRY(CheckName("playerId", player_id));
   return Subject{std::move(memory), game, game->hasher().Player(player_id)};
@@ -49,8 +50,10 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(Store& store, EngineOptions
 Engine::Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memory)
     : store_(store),
       options_(std::move(options)),
+      admission_(std::make_unique<Admission>()),
       writer_(std::make_unique<Writer>(store, options_, std::move(memory))),
       fitter_(std::make_unique<Fitter>(store, *writer_, options_)),
+      janitor_(std::make_unique<Janitor>(store, *writer_, options_)),
       loaders_(std::make_unique<WorkerPool>(std::max(2U, std::thread::hardware_concurrency()))),
       slow_lanes_(std::make_unique<SlowLanes>()) {}
 
@@ -58,35 +61,32 @@ Engine::~Engine() = default;
 
 void Engine::Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied) {
   struct Call {
-    Call(Engine& engine, size_t bytes, Reply<std::string> reply, std::function<void()> applied)
-        : engine(engine), bytes(bytes), reply(std::move(reply)), applied(std::move(applied)) {}
+    Call(Engine& engine, Reply<std::string> reply, std::function<void()> applied)
+        : engine(engine), reply(std::move(reply)), applied(std::move(applied)) {}
 
     Engine& engine;
-    size_t bytes;
+    size_t bytes = 0;  // Zero until it is admitted.
     Reply<std::string> reply;
     std::function<void()> applied;
     std::optional<Ingestion> ingestion;
 
     absl::StatusOr<bool> Start(std::string request) {
-      if ((engine.queued_bytes_ += bytes) > limits::kQueuedBytes) {
-        return absl::ResourceExhaustedError(
-            absl::StrCat("overloaded: queued requests have reached the limit of ",
-                         limits::kQueuedBytes, " bytes"));
-      }
       PV_ASSIGN(std::shared_ptr<Memory> memory, engine.writer_->ForWriting());
       ingestion.emplace(std::move(memory), std::move(request),
                         absl::ToUnixMillis(engine.options_.clock()));
       PV_TRY(ingestion->Parse());
+      PV_TRY(engine.admission_->Enter(ingestion->game(), ingestion->weight(),
+                                      engine.writer_->swamped()));
+      bytes = ingestion->weight();
       return ingestion->Advance(nullptr);
     }
 
     void Finish(const absl::Status& status) {
-      engine.queued_bytes_ -= bytes;
+      if (bytes != 0) engine.admission_->Leave(ingestion->game(), bytes);
       status.ok() ? reply(ingestion->TakeResponse()) : reply(status);
     }
   };
-  const auto call =
-      std::make_shared<Call>(*this, request.size(), std::move(reply), std::move(applied));
+  const auto call = std::make_shared<Call>(*this, std::move(reply), std::move(applied));
   const auto commit = [this, call](const absl::Status& status) {
     if (call->applied) call->applied();
     if (!status.ok()) return call->Finish(status);
@@ -97,8 +97,9 @@ void Engine::Ingest(std::string request, Reply<std::string> reply, std::function
   const absl::StatusOr<bool> done = call->Start(std::move(request));
   if (!done.ok() || *done) return commit(done.status());
   const auto resume = [this, call, commit] { commit(call->ingestion->Advance(&store_).status()); };
-  if (!call->ingestion->slow()) return loaders_->Post(resume);
-  const absl::Status queued = slow_lanes_->Post(call->ingestion->game(), call->bytes, resume);
+  const uint32_t game = call->ingestion->game();
+  const absl::Status queued = call->ingestion->slow() ? slow_lanes_->Post(game, call->bytes, resume)
+                                                      : loaders_->Offer(game, resume);
   if (!queued.ok()) commit(queued);
 }
 
@@ -125,14 +126,17 @@ void Engine::AskPlayer(Request request, Reply<Response> reply, Answer answer) {
     return reply(std::move(response));
   }
   ownership.unlock();
-  loaders_->Post([this, &partition, read, subject = *std::move(subject),
-                  request = std::move(request), reply = std::move(reply)] {
-    reply([&]() -> absl::StatusOr<Response> {
-      Partition::Ownership owned = partition.Lock();
-      PV_ASSIGN(const auto found, partition.Find(owned, store_, subject.key, std::nullopt));
-      return read(request, *subject.game, found.player);
-    }());
-  });
+  const uint32_t game = subject->game->number();
+  const absl::Status queued = loaders_->Offer(
+      game,
+      [this, &partition, read, subject = *std::move(subject), request = std::move(request), reply] {
+        reply([&]() -> absl::StatusOr<Response> {
+          Partition::Ownership owned = partition.Lock();
+          PV_ASSIGN(const auto found, partition.Find(owned, store_, subject.key, std::nullopt));
+          return read(request, *subject.game, found.player);
+        }());
+      });
+  if (!queued.ok()) reply(queued);
 }
 
 void Engine::Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply) {
@@ -181,7 +185,7 @@ void Engine::PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> repl
 
 void Engine::GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply) {
   reply([&]() -> absl::StatusOr<v1::GetGameResponse> {
-    PV_ASSIGN(const std::shared_ptr<Memory> memory, writer_->ForReading());
+    const std::shared_ptr<Memory> memory = writer_->ForReading();
     PV_ASSIGN(Game * game, memory->catalog.Find(request.game()));
     const std::shared_ptr<const Edition> edition = game->edition();
     v1::GetGameResponse response;
@@ -206,19 +210,51 @@ void Engine::FitProfile(const v1::FitProfileRequest& request,
   game.ok() ? fitter_->Fit((*game)->number(), reply) : reply(game.status());
 }
 
+void Engine::DeletePlayer(const v1::DeletePlayerRequest& request,
+                          const Reply<v1::DeletePlayerResponse>& reply) {
+  const absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
+  if (!subject.ok()) return reply(subject.status());
+  janitor_->Delete({subject->key, subject->game->number(), absl::ToUnixMillis(options_.clock())},
+                   [subject, id = request.player_id(), reply](absl::StatusOr<bool> existed) {
+                     subject->game->activity().ForgetPlayer(id);
+                     if (!existed.ok()) return reply(existed.status());
+                     v1::DeletePlayerResponse response;
+                     response.set_existed(*existed);
+                     reply(response);
+                   });
+}
+
+void Engine::ReadmitPlayer(const v1::ReadmitPlayerRequest& request,
+                           const Reply<v1::ReadmitPlayerResponse>& reply) {
+  const absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
+  if (!subject.ok()) return reply(subject.status());
+  janitor_->Readmit({subject->key, subject->game->number()}, [reply](const absl::Status& status) {
+    status.ok() ? reply(v1::ReadmitPlayerResponse()) : reply(status);
+  });
+}
+
+absl::Status Engine::Bury(const std::vector<TombstoneRow>& tombstones) {
+  return janitor_->Bury(tombstones);
+}
+
+absl::Status Engine::Record(const std::function<void(Commit&)>& add) {
+  return writer_->CommitWith(*writer_->ForReading(), add);
+}
+
+absl::Status Engine::ApplyRetention() { return janitor_->CatchUp(); }
+
 bool Engine::Writable() const { return writer_->ForWriting().ok(); }
 
 EngineStats Engine::Stats() const {
   EngineStats stats = writer_->Stats();
-  stats.queued_bytes = queued_bytes_;
-  const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForReading();
-  if (!memory.ok()) return stats;
-  for (const auto& partition : (*memory)->partitions) {
+  stats.queued_bytes = admission_->queued_bytes();
+  const std::shared_ptr<Memory> memory = writer_->ForReading();
+  for (const auto& partition : memory->partitions) {
     const Partition::Ownership ownership = partition->Lock();
     stats.players_in_memory += partition->players();
     stats.live_sessions += partition->live_sessions();
   }
-  for (uint32_t number = 1; Game* game = (*memory)->catalog.Find(number); ++number) {
+  for (uint32_t number = 1; Game* game = memory->catalog.Find(number); ++number) {
     GameStats& figures = stats.games.emplace_back(game->activity().stats());
     const std::shared_ptr<const Edition> edition = game->edition();
     figures.id = edition->record().game().id();
@@ -250,6 +286,6 @@ absl::Status Engine::Sweep() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<Memory>> Engine::memory() const { return writer_->ForReading(); }
+std::shared_ptr<Memory> Engine::memory() const { return writer_->ForReading(); }
 
 }  // namespace playvane

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -12,10 +13,14 @@
 #include "playvane/v1/ops_service.pb.h"
 #include "server/engine/engine_options.h"
 #include "server/engine/engine_stats.h"
+#include "storage/rows.h"
 
 namespace playvane {
 
+class Admission;
+struct Commit;
 class Fitter;
+class Janitor;
 struct Memory;
 class SlowLanes;
 class Store;
@@ -46,6 +51,15 @@ class Engine {
   void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
   void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
   void FitProfile(const v1::FitProfileRequest& request, const Reply<v1::FitProfileResponse>& reply);
+  void DeletePlayer(const v1::DeletePlayerRequest& request,
+                    const Reply<v1::DeletePlayerResponse>& reply);
+  void ReadmitPlayer(const v1::ReadmitPlayerRequest& request,
+                     const Reply<v1::ReadmitPlayerResponse>& reply);
+
+  // Deletes the players that these stand for, and stores the tombstones as they are. Waits.
+  absl::Status Bury(const std::vector<TombstoneRow>& tombstones);
+  // Waits for a commit to which `add` has added rows that the engine does not hold, such as keys.
+  absl::Status Record(const std::function<void(Commit&)>& add);
 
   // False while the store is refusing commits.
   bool Writable() const;
@@ -58,8 +72,10 @@ class Engine {
   absl::Duration Freshen();
   // Expires idle sessions and evicts players at rest, as the engine does every few seconds.
   absl::Status Sweep();
+  // Drops all that is past the games' retention, as the engine does bit by bit. Waits.
+  absl::Status ApplyRetention();
   // What is in memory, for reading a player through their owner.
-  absl::StatusOr<std::shared_ptr<Memory>> memory() const;
+  std::shared_ptr<Memory> memory() const;
 
  private:
   Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memory);
@@ -69,11 +85,12 @@ class Engine {
 
   Store& store_;
   const EngineOptions options_;
-  std::atomic<size_t> queued_bytes_ = 0;
+  std::unique_ptr<Admission> admission_;
   std::atomic<int64_t> next_freshen_ns_ = 0;
   // Destroyed in reverse, so that the loaders' calls still reach the writer and the fitter.
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<Fitter> fitter_;
+  std::unique_ptr<Janitor> janitor_;
   std::unique_ptr<WorkerPool> loaders_;
   std::unique_ptr<SlowLanes> slow_lanes_;
 };

@@ -17,6 +17,9 @@ struct EngineOptions {
   // Checkpoints keep the journal near half this size, and Ingest slows down past it. More means
   // fewer checkpoints, and a longer start after a crash.
   size_t journal_bytes = size_t{48} << 20;
+  // Past this many live sessions, the idlest of the game that has most expire early. Each takes
+  // about 2.5 KB.
+  size_t live_sessions = 1'000'000;
   // If false, only the journal's size, a request, fitting or a clean stop causes a checkpoint.
   bool timed_checkpoints = true;
   // If false, only FitProfile and PutGame change a profile. The moment of a background fit depends

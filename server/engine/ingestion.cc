@@ -18,6 +18,7 @@ struct Ingestion::Ack {
   uint64_t next_seq = 0;
   Phase phase{};
   uint32_t duplicates = 0;
+  bool barred = false;
   std::vector<std::pair<uint64_t, std::string>> rejected;
 };
 
@@ -104,7 +105,12 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
     if (store == nullptr) return false;
     PV_ASSIGN(found, partition.Find(ownership, *store, key, session_key));
   }
-  auto [player, session] = *found;
+  auto [player, session, barred] = *found;
+  if (barred) {
+    ack.barred = true;
+    ack.rejected.emplace_back(0, "the player was deleted: ReadmitPlayer lets them start afresh");
+    return true;
+  }
   // Another call may have moved the player to a later edition.
   if (player != nullptr && player->edition() > edition_->number()) edition_ = game_->edition();
 
@@ -183,7 +189,9 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Pla
 absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
                                       const History& history, Store& store, Ack& ack) {
   const auto events = request_.EventsOf(entry);
+  uint64_t compared = 0;
   const auto compare = [&](uint64_t seq, const Event& stored) {
+    ++compared;
     const absl::string_view bytes = events[seq - entry.first_seq];
     if (stored.kind == Event::Kind::kLost) {
       ack.rejected.emplace_back(seq, "the event was declared lost");
@@ -205,6 +213,8 @@ absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
                           compare(seq, stored);
                         }
                       }));
+  // Retention has dropped the others.
+  ack.duplicates += end_seq - entry.first_seq - compared;
   std::ranges::sort(ack.rejected);
   return absl::OkStatus();
 }
@@ -212,8 +222,8 @@ absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
 void Ingestion::NoteRejections(const WireEntry& entry, const Ack& ack) {
   duplicates_ += ack.duplicates;
   rejected_ += ack.rejected.size();
-  const auto shown = [](absl::string_view id) {
-    return std::string(CheckName("", id).ok() ? id : "");
+  const auto shown = [&](absl::string_view id) {
+    return std::string(!ack.barred && CheckName("", id).ok() ? id : "");
   };
   for (const auto& [seq, reason] :
        std::span(ack.rejected).last(std::min(ack.rejected.size(), Activity::kRejectionsKept))) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/engine/limits.h"
 #include "server/engine/memory.h"
 #include "server/engine/wire_request.h"
 #include "storage/store.h"
@@ -32,6 +33,11 @@ class Ingestion {
   // How many actions have been applied.
   uint64_t actions() const { return actions_; }
   uint32_t game() const { return game_->number(); }
+  // Roughly the memory that it holds until it is answered.
+  size_t weight() const {
+    return bytes_.size() + request_.entries.size() * sizeof(WireEntry) +
+           request_.events.size() * sizeof(absl::string_view) + limits::kCallBytes;
+  }
   const Memory& memory() const { return *memory_; }
   // A serialized IngestResponse, to be sent only once the changes are committed.
   std::string TakeResponse() { return std::move(response_); }

@@ -33,8 +33,16 @@ inline constexpr uint32_t kWindowActions = 1'000;
 inline constexpr size_t kVocabulary = 50'000;
 // Opening one more expires the player's least recently used session, which can still resume.
 inline constexpr size_t kLiveSessionsPerPlayer = 16;
-// Requests accepted and not yet answered. Past this, Ingest sheds load.
+// Memory of the Ingest calls that are accepted and not yet answered. Past this, they are shed.
 inline constexpr size_t kQueuedBytes = size_t{128} << 20;
+// One game's part of that, so that a flood leaves room for the others.
+inline constexpr size_t kQueuedBytesPerGame = size_t{32} << 20;
+// A game with less than this queued is not what overloads the server, and is never shed.
+inline constexpr size_t kLightGameBytes = size_t{256} << 10;
+// What a call holds besides its request.
+inline constexpr size_t kCallBytes = size_t{2} << 10;
+// One game's calls that wait for a thread. Past this, they are shed.
+inline constexpr size_t kWaitingCallsPerGame = 20'000;
 // A slow detector's backlog, for each game: minutes of work, and a small part of kQueuedBytes.
 inline constexpr size_t kSlowQueuedBytes = size_t{8} << 20;
 // A timeline applies all of a player's events again, which takes a few seconds for this many.

@@ -6,16 +6,28 @@
 
 namespace playvane {
 
-void AddToManifest(uint32_t game, const ManifestEntry& entry, Commit& commit) {
-  auto row = std::ranges::find(commit.manifests, game, &ManifestRow::game);
-  if (row == commit.manifests.end()) {
-    row = commit.manifests.insert(row, {game, commit.position});
-    PutVarint(row->data, PartitionOf(entry.player));
-  }
+namespace {
+
+void PutEntry(const ManifestEntry& entry, std::string& data) {
+  if (data.empty()) PutVarint(data, PartitionOf(entry.player));
   for (const uint64_t value : {SerialOf(entry.player), entry.session - entry.player,
                                entry.first_seq, entry.end_seq - entry.first_seq}) {
-    PutVarint(row->data, value);
+    PutVarint(data, value);
   }
+}
+
+}  // namespace
+
+void AddToManifest(uint32_t game, const ManifestEntry& entry, Commit& commit) {
+  auto row = std::ranges::find(commit.manifests, game, &ManifestRow::game);
+  if (row == commit.manifests.end()) row = commit.manifests.insert(row, {game, commit.position});
+  PutEntry(entry, row->data);
+}
+
+std::string ManifestBytes(const std::vector<ManifestEntry>& entries) {
+  std::string data;
+  for (const ManifestEntry& entry : entries) PutEntry(entry, data);
+  return data;
 }
 
 absl::StatusOr<std::vector<ManifestEntry>> ReadManifest(const ManifestRow& row) {

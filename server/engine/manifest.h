@@ -19,6 +19,8 @@ struct ManifestEntry {
 
 // All entries of one commit belong to one partition.
 void AddToManifest(uint32_t game, const ManifestEntry& entry, Commit& commit);
+// Empty if there are no entries.
+std::string ManifestBytes(const std::vector<ManifestEntry>& entries);
 absl::StatusOr<std::vector<ManifestEntry>> ReadManifest(const ManifestRow& row);
 
 }  // namespace playvane

@@ -1,6 +1,7 @@
 #include "server/engine/partition.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <utility>
 
@@ -11,6 +12,10 @@ namespace playvane {
 std::optional<Partition::Found> Partition::FindInMemory(const PlayerKey& player,
                                                         std::optional<uint64_t> session) {
   const auto it = players_.find(player);
+  if (const auto leaving = leaving_.empty() ? leaving_.end() : leaving_.find(player);
+      leaving != leaving_.end() && (leaving->second || it == players_.end())) {
+    return Found{.barred = leaving->second};
+  }
   if (it == players_.end()) return std::nullopt;
   Found found{.player = it->second.get()};
   found.player->touched = true;
@@ -41,7 +46,7 @@ absl::StatusOr<Partition::Found> Partition::Find(Ownership& ownership, Store& st
       ownership.lock();
       PV_TRY(row.status());
       if (evictions != evictions_ || players_.contains(player)) continue;
-      if (!*row) return Found();
+      if (!*row || (*row)->barred()) return Found{.barred = row->has_value()};
       PV_ASSIGN(std::unique_ptr<Player> loaded, Player::Load(**row));
       Insert(std::move(loaded));
     }
@@ -94,6 +99,54 @@ void Partition::Sweep(absl::Time now, absl::Duration idle_timeout) {
   });
 }
 
+void Partition::Thin(absl::Time now, size_t most) {
+  struct Live {
+    int64_t last_event_ms;
+    Player* player;
+    uint64_t session;
+  };
+  absl::flat_hash_map<uint32_t, std::vector<Live>> by_game;
+  for (const auto& [key, player] : players_) {
+    for (const Session& session : player->live()) {
+      by_game[player->game()].push_back({session.last_event_ms, player.get(), session.key});
+    }
+  }
+  for (auto& [game, sessions] : by_game) {
+    std::ranges::sort(sessions, std::greater(), &Live::last_event_ms);
+  }
+  // An eighth more than needed, so that this runs seldom.
+  while (live_sessions_ > most - most / 8) {
+    std::vector<Live>& sessions = std::ranges::max_element(by_game, {}, [](auto& game) {
+                                    return game.second.size();
+                                  })->second;
+    Expire(*sessions.back().player, sessions.back().session, absl::ToUnixMillis(now));
+    sessions.pop_back();
+  }
+}
+
+void Partition::Bar(const PlayerKey& key, absl::Time now) {
+  leaving_[key] = true;
+  ++evictions_;
+  const auto it = players_.find(key);
+  while (it != players_.end() && !it->second->live().empty()) {
+    Expire(*it->second, it->second->live().front().key, absl::ToUnixMillis(now));
+  }
+}
+
+absl::Status Partition::Erase(const PlayerRow& row) {
+  PV_ASSIGN(std::unique_ptr<Player> player, Player::Load(row));
+  erased_[row.id] = std::move(player);
+  leaving_.try_emplace(row.key, false);
+  players_.erase(row.key);
+  ++evictions_;
+  return absl::OkStatus();
+}
+
+void Partition::Forget(const PlayerKey& key) {
+  leaving_.erase(key);
+  ++evictions_;
+}
+
 void Partition::Expire(Player& player, uint64_t session, int64_t time_ms) {
   Apply(player, *player.Find(session), {.kind = Event::Kind::kExpiry},
         *catalog_.Find(player.game())->edition(), time_ms);
@@ -125,6 +178,10 @@ void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
   std::ranges::move(records_.stories, std::back_inserter(commit.stories));
   records_.shifts.clear();
   records_.stories.clear();
+  for (const auto& [id, player] : std::exchange(erased_, {})) {
+    player->Withdraw(tallies);
+    commit.erasures.push_back(id);
+  }
   position_ = commit.position + 1;
   if (players == 0) return;
 

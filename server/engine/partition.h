@@ -27,6 +27,8 @@ class alignas(64) Partition {
   struct Found {
     Player* player = nullptr;
     Session* session = nullptr;
+    // Whether the player was deleted, and their events are refused.
+    bool barred = false;
   };
 
   Partition(uint32_t index, Catalog& catalog) : index_(index), catalog_(catalog) {}
@@ -54,6 +56,16 @@ class alignas(64) Partition {
 
   // Expires idle sessions, and evicts players at rest.
   void Sweep(absl::Time now, absl::Duration idle_timeout);
+
+  // Expires the idlest sessions of the game that has most, until fewer than `most` are live.
+  void Thin(absl::Time now, size_t most);
+
+  // Deleting a player. Bar refuses their events and expires their sessions, so that a checkpoint
+  // then takes them out of the journal. Erase, given their stored row, deletes them with the next
+  // commit. Until Forget, which follows that commit, the store is not asked about them.
+  void Bar(const PlayerKey& key, absl::Time now);
+  absl::Status Erase(const PlayerRow& row);
+  void Forget(const PlayerKey& key);
 
   // Moves the uncommitted changes into `commit`, with a checkpoint of up to `players` of the
   // players that have waited longest for one. Call Saved once a commit with a checkpoint has
@@ -91,6 +103,9 @@ class alignas(64) Partition {
   const uint32_t index_;
   Catalog& catalog_;
   Records records_;
+  absl::flat_hash_map<Id, std::unique_ptr<Player>> erased_;
+  // Players who are being deleted, and whether each is barred.
+  absl::flat_hash_map<PlayerKey, bool, KeyHash> leaving_;
   std::deque<Player*> dirty_;  // Longest waiting first.
   std::vector<Player*> saving_;
   size_t closings_ = 0;

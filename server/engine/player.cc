@@ -250,8 +250,7 @@ void Player::Save(const Edition& edition, Commit& commit, TallyChanges& tallies)
   for (const Counted& counted : std::exchange(counted_, {})) {
     tallies.Add(game_, counted.kind, counted.symbol, counted.which, counted.times);
   }
-  Archive archive(row.state);
-  Transfer(archive);
+  row.state = State();
   ForEachSession([&](Session& session) {
     if (!std::exchange(session.dirty, false)) return;
     Archive scene(commit.sessions.emplace_back(Summary(session)).state);
@@ -260,6 +259,21 @@ void Player::Save(const Edition& edition, Commit& commit, TallyChanges& tallies)
     const uint64_t first_seq = std::exchange(session.saved_seq, session.next_seq);
     AddToManifest(game_, {id_, session.id, first_seq, session.next_seq}, commit);
   });
+}
+
+std::string Player::State() {
+  std::string state;
+  Archive archive(state);
+  Transfer(archive);
+  return state;
+}
+
+void Player::Withdraw(TallyChanges& tallies) const {
+  tallied_.AddTo(game_, -1, tallies);
+  if (const std::optional<ShiftKind> kind = model_.open_record()) {
+    tallies.Add(game_, Tally::kOutcome, static_cast<uint32_t>(*kind),
+                static_cast<uint32_t>(Outcome::kUnresolved), 1);
+  }
 }
 
 void Player::Saved() {

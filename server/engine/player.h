@@ -97,6 +97,11 @@ class Player {
   // Adds the model and the changed sessions to `commit`. Call Saved once that has committed.
   void Save(const Edition& edition, Commit& commit, TallyChanges& tallies);
   void Saved();
+  // Takes the player, as last saved, out of the tallies that count what is so now.
+  void Withdraw(TallyChanges& tallies) const;
+  // The bytes that a checkpoint would store.
+  std::string State();
+  int64_t first_ms() const { return first_ms_; }
   // Drops the closed sessions that are stored. Returns whether there were any.
   bool DropStoredSessions();
   bool has_sessions() const { return !live_.empty() || !closed_.empty(); }

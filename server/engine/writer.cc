@@ -26,6 +26,10 @@ constexpr size_t kClosingsAllowed = 12'000;
 constexpr auto kSweepRound = std::chrono::milliseconds(4000);
 constexpr auto kRetryPause = std::chrono::milliseconds(500);
 
+absl::Status EarlierCommitFailed() {
+  return absl::UnavailableError("an earlier commit failed: send the request again");
+}
+
 }  // namespace
 
 Writer::Writer(Store& store, const EngineOptions& options, std::shared_ptr<Memory> memory)
@@ -47,9 +51,8 @@ Writer::~Writer() {
   thread_.join();
 }
 
-absl::StatusOr<std::shared_ptr<Memory>> Writer::ForReading() const {
+std::shared_ptr<Memory> Writer::ForReading() const {
   std::lock_guard lock(mutex_);
-  if (memory_ == nullptr) return absl::UnavailableError(failure_.message());
   return memory_;
 }
 
@@ -63,12 +66,32 @@ void Writer::AwaitCommit(const Memory& memory, Waiter waiter) {
   std::unique_lock lock(mutex_);
   if (&memory != memory_.get() || !failure_.ok()) {
     lock.unlock();
-    return waiter(absl::UnavailableError("an earlier commit failed: send the request again"));
+    return waiter(EarlierCommitFailed());
   }
   waiters_.push_back(std::move(waiter));
   const bool first = waiters_.size() == 1;
   lock.unlock();
   if (first) wake_.notify_one();
+}
+
+absl::Status Writer::CommitWith(const Memory& memory, const std::function<void(Commit&)>& add) {
+  return Send(&memory, {.add = add});
+}
+
+absl::Status Writer::BetweenCommits(const std::function<absl::Status()>& chore) {
+  return Send(nullptr, {.chore = chore});
+}
+
+absl::Status Writer::Send(const Memory* memory, Errand errand) {
+  std::future<absl::Status> result = errand.done.get_future();
+  {
+    std::lock_guard lock(mutex_);
+    PV_TRY(failure_);
+    if (memory != nullptr && memory != memory_.get()) return EarlierCommitFailed();
+    errands_.push_back(std::move(errand));
+  }
+  wake_.notify_one();
+  return result.get();
 }
 
 absl::Status Writer::Checkpoint() {
@@ -106,8 +129,11 @@ void Writer::Start(std::shared_ptr<Memory> memory) {
     journal_bytes_ += row.bytes;
   }
   oldest_ = nullptr;
+  oldest_position_ = 0;
+  stale_ = false;
+  // A swap, so that the old memory is freed after the lock is released.
   std::lock_guard lock(mutex_);
-  memory_ = std::move(memory);
+  memory_.swap(memory);
 }
 
 void Writer::Run() {
@@ -123,13 +149,14 @@ void Writer::Run() {
     }
     if (!CheckpointDue()) {
       wake_.wait_until(lock, std::min(sweep_time, Clock::now() + kLeastLag), [this] {
-        return stopping_ || !waiters_.empty() || !checkpoint_requests_.empty();
+        return stopping_ || !waiters_.empty() || !checkpoint_requests_.empty() || !errands_.empty();
       });
     }
     if (stopping_) return;
     // Taken before the partitions are drained, so the commit covers all that these have seen.
     std::ranges::move(waiters_, std::back_inserter(held_));
     waiters_.clear();
+    running_ = std::exchange(errands_, {});
     for (Waiter& waiter : std::exchange(checkpoint_requests_, {})) {
       checkpoint_waiters_.push_back({position_, std::move(waiter)});
     }
@@ -139,7 +166,8 @@ void Writer::Run() {
       SweepNext();
       sweep_time = Clock::now() + sweep_period;
     }
-    const absl::Status status = CommitOnce(/*always=*/false);
+    const absl::Status status =
+        CommitOnce(std::ranges::any_of(running_, [](const Errand& e) { return e.add != nullptr; }));
     status.ok() ? Release() : Fail(status);
   }
 }
@@ -173,10 +201,12 @@ absl::Status Writer::CommitOnce(bool always) {
   uint64_t needed = position_ + 1;
   size_t dirty_players = 0;
   closings_ = 0;
+  const size_t most_live = std::max<size_t>(1, options_.live_sessions / memory_->partitions.size());
   TallyChanges tallies;
   oldest_ = nullptr;
   for (const auto& partition : memory_->partitions) {
     const Partition::Ownership ownership = partition->Lock();
+    if (partition->live_sessions() > most_live) partition->Thin(options_.clock(), most_live);
     partition->Drain(commit, tallies, partition.get() == due ? kSlicePlayers : 0);
     dirty_players += partition->dirty_players();
     closings_ += partition->closings();
@@ -188,13 +218,20 @@ absl::Status Writer::CommitOnce(bool always) {
   tallies.MoveTo(commit.tallies);
   // Taken after the partitions, so it holds every name, symbol and edition that they refer to.
   memory_->catalog.TakeUnsaved(commit);
+  for (const Errand& errand : running_) {
+    if (errand.add) errand.add(commit);
+  }
+  for (ManifestRow& manifest : commit.manifests)
+    manifest.time_ms = absl::ToUnixMillis(options_.clock());
+  always |= !commit.erasures.empty();
   ++position_;
 
   const Clock::time_point now = Clock::now();
   if (!commit.journal.empty()) last_change_ = now;
   if (always || due != nullptr || !commit.journal.empty() || !commit.editions.empty() ||
       !commit.symbols.empty() || !commit.names.empty()) {
-    if (due != nullptr) commit.trim_before = std::min(needed, commit.position);
+    if (due != nullptr || !commit.erasures.empty())
+      commit.trim_before = std::min(needed, commit.position);
     const absl::Status written = store_.Write(commit);
     {
       std::lock_guard lock(mutex_);
@@ -213,6 +250,8 @@ absl::Status Writer::CommitOnce(bool always) {
     journal_bytes_ -= journal_.front().bytes;
   }
   dirty_players_ = dirty_players;
+  oldest_position_ = needed;
+  swamped_ = Backlog() > 1.5;
   oldest_time_ = journal_.empty() ? Clock::time_point::max() : journal_.front().time;
   return absl::OkStatus();
 }
@@ -222,6 +261,9 @@ void Writer::Release() {
   if (Backlog() <= 1) {
     for (const Waiter& waiter : held_) waiter(absl::OkStatus());
     held_.clear();
+  }
+  for (Errand& errand : std::exchange(running_, {})) {
+    errand.done.set_value(errand.chore ? errand.chore() : absl::OkStatus());
   }
   while (!checkpoint_waiters_.empty() &&
          (journal_.empty() || checkpoint_waiters_.front().position < journal_.front().position)) {
@@ -237,7 +279,7 @@ void Writer::Fail(const absl::Status& status) {
     failure_ = absl::Status(
         absl::IsResourceExhausted(status) ? status.code() : absl::StatusCode::kUnavailable,
         absl::StrCat("the database refused a commit: ", status.message()));
-    memory_ = nullptr;
+    std::ranges::move(std::exchange(errands_, {}), std::back_inserter(running_));
     for (auto* queue : {&waiters_, &checkpoint_requests_}) {
       std::ranges::move(std::exchange(*queue, {}), std::back_inserter(held_));
     }
@@ -246,11 +288,13 @@ void Writer::Fail(const absl::Status& status) {
     held_.push_back(std::move(waiting.waiter));
   }
   for (const Waiter& waiter : std::exchange(held_, {})) waiter(failure_);
+  for (Errand& errand : std::exchange(running_, {})) errand.done.set_value(failure_);
+  stale_ = true;
   Retry();
 }
 
 void Writer::Retry() {
-  if (memory_ == nullptr) {
+  if (stale_) {
     absl::StatusOr<std::shared_ptr<Memory>> memory = Memory::Recover(store_);
     if (!memory.ok()) return spdlog::error("cannot recover: {}", memory.status().ToString());
     return Start(*std::move(memory));

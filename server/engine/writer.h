@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -27,18 +28,26 @@ class Writer {
   // Commits what is queued and checkpoints every player.
   ~Writer();
 
-  // Unavailable for the moment that it takes to recover from a failed commit.
-  absl::StatusOr<std::shared_ptr<Memory>> ForReading() const;
+  // After a failed commit, this is the memory from before until the new one is ready.
+  std::shared_ptr<Memory> ForReading() const;
   // Fails from a failed commit until the store takes one again.
   absl::StatusOr<std::shared_ptr<Memory>> ForWriting() const;
 
   // Calls `waiter` once every change made to `memory` so far is committed, or cannot be.
   void AwaitCommit(const Memory& memory, Waiter waiter);
+  // Waits for a commit of `memory` to which `add` has added. It runs on the writer's thread.
+  absl::Status CommitWith(const Memory& memory, const std::function<void(Commit&)>& add);
+  // Runs `chore` on the writer's thread, between two commits, and waits for it.
+  absl::Status BetweenCommits(const std::function<absl::Status()>& chore);
   // Waits until every change made so far is in a checkpoint.
   absl::Status Checkpoint();
 
   // Fills in the figures on commits and checkpoints.
   EngineStats Stats() const;
+  // Whether checkpoints are so far behind that holding replies back has not been enough.
+  bool swamped() const { return swamped_; }
+  // No journal row below this is needed.
+  uint64_t oldest_position() const { return oldest_position_; }
   size_t dirty_players() const { return dirty_players_; }
   // The age of the oldest committed change that no checkpoint holds.
   absl::Duration CheckpointLag() const;
@@ -55,6 +64,14 @@ class Writer {
     Waiter waiter;
   };
 
+  // At most one of the first two is set.
+  struct Errand {
+    std::function<void(Commit&)> add;
+    std::function<absl::Status()> chore;
+    std::promise<absl::Status> done;
+  };
+
+  absl::Status Send(const Memory* memory, Errand errand);
   void Run();
   void Start(std::shared_ptr<Memory> memory);
   void SweepNext();
@@ -76,10 +93,13 @@ class Writer {
   absl::Status failure_;            // Likewise.
   std::vector<Waiter> waiters_;
   std::vector<Waiter> checkpoint_requests_;
+  std::vector<Errand> errands_;
   bool stopping_ = false;
   EngineStats stats_;
 
   std::atomic<size_t> dirty_players_ = 0;
+  std::atomic<uint64_t> oldest_position_ = 0;
+  std::atomic<bool> swamped_ = false;
   std::atomic<size_t> journal_bytes_ = 0;
   std::atomic<Clock::time_point> oldest_time_ = Clock::time_point::max();
 
@@ -89,6 +109,8 @@ class Writer {
   size_t closings_ = 0;
   Partition* oldest_ = nullptr;  // Holds the player who has waited longest for a checkpoint.
   std::vector<Waiter> held_;
+  std::vector<Errand> running_;
+  bool stale_ = false;  // Whether memory holds changes that a failed commit lost.
   std::deque<CheckpointWaiter> checkpoint_waiters_;
   size_t next_sweep_ = 0;
   Clock::time_point last_change_;

@@ -94,6 +94,10 @@ class PlayerModel {
   std::vector<ArmView> Explain(const Rules& rules, const Setting& setting) const;
 
   Phase phase(const Rules& rules) const;
+  // The kind of the record that is open, if one is.
+  std::optional<ShiftKind> open_record() const {
+    return recovery_ != nullptr ? std::optional(recovery_->kind) : std::nullopt;
+  }
   Estimate Preferences(const Rules& rules) const;
   // Preferences(rules).favorite, but cheaper.
   int Favorite(const Rules& rules) const;

@@ -24,7 +24,8 @@ class Exporter {
     while (true) {
       PV_ASSIGN(const auto manifest, view_.store.NextManifest(view_.game.number(), position_));
       if (!manifest) return absl::OkStatus();
-      position_ = manifest->position;
+      // The manifest that the cursor was in may have been dropped.
+      if (std::exchange(position_, manifest->position) != manifest->position) entry_ = seq_ = 0;
       PV_ASSIGN(const std::vector<ManifestEntry> entries, ReadManifest(*manifest));
       while (entry_ < entries.size()) {
         if (bytes_ >= kExportBytes || ++visited_ > kExportEntries) {
@@ -63,6 +64,7 @@ class Exporter {
     PV_ASSIGN(seq_, ReadEvents(view_.store, History{entry.session}, seq_, entry.end_seq, kRunEvents,
                                view_.game.vocabulary(), *run.mutable_events()));
     bytes_ += run.ByteSizeLong();
+    if (run.events().empty() || run.player_id().empty()) response.mutable_runs()->RemoveLast();
     return absl::OkStatus();
   }
 

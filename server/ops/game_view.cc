@@ -10,7 +10,7 @@
 namespace playvane {
 
 absl::StatusOr<GameView> GameView::Of(Engine& engine, Store& store, absl::string_view id) {
-  PV_ASSIGN(std::shared_ptr<Memory> memory, engine.memory());
+  std::shared_ptr<Memory> memory = engine.memory();
   PV_ASSIGN(Game * game, memory->catalog.Find(id));
   return GameView{store, std::move(memory), *game, game->edition()};
 }
@@ -80,13 +80,17 @@ v1::Shift GameView::Describe(const Listed<ShiftRow>& listed) const {
 
 absl::StatusOr<v1::PlayerEntry> GameView::Describe(const Listed<PlayerRow>& listed) const {
   PV_ASSIGN(const std::unique_ptr<Player> player, Player::Load(listed.row));
+  return Describe(*player, listed.player_id);
+}
+
+v1::PlayerEntry GameView::Describe(Player& player, const std::string& player_id) const {
   v1::PlayerEntry entry;
-  entry.set_player_id(listed.player_id);
-  entry.set_session_count(player->session_count());
-  *entry.mutable_first_time() = ToTimestamp(listed.row.first_ms);
+  entry.set_player_id(player_id);
+  entry.set_session_count(player.session_count());
+  *entry.mutable_first_time() = ToTimestamp(player.first_ms());
   // The row may have been written under a later edition than the query began with.
   const std::shared_ptr<const Edition> latest = game.edition();
-  player->Read(*latest, [&](const PlayerModel& model) {
+  player.Read(*latest, [&](const PlayerModel& model) {
     *entry.mutable_model() = DescribePlayer(*latest, model);
   });
   return entry;

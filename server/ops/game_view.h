@@ -27,7 +27,7 @@ struct GameView {
 
   absl::StatusOr<std::shared_ptr<const Edition>> EditionNumbered(uint32_t number) const;
   std::string Text(uint32_t symbol) const;
-  // The raw id of a player or session. Empty if it is not committed yet.
+  // The raw id of a player or session. Empty if it is deleted, or not committed yet.
   absl::StatusOr<std::string> RawId(Id id) const;
   // The `most` commonest of the symbols that a tally counts and `wanted` accepts.
   absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> Commonest(
@@ -35,6 +35,7 @@ struct GameView {
   v1::Group GroupOf(absl::string_view player_id) const;
   v1::Shift Describe(const Listed<ShiftRow>& listed) const;
   absl::StatusOr<v1::PlayerEntry> Describe(const Listed<PlayerRow>& listed) const;
+  v1::PlayerEntry Describe(Player& player, const std::string& player_id) const;
 
   Store& store;
   std::shared_ptr<Memory> memory;

@@ -116,7 +116,11 @@ absl::StatusOr<uint64_t> ReadEvents(Store& store, const History& history, uint64
           bytes += (*events.Add() = ToMessage(seq, event, stamp, vocabulary)).ByteSizeLong();
           next = seq + event.span();
         }));
-    if (next == first) return absl::DataLossError("some of a session's stored events are missing");
+    if (next != first) continue;
+    // Retention drops the oldest first, so only a hole further on is damage.
+    PV_ASSIGN(next, store.FirstStoredSeq(history.session));
+    if (next == 0) next = history.recent.empty() ? end_seq : history.recent[0].first_seq;
+    if (next <= first) return absl::DataLossError("some of a session's stored events are missing");
   }
   return next;
 }

@@ -139,7 +139,7 @@ absl::Status AddDistractions(const GameView& view, v1::GetSummaryResponse& summa
 }  // namespace
 
 absl::StatusOr<v1::ListGamesResponse> Queries::ListGames(const v1::ListGamesRequest& request) {
-  PV_ASSIGN(const std::shared_ptr<Memory> memory, engine_.memory());
+  const std::shared_ptr<Memory> memory = engine_.memory();
   const Tokens tokens("games", 0);
   PV_ASSIGN(const int size, PageSize(request.page_size()));
   PV_ASSIGN(const Tokens::Numbers after, tokens.Read(request.page_token()));

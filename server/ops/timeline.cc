@@ -34,6 +34,15 @@ absl::StatusOr<v1::GetTimelineResponse> Queries::GetTimeline(
     std::ranges::move(stored, std::back_inserter(chunks));
   }
 
+  absl::flat_hash_map<Id, uint64_t> first_seqs;
+  for (const ChunkRow& chunk : chunks) {
+    uint64_t& first = first_seqs.try_emplace(chunk.session, chunk.first_seq).first->second;
+    first = std::min(first, chunk.first_seq);
+  }
+  const bool partial = std::ranges::any_of(sessions, [&](const SessionRow& row) {
+    return !first_seqs.contains(row.id) || first_seqs[row.id] > 1;
+  });
+
   Player player(session.player, session.game, {}, PlayerSeed(request.game(), request.player_id()));
   TimelineBuilder builder(view.game.vocabulary(), player, session.action_count);
   std::shared_ptr<const Edition> edition = view.edition;
@@ -44,7 +53,7 @@ absl::StatusOr<v1::GetTimelineResponse> Queries::GetTimeline(
       PV_ASSIGN(edition, view.EditionNumbered(stamp.edition));
     }
     Session* held = player.Find(id);
-    if (held == nullptr) held = &player.Open(id, id);
+    if (held == nullptr) (held = &player.Open(id, id))->next_seq = first_seqs[id];
     const bool shown = id == session.id && held->next_seq < session.next_seq;
     finished |= shown && held->next_seq + event.span() >= session.next_seq;
     builder.Apply(*held, event, *edition, stamp.time_ms, shown);
@@ -55,6 +64,8 @@ absl::StatusOr<v1::GetTimelineResponse> Queries::GetTimeline(
   v1::GetTimelineResponse timeline = builder.Finish();
   *timeline.mutable_session() =
       ToMessage(Listed<SessionRow>{{}, request.player_id(), request.session_id(), session});
+  timeline.set_partial(partial);
+  if (partial) return timeline;
   for (const auto& [number, row] : builder.records()) {
     PV_ASSIGN(const std::string session_id, view.RawId(row.session));
     *timeline.add_shifts() =

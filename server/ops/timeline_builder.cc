@@ -42,6 +42,8 @@ void TimelineBuilder::Apply(Session& session, const Event& event, const Edition&
 }
 
 v1::GetTimelineResponse TimelineBuilder::Finish() {
+  // Where fewer actions came than were announced, the last step never got its model.
+  if (shown_ % step_ != 0 && shown_ != actions_) timeline_.mutable_points()->RemoveLast();
   timeline_.mutable_placements()->Add(placements_.begin(), placements_.end());
   return std::move(timeline_);
 }

@@ -46,14 +46,6 @@ void RegisterFaultyVfs() {
   sqlite3_vfs_register(&vfs, 0);
 }
 
-template <typename Response, typename Start>
-std::future<absl::StatusOr<Response>> Call(Start start) {
-  auto promise = std::make_shared<std::promise<absl::StatusOr<Response>>>();
-  auto future = promise->get_future();
-  start([promise](absl::StatusOr<Response> response) { promise->set_value(std::move(response)); });
-  return future;
-}
-
 }  // namespace
 
 v1::Event ActionEvent(const std::string& type, const std::string& distraction) {
@@ -253,7 +245,7 @@ std::vector<std::string> Rig::Sql(const std::string& sql) const {
 
 size_t Rig::PlayersInMemory() {
   size_t players = 0;
-  const std::shared_ptr<Memory> memory = engine_->memory().value();
+  const std::shared_ptr<Memory> memory = engine_->memory();
   for (const auto& partition : memory->partitions) {
     const Partition::Ownership ownership = partition->Lock();
     players += partition->players();

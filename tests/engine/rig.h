@@ -27,6 +27,15 @@ Message FromText(const std::string& text) {
   return message;
 }
 
+// Hands `start` a Reply, and returns what that will be given.
+template <typename Response, typename Start>
+std::future<absl::StatusOr<Response>> Call(Start start) {
+  auto promise = std::make_shared<std::promise<absl::StatusOr<Response>>>();
+  auto future = promise->get_future();
+  start([promise](absl::StatusOr<Response> response) { promise->set_value(std::move(response)); });
+  return future;
+}
+
 v1::Event ActionEvent(const std::string& type, const std::string& distraction = "");
 v1::Event SceneEvent(const std::string& location, const std::vector<std::string>& available,
                      const std::vector<std::string>& placed = {});

@@ -25,6 +25,8 @@ struct EngineOptions {
   // If false, only FitProfile and PutGame change a profile. The moment of a background fit depends
   // on timing, so two runs on the same events can differ.
   bool background_fits = true;
+  // The time between attempts to commit while the store refuses.
+  absl::Duration retry_pause = absl::Milliseconds(500);
   // The server's clock.
   std::function<absl::Time()> clock = absl::Now;
 };

@@ -24,7 +24,6 @@ constexpr auto kLeastLag = std::chrono::milliseconds(250);
 constexpr size_t kClosingsAllowed = 12'000;
 // Every partition is swept for idle sessions once in this time.
 constexpr auto kSweepRound = std::chrono::milliseconds(4000);
-constexpr auto kRetryPause = std::chrono::milliseconds(500);
 
 absl::Status EarlierCommitFailed() {
   return absl::UnavailableError("an earlier commit failed: send the request again");
@@ -142,7 +141,8 @@ void Writer::Run() {
   while (true) {
     std::unique_lock lock(mutex_);
     if (!failure_.ok()) {
-      if (wake_.wait_for(lock, kRetryPause, [this] { return stopping_; })) return;
+      const auto pause = absl::ToChronoNanoseconds(options_.retry_pause);
+      if (wake_.wait_for(lock, pause, [this] { return stopping_; })) return;
       lock.unlock();
       Retry();
       continue;
@@ -287,10 +287,11 @@ void Writer::Fail(const absl::Status& status) {
   for (CheckpointWaiter& waiting : std::exchange(checkpoint_waiters_, {})) {
     held_.push_back(std::move(waiting.waiter));
   }
-  for (const Waiter& waiter : std::exchange(held_, {})) waiter(failure_);
-  for (Errand& errand : std::exchange(running_, {})) errand.done.set_value(failure_);
+  // First, so that nobody who has heard of the failure reads the changes that it lost.
   stale_ = true;
   Retry();
+  for (const Waiter& waiter : std::exchange(held_, {})) waiter(failure_);
+  for (Errand& errand : std::exchange(running_, {})) errand.done.set_value(failure_);
 }
 
 void Writer::Retry() {

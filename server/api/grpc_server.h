@@ -3,8 +3,10 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "server/api/limits.h"
 #include "server/api/listen_address.h"
 #include "server/api/method.h"
+#include "server/api/tls.h"
 
 namespace playvane {
 
@@ -14,7 +16,9 @@ class GrpcServer {
   // Runs `threads` event loops. `methods` must outlive the server.
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const ListenAddress& address,
                                                            const MethodTable& methods,
-                                                           unsigned threads);
+                                                           unsigned threads,
+                                                           const TlsFiles& tls = {},
+                                                           const PortLimits& port_limits = {});
   // Refuses new calls, answers those under way, and ends streams with UNAVAILABLE. Returns once
   // every handler has replied.
   ~GrpcServer();

@@ -1,6 +1,10 @@
 #include "server/api/http_server.h"
 
+#include <unistd.h>
+
+#include <atomic>
 #include <chrono>
+#include <ctime>
 #include <deque>
 #include <optional>
 #include <thread>
@@ -8,6 +12,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "absl/time/time.h"
 #include "boost/asio/executor_work_guard.hpp"
 #include "boost/asio/io_context.hpp"
 #include "boost/asio/ip/tcp.hpp"
@@ -20,7 +26,9 @@
 #include "boost/beast/http/string_body.hpp"
 #include "boost/beast/http/write.hpp"
 #include "server/api/connect.h"
+#include "server/api/http_stream.h"
 #include "server/api/limits.h"
+#include "server/api/listener.h"
 #include "server/engine/limits.h"
 
 namespace playvane {
@@ -30,16 +38,13 @@ namespace asio = ::boost::asio;
 namespace http = ::boost::beast::http;
 using ::boost::asio::ip::tcp;
 using ::boost::system::error_code;
-using AsioExecutor = asio::io_context::executor_type;
-using HttpSocket = asio::basic_stream_socket<tcp, AsioExecutor>;
+using AsioExecutor = HttpStream::executor_type;
 
 // Beast reads no more at once than its buffer has room for, which is 512 bytes by default.
 constexpr size_t kHttpReadBytes = size_t{16} << 10;
 // How long a refused client may go on sending. Closing on unread input would reset the connection,
 // and the client would see that in place of the reason.
 constexpr std::chrono::seconds kHttpLinger{5};
-// Accepting fails when descriptors run out, and retrying at once would spin.
-constexpr std::chrono::milliseconds kAcceptPause{100};
 
 absl::string_view FromBeast(boost::beast::string_view text) { return {text.data(), text.size()}; }
 
@@ -55,28 +60,68 @@ absl::Status ReadFailure(error_code error) {
   return absl::InvalidArgumentError("not an HTTP/1.1 request: " + error.message());
 }
 
+// What RFC 9112 tells a server to refuse, and Beast lets through (sections 3.2, 6.1 and 6.3).
+absl::Status CheckFraming(const http::request_header<>& header) {
+  const size_t hosts = header.count(http::field::host);
+  if (hosts > 1 || (hosts == 0 && header.version() >= 11)) {
+    return absl::InvalidArgumentError("an HTTP/1.1 request needs exactly one Host header");
+  }
+  const size_t codings = header.count(http::field::transfer_encoding);
+  if (codings > 0 &&
+      (codings > 1 || header.version() < 11 || header.count(http::field::content_length) > 0 ||
+       !boost::beast::iequals(header[http::field::transfer_encoding], "chunked"))) {
+    return absl::InvalidArgumentError(
+        "Transfer-Encoding must be chunked alone, in HTTP/1.1, with no Content-Length");
+  }
+  return absl::OkStatus();
+}
+
+// A target may be a whole URL, whose host then overrides the header (RFC 9112, section 3.2.2).
+void ToOriginForm(http::request_header<>& header) {
+  absl::string_view rest = FromBeast(header.target());
+  if (!absl::ConsumePrefix(&rest, "http://") && !absl::ConsumePrefix(&rest, "https://")) return;
+  const std::string host(rest.substr(0, rest.find_first_of("/?")));
+  rest.remove_prefix(host.size());
+  header.target(absl::StrCat(absl::StartsWith(rest, "/") ? "" : "/", rest));
+  header.set(http::field::host, host);
+}
+
 }  // namespace
+
+// What the loops of one port share.
+struct HttpPort {
+  HttpHandler handler;
+  PortLimits limits;
+  tcp protocol = tcp::v4();
+  // Null for plain text.
+  std::unique_ptr<asio::ssl::context> tls;
+  std::atomic<size_t> body_bytes = 0;
+};
 
 class HttpConnection;
 
 // One thread and its connections, which no other thread touches.
 class HttpLoop {
  public:
-  explicit HttpLoop(const HttpHandler& handler) : handler_(handler) {}
+  explicit HttpLoop(HttpPort& port) : port_(port) {}
   // Call Stop first. Waits for the last response.
   ~HttpLoop() { thread_.join(); }
 
   // These are thread-safe.
   AsioExecutor executor() const { return io_->get_executor(); }
-  void Adopt(HttpSocket socket);
+  void Adopt(int descriptor);
   void Stop() { io_->stop(); }
 
  private:
   friend class HttpConnection;
 
   void Run();
+  // The Date header, which RFC 9110 requires of a server with a clock.
+  const std::string& Date();
 
-  const HttpHandler& handler_;
+  HttpPort& port_;
+  std::time_t date_second_ = 0;
+  std::string date_;
   // Shared with responders: one may still be inside post() when its response has been sent.
   const std::shared_ptr<asio::io_context> io_ = std::make_shared<asio::io_context>(1);
   std::unordered_set<HttpConnection*> connections_;
@@ -87,21 +132,20 @@ class HttpLoop {
 // Reads a request, waits for its response, writes it, and repeats. Its pending operation owns it.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
-  HttpConnection(HttpLoop& loop, HttpSocket socket) : loop_(loop), socket_(std::move(socket)) {
+  HttpConnection(HttpLoop& loop, HttpStream::Socket socket)
+      : loop_(loop), stream_(std::move(socket), loop.port_.tls.get()) {
     loop_.connections_.insert(this);
     buffer_.reserve(kHttpReadBytes);
-    error_code ignored;
-    socket_.set_option(tcp::no_delay(true), ignored);
   }
-  ~HttpConnection() { loop_.connections_.erase(this); }
+  ~HttpConnection() {
+    HoldBody(0);
+    loop_.connections_.erase(this);
+  }
 
-  void ReadRequest() {
+  void Start() {
     if (loop_.draining_) return;
-    parser_.emplace();
-    parser_->header_limit(limits::kHttpHeaderBytes);
-    parser_->body_limit(limits::kRequestBytes);
-    CloseAfter(limits::kHttpTimeout);
-    http::async_read_header(socket_, buffer_, *parser_, Then(&HttpConnection::OnHeader));
+    CloseAfter(loop_.port_.limits.handshake_timeout);
+    stream_.Handshake(Then(&HttpConnection::ReadRequest));
   }
 
   void CloseUnlessAnswering() {
@@ -110,7 +154,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   void Close() {
     error_code ignored;
-    socket_.close(ignored);
+    stream_.socket().close(ignored);
   }
 
  private:
@@ -123,7 +167,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   Continuation Then(void (HttpConnection::*step)(error_code)) { return {shared_from_this(), step}; }
 
-  void CloseAfter(std::chrono::seconds timeout) {
+  void CloseAfter(std::chrono::milliseconds timeout) {
     timer_.expires_after(timeout);
     timer_.async_wait([weak = weak_from_this()](error_code error) {
       if (error) return;
@@ -131,29 +175,78 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     });
   }
 
+  // Counts the one body that this connection holds. False if the port has no room for it.
+  bool HoldBody(size_t bytes) {
+    if (bytes <= limits::kSmallHttpBodyBytes) bytes = 0;
+    if (bytes == held_bytes_) return true;
+    // Unsigned arithmetic wraps, so this also subtracts.
+    const size_t all = loop_.port_.body_bytes += bytes - held_bytes_;
+    held_bytes_ = bytes;
+    if (bytes == 0 || all <= loop_.port_.limits.http_body_bytes) return true;
+    loop_.port_.body_bytes -= std::exchange(held_bytes_, 0);
+    return false;
+  }
+
+  absl::Status NoRoomForBody() const {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("overloaded: HTTP bodies in transit have reached the limit of ",
+                     loop_.port_.limits.http_body_bytes, " bytes"));
+  }
+
+  void ReadRequest(error_code error) {
+    if (error || loop_.draining_) return;
+    parser_.emplace();
+    parser_->header_limit(limits::kHttpHeaderBytes);
+    parser_->body_limit(limits::kRequestBytes);
+    CloseAfter(limits::kIdleConnection);
+    http::async_read_header(stream_, buffer_, *parser_, Then(&HttpConnection::OnHeader));
+  }
+
   void OnHeader(error_code error) {
-    if (error || parser_->is_done()) return OnRequest(error);
-    const auto& request = parser_->get();
+    if (error) return OnReadFailure(error);
+    auto& request = parser_->get();
+    if (const absl::Status status = CheckFraming(request); !status.ok()) return Refuse(status);
+    ToOriginForm(request);
+    if (parser_->is_done()) return OnRequest();
+    if (parser_->chunked()) header_before_trailers_ = request.base();
+    parser_->eager(true);
+    CloseAfter(loop_.port_.limits.transfer_timeout);
     if (request.version() < 11 ||
         !boost::beast::iequals(request[http::field::expect], "100-continue")) {
       return ReadBody({});
     }
     static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
-    asio::async_write(socket_, asio::buffer(kContinue.data(), kContinue.size()),
+    asio::async_write(stream_, asio::buffer(kContinue.data(), kContinue.size()),
                       Then(&HttpConnection::ReadBody));
   }
 
+  // Bytes count as they arrive, so that a length that is only declared takes no one's room.
   void ReadBody(error_code error) {
-    if (!error) http::async_read(socket_, buffer_, *parser_, Then(&HttpConnection::OnRequest));
+    if (error) return OnReadFailure(error);
+    if (!HoldBody(parser_->get().body().size())) return Refuse(NoRoomForBody());
+    if (parser_->is_done()) return OnRequest();
+    http::async_read_some(stream_, buffer_, *parser_, Then(&HttpConnection::ReadBody));
   }
 
-  void OnRequest(error_code error) {
+  void OnReadFailure(error_code error) {
     const bool malformed = error.category() == make_error_code(http::error::bad_method).category();
-    if (error == http::error::end_of_stream || (error && !malformed)) return;
-    answering_ = true;
-    if (error) return Write(ConnectError(ReadFailure(error)), /*keep_alive=*/false);
+    if (malformed && error != http::error::end_of_stream) Refuse(ReadFailure(error));
+  }
 
+  void Refuse(const absl::Status& status) {
+    answering_ = true;
+    std::string().swap(parser_->get().body());
+    Write(ConnectError(status), /*keep_alive=*/false);
+  }
+
+  void OnRequest() {
+    answering_ = true;
+    HoldBody(0);
+    // The time that the handler takes is not the client's slowness.
+    timer_.cancel();
     auto& message = parser_->get();
+    // Beast merges trailers into the header, which RFC 9110 forbids (section 6.5.1).
+    if (parser_->chunked()) message.base() = std::move(header_before_trailers_);
     const absl::string_view target = FromBeast(message.target());
     HttpRequest request{.method = FromBeast(message.method_string()),
                         .path = target.substr(0, target.find('?')),
@@ -163,60 +256,88 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     }
     // The responder holds no reference, or the connection could be destroyed on another thread.
     awaiting_handler_ = shared_from_this();
-    loop_.handler_(std::move(request),
-                   [this, io = loop_.io_](std::function<HttpResponse()> render) {
-                     asio::post(*io, [this, render = std::move(render)] {
-                       const auto self = std::move(awaiting_handler_);
-                       Write(render(), parser_->keep_alive() && !loop_.draining_);
-                     });
-                   });
+    loop_.port_.handler(std::move(request),
+                        [this, io = loop_.io_](std::function<HttpResponse()> render) {
+                          asio::post(*io, [this, render = std::move(render)] {
+                            const auto self = std::move(awaiting_handler_);
+                            Write(render(), parser_->keep_alive() && !loop_.draining_);
+                          });
+                        });
   }
 
   void Write(HttpResponse response, bool keep_alive) {
+    if (!HoldBody(response.body.size())) response = ConnectError(NoRoomForBody());
     response_ = {};
     response_.version(parser_->get().version());
     response_.result(response.status);
     response_.set(http::field::content_type, response.content_type);
+    response_.set(http::field::date, loop_.Date());
     response_.set("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : response.headers) response_.set(name, value);
     response_.keep_alive(keep_alive);
     response_.content_length(response.body.size());
     if (parser_->get().method() != http::verb::head) response_.body() = std::move(response.body);
-    CloseAfter(limits::kHttpTimeout);
-    http::async_write(socket_, response_, Then(&HttpConnection::OnWritten));
+    CloseAfter(loop_.port_.limits.transfer_timeout);
+    http::async_write(stream_, response_, Then(&HttpConnection::OnWritten));
   }
 
   void OnWritten(error_code error) {
     answering_ = false;
+    std::string().swap(response_.body());
+    HoldBody(0);
     if (error || loop_.draining_) return;
-    if (response_.keep_alive()) return ReadRequest();
-    socket_.shutdown(tcp::socket::shutdown_send, error);
+    if (response_.keep_alive()) return ReadRequest({});
     CloseAfter(kHttpLinger);
+    stream_.SendCloseNotify(Then(&HttpConnection::Linger));
+  }
+
+  // A client that is still sending fails TLS's shutdown, and is the one that needs the wait.
+  void Linger(error_code error) {
+    stream_.socket().shutdown(tcp::socket::shutdown_send, error);
     buffer_.clear();
     DiscardInput(error);
   }
 
   void DiscardInput(error_code error) {
     if (error) return;
-    socket_.async_read_some(buffer_.prepare(kHttpReadBytes), Then(&HttpConnection::DiscardInput));
+    stream_.socket().async_read_some(buffer_.prepare(kHttpReadBytes),
+                                     Then(&HttpConnection::DiscardInput));
   }
 
   HttpLoop& loop_;
   // Keeps the loop running while the handler has the request.
   asio::executor_work_guard<AsioExecutor> work_{loop_.executor()};
-  HttpSocket socket_;
+  HttpStream stream_;
   asio::steady_timer timer_{loop_.executor()};
   boost::beast::flat_buffer buffer_{2 * limits::kHttpHeaderBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
+  http::request_header<> header_before_trailers_;
   http::response<http::string_body> response_;
+  size_t held_bytes_ = 0;
   std::shared_ptr<HttpConnection> awaiting_handler_;
   bool answering_ = false;
 };
 
-void HttpLoop::Adopt(HttpSocket socket) {
-  asio::post(*io_, [this, socket = std::move(socket)]() mutable {
-    std::make_shared<HttpConnection>(*this, std::move(socket))->ReadRequest();
+void HttpLoop::Adopt(int descriptor) {
+  asio::post(*io_, [this, descriptor] {
+    HttpStream::Socket socket(executor());
+    error_code error;
+    socket.assign(port_.protocol, descriptor, error);
+    if (error) {
+      close(descriptor);
+      return;
+    }
+    std::make_shared<HttpConnection>(*this, std::move(socket))->Start();
   });
+}
+
+const std::string& HttpLoop::Date() {
+  if (const std::time_t now = std::time(nullptr); now != date_second_) {
+    date_second_ = now;
+    date_ =
+        absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", absl::FromTimeT(now), absl::UTCTimeZone());
+  }
+  return date_;
 }
 
 void HttpLoop::Run() {
@@ -235,50 +356,35 @@ void HttpLoop::Run() {
 }
 
 struct HttpServer::Parts {
-  error_code Listen(const ListenAddress& address) {
-    error_code error;
-    const tcp::endpoint endpoint(asio::ip::make_address(address.ip, error), address.port);
-    if (!error) acceptor.open(endpoint.protocol(), error);
-    if (!error) acceptor.set_option(tcp::acceptor::reuse_address(true), error);
-    if (!error) acceptor.bind(endpoint, error);
-    if (!error) acceptor.listen(tcp::acceptor::max_listen_connections, error);
-    return error;
-  }
-
-  void Accept() {
-    HttpLoop& loop = loops[accepted++ % loops.size()];
-    acceptor.async_accept(loop.executor(), [this, &loop](error_code error, HttpSocket socket) {
-      if (error == asio::error::operation_aborted) return;
-      if (error) {
-        std::this_thread::sleep_for(kAcceptPause);
-      } else {
-        loop.Adopt(std::move(socket));
-      }
-      if (acceptor.is_open()) Accept();
-    });
-  }
-
-  HttpHandler handler;
+  HttpPort port;
   std::deque<HttpLoop> loops;
-  // Accepting has its own thread, so that a busy loop delays only its own connections.
-  asio::io_context io{1};
-  tcp::acceptor acceptor{io};
-  size_t accepted = 0;
-  std::thread thread;
+  std::unique_ptr<Listener> listener;
 };
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const ListenAddress& address,
-                                                              HttpHandler handler,
-                                                              unsigned threads) {
+                                                              HttpHandler handler, unsigned threads,
+                                                              const TlsFiles& tls,
+                                                              const PortLimits& port_limits) {
   auto parts = std::make_unique<Parts>();
-  if (const error_code error = parts->Listen(address)) {
-    return CannotListen(address, error.message());
+  HttpPort& port = parts->port;
+  port.handler = std::move(handler);
+  port.limits = port_limits;
+  if (absl::StrContains(address.ip, ':')) port.protocol = tcp::v6();
+  if (!tls.empty()) {
+    const absl::StatusOr<TlsIdentity> identity = LoadTlsIdentity(tls);
+    if (!identity.ok()) return identity.status();
+    // Asio takes over one reference.
+    SSL_CTX_up_ref(identity->context.get());
+    port.tls = std::make_unique<asio::ssl::context>(identity->context.get());
   }
-  const ListenAddress bound{address.ip, parts->acceptor.local_endpoint().port()};
-  parts->handler = std::move(handler);
-  for (unsigned i = 0; i < threads; ++i) parts->loops.emplace_back(parts->handler);
-  parts->Accept();
-  parts->thread = std::thread([&io = parts->io] { io.run(); });
+  auto listener = Listener::Open(address, port_limits);
+  if (!listener.ok()) return listener.status();
+  parts->listener = *std::move(listener);
+  for (unsigned i = 0; i < threads; ++i) parts->loops.emplace_back(port);
+  parts->listener->Start([&loops = parts->loops, accepted = size_t{0}](int socket) mutable {
+    loops[accepted++ % loops.size()].Adopt(socket);
+  });
+  const ListenAddress bound = parts->listener->address();
   return std::unique_ptr<HttpServer>(new HttpServer(bound, std::move(parts)));
 }
 
@@ -286,11 +392,7 @@ HttpServer::HttpServer(ListenAddress address, std::unique_ptr<Parts> parts)
     : address_(std::move(address)), parts_(std::move(parts)) {}
 
 HttpServer::~HttpServer() {
-  asio::post(parts_->io, [this] {
-    error_code ignored;
-    parts_->acceptor.close(ignored);
-  });
-  parts_->thread.join();
+  parts_->listener.reset();
   // All at once, so that the loops share one grace period.
   for (HttpLoop& loop : parts_->loops) loop.Stop();
 }

@@ -4,7 +4,9 @@
 
 #include "absl/status/statusor.h"
 #include "server/api/http_message.h"
+#include "server/api/limits.h"
 #include "server/api/listen_address.h"
+#include "server/api/tls.h"
 
 namespace playvane {
 
@@ -14,7 +16,9 @@ class HttpServer {
  public:
   // Spreads connections over `threads` event loops.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const ListenAddress& address,
-                                                           HttpHandler handler, unsigned threads);
+                                                           HttpHandler handler, unsigned threads,
+                                                           const TlsFiles& tls = {},
+                                                           const PortLimits& port_limits = {});
   // Closes the port and idle connections, and answers the requests already read. Returns once the
   // handler has responded to them all.
   ~HttpServer();

@@ -20,9 +20,22 @@ inline constexpr std::chrono::milliseconds kWatchInterval{100};
 inline constexpr size_t kGrpcMessageBytes = 2'000;
 // Browsers send every cookie set for localhost, whichever program set it.
 inline constexpr size_t kHttpHeaderBytes = size_t{32} << 10;
-// For an HTTP client to send a request or take a response. Longer than clients keep an idle
-// connection, so that they close it first.
-inline constexpr std::chrono::seconds kHttpTimeout{120};
+// An HTTP body up to this size is never shed: the limit on connections bounds their sum.
+inline constexpr size_t kSmallHttpBodyBytes = size_t{16} << 10;
+// For a connection to bring its next HTTP headers or gRPC call. Longer than clients keep an idle
+// HTTP connection, so that they close it first.
+inline constexpr std::chrono::seconds kIdleConnection{120};
+// Kept from connections for the database, its readers and the event loops.
+inline constexpr size_t kReservedDescriptors = 256;
+// gRPC's buffers and call state. Near it gRPC shrinks its windows, and past it cancels calls.
+inline constexpr size_t kGrpcMemoryBytes = size_t{512} << 20;
+// Reflection is the one service that holds a thread for each call.
+inline constexpr int kGrpcReflectionThreads = 16;
+// The server pings a silent gRPC peer this often, and waits this long for the answer.
+inline constexpr std::chrono::seconds kGrpcPingInterval{60};
+inline constexpr std::chrono::seconds kGrpcPingTimeout{20};
+// Half of the shortest keepalive interval that gRPC's Go and Java clients can be set to.
+inline constexpr std::chrono::seconds kGrpcClientPingInterval{5};
 // For clients to take their last replies at shutdown. The two ports together stay within the 10
 // seconds that Docker allows before SIGKILL.
 inline constexpr std::chrono::seconds kShutdownGrace{3};
@@ -30,3 +43,24 @@ inline constexpr std::chrono::seconds kShutdownGrace{3};
 inline constexpr size_t kJsonDepth = 32;
 
 }  // namespace playvane::limits
+
+namespace playvane {
+
+// The limits of one port that tests lower, to reach them quickly.
+struct PortLimits {
+  // Each holds buffers, more with TLS. A low limit on descriptors lowers this.
+  size_t connections = 4'096;
+  // On a full port, a connection that has been sent nothing for this long gives way to a new one.
+  std::chrono::milliseconds quiet_time = std::chrono::seconds(5);
+  // For TLS, and for gRPC's opening settings: a few round trips on a bad network.
+  std::chrono::milliseconds handshake_timeout = std::chrono::seconds(10);
+  // For an HTTP body to arrive or be taken, which is 140 KB a second for the largest request. Also
+  // for a peer on either port to take any of the bytes that wait for it.
+  std::chrono::milliseconds transfer_timeout = std::chrono::seconds(30);
+  // HTTP bodies on their way in or out, over all connections: 32 of the largest requests.
+  size_t http_body_bytes = size_t{128} << 20;
+  // Calls open on one gRPC connection. Enough to fill a group commit. Clients queue the rest.
+  int grpc_streams = 1'024;
+};
+
+}  // namespace playvane

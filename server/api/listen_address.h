@@ -16,14 +16,20 @@ struct ListenAddress {
 
   // As in "127.0.0.1:7470" or "[::1]:7470".
   std::string ToString() const;
+  // Whether only this machine can reach it.
+  bool loopback() const;
 };
 
-// Reads HOST:PORT. InvalidArgument unless the host is "localhost" or a numeric loopback address.
+// Reads HOST:PORT. InvalidArgument unless the host is "localhost" or a numeric address, with
+// IPv6 in brackets.
 absl::StatusOr<ListenAddress> ParseListenAddress(absl::string_view text);
 
 // Whether HOST or HOST:PORT, as in a Host header, is on loopback. Names are never resolved, since
 // anyone can point one at 127.0.0.1.
 bool IsLoopbackAuthority(absl::string_view authority);
+
+// A TCP socket bound to the address, which the caller closes.
+absl::StatusOr<int> BindSocket(const ListenAddress& address);
 
 // Fails, with the system's reason, if the address cannot be bound now.
 absl::Status CheckCanListen(const ListenAddress& address);

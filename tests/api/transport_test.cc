@@ -181,12 +181,18 @@ TEST_F(TransportTest, PortsAreNotShared) {
   EXPECT_FALSE(HttpServer::Start(http_->address(), {}, 1).ok());
 }
 
-TEST(ListenAddressTest, TakesOnlyLoopback) {
+TEST(ListenAddressTest, TakesNumericAddresses) {
   EXPECT_EQ(ParseListenAddress("localhost:1")->ToString(), "127.0.0.1:1");
   EXPECT_EQ(ParseListenAddress("127.1.2.3:65535")->ToString(), "127.1.2.3:65535");
   EXPECT_EQ(ParseListenAddress("[::1]:0")->ToString(), "[::1]:0");
-  for (const char* text : {"0.0.0.0:1", "[::]:1", ":1", "192.0.2.1:1", "127.example:1"}) {
-    EXPECT_THAT(ParseListenAddress(text).status().ToString(), testing::HasSubstr("loopback"));
+  EXPECT_TRUE(ParseListenAddress("[0:0::1]:0")->loopback());
+  EXPECT_TRUE(ParseListenAddress("localhost:0")->loopback());
+  for (const char* text : {"0.0.0.0:1", "[::]:1", "192.0.2.1:1"}) {
+    EXPECT_FALSE(ParseListenAddress(text)->loopback());
+    EXPECT_FALSE(IsLoopbackAuthority(text));
+  }
+  for (const char* text : {":1", "127.example:1", "::1:1", "[127.0.0.1]:1"}) {
+    EXPECT_THAT(ParseListenAddress(text).status().ToString(), testing::HasSubstr("numeric"));
   }
   for (const char* text : {"", "7470", "localhost", "[::1]", "localhost:65536", "localhost:-1"}) {
     EXPECT_THAT(ParseListenAddress(text).status().ToString(), testing::HasSubstr("HOST:PORT"));

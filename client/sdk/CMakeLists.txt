@@ -1,6 +1,6 @@
 find_package(utf8cpp CONFIG REQUIRED)
 
-set(core_sources client.cc lane.cc question.cc report.cc sender.cc spool.cc
+set(core_sources bearer.cc client.cc lane.cc question.cc report.cc sender.cc spool.cc
                  spool_file.cc wire_event.cc)
 set(abseil flat_hash_map strings)
 set(PLAYVANE_SDK_ABSEIL ${abseil} PARENT_SCOPE)

@@ -207,8 +207,25 @@ class OwnedUpdates : public playvane_updates {
 const char* playvane_last_error() { return last_error.data(); }
 
 playvane_client* playvane_client_new(const playvane_options* options) {
-  return Guarded(
-      [&] { return new playvane_client{sdk::Client(OptionsOf(Required(options, "options")))}; });
+  const playvane_access none = {};
+  return playvane_client_new_with_access(options, &none);
+}
+
+playvane_client* playvane_client_new_with_access(const playvane_options* options,
+                                                 const playvane_access* access) {
+  return Guarded([&] {
+    sdk::ClientOptions all = OptionsOf(Required(options, "options"));
+    const playvane_access& given = Required(access, "access");
+    all.access = {TextOf(given.key), given.tls, TextOf(given.ca_file), given.allow_key_in_clear};
+    return new playvane_client{sdk::Client(all)};
+  });
+}
+
+bool playvane_set_key(playvane_client* client, const char* key) {
+  return Guarded([&] {
+    ClientOf(client).SetKey(TextOf(key));
+    return true;
+  });
 }
 
 void playvane_client_free(playvane_client* client) { delete client; }

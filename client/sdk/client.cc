@@ -179,6 +179,14 @@ class Client::Impl {
     return settled_position_ == next_position_;
   }
 
+  void SetKey(std::string key) {
+    const std::lock_guard lock(mutex_);
+    if (stopping_) return;
+    completions_.emplace_back(
+        [this, key = std::move(key)](Clock::time_point /*now*/) { sender_.SetKey(key); });
+    work_arrived_.notify_one();
+  }
+
   Stats stats() const {
     const std::lock_guard lock(mutex_);
     Stats stats = report_.stats;
@@ -387,6 +395,8 @@ bool Client::Flush(milliseconds timeout) { return impl_->Flush(timeout); }
 bool Client::FlushToSpool(milliseconds timeout) { return impl_->FlushToSpool(timeout); }
 
 bool Client::Shutdown(milliseconds timeout) { return impl_->Shutdown(timeout); }
+
+void Client::SetKey(std::string key) { impl_->SetKey(std::move(key)); }
 
 Stats Client::stats() const { return impl_->stats(); }
 

@@ -52,6 +52,9 @@ struct ClientOptions {
   std::string spool_directory;
   // The most that the spool's files hold. Events that do not fit are sent from memory alone.
   size_t max_spool_bytes = size_t{64} << 20;
+
+  // The key and TLS. Not used when the game supplies a Transport, which is given its own.
+  Access access;
 };
 
 struct SessionState;
@@ -136,6 +139,9 @@ class Client {
   // stay queued for the next client, and the others are counted as dropped. Open requests get their
   // fallback answers. Poll and stats still work afterwards.
   bool Shutdown(std::chrono::milliseconds timeout);
+
+  // Replaces the API key, and sends at once the events that a refused key has held back.
+  void SetKey(std::string key);
 
   Stats stats() const;
 

@@ -4,20 +4,39 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
+#include <fstream>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <sstream>
 #include <string>
 #include <thread>
 #include <unordered_map>
 #include <utility>
 
+#include "client/sdk/bearer.h"
 #include "client/sdk/client.h"
 #include "client/sdk/transport.h"
 
 namespace playvane::sdk {
 namespace {
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& server) {
+// Null if the CA file gives no roots, which gRPC would take as a wish for the system's.
+std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const Access& access) {
+  if (!access.uses_tls()) return grpc::InsecureChannelCredentials();
+  grpc::SslCredentialsOptions options;
+  if (!access.ca_file.empty()) {
+    std::ostringstream roots;
+    roots << std::ifstream(access.ca_file).rdbuf();
+    options.pem_root_certs = roots.str();
+    if (options.pem_root_certs.find("CERTIFICATE-----") == std::string::npos) return nullptr;
+  }
+  return grpc::SslCredentials(options);
+}
+
+std::optional<grpc::GenericStub> OpenStub(const std::string& server, const Access& access) {
+  const std::shared_ptr<grpc::ChannelCredentials> credentials = CredentialsOf(access);
+  if (credentials == nullptr) return std::nullopt;
   grpc::ChannelArguments arguments;
   // The client paces its own retries. gRPC's pause between connections would grow to two minutes,
   // and would be shared with other channels to this address.
@@ -26,13 +45,16 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& server) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // An http_proxy variable that is meant for downloads must not divert players' events.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);
+  return grpc::GenericStub(grpc::CreateCustomChannel(server, credentials, arguments));
 }
 
 class GrpcTransport final : public Transport {
  public:
-  explicit GrpcTransport(const std::string& server)
-      : stub_(OpenChannel(server)), thread_([this] { DeliverReplies(); }) {}
+  GrpcTransport(const std::string& server, const Access& access)
+      : ca_file_(access.ca_file),
+        bearer_(access.key, access.uses_tls() || access.allow_key_in_clear || IsLoopback(server)),
+        stub_(OpenStub(server, access)),
+        thread_([this] { DeliverReplies(); }) {}
 
   ~GrpcTransport() override {
     {
@@ -45,18 +67,31 @@ class GrpcTransport final : public Transport {
 
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
             std::function<void(Reply)> done) override {
+    if (!stub_) {
+      done({Code::kUnavailable, "cannot read a PEM certificate from the CA file " + ca_file_});
+      return;
+    }
+    if (std::optional<Reply> refusal = bearer_.Refusal()) {
+      done(*std::move(refusal));
+      return;
+    }
     auto call = std::make_unique<OpenCall>();
-    call->done = std::move(done);
+    call->done = bearer_.Redacting(std::move(done));
+    if (const std::string header = bearer_.Header(); !header.empty()) {
+      call->context.AddMetadata("authorization", header);
+    }
     call->context.set_deadline(std::chrono::system_clock::now() + timeout);
     const grpc::Slice bytes(request);
-    call->reader = stub_.PrepareUnaryCall(&call->context, std::string(method),
-                                          grpc::ByteBuffer(&bytes, 1), &queue_);
+    call->reader = stub_->PrepareUnaryCall(&call->context, std::string(method),
+                                           grpc::ByteBuffer(&bytes, 1), &queue_);
     const std::lock_guard lock(mutex_);
     OpenCall* const tag = call.get();
     open_.emplace(tag, std::move(call));
     tag->reader->StartCall();
     tag->reader->Finish(&tag->response, &tag->status, tag);
   }
+
+  void SetKey(const std::string& key) override { bearer_.set_key(key); }
 
  private:
   struct OpenCall {
@@ -86,7 +121,9 @@ class GrpcTransport final : public Transport {
     }
   }
 
-  grpc::GenericStub stub_;
+  const std::string ca_file_;
+  Bearer bearer_;
+  std::optional<grpc::GenericStub> stub_;
   grpc::CompletionQueue queue_;
   std::mutex mutex_;
   std::unordered_map<void*, std::unique_ptr<OpenCall>> open_;
@@ -95,11 +132,12 @@ class GrpcTransport final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server) {
-  return std::make_unique<GrpcTransport>(server);
+std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server, const Access& access) {
+  return std::make_unique<GrpcTransport>(server, access);
 }
 
 // Defined here, so that a game with its own transport does not pull gRPC in.
-Client::Client(const ClientOptions& options) : Client(options, MakeGrpcTransport(options.server)) {}
+Client::Client(const ClientOptions& options)
+    : Client(options, MakeGrpcTransport(options.server, options.access)) {}
 
 }  // namespace playvane::sdk

@@ -5,8 +5,11 @@
 #include <array>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
+#include "absl/strings/match.h"
+#include "client/sdk/bearer.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
 
@@ -62,6 +65,15 @@ Reply ReplyOfHttp(HttpResponse response) {
   return {CodeOfHttpStatus(response.status), "HTTP status " + std::to_string(response.status)};
 }
 
+bool IsHttps(const std::string& url) { return absl::StartsWithIgnoreCase(url, "https://"); }
+
+bool IsLoopbackUrl(std::string_view url) {
+  constexpr std::string_view kScheme = "http://";
+  if (!url.starts_with(kScheme)) return false;
+  url.remove_prefix(kScheme.size());
+  return IsLoopback(url.substr(0, url.find('/')));
+}
+
 // Outlives the transport, because the host's requests cannot be cancelled.
 struct HttpGate {
   std::mutex mutex;
@@ -89,8 +101,13 @@ class HttpCall {
 
 class HttpTransport final : public Transport {
  public:
-  HttpTransport(std::string base_url, HttpPost post)
-      : base_url_(std::move(base_url)), post_(std::move(post)) {
+  HttpTransport(std::string base_url, HttpPost post, const Access& access)
+      : base_url_(std::move(base_url)),
+        post_(std::move(post)),
+        ca_file_(access.ca_file),
+        lacks_tls_(access.uses_tls() && !IsHttps(base_url_)),
+        bearer_(access.key,
+                IsHttps(base_url_) || access.allow_key_in_clear || IsLoopbackUrl(base_url_)) {
     if (base_url_.ends_with('/')) base_url_.pop_back();
   }
 
@@ -101,12 +118,24 @@ class HttpTransport final : public Transport {
 
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
             std::function<void(Reply)> done) override {
-    const auto call = std::make_shared<HttpCall>(gate_, std::move(done));
+    if (lacks_tls_) {
+      done({Code::kUnavailable, "TLS was asked for, and the URL does not start with https://"});
+      return;
+    }
+    if (std::optional<Reply> refusal = bearer_.Refusal()) {
+      done(*std::move(refusal));
+      return;
+    }
+    const auto call = std::make_shared<HttpCall>(gate_, bearer_.Redacting(std::move(done)));
     HttpRequest post = {
         .url = base_url_ + std::string(method),
         .headers = {{"Content-Type", kProtoContentType}, {"Connect-Protocol-Version", "1"}},
         .body = std::move(request),
-        .timeout = timeout};
+        .timeout = timeout,
+        .ca_file = ca_file_};
+    if (std::string header = bearer_.Header(); !header.empty()) {
+      post.headers.emplace_back("Authorization", std::move(header));
+    }
     try {
       post_(std::move(post),
             [call](HttpResponse response) { call->Finish(ReplyOfHttp(std::move(response))); });
@@ -115,16 +144,22 @@ class HttpTransport final : public Transport {
     }
   }
 
+  void SetKey(const std::string& key) override { bearer_.set_key(key); }
+
  private:
   std::string base_url_;
   HttpPost post_;
+  std::string ca_file_;
+  bool lacks_tls_;
+  Bearer bearer_;
   std::shared_ptr<HttpGate> gate_ = std::make_shared<HttpGate>();
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post) {
-  return std::make_unique<HttpTransport>(std::move(base_url), std::move(post));
+std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post,
+                                             const Access& access) {
+  return std::make_unique<HttpTransport>(std::move(base_url), std::move(post), access);
 }
 
 }  // namespace playvane::sdk

@@ -21,6 +21,8 @@ struct HttpRequest {
   std::string body;
   // When to give up, and report status 0.
   std::chrono::milliseconds timeout{0};
+  // With an https URL, the PEM file of the only roots to trust. Empty means the system's.
+  std::string ca_file;
 };
 
 struct HttpResponse {
@@ -36,7 +38,10 @@ struct HttpResponse {
 // destroying `done` uncalled, counts as a failed call, which the client retries.
 using HttpPost = std::function<void(HttpRequest request, std::function<void(HttpResponse)> done)>;
 
-// Speaks the Connect protocol to `base_url`, such as "http://127.0.0.1:7471".
-std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post);
+// Speaks the Connect protocol to `base_url`, such as "http://127.0.0.1:7471". TLS is the work of
+// `post`, for an https URL. If `access` asks for TLS and the URL is not https, every call fails.
+// `post` must not log the headers or follow redirects, as they hold the key.
+std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post,
+                                             const Access& access = {});
 
 }  // namespace playvane::sdk

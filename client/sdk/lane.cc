@@ -15,16 +15,14 @@ namespace {
 constexpr size_t kBatchBytes = size_t{3} << 20;
 
 // Whether the same request would fail again. After any other failure the events may or may not be
-// committed, and sending them again is safe.
+// committed, and sending them again is safe. A refused key is not final, as it can be replaced.
 bool IsFinal(Code code) {
   switch (code) {
     case Code::kInvalidArgument:
     case Code::kNotFound:
-    case Code::kPermissionDenied:
     case Code::kFailedPrecondition:
     case Code::kOutOfRange:
     case Code::kUnimplemented:
-    case Code::kUnauthenticated:
       return true;
     default:
       return false;
@@ -87,6 +85,10 @@ void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report
   if (IsFinal(reply.code)) {
     report.Add({.kind = Problem::Kind::kRejected, .message = reply.body, .events = sent});
     for (Entry& entry : entries_) entry.resend_from = entry.first_seq + entry.count;
+  } else if (reply.code == Code::kUnauthenticated || reply.code == Code::kPermissionDenied) {
+    report.Add({.kind = Problem::Kind::kRetrying,
+                .message = "access refused: " + reply.body,
+                .events = sent});
   } else if (reply.code != Code::kOk) {
     report.Add({.kind = Problem::Kind::kRetrying, .message = reply.body, .events = sent});
   } else if (!response.ParseFromString(reply.body) ||

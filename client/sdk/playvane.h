@@ -33,6 +33,18 @@ typedef struct playvane_options {
   uint32_t shutdown_timeout_ms;
 } playvane_options;
 
+// Apart from playvane_options, whose size is fixed in programs that are already built.
+typedef struct playvane_access {
+  // The API key. NULL means none.
+  const char* key;
+  // Encrypts, and checks the server's certificate against the system's roots.
+  bool tls;
+  // A PEM file of the only roots to trust. It implies `tls`.
+  const char* ca_file;
+  // Without TLS a key goes only to loopback, unless this is set.
+  bool allow_key_in_clear;
+} playvane_access;
+
 typedef struct playvane_names {
   const char* const* items;
   size_t count;
@@ -224,6 +236,11 @@ const char* playvane_last_error(void);
 
 // The server need not be up yet.
 playvane_client* playvane_client_new(const playvane_options* options);
+// The same, for a server with keys or TLS.
+playvane_client* playvane_client_new_with_access(const playvane_options* options,
+                                                 const playvane_access* access);
+// Replaces the API key, and sends the events that a refused key has held back.
+bool playvane_set_key(playvane_client* client, const char* key);
 // Waits up to shutdown_timeout_ms for queued events.
 void playvane_client_free(playvane_client* client);
 

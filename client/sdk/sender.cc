@@ -114,6 +114,11 @@ void Sender::ResetBackoff() {
   for (Lane& lane : lanes_) lane.ResetBackoff();
 }
 
+void Sender::SetKey(const std::string& key) {
+  transport_->SetKey(key);
+  ResetBackoff();
+}
+
 void Sender::Stop() {
   transport_.reset();
   for (Lane& lane : lanes_) lane.DropAll(report_);

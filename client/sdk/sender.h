@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "client/sdk/client.h"
@@ -37,6 +38,7 @@ class Sender {
   // something to do, if nothing arrives before.
   Clock::time_point Advance(Clock::time_point now);
   void ResetBackoff();
+  void SetKey(const std::string& key);
   // Abandons open calls, drops every event and gives every question its fallback. Completions that
   // were posted earlier must not be run afterwards.
   void Stop();

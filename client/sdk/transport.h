@@ -36,6 +36,21 @@ struct Reply {
   std::string body;
 };
 
+// What a server asks of its callers.
+struct Access {
+  // The API key. Empty means none, which suits a server that has no keys.
+  std::string key;
+  // Encrypts, and checks the server's certificate and name against the system's roots.
+  bool tls = false;
+  // A PEM file of the only roots to trust. It implies `tls`.
+  std::string ca_file;
+  // Without TLS a key goes only to loopback, unless this is set. Whoever can read the network can
+  // then use the key.
+  bool allow_key_in_clear = false;
+
+  bool uses_tls() const { return tls || !ca_file.empty(); }
+};
+
 class Transport {
  public:
   // Abandons open calls without waiting for the server. No `done` runs after it returns.
@@ -45,9 +60,12 @@ class Transport {
   // `request` is a serialised Protobuf message. Calls `done` once, on any thread, within `timeout`.
   virtual void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
                     std::function<void(Reply)> done) = 0;
+
+  // Replaces the API key for later calls. It never runs at the same time as Call.
+  virtual void SetKey(const std::string& /*key*/) {}
 };
 
-// Plain-text gRPC to HOST:PORT. Connects when first used, and again whenever it has to.
-std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server);
+// gRPC to HOST:PORT. Connects when first used, and again whenever it has to.
+std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server, const Access& access = {});
 
 }  // namespace playvane::sdk

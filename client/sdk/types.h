@@ -179,11 +179,11 @@ struct ShiftNotice {
 // Something for the game's log.
 struct Problem {
   enum class Kind {
-    // A call failed. Its events stay queued and will be sent again.
+    // A call failed, or its key was refused. Its events stay queued and will be sent again.
     kRetrying,
     // The SDK gave events up.
     kDropped,
-    // The server refused events. Sending them again would not help.
+    // The server refused events, such as a deleted player's. Sending them again would not help.
     kRejected,
     // The server no longer has events that it acknowledged, as after a restore from a backup.
     kLost,

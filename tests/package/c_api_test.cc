@@ -25,6 +25,24 @@ TEST(CApiTest, NamesMissingArguments) {
   EXPECT_STREQ(playvane_last_error(), "client is NULL");
 }
 
+TEST(CApiTest, TakesAKeyAndReplacesIt) {
+  const TempDir files;
+  const std::string key(48, 'k');
+  const ServerProcess server({"--admin-key-file", files.Write("key", key)});
+  const playvane_options options = {
+      .server = server.grpc_address().c_str(), .game = "undefined", .answer_timeout_ms = 60'000};
+  const playvane_access access = {.key = "not a key"};
+  const CClient client(playvane_client_new_with_access(&options, &access), playvane_client_free);
+  const auto error = [&] {
+    playvane_get_player(client.get(), "p1");
+    const CUpdates answer(playvane_poll(client.get(), 60'000), playvane_updates_free);
+    return std::string(answer->player_count == 1 ? answer->players[0].error : "");
+  };
+  EXPECT_THAT(error(), testing::HasSubstr("the key was not sent"));
+  ASSERT_TRUE(playvane_set_key(client.get(), key.c_str()));
+  EXPECT_THAT(error(), testing::HasSubstr("undefined"));
+}
+
 TEST(CApiTest, WorksInAHostThatUsesTheSameMessages) {
   v1::Action own;
   own.set_type("talk");

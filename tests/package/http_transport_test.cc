@@ -55,5 +55,52 @@ TEST(HttpTransportTest, IgnoresAResponseAfterItIsDestroyed) {
   EXPECT_EQ(replies, 0);
 }
 
+// The headers that the host would send, or else the reason for sending nothing.
+std::string Offered(const std::string& url, const Access& access) {
+  std::string seen;
+  MakeHttpTransport(
+      url,
+      [&](const HttpRequest& request, const Respond& /*done*/) {
+        for (const auto& header : request.headers)
+          seen += header.first + ": " + header.second + "\n";
+      },
+      access)
+      ->Call("/method", "", {}, [&](const Reply& reply) { seen += reply.body; });
+  return seen;
+}
+
+TEST(HttpTransportTest, SendsAKeyOnlyWhereItIsPrivateOrAllowed) {
+  const auto sent = testing::HasSubstr("Authorization: Bearer k3y\n");
+  const auto withheld =
+      testing::AllOf(testing::HasSubstr("not sent"), testing::Not(testing::HasSubstr("k3y")));
+  for (const char* url : {"http://127.0.0.1:1", "http://127.9.9.9/", "http://localhost:1/a",
+                          "http://[::1]:1", "http://[::1]", "https://game.example"}) {
+    EXPECT_THAT(Offered(url, {.key = "k3y"}), sent) << url;
+  }
+  for (const char* url :
+       {"http://game.example", "http://127.0.0.1.example", "http://localhost:1@game.example",
+        "http://192.0.2.1:1", "http://[2001:db8::1]:1", "http://", ""}) {
+    EXPECT_THAT(Offered(url, {.key = "k3y"}), withheld) << url;
+    EXPECT_THAT(Offered(url, {.key = "k3y", .allow_key_in_clear = true}), sent) << url;
+  }
+  EXPECT_THAT(Offered("http://localhost", {.key = "k3y\r\nHost: other"}), withheld);
+  EXPECT_THAT(Offered("http://localhost", {.key = "k3y", .tls = true}),
+              testing::StartsWith("TLS was asked"));
+}
+
+TEST(HttpTransportTest, ReplacesTheKeyAndKeepsItOutOfErrors) {
+  const auto transport =
+      MakeHttpTransport("http://localhost",
+                        [](const HttpRequest& request, const Respond& done) {
+                          EXPECT_EQ(request.headers.back().second, "Bearer second");
+                          done({.body = "failed with " + request.headers.back().second});
+                        },
+                        {.key = "first"});
+  transport->SetKey("second");
+  std::string error;
+  transport->Call("/method", "", {}, [&](const Reply& reply) { error = reply.body; });
+  EXPECT_THAT(error, testing::EndsWith("Bearer [key]"));
+}
+
 }  // namespace
 }  // namespace playvane::sdk

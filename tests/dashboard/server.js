@@ -2,13 +2,16 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
 
-export async function startServer() {
+/** With `adminKey`, the server needs keys, and `call` sends that one. */
+export async function startServer({ adminKey } = {}) {
   const directory = mkdtempSync(join(tmpdir(), "playvane-"));
+  const keyFile = join(directory, "admin.key");
+  if (adminKey) writeFileSync(keyFile, adminKey, { mode: 0o600 });
   const child = spawn(env.PLAYVANE, [
     "serve",
     "--db",
@@ -18,6 +21,7 @@ export async function startServer() {
     "--http",
     "127.0.0.1:0",
     "--no-background-fits",
+    ...(adminKey ? ["--admin-key-file", keyFile] : []),
   ]);
   const exited = once(child, "exit");
   const url = await new Promise((resolve, reject) => {
@@ -34,7 +38,10 @@ export async function startServer() {
     async call(method, request) {
       const response = await fetch(`${url}playvane.v1.${method}`, {
         method: "POST",
-        headers: { "Content-Type": "application/json" },
+        headers: {
+          "Content-Type": "application/json",
+          ...(adminKey && { Authorization: `Bearer ${adminKey}` }),
+        },
         body: JSON.stringify(request),
       });
       const reply = await response.json();

@@ -1,5 +1,6 @@
 // Calls the server by the Connect protocol, and keeps the replies fresh.
 import { useEffect, useState } from "preact/hooks";
+import { currentAccess, refuse } from "./access";
 import type { Replies } from "./messages";
 
 const POLL_MS = 3000;
@@ -12,9 +13,13 @@ export interface Polled<T> {
 }
 
 async function call(method: string, body: string): Promise<string> {
+  const access = currentAccess();
   const response = await fetch(`playvane.v1.${method}`, {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: {
+      "Content-Type": "application/json",
+      ...(access.key && { Authorization: `Bearer ${access.key}` }),
+    },
     body,
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {
@@ -22,7 +27,13 @@ async function call(method: string, body: string): Promise<string> {
   });
   if (response.ok) return response.text();
   const error = (await response.json().catch(() => ({}))) as { message?: string };
-  throw new Error(error.message ?? `The server answered with status ${response.status}.`);
+  const message = error.message ?? `The server answered with status ${response.status}.`;
+  if (response.status === 401) refuse(access, message);
+  if (response.status === 403 && access.key)
+    throw new Error(
+      `This key may not see this (${message}). Sign out, and use a read-only or admin key that covers the game.`,
+    );
+  throw new Error(message);
 }
 
 /** Calls now, and again after each reply while the tab is visible. An unchanged reply keeps its identity. */

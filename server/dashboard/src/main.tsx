@@ -1,6 +1,7 @@
 // The frame around every page: navigation, theme and routing.
 import { render, type ComponentType } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { signOut, useAccess } from "./access";
 import { usePoll } from "./api";
 import { words } from "./format";
 import { DistractionsPage } from "./pages/distractions";
@@ -13,6 +14,7 @@ import { PlayersPage } from "./pages/players";
 import { SessionPage } from "./pages/session";
 import { SessionsPage } from "./pages/sessions";
 import { ShiftsPage } from "./pages/shifts";
+import { SignInPage } from "./pages/sign_in";
 import { StoryPage } from "./pages/story";
 import { href, useRoute, type Route } from "./route";
 import { PaletteContext, useTheme } from "./theme";
@@ -64,6 +66,7 @@ function App() {
     params: { game },
   } = route;
   const [theme, switchTheme] = useTheme();
+  const { key, asked } = useAccess();
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     document.title = [words(page), game, "Playvane"].filter(Boolean).join(" · ");
@@ -93,10 +96,17 @@ function App() {
             </nav>
           </>
         )}
+        {key && <button onClick={signOut}>Sign out</button>}
         <ThemeButton theme={theme} onClick={switchTheme} />
       </header>
       <main ref={main} tabIndex={-1}>
-        {game ? <PageOfGame route={route} theme={theme} /> : <GamesPage params={route.params} />}
+        {asked ? (
+          <SignInPage refusal={asked.refusal} />
+        ) : game ? (
+          <PageOfGame route={route} theme={theme} />
+        ) : (
+          <GamesPage params={route.params} />
+        )}
       </main>
     </>
   );

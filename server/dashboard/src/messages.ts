@@ -183,7 +183,7 @@ export interface Replies {
   "OpsService/GetStoryEffect": StoryEffect;
   "OpsService/GetStoryWeights": StoryWeights;
   "OpsService/GetSummary": Summary;
-  "OpsService/GetTimeline": Timeline & { session: Session };
+  "OpsService/GetTimeline": Timeline & { session: Session; partial: boolean };
   "OpsService/ListGames": { games: GameEntry[]; nextPageToken: string };
   "OpsService/ListPlayers": { players: PlayerEntry[]; nextPageToken: string };
   "OpsService/ListSessions": { sessions: Session[]; nextPageToken: string };

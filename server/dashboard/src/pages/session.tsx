@@ -25,11 +25,26 @@ export function SessionPage({ game, params }: PageProps) {
               <Badge value={session.phase} />
             </Heading>
             <div class="card">
-              <p class="lead">{narrate(timeline)}</p>
+              {timeline.partial ? (
+                <p class="lead" role="note">
+                  Retention has dropped some of this player’s events. The chart shows a model that
+                  knows only those that are left, and counts actions from the first of them. The
+                  player’s own page has the real model and their shifts.
+                </p>
+              ) : (
+                <p class="lead">{narrate(timeline)}</p>
+              )}
               {points.length > 0 && <TimelineChart timeline={timeline} />}
             </div>
             <Card title="Shifts">
-              <ShiftTable shifts={shifts} empty="No alarm was open during this session." />
+              <ShiftTable
+                shifts={shifts}
+                empty={
+                  timeline.partial
+                    ? "Shifts cannot be placed on a partial timeline."
+                    : "No alarm was open during this session."
+                }
+              />
             </Card>
             <Card title="Distractions placed">
               <Table

@@ -1,8 +1,10 @@
 find_package(Boost CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Its CMake package would also require the libraries of its HTTP server and client.
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 find_package(simdjson CONFIG REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
@@ -11,12 +13,13 @@ playvane_library(health SOURCES ${health_sources} DEPS protobuf::libprotobuf)
 target_include_directories(playvane_health SYSTEM PUBLIC ${generated})
 
 playvane_library(api
-  SOURCES connect.cc grpc_loop.cc grpc_server.cc grpc_service.cc http_routes.cc http_server.cc
-          json_reader.cc json_writer.cc listen_address.cc logging.cc methods.cc metrics.cc
-          play.cc server.cc watch.cc
+  SOURCES access.cc connect.cc grant.cc grpc_loop.cc grpc_server.cc grpc_service.cc http_routes.cc
+          http_server.cc json_reader.cc json_writer.cc keyring.cc listen_address.cc listener.cc
+          logging.cc methods.cc metrics.cc play.cc server.cc tls.cc watch.cc
   DEPS playvane_engine playvane_messages playvane_ops playvane_storage absl::statusor absl::strings
        absl::time)
-target_link_libraries(playvane_api PRIVATE playvane_health Boost::headers gRPC::grpc++
+target_link_libraries(playvane_api PRIVATE playvane_health Boost::headers OpenSSL::SSL gRPC::grpc++
                                            gRPC::grpc++_reflection nlohmann_json::nlohmann_json
                                            PkgConfig::prometheus simdjson::simdjson spdlog::spdlog
-                                           absl::str_format playvane_dashboard)
+                                           absl::str_format playvane_dashboard PkgConfig::sodium)
+target_include_directories(playvane_api SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "server/api/access.h"
 #include "server/api/json.h"
 
 namespace playvane {
@@ -66,6 +67,9 @@ HttpResponse RenderResult(const Method& method, bool json, absl::StatusOr<std::s
 }
 
 void ServeConnectCall(const Method& method, HttpRequest request, const HttpResponder& respond) {
+  const absl::StatusOr<Pass> pass =
+      Pass::For(method, [&request] { return request.Header("Authorization"); });
+  if (!pass.ok()) return RespondWith(respond, ConnectError(pass.status()));
   if (!method.unary) {
     return RespondWith(respond, ConnectError(absl::UnimplementedError(method.descriptor->name() +
                                                                       " is a stream: use gRPC")));
@@ -86,7 +90,7 @@ void ServeConnectCall(const Method& method, HttpRequest request, const HttpRespo
   if (json) wire = JsonToWire(*method.descriptor->input_type(), *wire);
   if (!wire.ok()) return RespondWith(respond, ConnectError(wire.status()));
 
-  method.unary(*std::move(wire), [&method, json, respond](absl::StatusOr<std::string> result) {
+  pass->Call(*std::move(wire), [&method, json, respond](absl::StatusOr<std::string> result) {
     respond([&method, json, result = std::move(result)]() mutable {
       return RenderResult(method, json, std::move(result));
     });
@@ -101,10 +105,15 @@ HttpHandler ConnectHandler(const Method& method) {
 
 HttpResponse ConnectError(const absl::Status& status) {
   const ConnectCode code = ToConnectCode(status.code());
-  return {.status = code.http_status,
-          .content_type = kJsonType,
-          .body = absl::StrCat(R"({"code":")", code.name, R"(","message":)",
-                               JsonString(status.message()), "}")};
+  HttpResponse response = {.status = code.http_status,
+                           .content_type = kJsonType,
+                           .body = absl::StrCat(R"({"code":")", code.name, R"(","message":)",
+                                                JsonString(status.message()), "}")};
+  // HTTP requires it of every 401.
+  if (absl::IsUnauthenticated(status)) {
+    response.headers.emplace_back("WWW-Authenticate", R"(Bearer realm="playvane")");
+  }
+  return response;
 }
 
 HttpResponse NotACall(unsigned http_status, absl::string_view message) {

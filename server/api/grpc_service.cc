@@ -1,5 +1,6 @@
 #include "server/api/grpc_service.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "grpcpp/support/async_stream.h"
 #include "grpcpp/support/async_unary_call.h"
 #include "grpcpp/support/byte_buffer.h"
+#include "server/api/access.h"
 #include "server/api/limits.h"
 
 namespace playvane {
@@ -34,8 +36,20 @@ grpc::ByteBuffer ToByteBuffer(const std::string& bytes) {
 }
 
 grpc::Status ToGrpcStatus(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()),
-          std::string(status.message().substr(0, limits::kGrpcMessageBytes))};
+  const absl::string_view message = status.message();
+  // gRPC requires UTF-8, so a long message is cut between characters.
+  size_t size = std::min(message.size(), limits::kGrpcMessageBytes);
+  while (size > 0 && size < message.size() && (message[size] & 0xc0) == 0x80) --size;
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(message.substr(0, size))};
+}
+
+absl::StatusOr<Pass> GrpcPass(const Method& method, const grpc::ServerContext& context) {
+  return Pass::For(method, [&context]() -> absl::string_view {
+    const auto& metadata = context.client_metadata();
+    const auto found = metadata.find("authorization");
+    if (found == metadata.end()) return {};
+    return {found->second.data(), found->second.size()};
+  });
 }
 
 grpc::Status ShuttingDown() { return {grpc::UNAVAILABLE, "the server is shutting down"}; }
@@ -61,7 +75,12 @@ class GrpcService::UnaryCall final : public GrpcCall {
       responder_.FinishWithError(ShuttingDown(), &on_finish_);
       return;
     }
-    entry_.method.unary(TakeBytes(request_), [this](absl::StatusOr<std::string> response) {
+    const absl::StatusOr<Pass> pass = GrpcPass(entry_.method, context_);
+    if (!pass.ok()) {
+      responder_.FinishWithError(ToGrpcStatus(pass.status()), &on_finish_);
+      return;
+    }
+    pass->Call(TakeBytes(request_), [this](absl::StatusOr<std::string> response) {
       response_ = std::move(response);
       loop().Post([this] { Finish(); });
     });
@@ -101,11 +120,38 @@ class GrpcService::StreamCall final : public GrpcCall {
       return;
     }
     new StreamCall(loop(), service_, entry_);
-    if (!Admit()) ending_ = ShuttingDown();
+    if (Admit()) {
+      CheckKey();
+    } else {
+      ending_ = ShuttingDown();
+    }
     // Some clients wait for the headers before they send anything.
     writing_ = true;
     stream_.SendInitialMetadata(&on_write_);
     Advance();
+  }
+
+  void CheckKey() {
+    pass_ = GrpcPass(entry_.method, context_);
+    if (!pass_.ok()) {
+      ending_ = ToGrpcStatus(pass_.status());
+      return;
+    }
+    // A silent stream must end too when its key is revoked.
+    key_changes_ = pass_->OnChange([this] {
+      ++rechecks_;
+      loop().Post([this] {
+        --rechecks_;
+        RecheckKey();
+        Advance();
+      });
+    });
+    RecheckKey();
+  }
+
+  void RecheckKey() {
+    if (ending_) return;
+    if (const absl::Status status = pass_->Recheck(); !status.ok()) ending_ = ToGrpcStatus(status);
   }
 
   void Drain() override {
@@ -118,6 +164,7 @@ class GrpcService::StreamCall final : public GrpcCall {
     reading_ = false;
     // After a half-close the replies still go out. After a cancellation their writes fail.
     if (!ok && !ending_) ending_ = grpc::Status::OK;
+    RecheckKey();
     if (!ending_) Handle(TakeBytes(request_));
     Advance();
   }
@@ -125,7 +172,7 @@ class GrpcService::StreamCall final : public GrpcCall {
   void Handle(std::string request) {
     ++unapplied_;
     ++unanswered_;
-    entry_.method.stream(
+    pass_->Stream(
         std::move(request),
         [this](std::string reply, absl::StatusCode) {
           loop().Post([this, reply = std::move(reply)]() mutable { OnReply(std::move(reply)); });
@@ -175,7 +222,8 @@ class GrpcService::StreamCall final : public GrpcCall {
       finishing_ = true;
       stream_.Finish(*ending_, &on_finish_);
     } else if (finished_ && !reading_) {
-      delete this;
+      key_changes_.reset();
+      if (rechecks_ == 0) delete this;
     }
   }
 
@@ -199,6 +247,10 @@ class GrpcService::StreamCall final : public GrpcCall {
   grpc::ServerContext context_;
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
   grpc::ByteBuffer request_;
+  absl::StatusOr<Pass> pass_;
+  std::unique_ptr<Keyring::Subscription> key_changes_;
+  // Posted to the loop by other threads, and not yet run.
+  std::atomic<int> rechecks_ = 0;
   std::deque<std::string> outbox_;
   size_t outbox_bytes_ = 0;
   size_t unapplied_ = 0;
@@ -236,6 +288,8 @@ class GrpcService::WatchCall final : public GrpcCall {
     }
     new WatchCall(loop(), service_, entry_);
     if (!Admit()) return Finish(ShuttingDown());
+    pass_ = GrpcPass(entry_.method, context_);
+    if (!pass_.ok()) return Finish(ToGrpcStatus(pass_.status()));
     if (service_.watchers_++ >= limits::kWatchers) {
       --service_.watchers_;
       return Finish({grpc::RESOURCE_EXHAUSTED,
@@ -249,7 +303,7 @@ class GrpcService::WatchCall final : public GrpcCall {
   void Poll() {
     pausing_ = false;
     if (ending_) return Finish(*ending_);
-    entry_.method.poll(request_, [this](absl::StatusOr<Polled> polled) {
+    pass_->Poll(request_, [this](absl::StatusOr<Polled> polled) {
       polled_ = std::move(polled);
       loop().Post([this] { OnPolled(); });
     });
@@ -257,6 +311,7 @@ class GrpcService::WatchCall final : public GrpcCall {
 
   void OnPolled() {
     if (ending_) return Finish(*ending_);
+    if (absl::Status status = pass_->Recheck(); !status.ok()) polled_ = std::move(status);
     if (!polled_.ok()) return Finish(ToGrpcStatus(polled_.status()));
     Polled polled = *std::move(polled_);
     request_ = std::move(polled.next_request);
@@ -298,6 +353,7 @@ class GrpcService::WatchCall final : public GrpcCall {
   grpc::ServerAsyncWriter<grpc::ByteBuffer> writer_{&context_};
   grpc::ByteBuffer first_request_;
   std::string request_;
+  absl::StatusOr<Pass> pass_;
   absl::StatusOr<Polled> polled_;
   grpc::Alarm pause_;
   std::optional<grpc::Status> ending_;

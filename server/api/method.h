@@ -1,14 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/descriptor.h"
+#include "server/api/grant.h"
 #include "server/engine/engine.h"
 
 namespace playvane {
+
+class Keyring;
 
 // Handlers take and give serialized messages, so they know nothing of transports. They are called
 // on event loops and must not block. Each callback runs exactly once, on any thread.
@@ -33,12 +38,42 @@ struct Polled {
 // Finds the next message of a stream from the server, without waiting for there to be news.
 using PollHandler = std::function<void(std::string request, Reply<Polled> reply)>;
 
-// One RPC. Exactly one of its handlers is set.
+// The same for a key that reaches only some games. The handler must keep to them.
+using ScopedUnaryHandler = std::function<void(std::string request, Reply<std::string> reply,
+                                              std::shared_ptr<const Grant> grant)>;
+using ScopedStreamHandler = std::function<void(std::string request, StreamReply reply,
+                                               std::function<void()> applied, const Grant& grant)>;
+
+// Who may call a method, once there are keys. An admin key has every role.
+enum class Access {
+  kOpen,
+  kPlay,
+  kPlayOrRead,
+  kRead,
+  kAdmin,
+  // An admin key for every game.
+  kWholeServer,
+};
+
+// One RPC. Exactly one of `unary`, `stream` and `poll` is set.
 struct Method {
   const google::protobuf::MethodDescriptor* descriptor;
   UnaryHandler unary;
   StreamHandler stream;
   PollHandler poll;
+
+  // Guard requires it.
+  std::optional<Access> access;
+  // A key for some games is checked against the request's GameField. Where there is none, one of
+  // these answers such a key, and without them it is refused.
+  ScopedUnaryHandler scoped_unary;
+  ScopedStreamHandler scoped_stream;
+
+  // Set by Guard, unless the method is open.
+  const Keyring* keyring = nullptr;
+  std::optional<GameField> game;
+  // Set by Metrics. Counts a call that the check of keys kept from the handlers.
+  std::function<void(absl::StatusCode)> refused;
 
   // As in "/playvane.v1.GameService/Ingest", for both gRPC and Connect.
   std::string Path() const {

@@ -3,10 +3,14 @@
 #include <utility>
 
 #include "health.pb.h"
+#include "server/api/access.h"
 #include "server/api/play.h"
 #include "server/api/watch.h"
+#include "server/engine/memory.h"
 #include "server/engine/worker_pool.h"
 #include "server/ops/queries.h"
+#include "server/ops/tokens.h"
+#include "storage/try.h"
 
 namespace playvane {
 namespace {
@@ -44,15 +48,65 @@ UnaryHandler OnEngine(Engine& engine,
   return Typed<Request, Response>(std::bind_front(call, &engine));
 }
 
+// Requests for no known game share a lane, so that invented names cannot multiply the lanes.
+template <typename Request>
+uint64_t LaneOf(const Engine& engine, const Request& request) {
+  if constexpr (requires { request.game(); }) {
+    if (engine.memory()->catalog.Find(request.game()).ok()) {
+      return std::hash<std::string>()(request.game());
+    }
+  }
+  return 1;
+}
+
+// Runs `call`, which takes a Request and returns a StatusOr<Response>, in its game's lane.
+template <typename Request, typename Response, typename Call>
+UnaryHandler InLane(const Engine& engine, WorkerPool& workers, Call call) {
+  return Typed<Request, Response>([&engine, &workers, call](Request request,
+                                                            const Reply<Response>& reply) {
+    const uint64_t lane = LaneOf(engine, request);
+    const absl::Status status =
+        workers.Offer(lane, [call, request = std::move(request), reply] { reply(call(request)); });
+    if (!status.ok()) reply(status);
+  });
+}
+
 template <typename Service, typename Request, typename Response>
-UnaryHandler OnWorkers(WorkerPool& workers, Service& service,
+UnaryHandler OnWorkers(const Engine& engine, WorkerPool& workers, Service& service,
                        absl::StatusOr<Response> (Service::*call)(const Request&)) {
-  return Typed<Request, Response>(
-      [&workers, &service, call](Request request, Reply<Response> reply) {
-        workers.Post([&service, call, request = std::move(request), reply = std::move(reply)] {
-          reply((service.*call)(request));
-        });
-      });
+  return InLane<Request, Response>(engine, workers, std::bind_front(call, &service));
+}
+
+absl::StatusOr<v1::ListGamesResponse> ListGamesInScope(Queries& queries,
+                                                       const std::shared_ptr<const Grant>& grant,
+                                                       v1::ListGamesRequest request) {
+  PV_ASSIGN(const int size, PageSize(request.page_size()));
+  v1::ListGamesResponse response;
+  do {
+    request.set_page_size(size - response.games_size());
+    PV_ASSIGN(const v1::ListGamesResponse page, queries.ListGames(request));
+    for (const v1::GameEntry& game : page.games()) {
+      if (grant->Reaches(game.id())) *response.add_games() = game;
+    }
+    request.set_page_token(page.next_page_token());
+  } while (response.games_size() < size && !request.page_token().empty());
+  response.set_next_page_token(request.page_token());
+  return response;
+}
+
+ScopedUnaryHandler ScopedListGames(Services& services) {
+  return [&services](std::string request, Reply<std::string> reply,
+                     std::shared_ptr<const Grant> grant) {
+    InLane<v1::ListGamesRequest, v1::ListGamesResponse>(
+        services.engine, services.workers,
+        std::bind_front(ListGamesInScope, std::ref(services.queries), std::move(grant)))(
+        std::move(request), std::move(reply));
+  };
+}
+
+Method Unary(const google::protobuf::MethodDescriptor* descriptor, Access access,
+             UnaryHandler handler) {
+  return {.descriptor = descriptor, .unary = std::move(handler), .access = access};
 }
 
 // gRPC's built-in health service runs on the callback API, whose threads would compete with the
@@ -81,7 +135,8 @@ const google::protobuf::MethodDescriptor* MethodBeside(const std::string& name) 
 }  // namespace
 
 MethodTable MakeMethodTable(Services& services) {
-  auto& [engine, queries, narrator, workers, story_workers] = services;
+  using enum Access;
+  auto& [engine, queries, narrator, keyring, workers, story_workers, key_workers] = services;
   const auto game = MethodBeside<v1::IngestRequest>;
   const auto ops = MethodBeside<v1::PutGameRequest>;
   const auto health = MethodBeside<HealthCheckRequest>;
@@ -90,29 +145,53 @@ MethodTable MakeMethodTable(Services& services) {
     engine.Ingest(std::move(request), std::move(reply));
   };
   const UnaryHandler decide = OnEngine(engine, &Engine::Decide);
-  return {
-      {game("Ingest"), ingest},
-      {game("Decide"), decide},
-      {game("GetPlayer"), OnEngine(engine, &Engine::GetPlayer)},
-      {game("ManageStory"), OnWorkers(story_workers, narrator, &Narrator::ManageStory)},
-      {.descriptor = game("Play"), .stream = PlayHandler(engine, decide)},
-      {ops("PutGame"), OnEngine(engine, &Engine::PutGame)},
-      {ops("GetGame"), OnEngine(engine, &Engine::GetGame)},
-      {ops("FitProfile"), OnEngine(engine, &Engine::FitProfile)},
-      {ops("ListSessions"), OnWorkers(workers, queries, &Queries::ListSessions)},
-      {ops("GetSession"), OnWorkers(workers, queries, &Queries::GetSession)},
-      {ops("ListGames"), OnWorkers(workers, queries, &Queries::ListGames)},
-      {ops("ListPlayers"), OnWorkers(workers, queries, &Queries::ListPlayers)},
-      {ops("GetTimeline"), OnWorkers(workers, queries, &Queries::GetTimeline)},
-      {ops("GetSummary"), OnWorkers(workers, queries, &Queries::GetSummary)},
-      {ops("Export"), OnWorkers(workers, queries, &Queries::Export)},
-      {ops("ListShifts"), OnWorkers(workers, queries, &Queries::ListShifts)},
-      {ops("GetStoryWeights"), OnWorkers(workers, narrator, &Narrator::GetStoryWeights)},
-      {ops("ListStories"), OnWorkers(workers, narrator, &Narrator::ListStories)},
-      {ops("GetStoryEffect"), OnWorkers(workers, narrator, &Narrator::GetStoryEffect)},
-      {.descriptor = ops("WatchShifts"), .poll = WatchShiftsHandler(queries, workers)},
-      {health("Check"), HealthCheck(engine)},
+  MethodTable methods = {
+      Unary(game("Ingest"), kPlay, ingest),
+      Unary(game("Decide"), kPlay, decide),
+      Unary(game("GetPlayer"), kPlayOrRead, OnEngine(engine, &Engine::GetPlayer)),
+      Unary(game("ManageStory"), kPlay,
+            OnWorkers(engine, story_workers, narrator, &Narrator::ManageStory)),
+      {.descriptor = game("Play"),
+       .stream = PlayHandler(engine, decide),
+       .access = kPlay,
+       .scoped_stream = ScopedPlayHandler(engine, decide)},
+      Unary(ops("PutGame"), kAdmin, OnEngine(engine, &Engine::PutGame)),
+      Unary(ops("GetGame"), kRead, OnEngine(engine, &Engine::GetGame)),
+      Unary(ops("FitProfile"), kAdmin, OnEngine(engine, &Engine::FitProfile)),
+      Unary(ops("DeletePlayer"), kAdmin, OnEngine(engine, &Engine::DeletePlayer)),
+      Unary(ops("ReadmitPlayer"), kAdmin, OnEngine(engine, &Engine::ReadmitPlayer)),
+      Unary(ops("ExportPlayer"), kRead,
+            OnWorkers(engine, workers, queries, &Queries::ExportPlayer)),
+      Unary(ops("ListSessions"), kRead,
+            OnWorkers(engine, workers, queries, &Queries::ListSessions)),
+      Unary(ops("GetSession"), kRead, OnWorkers(engine, workers, queries, &Queries::GetSession)),
+      {.descriptor = ops("ListGames"),
+       .unary = OnWorkers(engine, workers, queries, &Queries::ListGames),
+       .access = kRead,
+       .scoped_unary = ScopedListGames(services)},
+      Unary(ops("ListPlayers"), kRead, OnWorkers(engine, workers, queries, &Queries::ListPlayers)),
+      Unary(ops("GetTimeline"), kRead, OnWorkers(engine, workers, queries, &Queries::GetTimeline)),
+      Unary(ops("GetSummary"), kRead, OnWorkers(engine, workers, queries, &Queries::GetSummary)),
+      Unary(ops("Export"), kRead, OnWorkers(engine, workers, queries, &Queries::Export)),
+      Unary(ops("ListShifts"), kRead, OnWorkers(engine, workers, queries, &Queries::ListShifts)),
+      Unary(ops("GetStoryWeights"), kRead,
+            OnWorkers(engine, workers, narrator, &Narrator::GetStoryWeights)),
+      Unary(ops("ListStories"), kRead,
+            OnWorkers(engine, workers, narrator, &Narrator::ListStories)),
+      Unary(ops("GetStoryEffect"), kRead,
+            OnWorkers(engine, workers, narrator, &Narrator::GetStoryEffect)),
+      {.descriptor = ops("WatchShifts"),
+       .poll = WatchShiftsHandler(queries, workers),
+       .access = kRead},
+      Unary(ops("CreateKey"), kWholeServer,
+            OnWorkers(engine, key_workers, keyring, &Keyring::CreateKey)),
+      Unary(ops("RevokeKey"), kWholeServer,
+            OnWorkers(engine, key_workers, keyring, &Keyring::RevokeKey)),
+      Unary(ops("ListKeys"), kWholeServer,
+            OnWorkers(engine, key_workers, keyring, &Keyring::ListKeys)),
+      Unary(health("Check"), kOpen, HealthCheck(engine)),
   };
+  return Guard(std::move(methods), keyring);
 }
 
 }  // namespace playvane

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "server/api/keyring.h"
 #include "server/api/method.h"
 #include "server/engine/engine.h"
 #include "server/engine/worker_pool.h"
@@ -11,20 +12,35 @@
 
 namespace playvane {
 
+namespace limits {
+// One game's calls that wait for a thread. Past this, they are shed. A dashboard's page makes a
+// few.
+inline constexpr size_t kWaitingQueries = 256;
+// ManageStory comes from every player at once.
+inline constexpr size_t kWaitingStoryCalls = 4'096;
+}  // namespace limits
+
 // What answers the RPCs. The threads come last, so that they stop first.
 struct Services {
   Services(Engine& running, Store& store)
-      : engine(running), queries(running, store), narrator(running, store) {}
+      : engine(running),
+        queries(running, store),
+        narrator(running, store),
+        keyring(running, store) {}
 
   Engine& engine;
   Queries queries;
   Narrator narrator;
+  Keyring keyring;
   // Few, so that operators' queries cannot take the machine from the games.
-  WorkerPool workers{2};
-  WorkerPool story_workers{std::max(2U, std::thread::hardware_concurrency())};
+  WorkerPool workers{2, limits::kWaitingQueries};
+  WorkerPool story_workers{std::max(2U, std::thread::hardware_concurrency()),
+                           limits::kWaitingStoryCalls};
+  // Its own, so that a revocation never waits behind a query.
+  WorkerPool key_workers{1, limits::kWaitingQueries};
 };
 
-// Every RPC that the server offers. `services` must outlive the table.
+// Every RPC that the server offers, guarded by the keyring. `services` must outlive the table.
 MethodTable MakeMethodTable(Services& services);
 
 }  // namespace playvane

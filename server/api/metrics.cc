@@ -98,24 +98,33 @@ class Metrics::CallMeter {
     const std::chrono::nanoseconds taken = Clock::now() - start;
     const double seconds = std::chrono::duration<double>(taken).count();
     ++buckets_[std::ranges::lower_bound(kLatencyBounds, seconds) - kLatencyBounds.begin()];
-    ++codes_[static_cast<size_t>(code)];
+    Count(code);
     nanoseconds_ += taken.count();
   }
 
-  template <typename Result>
-  auto Around(std::function<void(std::string, Reply<Result>)> handler) {
-    return [this, handler = std::move(handler)](std::string request, Reply<Result> reply) {
-      handler(std::move(request), [this, start = Clock::now(),
-                                   reply = std::move(reply)](absl::StatusOr<Result> result) {
-        Record(start, result.status().code());
-        reply(std::move(result));
-      });
+  // A refusal takes no time worth recording.
+  void Count(absl::StatusCode code) { ++codes_[static_cast<size_t>(code)]; }
+
+  // `Scope` is the key's grant, for the handlers that take one.
+  template <typename Result, typename... Scope>
+  auto Around(std::function<void(std::string, Reply<Result>, Scope...)> handler) {
+    return [this, handler = std::move(handler)](std::string request, Reply<Result> reply,
+                                                Scope... scope) {
+      handler(
+          std::move(request),
+          [this, start = Clock::now(), reply = std::move(reply)](absl::StatusOr<Result> result) {
+            Record(start, result.status().code());
+            reply(std::move(result));
+          },
+          scope...);
     };
   }
 
-  StreamHandler AroundStream(StreamHandler handler) {
+  template <typename... Scope>
+  auto AroundStream(
+      std::function<void(std::string, StreamReply, std::function<void()>, Scope...)> handler) {
     return [this, handler = std::move(handler)](std::string request, StreamReply reply,
-                                                std::function<void()> applied) {
+                                                std::function<void()> applied, Scope... scope) {
       handler(
           std::move(request),
           [this, start = Clock::now(), reply = std::move(reply)](std::string message,
@@ -123,7 +132,7 @@ class Metrics::CallMeter {
             Record(start, code);
             reply(std::move(message), code);
           },
-          std::move(applied));
+          std::move(applied), scope...);
     };
   }
 
@@ -158,9 +167,12 @@ Metrics::~Metrics() = default;
 MethodTable Metrics::Meter(MethodTable methods) {
   for (Method& method : methods) {
     CallMeter& meter = meters_.emplace_back(method.descriptor->name());
-    if (method.unary) method.unary = meter.Around<std::string>(method.unary);
+    if (method.unary) method.unary = meter.Around(method.unary);
     if (method.stream) method.stream = meter.AroundStream(method.stream);
-    if (method.poll) method.poll = meter.Around<Polled>(method.poll);
+    if (method.poll) method.poll = meter.Around(method.poll);
+    if (method.scoped_unary) method.scoped_unary = meter.Around(method.scoped_unary);
+    if (method.scoped_stream) method.scoped_stream = meter.AroundStream(method.scoped_stream);
+    method.refused = std::bind_front(&CallMeter::Count, &meter);
   }
   return methods;
 }
@@ -172,6 +184,13 @@ std::string Metrics::Render(const EngineStats& engine) const {
        MetricType::Histogram}};
   for (const CallMeter& meter : meters_) meter.Collect(families[0], families[1]);
   AddEngineFamilies(engine, families);
+  AddGameFamilies(engine.games, families);
+  return prometheus::TextSerializer().Serialize(families);
+}
+
+std::string Metrics::RenderScoped(EngineStats engine, const Grant& grant) {
+  std::erase_if(engine.games, [&](const GameStats& game) { return !grant.Reaches(game.id); });
+  std::vector<MetricFamily> families;
   AddGameFamilies(engine.games, families);
   return prometheus::TextSerializer().Serialize(families);
 }

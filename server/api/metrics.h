@@ -22,6 +22,9 @@ class Metrics {
   // In Prometheus's text format, version 0.0.4. Thread-safe.
   std::string Render(const EngineStats& engine) const;
 
+  // Only the figures of the games that `grant` reaches. The server's totals would tell of others.
+  static std::string RenderScoped(EngineStats engine, const Grant& grant);
+
  private:
   class CallMeter;
 

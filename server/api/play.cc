@@ -58,38 +58,68 @@ void SendPlayResult(const StreamReply& reply, uint64_t request_id,
   reply(std::move(bytes), absl::StatusCode::kOk);
 }
 
+void AnswerPlay(Engine& engine, const UnaryHandler& decide, PlayEnvelope envelope,
+                StreamReply reply, std::function<void()> applied) {
+  const uint64_t id = envelope.request_id;
+  switch (envelope.kind) {
+    case v1::PlayRequest::kIngest:
+      engine.Ingest(
+          std::move(envelope.request),
+          [id, reply = std::move(reply)](absl::StatusOr<std::string> result) {
+            SendPlayResult(reply, id, v1::PlayResponse::kIngest, std::move(result));
+          },
+          std::move(applied));
+      return;
+    case v1::PlayRequest::kDecide:
+      // The stream waits for the decision, which must not see events sent after it.
+      decide(std::move(envelope.request),
+             [id, reply = std::move(reply),
+              applied = std::move(applied)](absl::StatusOr<std::string> result) {
+               applied();
+               SendPlayResult(reply, id, v1::PlayResponse::kDecide, std::move(result));
+             });
+      return;
+    case v1::PlayRequest::REQUEST_NOT_SET:
+      applied();
+      SendPlayResult(
+          reply, id, v1::PlayResponse::RESPONSE_NOT_SET,
+          absl::InvalidArgumentError("expected a PlayRequest with one of ingest and decide set"));
+      return;
+  }
+}
+
+absl::Status CheckPlayGame(const Grant& grant, const PlayEnvelope& envelope) {
+  static const GameField ingest(*v1::IngestRequest::descriptor());
+  static const GameField decide(*v1::DecideRequest::descriptor());
+  switch (envelope.kind) {
+    case v1::PlayRequest::kIngest:
+      return ingest.Check(grant, envelope.request);
+    case v1::PlayRequest::kDecide:
+      return decide.Check(grant, envelope.request);
+    case v1::PlayRequest::REQUEST_NOT_SET:
+      break;
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 StreamHandler PlayHandler(Engine& engine, UnaryHandler decide) {
   return [&engine, decide = std::move(decide)](const std::string& bytes, StreamReply reply,
                                                std::function<void()> applied) {
+    AnswerPlay(engine, decide, OpenEnvelope(bytes), std::move(reply), std::move(applied));
+  };
+}
+
+ScopedStreamHandler ScopedPlayHandler(Engine& engine, UnaryHandler decide) {
+  return [&engine, decide = std::move(decide)](const std::string& bytes, StreamReply reply,
+                                               std::function<void()> applied, const Grant& grant) {
     PlayEnvelope envelope = OpenEnvelope(bytes);
-    const uint64_t id = envelope.request_id;
-    switch (envelope.kind) {
-      case v1::PlayRequest::kIngest:
-        engine.Ingest(
-            std::move(envelope.request),
-            [id, reply = std::move(reply)](absl::StatusOr<std::string> result) {
-              SendPlayResult(reply, id, v1::PlayResponse::kIngest, std::move(result));
-            },
-            std::move(applied));
-        return;
-      case v1::PlayRequest::kDecide:
-        // The stream waits for the decision, which must not see events sent after it.
-        decide(std::move(envelope.request),
-               [id, reply = std::move(reply),
-                applied = std::move(applied)](absl::StatusOr<std::string> result) {
-                 applied();
-                 SendPlayResult(reply, id, v1::PlayResponse::kDecide, std::move(result));
-               });
-        return;
-      case v1::PlayRequest::REQUEST_NOT_SET:
-        applied();
-        SendPlayResult(
-            reply, id, v1::PlayResponse::RESPONSE_NOT_SET,
-            absl::InvalidArgumentError("expected a PlayRequest with one of ingest and decide set"));
-        return;
+    if (const absl::Status status = CheckPlayGame(grant, envelope); !status.ok()) {
+      applied();
+      return reply(PlayFailure(envelope.request_id, status), status.code());
     }
+    AnswerPlay(engine, decide, std::move(envelope), std::move(reply), std::move(applied));
   };
 }
 

@@ -1,6 +1,7 @@
 #include "server/api/server.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <thread>
 #include <utility>
 
@@ -12,17 +13,38 @@
 #include "server/api/metrics.h"
 #include "server/engine/worker_pool.h"
 #include "server/ops/queries.h"
+#include "spdlog/spdlog.h"
+#include "storage/try.h"
 
 namespace playvane {
 namespace {
 
-// Checked before the database is opened, so that a mistake neither creates a file nor waits for the
-// journal to replay. gRPC would also not say why a port cannot be bound.
-absl::StatusOr<ListenAddress> UsableAddress(const std::string& text) {
-  absl::StatusOr<ListenAddress> address = ParseListenAddress(text);
-  if (!address.ok()) return address;
-  if (absl::Status status = CheckCanListen(*address); !status.ok()) return status;
-  return address;
+absl::Status ExposedWithoutKey(const ListenAddress& address) {
+  return absl::FailedPreconditionError(absl::StrCat(
+      address.ToString(),
+      " is not a loopback address, so it needs an API key, and there is none: give "
+      "--admin-key-file FILE, or first serve this database on loopback and create a key"));
+}
+
+absl::Status CheckTls(const ServerOptions& options, const ListenAddress& address) {
+  if (options.tls.certificate.empty() != options.tls.key.empty()) {
+    return absl::InvalidArgumentError("TLS needs both --tls-cert FILE and --tls-key FILE");
+  }
+  if (address.loopback() || options.behind_tls_proxy || !options.tls.empty()) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(absl::StrCat(
+      address.ToString(),
+      " is not a loopback address, so it needs TLS: give --tls-cert FILE and --tls-key "
+      "FILE, or --behind-tls-proxy if a proxy ends TLS"));
+}
+
+absl::Status AdoptAdminKey(Keyring& keyring, const std::string& secret) {
+  PV_TRY(keyring.Adopt(secret));
+  if (keyring.Find(secret) == nullptr) {
+    spdlog::warn("the key in --admin-key-file has been revoked, and stays so");
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -42,25 +64,52 @@ struct Server::Parts {
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
-  const absl::StatusOr<ListenAddress> grpc_address = UsableAddress(options.grpc_address);
-  if (!grpc_address.ok()) return grpc_address.status();
-  const absl::StatusOr<ListenAddress> http_address = UsableAddress(options.http_address);
-  if (!http_address.ok()) return http_address.status();
+  // All that can be is checked before the database is opened, so that a mistake neither creates a
+  // file nor waits for the journal to replay.
+  PV_ASSIGN(const ListenAddress grpc_address, ParseListenAddress(options.grpc_address));
+  PV_ASSIGN(const ListenAddress http_address, ParseListenAddress(options.http_address));
+  const ListenAddress& outermost = grpc_address.loopback() ? http_address : grpc_address;
+  PV_TRY(CheckTls(options, outermost));
+  if (!options.tls.empty()) PV_TRY(LoadTlsIdentity(options.tls).status());
+  std::string admin_key;
+  if (!options.admin_key_file.empty()) {
+    PV_ASSIGN(admin_key, ReadSecretFile(options.admin_key_file));
+  }
+  const bool needs_stored_key = !outermost.loopback() && admin_key.empty();
+  if (std::error_code error;
+      needs_stored_key && !std::filesystem::exists(options.database, error) && !error) {
+    return ExposedWithoutKey(outermost);
+  }
+  // gRPC would not say why a port cannot be bound.
+  PV_TRY(CheckCanListen(grpc_address));
+  PV_TRY(CheckCanListen(http_address));
 
   auto store = OpenSqliteStore(options.database, options.sqlite);
   if (!store.ok()) return store.status();
+  if (needs_stored_key) {
+    PV_ASSIGN(const std::vector<KeyRow> keys, (*store)->Keys());
+    if (keys.empty()) return ExposedWithoutKey(outermost);
+  }
   auto engine = Engine::Open(**store, options.engine);
   if (!engine.ok()) return engine.status();
   auto parts = std::make_unique<Parts>(*std::move(store), *std::move(engine));
+  Keyring& keyring = parts->services.keyring;
+  PV_TRY(keyring.Reload());
+  if (!admin_key.empty()) PV_TRY(AdoptAdminKey(keyring, admin_key));
 
   const unsigned threads = std::max(1U, std::thread::hardware_concurrency());
-  auto grpc = GrpcServer::Start(*grpc_address, parts->methods, threads);
+  auto grpc = GrpcServer::Start(grpc_address, parts->methods, threads, options.tls);
   if (!grpc.ok()) return grpc.status();
   parts->grpc = *std::move(grpc);
 
   const auto ready = std::bind_front(&Engine::Writable, parts->engine.get());
   const auto metrics = [&all = *parts] { return all.metrics.Render(all.engine->Stats()); };
-  auto http = HttpServer::Start(*http_address, HttpRoutes(parts->methods, ready, metrics), threads);
+  const auto scoped_metrics = [&all = *parts](const Grant& grant) {
+    return Metrics::RenderScoped(all.engine->Stats(), grant);
+  };
+  auto http = HttpServer::Start(
+      http_address, HttpRoutes(parts->methods, ready, metrics, {&keyring, scoped_metrics}), threads,
+      options.tls);
   if (!http.ok()) return http.status();
   parts->http = *std::move(http);
   return std::unique_ptr<Server>(new Server(std::move(parts)));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/api/tls.h"
 #include "server/engine/engine.h"
 #include "storage/sqlite_store.h"
 
@@ -12,18 +13,25 @@ namespace playvane {
 struct ServerOptions {
   // The SQLite file, created if it is missing.
   std::string database = "playvane.db";
-  // HOST:PORT, on loopback. Port 0 takes any free port.
+  // HOST:PORT. Port 0 takes any free port. Off loopback, the server needs a key, and either `tls`
+  // or `behind_tls_proxy`.
   std::string grpc_address = "127.0.0.1:7470";
   std::string http_address = "127.0.0.1:7471";
   SqliteOptions sqlite;
   EngineOptions engine;
+  // For both ports.
+  TlsFiles tls;
+  // The operator's word that a proxy in front of the server ends TLS.
+  bool behind_tls_proxy = false;
+  // If set, a file whose secret becomes an admin key, unless it is or ever was a key.
+  std::string admin_key_file;
 };
 
 // The whole service: a store, an engine, and the gRPC and HTTP ports in front of them.
 class Server {
  public:
-  // Returns once both ports are serving. Fails, naming the cause, if an address is not on loopback
-  // or if the database or a port is in use.
+  // Returns once both ports are serving. Fails, naming the cause, if an address off loopback lacks
+  // a key or TLS, or if the database or a port is in use.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
   // Refuses new calls, answers those under way, checkpoints, and closes the database.
   ~Server();

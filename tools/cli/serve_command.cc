@@ -42,8 +42,9 @@ absl::Status Serve(ServeFlags flags) {
 
   absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(flags.server);
   if (!server.ok()) return server.status();
-  spdlog::info("serving grpc={0} http={1} dashboard=http://{1}/ db={2}", (*server)->grpc_address(),
-               (*server)->http_address(), flags.server.database);
+  spdlog::info("serving grpc={0} http={1} dashboard={3}://{1}/ db={2}", (*server)->grpc_address(),
+               (*server)->http_address(), flags.server.database,
+               flags.server.tls.empty() ? "http" : "https");
 
   int received = 0;
   sigwait(&stop_signals, &received);
@@ -63,10 +64,27 @@ void AddServeCommand(CLI::App& app) {
                                [flags] { return Serve(*flags); });
   serve->add_option("--db", flags->server.database, "The SQLite database, created if missing")
       ->type_name("FILE");
-  serve->add_option("--grpc", flags->server.grpc_address, "The loopback address for gRPC")
+  serve->add_option("--grpc", flags->server.grpc_address, "The address for gRPC")
       ->type_name("HOST:PORT");
-  serve->add_option("--http", flags->server.http_address, "The loopback address for HTTP")
+  serve->add_option("--http", flags->server.http_address, "The address for HTTP")
       ->type_name("HOST:PORT");
+  serve
+      ->add_option("--tls-cert", flags->server.tls.certificate,
+                   "The PEM certificate chain for both ports")
+      ->type_name("FILE");
+  serve->add_option("--tls-key", flags->server.tls.key, "The certificate's PEM private key")
+      ->type_name("FILE");
+  serve->add_flag("--behind-tls-proxy", flags->server.behind_tls_proxy,
+                  "A proxy ends TLS, so serve without it off loopback");
+  serve
+      ->add_option("--admin-key-file", flags->server.admin_key_file,
+                   "Make the secret in this file an admin key")
+      ->type_name("FILE");
+  serve
+      ->add_option("--max-live-sessions", flags->server.engine.live_sessions,
+                   "Past this many, the idlest sessions expire early")
+      ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}).description(""))
+      ->type_name("N");
   serve->add_option("--idle-timeout", flags->idle_timeout, "Expire a session after this silence")
       ->type_name("DURATION");
   serve

@@ -26,6 +26,7 @@ if(PLAYVANE_GRPC)
 endif()
 
 include(cmake/targets.cmake)
+include(cmake/sanitize.cmake)
 
 # A game that fetches this project gets the SDK alone, and builds only the parts that it links.
 if(NOT PROJECT_IS_TOP_LEVEL)

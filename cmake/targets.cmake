@@ -13,6 +13,8 @@ function(playvane_library name)
   target_link_libraries(playvane_${name} PUBLIC ${arg_DEPS})
 endfunction()
 
+set(PLAYVANE_TEST_TIMEOUT 300 CACHE STRING "Seconds that one C++ test may take")
+
 # playvane_test(NAME SOURCES a_test.cc ... DEPS target ...) defines the test program NAME_test.
 function(playvane_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
@@ -20,5 +22,6 @@ function(playvane_test name)
   target_link_libraries(${name}_test PRIVATE ${arg_DEPS} GTest::gmock GTest::gtest_main)
   # Test bodies take longer to optimise than to run.
   target_compile_options(${name}_test PRIVATE -O0)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT ${PLAYVANE_TEST_TIMEOUT} LABELS ${name}_test)
 endfunction()

@@ -65,7 +65,7 @@ absl::StatusOr<Session*> Player::Add(const SessionRow& row) {
 
 Session& Player::Apply(Session& session, const Event& event, const Edition& edition,
                        int64_t time_ms, Records& records) {
-  if (edition.number() != edition_) {
+  if (!LaidOutFor(edition)) {
     const TypeSet reused = edition.ReusedSince(edition_);
     model_.Adopt(edition.rules(), reused);
     for (Session& other : live_) {
@@ -199,7 +199,7 @@ Session& Player::Refile(Session& session, SessionStatus status) {
 }
 
 void Player::Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read) {
-  if (edition.number() == edition_) return read(model_);
+  if (LaidOutFor(edition)) return read(model_);
   // Only an event may move the model to a new edition, so that the journal records when it did.
   PlayerModel copy = model_.Clone();
   copy.Adopt(edition.rules(), edition.ReusedSince(edition_));

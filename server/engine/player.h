@@ -124,6 +124,9 @@ class Player {
     uint32_t times;
   };
 
+  bool LaidOutFor(const Edition& edition) const {
+    return edition.number() == edition_ && model_.Fits(edition.rules());
+  }
   void Fold(Session& session, const Event& event, const Edition& edition, PlayerModel::News& news);
   void FollowPlot(const Event& event, const Edition& edition, int64_t time_ms, Records& records);
   void Transfer(Archive& archive);

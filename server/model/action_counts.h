@@ -32,6 +32,7 @@ class ActionCounts {
   // A sign test: since the alarm, one type is ahead of the next by three standard deviations.
   bool HasClearLeader(const Rules& rules) const;
 
+  size_t slots() const { return counts_.size(); }
   void Prefetch() const { PrefetchBytes(counts_.data(), counts_.size() * sizeof(Count)); }
   void Transfer(Archive& archive) { archive(counts_); }
 

@@ -13,6 +13,7 @@ inline constexpr int kNeutral = kMaxTypes;
 // One bit for each slot.
 using TypeSet = uint64_t;
 
+constexpr bool IsTypeOrNeutral(int type) { return type >= 0 && type <= kNeutral; }
 constexpr TypeSet Only(int type) { return type < kMaxTypes ? TypeSet{1} << type : 0; }
 constexpr bool Has(TypeSet types, int type) { return (types & Only(type)) != 0; }
 

@@ -66,7 +66,7 @@ void Habit::Loosen() {
 
 void Habit::Transfer(Archive& archive) {
   archive(levels_[0], levels_[1], previous_, run_);
-  archive.Require(previous_ >= 0 && previous_ <= kNeutral);
+  archive.Require(IsTypeOrNeutral(previous_));
 }
 
 }  // namespace playvane

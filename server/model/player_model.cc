@@ -96,7 +96,7 @@ void PlayerModel::Act(const Rules& rules, Scene& scene, int type, uint32_t used,
     const int winner = used_type != kNeutral        ? used_type
                        : Has(scene.free_arms, type) ? type
                                                     : kNeutral;
-    if (scene.recovery == shifts_ && !scene.settled && winner != kNeutral) {
+    if (scene.recovery == shifts_ && !scene.settled && winner < rules.slots) {
       ++recovery_->bandit.arms[winner].wins;
       scene.settled = true;
     }
@@ -327,7 +327,12 @@ void PlayerModel::Transfer(Archive& archive) {
     recovery_ = recovering ? std::make_unique<Recovery>() : nullptr;
   }
   if (detector_ != nullptr) archive(*detector_);
-  if (recovering) archive(*recovery_);
+  archive.Require(counts_.slots() == filter_.slots());
+  if (!recovering) return;
+  archive(*recovery_);
+  archive.Require(recovery_->bandit.arms.size() == filter_.slots() &&
+                  IsTypeOrNeutral(recovery_->from) &&
+                  (recovery_->kind == ShiftKind::kShift || recovery_->kind == ShiftKind::kUnmet));
 }
 
 PlayerModel PlayerModel::Clone() {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -77,6 +78,11 @@ class PlayerModel {
   // Takes on new rules, in which the slots in `reused` belong to new types. A new profile or
   // threshold raises no alarm by itself.
   void Adopt(const Rules& rules, TypeSet reused = 0);
+  // False if the model is laid out for other rules, as one loaded from damaged bytes may be.
+  bool Fits(const Rules& rules) const {
+    return std::cmp_equal(filter_.slots(), rules.slots) && filter_.active() == rules.active &&
+           detector_kind_ == rules.detector.kind;
+  }
 
   // The player enters `scene`, whose location, offer and distractions are filled in.
   void Enter(const Rules& rules, Scene& scene, News& news);

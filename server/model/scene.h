@@ -14,7 +14,10 @@ struct Placed {
   uint32_t id = 0;
   int type = kNeutral;
 
-  void Transfer(Archive& archive) { archive(id, type); }
+  void Transfer(Archive& archive) {
+    archive(id, type);
+    archive.Require(IsTypeOrNeutral(type));
+  }
 };
 
 // Where a session's player is now, and the bandit round that is played there.

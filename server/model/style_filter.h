@@ -57,6 +57,8 @@ class StyleFilter {
 
   // Starts loading the state into the processor's cache.
   void Prefetch() const { PrefetchBytes(types_.data(), types_.size() * sizeof(Type)); }
+  size_t slots() const { return types_.size(); }
+  TypeSet active() const { return active_; }
   void Transfer(Archive& archive);
 
  private:

@@ -67,7 +67,7 @@ v1::Story DefineStory(const Content& content) {
 
 std::string GameId(bool study) { return study ? "adventure-study" : "adventure"; }
 
-absl::Status PutDefinition(const Content& content, bool study, const std::string& server) {
+absl::Status PutDefinition(const Content& content, bool study, const Endpoint& server) {
   v1::PutGameRequest request;
   v1::Game& game = *request.mutable_game();
   game.set_id(GameId(study));

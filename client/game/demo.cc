@@ -54,9 +54,12 @@ absl::Status FetchShifts(OpsCaller& ops, DemoRecord& record) {
 }
 
 // Fills in the record's player, turns and models.
-absl::Status PlayTown(const std::string& server, DemoRecord& record) {
+absl::Status PlayTown(const Endpoint& server, DemoRecord& record) {
   const bots::World& town = bots::Town();
-  sdk::Client client({.server = server, .game = kDemoGame, .answer_timeout = kPatience});
+  sdk::Client client({.server = server.address,
+                      .game = kDemoGame,
+                      .answer_timeout = kPatience,
+                      .access = server.access});
   record.player_id = UnusedPlayerId(client, record.seed);
   bots::GoalAgent agent;
   SampleGame game(client, town, agent, bots::Random(record.seed), record.player_id);
@@ -95,7 +98,7 @@ absl::Status PlayTown(const std::string& server, DemoRecord& record) {
 
 }  // namespace
 
-absl::Status DefineTownWithHoldout(const std::string& server, const std::string& game) {
+absl::Status DefineTownWithHoldout(const Endpoint& server, const std::string& game) {
   v1::PutGameRequest request;
   *request.mutable_game() = bots::DefineGame(bots::Town(), game);
   request.mutable_game()->mutable_rollout()->set_holdout(kDemoHoldout);
@@ -103,7 +106,7 @@ absl::Status DefineTownWithHoldout(const std::string& server, const std::string&
   return OpsCaller(server, kPatience).Call("PutGame", request, response);
 }
 
-absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed) {
+absl::StatusOr<DemoRecord> PlayDemo(const Endpoint& server, uint64_t seed) {
   const bots::World& town = bots::Town();
   DemoRecord record{.seed = seed,
                     .old_favorite = town.FindType("talk").value(),

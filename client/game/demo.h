@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/game/sample_game.h"
+#include "client/replay/endpoint.h"
 #include "playvane/v1/ops_service.pb.h"
 
 namespace playvane::game {
@@ -33,13 +34,13 @@ struct DemoRecord {
   sdk::PlayerModel model_after;
 };
 
-// Defines the town on the server at HOST:PORT, and plays it as a new player: a goal agent who
+// Defines the town on the server, and plays it as a new player: a goal agent who
 // prefers talking for 100 turns and then reading. Play stops outside a recovery, once one has left
 // the model confident of a new favourite, or from turn 300 on. A missed shift is
 // no error, but any trouble with the server is.
-absl::StatusOr<DemoRecord> PlayDemo(const std::string& server, uint64_t seed);
+absl::StatusOr<DemoRecord> PlayDemo(const Endpoint& server, uint64_t seed);
 
 // Defines the town as `game`, for a crowd of bots, with a fifth of its players held out.
-absl::Status DefineTownWithHoldout(const std::string& server, const std::string& game);
+absl::Status DefineTownWithHoldout(const Endpoint& server, const std::string& game);
 
 }  // namespace playvane::game

@@ -28,8 +28,9 @@ constexpr Seconds kLongestNap(0.05);
 
 class ConnectionRing final : public sdk::Transport {
  public:
-  ConnectionRing(const std::string& server, size_t size) {
-    while (ring_.size() < size) ring_.push_back(sdk::MakeGrpcTransport(server));
+  ConnectionRing(const Endpoint& server, size_t size) {
+    while (ring_.size() < size)
+      ring_.push_back(sdk::MakeGrpcTransport(server.address, server.access));
   }
 
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
@@ -177,9 +178,9 @@ class Driver {
 
   bool Stalled() {
     if (Now() - last_heard_ < options_.patience) return false;
-    result_.stall =
-        absl::StrCat("the server at ", Printable(options_.server), " stopped acknowledging after ",
-                     result_.acknowledged(), " events (", Printable(last_failure_), ")");
+    result_.stall = absl::StrCat("the server at ", Printable(options_.server.address),
+                                 " stopped acknowledging after ", result_.acknowledged(),
+                                 " events (", Printable(last_failure_), ")");
     return true;
   }
 

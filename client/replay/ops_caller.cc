@@ -7,8 +7,10 @@
 
 namespace playvane {
 
-OpsCaller::OpsCaller(std::string server, std::chrono::milliseconds timeout)
-    : server_(std::move(server)), timeout_(timeout), transport_(sdk::MakeGrpcTransport(server_)) {}
+OpsCaller::OpsCaller(const Endpoint& server, std::chrono::milliseconds timeout)
+    : server_(server),
+      timeout_(timeout),
+      transport_(sdk::MakeGrpcTransport(server.address, server.access)) {}
 
 absl::Status OpsCaller::Call(const std::string& method,
                              const google::protobuf::MessageLite& request,
@@ -33,10 +35,16 @@ absl::Status OpsCaller::Finish(OpenCall call, google::protobuf::MessageLite& res
   }
   const auto code = static_cast<absl::StatusCode>(reply.code);
   if (reply.code == sdk::Code::kUnavailable || reply.code == sdk::Code::kDeadlineExceeded) {
-    return {code, absl::StrCat("cannot reach a server at ", Printable(server_),
+    return {code, absl::StrCat("cannot reach a server at ", Printable(server_.address),
                                "; check that `playvane serve` is running, and that this is its "
-                               "gRPC port (",
+                               "gRPC port",
+                               server_.access.uses_tls() ? " with TLS (" : " without TLS (",
                                Printable(reply.body), ")")};
+  }
+  if (reply.code == sdk::Code::kUnauthenticated) {
+    return {code, absl::StrCat(
+                      call.method, " failed: ", Printable(reply.body),
+                      server_.access.key.empty() ? "; set PLAYVANE_KEY or give --key-file" : "")};
   }
   return {code, absl::StrCat("the server refused ", call.method, ": ", Printable(reply.body))};
 }

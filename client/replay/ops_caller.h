@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "client/replay/endpoint.h"
 #include "client/sdk/transport.h"
 #include "google/protobuf/message_lite.h"
 
@@ -14,8 +15,8 @@ namespace playvane {
 // Makes blocking calls to a server's OpsService.
 class OpsCaller {
  public:
-  // `server` is HOST:PORT of the gRPC port, and `timeout` is for each call.
-  OpsCaller(std::string server, std::chrono::milliseconds timeout);
+  // `timeout` is for each call.
+  OpsCaller(const Endpoint& server, std::chrono::milliseconds timeout);
 
   // `method` is like "GetGame". A failure has the call's code, and a message fit for a terminal.
   absl::Status Call(const std::string& method, const google::protobuf::MessageLite& request,
@@ -31,7 +32,7 @@ class OpsCaller {
   absl::Status Finish(OpenCall call, google::protobuf::MessageLite& response) const;
 
  private:
-  const std::string server_;
+  const Endpoint server_;
   const std::chrono::milliseconds timeout_;
   const std::unique_ptr<sdk::Transport> transport_;
 };

@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "client/replay/endpoint.h"
+
 namespace playvane {
 
 // What a replay and a load test both need.
 struct ReplayOptions {
-  // HOST:PORT of the server's gRPC port.
-  std::string server;
+  Endpoint server;
   // Defined from what is sent if the server does not have it.
   std::string game;
   // The types of a log that such a definition marks as neutral.

@@ -6,7 +6,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "client/replay/ops_caller.h"
-#include "server/api/server.h"
 #include "storage/try.h"
 #include "tools/cli/commands.h"
 #include "tools/console/game_file.h"
@@ -19,7 +18,7 @@ constexpr std::chrono::seconds kPutGameTimeout{30};
 
 struct GamePutFlags {
   std::string file;
-  std::string server = ServerOptions().grpc_address;
+  Endpoint server;
 };
 
 absl::Status PutGameFile(const GamePutFlags& flags) {
@@ -48,7 +47,7 @@ void AddGameCommand(CLI::App& app) {
                              [flags] { return PutGameFile(*flags); });
   put->add_option("FILE", flags->file, "The definition and any profile, as JSON or Protobuf text")
       ->required();
-  put->add_option("--server", flags->server, "The server's gRPC address")->type_name("HOST:PORT");
+  AddServerFlags(*put, flags->server);
 
   const auto options = std::make_shared<ConsoleOptions>();
   const auto with_profile = std::make_shared<bool>(false);

@@ -1,12 +1,17 @@
+#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "CLI/Formatter.hpp"
+#include "absl/strings/ascii.h"
 #include "server/api/server.h"
 #include "tools/cli/commands.h"
 #include "tools/console/export.h"
+#include "tools/console/keys.h"
 #include "tools/console/lists.h"
+#include "tools/console/privacy.h"
 
 namespace playvane {
 namespace {
@@ -17,6 +22,17 @@ struct OpsFlags {
   ListFilters filters;
   ExportOptions pull;
   bool follow = false;
+  std::vector<std::string> players;
+};
+
+constexpr int kMaxPlayerIds = 100'000;
+
+// Shows a list of fixed length as the open-ended one that it stands for.
+class ListUsage : public CLI::Formatter {
+ public:
+  std::string make_option_usage(const CLI::Option* option) const override {
+    return option->get_name(true) + "...";
+  }
 };
 
 CLI::Validator OneOf(const std::vector<std::string>& words) { return CLI::IsMember(words); }
@@ -96,12 +112,70 @@ void AddExportCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
       ->type_name("FILE");
 }
 
+void AddPrivacyCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
+  CLI::App& privacy =
+      *AddCommand(app, "privacy", "Export, delete or readmit a player", absl::OkStatus);
+  privacy.require_subcommand(1);
+  CLI::App* pull = AddCommand(
+      privacy, "export", "Write everything held about a player, as JSON",
+      [flags] { return RunPlayerExport(flags->options, flags->filters.player, flags->pull.out); });
+  pull->add_option("ID", flags->filters.player, "The player")->required();
+  pull->add_option("--out", flags->pull.out, "A private file, in place of standard output")
+      ->type_name("FILE");
+  AddConsoleFlags(*pull, flags->options);
+
+  CLI::App* erase =
+      AddCommand(privacy, "delete", "Erase players for good, and refuse their events",
+                 [flags] { return DeletePlayers(flags->options, flags->players, std::cout); });
+  CLI::App* readmit = AddCommand(privacy, "readmit", "Let deleted players start afresh", [flags] {
+    return ReadmitPlayers(flags->options, flags->players, std::cout);
+  });
+  for (CLI::App* command : {erase, readmit}) {
+    // CLI11 reads "[a,b]" in an open-ended list as a and b, who must not be deleted in that
+    // player's place. So this is a list of fixed length, which take_all lets fall short.
+    command->add_option("ID", flags->players, "The players")
+        ->required()
+        ->default_str("")
+        ->expected(kMaxPlayerIds, kMaxPlayerIds)
+        ->allow_extra_args(false)
+        ->take_all()
+        ->option_text("TEXT ...");
+    command->formatter(std::make_shared<ListUsage>());
+    AddConsoleFlags(*command, flags->options);
+  }
+}
+
 }  // namespace
 
-void AddConsoleFlags(CLI::App& command, ConsoleOptions& options) {
-  options.server = ServerOptions().grpc_address;
-  command.add_option("--server", options.server, "The server's gRPC address")
+void AddServerFlags(CLI::App& command, Endpoint& server) {
+  server.address = ServerOptions().grpc_address;
+  sdk::Access& access = server.access;
+  // No flag takes the key itself, because other users can see a command line.
+  if (const char* key = std::getenv("PLAYVANE_KEY")) {
+    access.key = std::string(absl::StripAsciiWhitespace(key));
+  }
+  const auto read_key = [&access](const std::string& path) {
+    const absl::StatusOr<std::string> key = ReadClientKey(path);
+    if (!key.ok()) throw CLI::ValidationError("--key-file", std::string(key.status().message()));
+    access.key = *key;
+  };
+  command.add_option("--server", server.address, "The server's gRPC address")
       ->type_name("HOST:PORT");
+  command
+      .add_option_function<std::string>("--key-file", read_key,
+                                        "Holds the API key. By default the key is PLAYVANE_KEY")
+      ->type_name("FILE");
+  command.add_flag("--tls", access.tls, "Use TLS, trusting the system's roots");
+  command
+      .add_option("--ca-file", access.ca_file, "Use TLS, trusting only the roots in this PEM file")
+      ->type_name("FILE")
+      ->check(CLI::ExistingFile.description(""));
+  command.add_flag("--allow-key-in-clear", access.allow_key_in_clear,
+                   "Send the key without TLS beyond loopback too");
+}
+
+void AddConsoleFlags(CLI::App& command, ConsoleOptions& options) {
+  AddServerFlags(command, options.server);
   command.add_option("--game", options.game, "The game, if the server has more than one");
 }
 
@@ -111,6 +185,7 @@ void AddOpsCommands(CLI::App& app) {
   AddShiftsCommand(app, flags);
   AddPlayerCommand(app, flags);
   AddExportCommand(app, flags);
+  AddPrivacyCommand(app, flags);
 }
 
 }  // namespace playvane

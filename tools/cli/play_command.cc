@@ -26,7 +26,7 @@ namespace playvane {
 namespace {
 
 struct PlayFlags {
-  std::string server;
+  Endpoint server;
   std::string player;
   std::optional<std::string> bot;
   std::string out;
@@ -120,7 +120,9 @@ absl::Status PlayOnServer(const adventure::Content& content, const PlayFlags& fl
   if (study) {
     if (absl::Status made = MakeStudyFolder(flags.out); !made.ok()) return made;
   }
-  sdk::Client client({.server = flags.server, .game = adventure::GameId(study)});
+  sdk::Client client({.server = flags.server.address,
+                      .game = adventure::GameId(study),
+                      .access = flags.server.access});
   absl::Status saved;
   {
     adventure::ServiceLink link(client, flags.player);
@@ -146,7 +148,7 @@ absl::Status RunPlay(PlayFlags flags) {
   if (flags.out.empty()) flags.out = "study-" + stamp;
   const absl::StatusOr<adventure::Content> content = adventure::BuiltInContent();
   if (!content.ok()) return content.status();
-  if (!flags.server.empty()) return PlayOnServer(*content, flags);
+  if (!flags.server.address.empty()) return PlayOnServer(*content, flags);
 
   const TempDir directory;
   const absl::StatusOr<std::unique_ptr<Server>> server =
@@ -154,7 +156,8 @@ absl::Status RunPlay(PlayFlags flags) {
                      .grpc_address = "127.0.0.1:0",
                      .http_address = "127.0.0.1:0"});
   if (!server.ok()) return server.status();
-  flags.server = (*server)->grpc_address();
+  // A key in the environment is for some other server.
+  flags.server = Endpoint((*server)->grpc_address());
   std::cout << "Dashboard, while you play: http://" << (*server)->http_address() << "/\n\n";
   return PlayOnServer(*content, flags);
 }
@@ -165,10 +168,11 @@ void AddPlayCommand(CLI::App& app) {
   const auto flags = std::make_shared<PlayFlags>();
   CLI::App* command = AddCommand(app, "play", "Play a text adventure that notices how you play",
                                  [flags] { return RunPlay(*flags); });
-  command
-      ->add_option("--server", flags->server,
-                   "A server's gRPC address. By default the game starts its own")
-      ->type_name("HOST:PORT");
+  AddServerFlags(*command, flags->server);
+  flags->server.address.clear();
+  command->get_option("--server")
+      ->description("A server's gRPC address. By default the game starts its own")
+      ->default_str("");
   command->add_option("--player", flags->player, "The player's id. By default a new one");
   CLI::Option* bot =
       command->add_option("--bot", flags->bot, "Let a bot play, switching to the second style")

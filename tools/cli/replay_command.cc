@@ -19,7 +19,6 @@
 #include "client/replay/load_report.h"
 #include "client/replay/replay.h"
 #include "client/replay/replay_report.h"
-#include "server/api/server.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/log_argument.h"
 
@@ -32,7 +31,7 @@ constexpr char kLoadGroup[] = "Load test, with new players each run";
 struct ReplayFlags {
   const CLI::App* command = nullptr;
   LogArgument file;
-  ReplayOptions options{.server = ServerOptions().grpc_address};
+  ReplayOptions options;
   int64_t timeout_seconds =
       std::chrono::duration_cast<std::chrono::seconds>(options.patience).count();
   bool json = false;
@@ -187,7 +186,7 @@ void AddReplayCommand(CLI::App& app) {
                  [flags] { return RunReplay(*flags); });
   flags->command = command;
   CLI::Option* file = flags->file.AddTo(*command)->required(false);
-  command->add_option("--server", flags->options.server, "HOST:PORT of the server's gRPC port");
+  AddServerFlags(*command, flags->options.server);
   command
       ->add_option("--game", flags->options.game,
                    "The game, defined from what is sent if it is new")

@@ -11,8 +11,7 @@
 namespace playvane {
 
 struct ConsoleOptions {
-  // HOST:PORT of the server's gRPC port.
-  std::string server;
+  Endpoint server;
   // May be empty if the server has one game.
   std::string game;
   bool json = false;

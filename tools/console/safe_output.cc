@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,7 +19,7 @@ SafeOutput::~SafeOutput() {
   if (file_ != nullptr && file_ != stdout) std::fclose(file_);
 }
 
-absl::Status SafeOutput::Open(const std::string& path) {
+absl::Status SafeOutput::Open(const std::string& path, Readers readers) {
   path_ = path;
   if (path.empty()) {
     file_ = stdout;
@@ -32,7 +33,8 @@ absl::Status SafeOutput::Open(const std::string& path) {
     return absl::InvalidArgumentError(Printable(path) + " is not a regular file");
   }
   const std::string partial = path + ".partial";
-  const int descriptor = open(partial.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  const mode_t mode = readers == Readers::kOwnerOnly ? 0600 : 0666;
+  const int descriptor = open(partial.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode);
   if (descriptor < 0) return Failure();
   file_ = fdopen(descriptor, "w");
   if (file_ == nullptr) return Failure();
@@ -41,6 +43,8 @@ absl::Status SafeOutput::Open(const std::string& path) {
     return absl::AbortedError("another export is writing " + Printable(path));
   }
   partial_ = partial;
+  // One that a killed run left behind keeps its old mode.
+  if (readers == Readers::kOwnerOnly && fchmod(descriptor, mode) != 0) return Failure();
   return ftruncate(descriptor, 0) == 0 ? absl::OkStatus() : Failure();
 }
 

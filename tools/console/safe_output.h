@@ -17,9 +17,11 @@ class SafeOutput {
   // Without a Commit, the file at the path is left as it was.
   ~SafeOutput();
 
+  enum class Readers { kByUmask, kOwnerOnly };
+
   // Writes to PATH.partial until Commit. An empty path is standard output. Fails if another process
   // has the same path open.
-  absl::Status Open(const std::string& path);
+  absl::Status Open(const std::string& path, Readers readers = Readers::kByUmask);
   // Adds a line break. On a terminal, control characters are escaped.
   absl::Status WriteLine(std::string_view line);
   // Returns once everything is on disk under the path, or has been handed to the pipe.

@@ -1,0 +1,24 @@
+// What an operator does at a player's request.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "tools/console/console.h"
+
+namespace playvane {
+
+// Writes everything held about a player as one JSON document, to a file that only its owner can
+// read, or to standard output if `path` is empty.
+absl::Status RunPlayerExport(const ConsoleOptions& options, const std::string& player,
+                             const std::string& path);
+
+// Each prints a line as it finishes with a player, and stops at the first failure.
+absl::Status DeletePlayers(const ConsoleOptions& options, const std::vector<std::string>& players,
+                           std::ostream& out);
+absl::Status ReadmitPlayers(const ConsoleOptions& options, const std::vector<std::string>& players,
+                            std::ostream& out);
+
+}  // namespace playvane

@@ -17,16 +17,21 @@ CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::strin
 void AddAnalyzeCommand(CLI::App& app);
 void AddServeCommand(CLI::App& app);
 void AddGameCommand(CLI::App& app);
+void AddKeysCommand(CLI::App& app);
 void AddReplayCommand(CLI::App& app);
 void AddDemoCommand(CLI::App& app);
 void AddPlayCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
 
-// Adds `sessions`, `shifts`, `player` and `export`.
+// Adds `sessions`, `shifts`, `player`, `export` and `privacy`.
 void AddOpsCommands(CLI::App& app);
 
+struct Endpoint;
+// Adds --server and the flags for the key and TLS, which fill in `server`, as does PLAYVANE_KEY.
+void AddServerFlags(CLI::App& command, Endpoint& server);
+
 struct ConsoleOptions;
-// Adds --server and --game, which fill in `options`.
+// Adds those and --game, which fill in `options`.
 void AddConsoleFlags(CLI::App& command, ConsoleOptions& options);
 
 }  // namespace playvane

@@ -39,6 +39,7 @@ int main(int argc, char** argv) {
   playvane::AddServeCommand(app);
   playvane::AddGameCommand(app);
   playvane::AddOpsCommands(app);
+  playvane::AddKeysCommand(app);
   playvane::AddDemoCommand(app);
   playvane::AddPlayCommand(app);
   playvane::AddLabCommand(app);

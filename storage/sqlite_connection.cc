@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+
 #include "absl/strings/str_cat.h"
 #include "storage/try.h"
 
@@ -81,7 +83,17 @@ absl::Status SqliteConnection::TruncateLog() {
   absl::Status status = code == SQLITE_OK ? absl::OkStatus() : Error();
   if (code == SQLITE_BUSY) status = absl::AbortedError("a reader holds the write-ahead log");
   sqlite3_busy_timeout(db_, kBusyMs);
-  return status;
+  // SQLite does not sync the truncation, so a power cut could bring the log back.
+  return status.ok() ? SyncLog() : status;
+}
+
+absl::Status SqliteConnection::SyncLog() {
+  sqlite3_file* log = nullptr;
+  sqlite3_file_control(db_, "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
+  if (log == nullptr || log->pMethods == nullptr) return absl::OkStatus();
+  const int code = log->pMethods->xSync(log, SQLITE_SYNC_FULL);
+  if (code == SQLITE_OK) return absl::OkStatus();
+  return absl::UnavailableError(absl::StrCat("SQLite: ", sqlite3_errstr(code)));
 }
 
 absl::StatusOr<sqlite3_stmt*> SqliteConnection::Prepare(const char* sql) {
@@ -112,6 +124,10 @@ absl::Status SqliteConnection::Error() const {
   switch (sqlite3_errcode(db_)) {
     case SQLITE_FULL:
       return absl::ResourceExhaustedError(message);
+    case SQLITE_IOERR:
+      // SQLite reports no room for the log's index as an I/O error.
+      if (sqlite3_system_errno(db_) == ENOSPC) return absl::ErrnoToStatus(ENOSPC, message);
+      return absl::UnavailableError(message);
     case SQLITE_INTERRUPT:
       return absl::DeadlineExceededError("the database read passed its time limit");
     case SQLITE_CORRUPT:

@@ -89,6 +89,8 @@ class SqliteConnection {
   // Folds the write-ahead log into the file and empties it. Aborted if a reader is in the way
   // for more than a moment.
   absl::Status TruncateLog();
+  // Makes all that the write-ahead log holds survive a power cut.
+  absl::Status SyncLog();
 
   // Statements still running at `deadline` fail with DeadlineExceeded.
   void set_deadline(std::chrono::steady_clock::time_point deadline) { deadline_ = deadline; }

@@ -78,6 +78,9 @@ class SqliteStore final : public Store {
     PV_TRY(writer_->Run(
         "INSERT INTO layout SELECT ?, randomblob(16) WHERE NOT EXISTS (SELECT 1 FROM layout)",
         options.partitions));
+    // A server that was killed may have left a commit that can be read, but was never synced.
+    // Resends of its events are acknowledged without another write.
+    PV_TRY(writer_->SyncLog());
     return writer_->Query("SELECT partitions, secret FROM layout", [&](SqliteRow& row) {
       row.Read(layout_.partitions);
       const absl::string_view secret = row.Bytes();

@@ -1,0 +1,7 @@
+playvane_library(backup
+  SOURCES backup.cc check.cc restore.cc seal.cc working_copy.cc
+  DEPS playvane_engine playvane_storage)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+target_link_libraries(playvane_backup PRIVATE PkgConfig::sodium)
+set_target_properties(playvane_backup PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

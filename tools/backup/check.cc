@@ -1,0 +1,178 @@
+#include "tools/backup/check.h"
+
+#include <limits>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "playvane/v1/ops_service.pb.h"
+#include "server/engine/definition.h"
+#include "server/engine/history.h"
+#include "server/engine/manifest.h"
+#include "server/engine/memory.h"
+#include "server/engine/profile_message.h"
+#include "storage/sqlite_backup.h"
+#include "storage/sqlite_store.h"
+#include "storage/try.h"
+#include "tools/backup/working_copy.h"
+
+namespace playvane {
+namespace {
+
+constexpr uint64_t kFaultsShownPerTable = 5;
+
+absl::Status Verdict(const absl::StatusOr<std::vector<std::string>>& faults) {
+  if (!faults.ok() || faults->empty()) return faults.status();
+  return absl::DataLossError("it is damaged:\n  " + absl::StrJoin(*faults, "\n  "));
+}
+
+template <typename Message>
+absl::Status Decodes(const std::string& bytes) {
+  return Message().ParseFromString(bytes) ? absl::OkStatus()
+                                          : absl::DataLossError("it does not decode");
+}
+
+// Rows are named by their keys, so that no player's id reaches a log.
+std::string RowName(const EditionRow& row) {
+  return absl::StrCat("definition ", row.number, " of game ", row.game_id);
+}
+std::string RowName(const SymbolRow& row) {
+  return absl::StrCat("symbol ", row.number, " of game ", row.game);
+}
+std::string RowName(const PlayerRow& row) { return absl::StrCat("player ", row.id); }
+std::string RowName(const SessionRow& row) { return absl::StrCat("session ", row.id); }
+std::string RowName(const ChunkRow& row) {
+  return absl::StrCat("events from ", row.first_seq, " of session ", row.session);
+}
+std::string RowName(const ShiftRow& row) {
+  return absl::StrCat("shift ", row.number, " of player ", row.player);
+}
+std::string RowName(const StoryRow& row) {
+  return absl::StrCat("story ", row.number, " of player ", row.player);
+}
+std::string RowName(const ManifestRow& row) {
+  return absl::StrCat("manifest ", row.position, " of game ", row.game);
+}
+
+// Decodes every record with the server's own readers.
+class RecordChecker {
+ public:
+  RecordChecker(SqliteFile& file, Store& store, Inventory& inventory)
+      : file_(file), store_(store), inventory_(inventory) {}
+
+  absl::StatusOr<std::vector<std::string>> Faults() {
+    PV_TRY(Table<SymbolRow>());
+    PV_TRY(Table<EditionRow>());
+    PV_TRY(Table<PlayerRow>());
+    PV_TRY(Table<SessionRow>());
+    PV_TRY(Table<ChunkRow>());
+    PV_TRY(Table<ShiftRow>());
+    PV_TRY(Table<StoryRow>());
+    PV_TRY(Table<ManifestRow>());
+    PV_ASSIGN(const std::vector<KeyRow> keys, store_.Keys());
+    for (const KeyRow& key : keys) {
+      if (!Decodes<v1::Key>(key.record).ok()) faults_.push_back("key " + key.id + " is damaged");
+    }
+    return faults_;
+  }
+
+ private:
+  template <typename Row>
+  absl::Status Table() {
+    uint64_t bad = 0;
+    PV_TRY(file_.Scan<Row>([&](const Row& row) {
+      const absl::Status status = Check(row);
+      if (status.ok() || ++bad > kFaultsShownPerTable) return;
+      faults_.push_back(absl::StrCat(RowName(row), ": ", status.message()));
+    }));
+    if (bad > kFaultsShownPerTable) {
+      faults_.push_back(absl::StrCat("and ", bad - kFaultsShownPerTable, " more like these"));
+    }
+    return absl::OkStatus();
+  }
+
+  static absl::Status Check(const SymbolRow& row) {
+    const bool known = row.kind >= 0 && row.kind <= static_cast<int>(NameKind::kPlotPoint);
+    return known ? absl::OkStatus() : absl::DataLossError("its kind is unknown");
+  }
+
+  absl::Status Check(const EditionRow& row) {
+    inventory_.games = std::max<uint64_t>(inventory_.games, row.game);
+    stored::v1::Edition record;
+    v1::Profile profile;
+    if (!record.ParseFromString(row.record) || !profile.ParseFromString(row.profile)) {
+      return absl::DataLossError("it does not decode");
+    }
+    // Compiling takes these for granted.
+    PV_TRY(CheckDefinition(record.game()));
+    PV_TRY(CheckProfile(profile));
+    return Game(store_.layout(), row.game, {}).Compile(row).status();
+  }
+
+  absl::Status Check(const PlayerRow& row) {
+    ++inventory_.players;
+    PV_ASSIGN(const std::optional<NameRow> name, store_.FindName(row.id));
+    if (!name || IdHasher(store_.layout(), row.game).Player(name->text) != row.key) {
+      return absl::DataLossError("its id does not match its hash");
+    }
+    return Player::Load(row).status();
+  }
+
+  absl::Status Check(const SessionRow& row) {
+    ++inventory_.sessions;
+    inventory_.events += row.event_count;
+    PV_ASSIGN(const std::optional<NameRow> name, store_.FindName(row.id));
+    if (!name || IdHasher(store_.layout(), row.game).Session(name->text) != row.key) {
+      return absl::DataLossError("its id does not match its hash");
+    }
+    return Player(row.player, row.game, {}, 0).Add(row).status();
+  }
+
+  absl::Status Check(const ChunkRow& row) {
+    return History{row.session, {row}}.Read(store_, row.first_seq,
+                                            std::numeric_limits<uint64_t>::max(),
+                                            [](uint64_t, const Event&, const Stamp&) {});
+  }
+
+  static absl::Status Check(const ShiftRow& row) { return Decodes<v1::Shift>(row.evidence); }
+  static absl::Status Check(const StoryRow& row) { return Decodes<stored::v1::Telling>(row.data); }
+  static absl::Status Check(const ManifestRow& row) { return ReadManifest(row).status(); }
+
+  SqliteFile& file_;
+  Store& store_;
+  Inventory& inventory_;
+  std::vector<std::string> faults_;
+};
+
+}  // namespace
+
+absl::StatusOr<Inventory> CheckFile(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot use TMPDIR");
+  PV_ASSIGN(const auto copy, WorkingCopy::Of(path, parent));
+  return CheckCopy(*copy);
+}
+
+absl::StatusOr<Inventory> CheckCopy(const WorkingCopy& copy) {
+  Inventory inventory{.checksum = copy.had_checksum()};
+  {
+    // Before the migration, which may rebuild the file and so hide its faults.
+    PV_ASSIGN(SqliteFile original, SqliteFile::Open(copy.path()));
+    inventory.format = original.format();
+    PV_TRY(Verdict(original.StructuralFaults()));
+  }
+  PV_ASSIGN(const std::unique_ptr<Store> store, OpenSqliteStore(copy.path()));
+  PV_ASSIGN(SqliteFile file, SqliteFile::Open(copy.path()));
+  PV_TRY(Verdict(file.BrokenReferences()));
+  PV_TRY(Verdict(RecordChecker(file, *store, inventory).Faults()));
+  const absl::StatusOr<std::shared_ptr<Memory>> memory = Memory::Recover(*store);
+  if (!memory.ok()) {
+    return absl::DataLossError(
+        absl::StrCat("its journal does not replay: ", memory.status().message()));
+  }
+  for (const Memory::JournalRow& row : (*memory)->replayed) inventory.journal_bytes += row.bytes;
+  return inventory;
+}
+
+}  // namespace playvane

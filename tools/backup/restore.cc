@@ -1,0 +1,204 @@
+#include "tools/backup/restore.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "server/engine/engine.h"
+#include "server/engine/memory.h"
+#include "storage/sqlite_backup.h"
+#include "storage/sqlite_store.h"
+#include "storage/try.h"
+#include "tools/backup/working_copy.h"
+
+namespace playvane {
+namespace {
+
+// What must outlive the database that a restore replaces.
+struct Legacy {
+  Layout layout;
+  std::vector<TombstoneRow> tombstones;
+  std::vector<KeyRow> keys;
+  std::vector<EditionRow> games;
+  int64_t highest_cursor = 0;
+};
+
+// Reads only these tables, so damage elsewhere does not lose them.
+absl::StatusOr<Legacy> ReadLegacy(const WorkingCopy& copy) {
+  PV_TRY(SqliteFile::Open(copy.path()).status());
+  PV_ASSIGN(const std::unique_ptr<Store> store, OpenSqliteStore(copy.path()));
+  Legacy legacy{.layout = store->layout()};
+  PV_ASSIGN(legacy.tombstones, store->Tombstones());
+  PV_ASSIGN(legacy.keys, store->Keys());
+  // Games and cursors are not worth giving up deletions for.
+  legacy.games = store->LatestEditions().value_or(std::vector<EditionRow>());
+  PV_ASSIGN(SqliteFile file, SqliteFile::Open(copy.path()));
+  legacy.highest_cursor = file.HighestCursor().value_or(0);
+  return legacy;
+}
+
+absl::StatusOr<Legacy> LegacyFor(const Legacy& backup, const std::filesystem::path& database) {
+  if (!Present(database)) return absl::NotFoundError("there is no such file");
+  PV_ASSIGN(const auto copy, WorkingCopy::Of(database, database.parent_path()));
+  PV_ASSIGN(Legacy legacy, ReadLegacy(*copy));
+  if (legacy.layout.secret != backup.layout.secret) {
+    return absl::FailedPreconditionError("the backup was made from another database");
+  }
+  return legacy;
+}
+
+// Tombstones and cursors know a game by its number, which must not pass to another game.
+absl::Status ReapplyGames(const Legacy& then, const Legacy& now, Engine& engine,
+                          Restoration& result) {
+  for (size_t i = then.games.size(); i < now.games.size(); ++i) {
+    stored::v1::Edition record;
+    if (!record.ParseFromString(now.games[i].record)) break;
+    PV_TRY(engine.memory()->catalog.Put(record.game(), nullptr).status());
+    ++result.games;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReapplyDeletions(const Legacy& then, const Legacy& now, Engine& engine,
+                              Restoration& result) {
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, TombstoneRow> known;
+  std::vector<TombstoneRow> erasures;
+  for (const TombstoneRow& row : then.tombstones) {
+    known[{row.key.high, row.key.low}] = row;
+    // The backup may have been made between this tombstone's commit and the erasure.
+    if (row.bars) erasures.push_back(row);
+  }
+  for (TombstoneRow row : now.tombstones) {
+    const auto it = known.find({row.key.high, row.key.low});
+    // What the backup holds of a player readmitted before it is theirs to keep.
+    if (it != known.end() && it->second.time_ms == row.time_ms && (it->second.bars || !row.bars)) {
+      continue;
+    }
+    // Only a tombstone that bars replaces the stored time.
+    row.bars = true;
+    erasures.push_back(row);
+    ++result.deletions;
+  }
+  if (!erasures.empty()) PV_TRY(engine.Bury(erasures));
+  return engine.Record([&](Commit& commit) { commit.tombstones = now.tombstones; });
+}
+
+absl::Status ReapplyKeys(const Legacy& then, const Legacy& now, Engine& engine,
+                         Restoration& result) {
+  absl::flat_hash_map<std::string, std::string> known;
+  for (const KeyRow& row : then.keys) known[row.id] = row.record;
+  std::vector<KeyRow> changed;
+  for (const KeyRow& row : now.keys) {
+    const std::string& record = known[row.id];
+    v1::Key key;
+    // A revocation is never undone, even if the backup is the later of the two.
+    if (record == row.record || (key.ParseFromString(record) && key.has_revoke_time())) continue;
+    changed.push_back(row);
+  }
+  result.keys = changed.size();
+  return engine.Record([&](Commit& commit) { commit.keys = changed; });
+}
+
+absl::Status Reapply(const std::string& path, const Legacy& then, const Legacy& now,
+                     Restoration& result) {
+  // A cursor from after the backup would skip whatever reused its numbers. Neither kind of number
+  // rises by a million a second, so the clock is past them even if their database is gone.
+  const int64_t cursor = std::max(now.highest_cursor, absl::ToUnixMicros(absl::Now()));
+  {
+    // Before the journal is checkpointed, so that those events are exported too.
+    PV_ASSIGN(SqliteFile file, SqliteFile::Open(path));
+    PV_TRY(file.AdvanceCursors(cursor));
+  }
+  {
+    PV_ASSIGN(const std::unique_ptr<Store> store, OpenSqliteStore(path));
+    PV_ASSIGN(
+        const std::unique_ptr<Engine> engine,
+        Engine::Open(*store, {.idle_timeout = absl::InfiniteDuration(), .background_fits = false}));
+    PV_TRY(ReapplyGames(then, now, *engine, result));
+    PV_TRY(ReapplyDeletions(then, now, *engine, result));
+    PV_TRY(ReapplyKeys(then, now, *engine, result));
+    PV_TRY(engine->Checkpoint());
+  }
+  PV_ASSIGN(SqliteFile file, SqliteFile::Open(path));
+  // Again, for the games that have been added.
+  PV_TRY(file.AdvanceCursors(cursor));
+  return file.Fold();
+}
+
+// Until the last rename, `database` is the replaced file.
+absl::Status SwapIn(const std::string& restored, const std::filesystem::path& database,
+                    Restoration& result) {
+  const std::string path = database;
+  const std::string aside =
+      path + absl::FormatTime(".replaced-%Y%m%dT%H%M%E3SZ", absl::Now(), absl::UTCTimeZone());
+  if (result.not_reapplied.empty() && Present(path + "-wal")) {
+    // So that a crash below cannot part the file from its latest deletions.
+    PV_ASSIGN(SqliteFile replaced, SqliteFile::Open(path));
+    PV_TRY(replaced.Fold());
+  }
+  if (struct stat about{}; stat(path.c_str(), &about) == 0) {
+    if (geteuid() == 0 && chown(restored.c_str(), about.st_uid, about.st_gid) != 0) {
+      return absl::ErrnoToStatus(errno, "cannot keep the database's owner");
+    }
+    if (link(path.c_str(), aside.c_str()) != 0) {
+      return absl::ErrnoToStatus(errno, "cannot create " + aside);
+    }
+    result.kept = aside;
+  }
+  PV_TRY(SyncPath(restored));
+  // SQLite would apply the old file's logs to the new one.
+  for (const char* suffix : {"-wal", "-shm", "-journal"}) {
+    if (std::rename((path + suffix).c_str(), (aside + suffix).c_str()) != 0 && errno != ENOENT) {
+      return absl::ErrnoToStatus(errno, "cannot move " + path + suffix);
+    }
+  }
+  PV_TRY(SyncPath(database.parent_path()));
+  if (std::rename(restored.c_str(), path.c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot replace " + path);
+  }
+  return SyncPath(database.parent_path());
+}
+
+absl::Status About(const std::string& file, const absl::Status& status) {
+  return {status.code(), absl::StrCat(file, ": ", status.message())};
+}
+
+}  // namespace
+
+absl::StatusOr<Restoration> Restore(const std::string& backup, const std::string& database,
+                                    bool force) {
+  PV_ASSIGN(const std::filesystem::path target, RealPath(database));
+  DatabaseLock lock;
+  PV_TRY(About(database, lock.Acquire(target)));
+
+  const auto copy = WorkingCopy::Of(backup, target.parent_path());
+  PV_TRY(About(backup, copy.status()));
+  const absl::StatusOr<Inventory> inventory = CheckCopy(**copy);
+  PV_TRY(About(backup, inventory.status()));
+  Restoration result{.backup = *inventory};
+  PV_ASSIGN(const Legacy then, ReadLegacy(**copy));
+
+  const absl::StatusOr<Legacy> now = LegacyFor(then, target);
+  if (absl::IsUnimplemented(now.status())) return About(database, now.status());
+  if (!now.ok()) {
+    result.not_reapplied =
+        absl::StrCat("later deletions and key revocations cannot be reapplied from ", database,
+                     ": ", now.status().message());
+    if (Present(target) && !force) {
+      return absl::FailedPreconditionError(
+          result.not_reapplied + ". Give --force to restore without them and keep that file aside");
+    }
+  }
+  PV_TRY(Reapply((*copy)->path(), then, now.value_or(Legacy()), result));
+  PV_TRY(About(database, SwapIn((*copy)->path(), target, result)));
+  return result;
+}
+
+}  // namespace playvane

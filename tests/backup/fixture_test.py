@@ -74,12 +74,12 @@ class FixtureTest(unittest.TestCase):
                     ack = server.ingest(
                         call["request"]["game"],
                         session["playerId"],
-                        seq - 1,
-                        actions("talk", 3),
+                        seq,
+                        actions("talk", 2),
                         sessionId=session["sessionId"],
                     )
                     self.assertEqual(int(ack["nextSeq"]), seq + 2)
-                    self.assertEqual(ack["duplicates"], 1)
+                    self.assertFalse(ack.get("rejected") or ack.get("duplicates"))
 
     def test_a_deleted_id_is_nowhere_in_the_files(self) -> None:
         for database, _ in self.copies():

@@ -1,0 +1,10 @@
+playvane_test(simulation
+  SOURCES machine.cc script.cc simulated_disk.cc simulation.cc simulation_test.cc
+  DEPS playvane_ops playvane_process spdlog::spdlog)
+set_target_properties(simulation_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(simulation_test PRIVATE
+  PLAYVANE_FORMAT_1_FIXTURE="${PROJECT_SOURCE_DIR}/tests/fixtures/format-1.sqlite")
+
+add_test(NAME FullDisk
+  COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/full_disk_test.py $<TARGET_FILE:playvane>)
+set_tests_properties(FullDisk PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77)

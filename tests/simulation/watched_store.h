@@ -1,0 +1,103 @@
+// Stands between the engine and its store, to see what a crash interrupts and to plant bugs.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "storage/store.h"
+#include "storage/try.h"
+#include "tests/simulation/simulated_disk.h"
+#include "tests/simulation/simulation.h"
+
+namespace playvane {
+
+class WatchedStore final : public Store {
+ public:
+  WatchedStore(std::unique_ptr<Store> store, const SimulatedDisk& disk, PlantedBug bug)
+      : store_(std::move(store)), disk_(disk), bug_(bug) {}
+
+  bool crashed_in_checkpoint() const { return crashed_in_checkpoint_; }
+
+  absl::Status Write(const Commit& commit) override {
+    if (const auto late = std::exchange(postponed_, std::nullopt)) PV_TRY(store_->Write(*late));
+    // Only a commit that the engine does not read back, so that nothing but a crash shows the bug.
+    if (bug_ == PlantedBug::kAcknowledgesEarly && !commit.journal.empty() &&
+        commit.players.empty() && commit.tombstones.empty()) {
+      postponed_ = commit;
+      return absl::OkStatus();
+    }
+    const bool running = !disk_.crashed();
+    absl::Status status = store_->Write(commit);
+    if (running && disk_.crashed() && !commit.players.empty()) crashed_in_checkpoint_ = true;
+    return status;
+  }
+
+  absl::Status Scrub() override {
+    return bug_ == PlantedBug::kSkipsScrub ? absl::OkStatus() : store_->Scrub();
+  }
+
+  const Layout& layout() const override { return store_->layout(); }
+  absl::StatusOr<bool> Shrink() override { return store_->Shrink(); }
+  absl::Status ReadJournal(JournalVisitor visit) override { return store_->ReadJournal(visit); }
+  absl::StatusOr<uint64_t> LastName() override { return store_->LastName(); }
+  Rows<EditionRow> LatestEditions() override { return store_->LatestEditions(); }
+  MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) override {
+    return store_->FindEdition(game, number);
+  }
+  Rows<SymbolRow> Symbols(uint32_t game) override { return store_->Symbols(game); }
+  Rows<SessionRow> LiveSessions() override { return store_->LiveSessions(); }
+  Rows<KeyRow> Keys() override { return store_->Keys(); }
+  Rows<TombstoneRow> Tombstones() override { return store_->Tombstones(); }
+  MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) override { return store_->FindPlayer(key); }
+  MaybeRow<PlayerRow> FindPlayer(Id id) override { return store_->FindPlayer(id); }
+  MaybeRow<SessionRow> FindSession(Id player, uint64_t key) override {
+    return store_->FindSession(player, key);
+  }
+  MaybeRow<SessionRow> FindSession(Id id) override { return store_->FindSession(id); }
+  Rows<SessionRow> SessionsOf(Id player, int most) override {
+    return store_->SessionsOf(player, most);
+  }
+  Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) override {
+    return store_->Chunks(session, first_seq, end_seq);
+  }
+  absl::StatusOr<uint64_t> FirstStoredSeq(Id session) override {
+    return store_->FirstStoredSeq(session);
+  }
+  Rows<Listed<PlayerRow>> ListPlayers(const Page& page) override {
+    return store_->ListPlayers(page);
+  }
+  Rows<Listed<SessionRow>> ListSessions(const Page& page) override {
+    return store_->ListSessions(page);
+  }
+  Rows<Listed<ShiftRow>> ListShifts(const Page& page) override { return store_->ListShifts(page); }
+  Rows<Listed<StoryRow>> ListStories(const Page& page) override {
+    return store_->ListStories(page);
+  }
+  Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) override {
+    return store_->ShiftChanges(game, after_version, most);
+  }
+  absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) override {
+    return store_->LastShiftVersion(game);
+  }
+  Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
+    return store_->Tallies(game, kind, most);
+  }
+  MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) override {
+    return store_->NextManifest(game, position);
+  }
+  MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms) override {
+    return store_->DueManifest(game, what, time_ms);
+  }
+  MaybeRow<NameRow> FindName(Id id) override { return store_->FindName(id); }
+
+ private:
+  std::unique_ptr<Store> store_;
+  const SimulatedDisk& disk_;
+  PlantedBug bug_;
+  std::optional<Commit> postponed_;
+  std::atomic<bool> crashed_in_checkpoint_ = false;
+};
+
+}  // namespace playvane

@@ -233,7 +233,9 @@ class Schedule {
       const bool follows = i > 0 && senders_[i - 1].script.player_id() == sender.script.player_id();
       const bool waits = follows && !senders_[i - 1].done();
       if (sender.done() || Chance(waits ? 95 : 50)) continue;
-      const int size = sender.script.events_size();
+      // A stored state names the favourite under the definition at its last checkpoint. Keeping an
+      // event back until the edits are over makes that the same definition in the clean run.
+      const int size = sender.script.events_size() - (calm_ ? 0 : 1);
       const int begin = sender.sent < size && Chance(50) ? sender.sent : sender.acknowledged;
       sender.sent = calm_ ? size : std::min(size, begin + 1 + static_cast<int>(Below(35)));
       request.push_back({i, begin, sender.sent});

@@ -130,7 +130,7 @@ class Schedule {
         if (!machine_.disk().crashed()) return absl::OkStatus();
       }
       machine_.Stop();
-      MaybeArm(migrated_ ? 20 : 40, migrated_ ? 10 : 250);
+      MaybeArm(migrated_ ? 20 : 60, migrated_ ? 10 : 160);
       status = machine_.Start();
       if (!migrated_ && machine_.disk().crashed()) {
         ++census_[options_.database.empty() ? "crashes in creation" : "crashes in migration"];

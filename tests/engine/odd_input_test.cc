@@ -154,25 +154,6 @@ TEST(OddInput, ARequestPastALimitIsRefusedWhole) {
   EXPECT_TRUE(absl::IsNotFound(rig.Ingest({}, "other").status()));
 }
 
-TEST(OddInput, OverloadIsShedWithTheLimitsName) {
-  Rig rig;
-  v1::IngestRequest request;
-  request.set_game("town");
-  *request.add_sessions() = Entry("p", "s", 1, Actions("talk", 1));
-  *request.add_sessions() = Entry(std::string(limits::kRequestBytes - 100, 'x'), "s", 1, {});
-  rig.disk().stall_syncs = true;
-  std::vector<std::future<absl::StatusOr<std::string>>> calls;
-  for (size_t i = 0; i < limits::kQueuedBytes / limits::kRequestBytes; ++i) {
-    calls.push_back(rig.StartIngest(request.SerializeAsString()));
-    WaitUntil([&] { return rig.disk().stalled > 0; });
-  }
-  const absl::Status shed = rig.StartIngest(request.SerializeAsString()).get().status();
-  rig.disk().stall_syncs = false;
-  EXPECT_TRUE(absl::IsResourceExhausted(shed));
-  EXPECT_THAT(std::string(shed.message()), HasSubstr("queued requests"));
-  for (auto& call : calls) EXPECT_TRUE(call.get().ok());
-}
-
 TEST(OddInput, NamesPastTheVocabularysLimitAreStillStored) {
   Rig rig;
   std::vector<v1::Event> scenes;

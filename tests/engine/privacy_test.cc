@@ -263,8 +263,9 @@ TEST(OverloadTest, AFloodIsShedAtOnceWhileAnotherGameIsServed) {
   while (rig.engine().Stats().queued_bytes + (1 << 20) < limits::kQueuedBytesPerGame) {
     calls.push_back(rig.StartIngest(request.SerializeAsString()));
   }
-  EXPECT_TRUE(
-      absl::IsResourceExhausted(rig.StartIngest(request.SerializeAsString()).get().status()));
+  const absl::Status shed = rig.StartIngest(request.SerializeAsString()).get().status();
+  EXPECT_TRUE(absl::IsResourceExhausted(shed));
+  EXPECT_THAT(std::string(shed.message()), HasSubstr("queued requests"));
   request.set_game("quiet");
   calls.push_back(rig.StartIngest(request.SerializeAsString()));
   rig.disk().stall_syncs = false;

@@ -15,6 +15,7 @@
 #include "tools/lab/resample.h"
 #include "tools/lab/story_grid.h"
 #include "tools/lab/swap.h"
+#include "tools/speed/overload.h"
 #include "tools/speed/speed.h"
 
 namespace playvane {
@@ -171,26 +172,50 @@ void AddSwapExperiment(CLI::App& lab) {
       ->check(CLI::IsMember({"even", "odd"}));
 }
 
-void AddSpeedExperiment(CLI::App& lab) {
-  const auto speed = std::make_shared<speed::SpeedOptions>();
+// Adds an experiment on real servers, which fills in `speed` before it calls `run`.
+CLI::App* AddServerExperiment(CLI::App& lab, const std::string& name,
+                              const std::string& description,
+                              const std::shared_ptr<speed::SpeedOptions>& speed,
+                              const std::function<absl::StatusOr<lab::Report>()>& run) {
   CLI::App* command =
-      AddExperiment(lab, "speed", "Measure the server against Redis and an empty RPC",
-                    [speed](const lab::Options& options) {
-                      speed->program = std::filesystem::read_symlink("/proc/self/exe");
-                      speed->seed = options.seed;
-                      return speed::RunSpeed(*speed);
-                    });
+      AddExperiment(lab, name, description, [speed, run](const lab::Options& options) {
+        speed->program = std::filesystem::read_symlink("/proc/self/exe");
+        speed->seed = options.seed;
+        return run();
+      });
   command->remove_option(command->get_option("--trials"));
   command->remove_option(command->get_option("--threads"));
   command->get_option("--seed")->description("Seeds the players' choices");
+  command->add_option("--dir", speed->directory, "Put the databases on this disk. Default: TMPDIR")
+      ->check(CLI::ExistingDirectory);
+  return command;
+}
+
+void AddOverloadExperiment(CLI::App& lab) {
+  const auto speed = std::make_shared<speed::SpeedOptions>();
+  const auto overload = std::make_shared<speed::OverloadOptions>();
+  CLI::App* command =
+      AddServerExperiment(lab, "overload", "Offer twice the sustainable load", speed,
+                          [=] { return speed::RunOverload(*speed, *overload); });
+  command->add_option("--seconds", overload->seconds, "For how long")
+      ->check(CLI::Range(0.1, 86'400.0));
+  command->add_option("--memory-mb", overload->memory_mb, "The cap on the server's memory")
+      ->check(CLI::Range(256, 1'000'000));
+  command->add_option("--sessions", overload->sessions, "Live at once")
+      ->check(CLI::Range(256, 1'000'000));
+}
+
+void AddSpeedExperiment(CLI::App& lab) {
+  const auto speed = std::make_shared<speed::SpeedOptions>();
+  CLI::App* command =
+      AddServerExperiment(lab, "speed", "Measure the server against Redis and an empty RPC", speed,
+                          [speed] { return speed::RunSpeed(*speed); });
   command->add_option("--only", speed->only, "Run these workloads")
       ->delimiter(',')
       ->default_str("")
       ->check(CLI::IsMember(speed::WorkloadNames()));
   command->add_flag_callback(
       "--quick", [speed] { speed->sizes = speed::kQuickSizes; }, "Use smaller sizes");
-  command->add_option("--dir", speed->directory, "Put the databases on this disk. Default: TMPDIR")
-      ->check(CLI::ExistingDirectory);
 }
 
 }  // namespace
@@ -205,6 +230,7 @@ void AddLabCommand(CLI::App& app) {
   AddResampleExperiment(lab);
   AddSwapExperiment(lab);
   AddSpeedExperiment(lab);
+  AddOverloadExperiment(lab);
 }
 
 }  // namespace playvane

@@ -55,6 +55,7 @@ add_subdirectory(tools/process)
 add_subdirectory(tools/speed)
 add_subdirectory(tools/console)
 add_subdirectory(tools/analyze)
+add_subdirectory(tools/backup)
 add_subdirectory(tools/cli)
 
 include(cmake/package.cmake)

@@ -63,7 +63,8 @@ struct PlayerRow {
   int64_t first_ms = 0;
   std::string state;  // The model, its windows and its bandit.
 
-  // Whether it stands for a deleted player whose events are refused. Only the key is then set.
+  // Whether it stands for a deleted player whose events are refused. `first_ms` is then the time
+  // of the deletion.
   bool barred() const { return state.empty(); }
 };
 

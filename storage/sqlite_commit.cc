@@ -97,7 +97,7 @@ absl::Status WriteDeletions(SqliteConnection& db, const Commit& commit) {
   for (const TombstoneRow& row : commit.tombstones) {
     PV_TRY(
         db.Run("INSERT INTO tombstones VALUES (?, ?, ?, ?4, ?5) ON CONFLICT (key_high, key_low) "
-               "DO UPDATE SET bars = ?5, time_ms = CASE ?5 WHEN 1 THEN ?4 ELSE time_ms END",
+               "DO UPDATE SET bars = ?5, time_ms = ?4",
                row.key.high, row.key.low, row.game, row.time_ms, row.bars));
   }
   // A name is overwritten by as many zeros, which SQLite does in place. Deleting its row would move

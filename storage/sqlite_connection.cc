@@ -56,6 +56,12 @@ absl::Status SqliteConnection::Script(const std::string& sql) {
                                                                                 : Error();
 }
 
+bool SqliteConnection::in_transaction() const { return sqlite3_get_autocommit(db_) == 0; }
+
+void SqliteConnection::set_checkpoint_on_close(bool checkpoint) {
+  sqlite3_db_config(db_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, checkpoint ? 0 : 1, nullptr);
+}
+
 int SqliteConnection::changes() const { return sqlite3_changes(db_); }
 
 absl::StatusOr<int64_t> SqliteConnection::Scalar(const char* sql) {
@@ -72,7 +78,7 @@ absl::Status SqliteConnection::Transact(absl::FunctionRef<absl::Status()> body) 
   absl::Status status = body();
   if (status.ok()) status = Run("COMMIT");
   // Some errors roll the transaction back by themselves.
-  if (!status.ok() && sqlite3_get_autocommit(db_) == 0) Run("ROLLBACK").IgnoreError();
+  if (!status.ok() && in_transaction()) Run("ROLLBACK").IgnoreError();
   return status;
 }
 
@@ -94,6 +100,16 @@ absl::Status SqliteConnection::SyncLog() {
   const int code = log->pMethods->xSync(log, SQLITE_SYNC_FULL);
   if (code == SQLITE_OK) return absl::OkStatus();
   return absl::UnavailableError(absl::StrCat("SQLite: ", sqlite3_errstr(code)));
+}
+
+absl::Status SqliteConnection::CopyFrom(SqliteConnection& source) {
+  sqlite3_backup* backup = sqlite3_backup_init(db_, "main", source.db_, "main");
+  if (backup == nullptr) return Error();
+  // In one step, because a write between two steps starts the copy again.
+  const int stepped = sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK) return Error();
+  if (stepped == SQLITE_DONE) return absl::OkStatus();
+  return absl::UnavailableError(absl::StrCat("SQLite: ", sqlite3_errstr(stepped)));
 }
 
 absl::StatusOr<sqlite3_stmt*> SqliteConnection::Prepare(const char* sql) {

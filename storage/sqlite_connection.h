@@ -92,6 +92,12 @@ class SqliteConnection {
   // Makes all that the write-ahead log holds survive a power cut.
   absl::Status SyncLog();
 
+  // Replaces this database with one committed state of `source`, page for page.
+  absl::Status CopyFrom(SqliteConnection& source);
+
+  bool in_transaction() const;
+  void set_checkpoint_on_close(bool checkpoint);
+
   // Statements still running at `deadline` fail with DeadlineExceeded.
   void set_deadline(std::chrono::steady_clock::time_point deadline) { deadline_ = deadline; }
 

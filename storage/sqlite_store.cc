@@ -1,7 +1,6 @@
 #include "storage/sqlite_store.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "storage/sqlite_backup.h"
 #include "storage/sqlite_commit.h"
 #include "storage/sqlite_connection.h"
 #include "storage/sqlite_lists.h"
@@ -26,29 +26,6 @@ constexpr auto kReadLimit = std::chrono::seconds(5);
 constexpr int64_t kShrinkPages = 256;
 // An id's partition has 15 bits, and the writer visits every partition for each commit.
 constexpr uint32_t kMaxPartitions = 4096;
-
-// Holds FILE-lock for as long as it lives. The lock is on a file of its own because closing any
-// descriptor of the database would drop SQLite's POSIX locks on it.
-class ServerLock {
- public:
-  ServerLock() = default;
-  ServerLock(const ServerLock&) = delete;
-  ServerLock& operator=(const ServerLock&) = delete;
-  ~ServerLock() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
-  absl::Status Acquire(const std::string& path) {
-    descriptor_ = open((path + "-lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor_ < 0) return absl::ErrnoToStatus(errno, "cannot create a file there");
-    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return absl::OkStatus();
-    return errno == EWOULDBLOCK ? absl::FailedPreconditionError("another server is using it")
-                                : absl::ErrnoToStatus(errno, "cannot lock it");
-  }
-
- private:
-  int descriptor_ = -1;
-};
 
 class SqliteStore final : public Store {
  public:
@@ -71,10 +48,18 @@ class SqliteStore final : public Store {
     // FAST clears the unused parts of pages. ON, which is Debian's default, would also write every
     // trimmed journal page again.
     PV_TRY(writer_->Script("PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"));
+    // Closing would fold a leftover log into a database that is to be refused untouched.
+    writer_->set_checkpoint_on_close(false);
     PV_TRY(MigrateSqlite(*writer_, SqliteMigrations()));
-    PV_TRY(writer_->Script(
-        "PRAGMA journal_mode = WAL; PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 16384;"
-        "PRAGMA journal_size_limit = 100000000"));
+    writer_->set_checkpoint_on_close(true);
+    PV_TRY(writer_->Query("PRAGMA journal_mode = WAL", [](SqliteRow& mode) {
+      return mode.Bytes() == "wal"
+                 ? absl::OkStatus()
+                 : absl::FailedPreconditionError("its file system cannot hold a write-ahead log");
+    }));
+    PV_TRY(
+        writer_->Script("PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 16384;"
+                        "PRAGMA journal_size_limit = 100000000"));
     PV_TRY(writer_->Run(
         "INSERT INTO layout SELECT ?, randomblob(16) WHERE NOT EXISTS (SELECT 1 FROM layout)",
         options.partitions));
@@ -154,11 +139,12 @@ class SqliteStore final : public Store {
   }
 
   MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) override {
-    return One<PlayerRow>("SELECT " PLAYER_COLUMNS
-                          " FROM player_rows WHERE key_high = ?1 AND key_low = ?2 UNION ALL "
-                          "SELECT 0, game, key_high, key_low, 0, 0, 0, '', 0, '' FROM tombstones "
-                          "WHERE key_high = ?1 AND key_low = ?2 AND bars = 1",
-                          key.high, key.low);
+    return One<PlayerRow>(
+        "SELECT " PLAYER_COLUMNS
+        " FROM player_rows WHERE key_high = ?1 AND key_low = ?2 UNION ALL "
+        "SELECT 0, game, key_high, key_low, 0, 0, 0, '', time_ms, '' FROM tombstones "
+        "WHERE key_high = ?1 AND key_low = ?2 AND bars = 1",
+        key.high, key.low);
   }
 
   MaybeRow<PlayerRow> FindPlayer(Id id) override {
@@ -261,6 +247,8 @@ class SqliteStore final : public Store {
     }
     db->set_deadline(std::chrono::steady_clock::now() + kReadLimit);
     absl::Status status = read(*db);
+    // The time limit can interrupt even a ROLLBACK, and the snapshot would then never end.
+    if (db->in_transaction()) return status;
     std::lock_guard lock(readers_mutex_);
     readers_.push_back(std::move(db));
     return status;
@@ -297,7 +285,7 @@ class SqliteStore final : public Store {
   std::string vfs_;
   Layout layout_;
   // Destroyed in reverse: the writer closes last, and so folds the log into the file.
-  ServerLock lock_;
+  DatabaseLock lock_;
   std::unique_ptr<SqliteConnection> writer_;
   std::mutex readers_mutex_;
   std::vector<std::unique_ptr<SqliteConnection>> readers_;

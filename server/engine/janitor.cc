@@ -119,8 +119,6 @@ absl::StatusOr<std::vector<bool>> Janitor::Erase(const std::vector<TombstoneRow>
   const absl::Cleanup forget = [&] {
     each([](Partition& partition, const PlayerKey& key, size_t) { partition.Forget(key); });
   };
-  // Committed first, so that no crash leaves a player erased and their late retries welcome.
-  PV_TRY(writer_.CommitWith(*memory, [&](Commit& commit) { commit.tombstones = tombstones; }));
   PV_TRY(writer_.Checkpoint());
 
   std::vector<bool> held(tombstones.size());
@@ -130,6 +128,7 @@ absl::StatusOr<std::vector<bool>> Janitor::Erase(const std::vector<TombstoneRow>
     status.Update(row.status());
     held[i] = row.ok() && *row && !(*row)->barred();
     if (held[i]) status.Update(partition.Erase(**row));
+    if (status.ok()) partition.Bury(tombstones[i]);
   });
   PV_TRY(writer_.CommitWith(*memory, [](Commit& /*commit*/) {}));
   PV_TRY(status);
@@ -141,7 +140,9 @@ absl::Status Janitor::Lift(TombstoneRow tombstone) {
   PV_ASSIGN(const std::shared_ptr<Memory> memory, writer_.ForWriting());
   PV_ASSIGN(const std::optional<PlayerRow> row, store_.FindPlayer(tombstone.key));
   if (!row || !row->barred()) return absl::OkStatus();
-  return writer_.CommitWith(*memory, [&](Commit& commit) { commit.tombstones = {tombstone}; });
+  tombstone.time_ms = row->first_ms;
+  return writer_.CommitWith(*memory,
+                            [&](Commit& commit) { commit.tombstones.push_back(tombstone); });
 }
 
 absl::Status Janitor::Scrub() {

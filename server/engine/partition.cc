@@ -182,6 +182,7 @@ void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
     player->Withdraw(tallies);
     commit.erasures.push_back(id);
   }
+  std::ranges::move(std::exchange(buried_, {}), std::back_inserter(commit.tombstones));
   position_ = commit.position + 1;
   if (players == 0) return;
 

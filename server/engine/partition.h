@@ -62,9 +62,11 @@ class alignas(64) Partition {
 
   // Deleting a player. Bar refuses their events and expires their sessions, so that a checkpoint
   // then takes them out of the journal. Erase, given their stored row, deletes them with the next
-  // commit. Until Forget, which follows that commit, the store is not asked about them.
+  // commit, and Bury adds a tombstone to that one. Until Forget, which follows that commit, the
+  // store is not asked about them.
   void Bar(const PlayerKey& key, absl::Time now);
   absl::Status Erase(const PlayerRow& row);
+  void Bury(const TombstoneRow& tombstone) { buried_.push_back(tombstone); }
   void Forget(const PlayerKey& key);
 
   // Moves the uncommitted changes into `commit`, with a checkpoint of up to `players` of the
@@ -104,6 +106,7 @@ class alignas(64) Partition {
   Catalog& catalog_;
   Records records_;
   absl::flat_hash_map<Id, std::unique_ptr<Player>> erased_;
+  std::vector<TombstoneRow> buried_;
   // Players who are being deleted, and whether each is barred.
   absl::flat_hash_map<PlayerKey, bool, KeyHash> leaving_;
   std::deque<Player*> dirty_;  // Longest waiting first.

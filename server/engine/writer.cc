@@ -223,7 +223,7 @@ absl::Status Writer::CommitOnce(bool always) {
   }
   for (ManifestRow& manifest : commit.manifests)
     manifest.time_ms = absl::ToUnixMillis(options_.clock());
-  always |= !commit.erasures.empty();
+  always |= !commit.erasures.empty() || !commit.tombstones.empty();
   ++position_;
 
   const Clock::time_point now = Clock::now();

@@ -196,10 +196,10 @@ TEST_F(HttpTest, InvitesTheBodyWhenAsked) {
 }
 
 TEST_F(HttpTest, AnswersPipelinedRequestsInOrderOnOneConnection) {
-  EXPECT_THAT(SendRaw("POST /playvane.v1.OpsService/ListShifts HTTP/1.1\r\n"
+  EXPECT_THAT(SendRaw("POST /playvane.v1.OpsService/ListShifts HTTP/1.1\r\nHost: localhost\r\n"
                       "Content-Type: application/json\r\nContent-Length: 15\r\n\r\n"
                       "{\"game\":\"town\"}"
-                      "HEAD /healthz HTTP/1.1\r\n\r\n"
+                      "HEAD /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
                       "nonsense\r\n\r\n"),
               testing::MatchesRegex("HTTP/1.1 200.*nextPageToken.*"
                                     "HTTP/1.1 200.*Content-Length: 3\r\n\r\n"

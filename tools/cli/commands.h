@@ -30,6 +30,9 @@ struct Endpoint;
 // Adds --server and the flags for the key and TLS, which fill in `server`, as does PLAYVANE_KEY.
 void AddServerFlags(CLI::App& command, Endpoint& server);
 
+// Adds `backup`, `check` and `restore`.
+void AddBackupCommands(CLI::App& app);
+
 struct ConsoleOptions;
 // Adds those and --game, which fill in `options`.
 void AddConsoleFlags(CLI::App& command, ConsoleOptions& options);

@@ -6,14 +6,13 @@
 
 #include "client/game/demo.h"
 #include "client/game/story.h"
-#include "server/api/server.h"
 #include "tools/cli/commands.h"
 
 namespace playvane {
 namespace {
 
 struct DemoFlags {
-  std::string server = ServerOptions().grpc_address;
+  Endpoint server;
   uint64_t seed = 1;
   std::string define;
 };
@@ -34,8 +33,7 @@ void AddDemoCommand(CLI::App& app) {
   CLI::App* command =
       AddCommand(app, "demo", "Play a bot that turns from talking to reading, and tell its story",
                  [flags] { return RunDemo(*flags); });
-  command->add_option("--server", flags->server, "The server's gRPC address")
-      ->type_name("HOST:PORT");
+  AddServerFlags(*command, flags->server);
   command->add_option("--seed", flags->seed, "Seeds the bot's choices")->type_name("N");
   command
       ->add_option("--define", flags->define,

@@ -40,6 +40,7 @@ int main(int argc, char** argv) {
   playvane::AddGameCommand(app);
   playvane::AddOpsCommands(app);
   playvane::AddKeysCommand(app);
+  playvane::AddBackupCommands(app);
   playvane::AddDemoCommand(app);
   playvane::AddPlayCommand(app);
   playvane::AddLabCommand(app);

@@ -18,8 +18,8 @@ constexpr int kCoolDown = 5;
 constexpr double kStudyAlarmsPerThousand = 100;
 
 // A rumour is easily taken for part of the world. A character who seeks the player out is not.
-constexpr double kHintManipulativity = 0.2;
-constexpr double kCauseManipulativity = 0.7;
+constexpr double kHintManipulativity = 0.1;
+constexpr double kCauseManipulativity = 0.25;
 
 // Adds the step, and the manager actions that the game can carry out for it.
 v1::PlotPoint& AddPlotPoint(const Content& content, const QuestStep& step, v1::Story& story) {

@@ -18,7 +18,11 @@ struct Arm {
   uint32_t wins = 0;
 
   double mean() const { return pulls == 0 ? 0 : static_cast<double>(wins) / pulls; }
-  void Transfer(Archive& archive) { archive(pulls, wins); }
+  void Transfer(Archive& archive) {
+    archive(pulls, wins);
+    // Sums of the two must not wrap.
+    archive.Require((pulls | wins) >> 30 == 0);
+  }
 };
 
 struct Bandit {

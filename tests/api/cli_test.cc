@@ -48,8 +48,8 @@ TEST_F(ServeTest, RefusesTheFileAndPortsOfAnotherServer) {
 }
 
 TEST_F(ServeTest, RefusesBadFlagsBeforeCreatingADatabase) {
-  EXPECT_THAT(Serve(new_database_, "game.invalid:0", any_port_), FailsSaying("loopback"));
-  EXPECT_THAT(Serve(new_database_, any_port_, "game.invalid:0"), FailsSaying("loopback"));
+  EXPECT_THAT(Serve(new_database_, "game.invalid:0", any_port_), FailsSaying("numeric"));
+  EXPECT_THAT(Serve(new_database_, any_port_, "game.invalid:0"), FailsSaying("numeric"));
   EXPECT_THAT(Serve(new_database_, any_port_, any_port_, "30"), FailsSaying("--idle-timeout"));
   EXPECT_THAT(Serve(new_database_, any_port_, any_port_, "0s"), FailsSaying("--idle-timeout"));
   EXPECT_FALSE(std::filesystem::exists(new_database_));

@@ -23,7 +23,8 @@ v1::PutGameRequest SampleGame(size_t variant) {
       distractions {id: 'bard' type: 'talk' never_in: 'well'}
       distractions {id: 'book' type: 'read'}
       story {
-        weights {key: 'location_flow' value: 1} own_features: 'pace' player_share: 0.5
+        weights {key: 'location_flow' value: 1} weights {key: 'pace' value: 0}
+        own_features: 'pace' player_share: 0.5
         plot_points {id: 'a' location: 'inn' thought: 't' characters: 'cook'}
         plot_points {id: 'b' location: 'well' motivated_by: 'a' objects: 'key'}
         plot_points {id: 'c' location: 'inn' subplot: 's' after_any: ['a', 'b']}

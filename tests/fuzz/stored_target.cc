@@ -97,7 +97,7 @@ Seeds StoredSeeds() {
   return {WithChoice(kChunk, chunk),
           WithChoice(kJournal, journal),
           WithChoice(kManifest, ManifestBytes({{1, 2, 1, 9}, {3, 4, 5, 300}})),
-          WithChoice(kToken, Tokens("list", 1).Make({1, -2, 3})),
+          WithChoice(kToken, Tokens("list", 1).Make({1, 2, 3})),
           WithChoice(kSpoolFile, sdk::FrameRecord(record) + sdk::FrameRecord(record)),
           WithChoice(kSpoolRecord, record)};
 }

@@ -68,24 +68,15 @@ absl::Status ReapplyGames(const Legacy& then, const Legacy& now, Engine& engine,
 
 absl::Status ReapplyDeletions(const Legacy& then, const Legacy& now, Engine& engine,
                               Restoration& result) {
-  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, TombstoneRow> known;
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, int64_t> known;
   std::vector<TombstoneRow> erasures;
-  for (const TombstoneRow& row : then.tombstones) {
-    known[{row.key.high, row.key.low}] = row;
-    // The backup may have been made between this tombstone's commit and the erasure.
-    if (row.bars) erasures.push_back(row);
-  }
-  for (TombstoneRow row : now.tombstones) {
+  for (const TombstoneRow& row : then.tombstones) known[{row.key.high, row.key.low}] = row.time_ms;
+  for (const TombstoneRow& row : now.tombstones) {
     const auto it = known.find({row.key.high, row.key.low});
     // What the backup holds of a player readmitted before it is theirs to keep.
-    if (it != known.end() && it->second.time_ms == row.time_ms && (it->second.bars || !row.bars)) {
-      continue;
-    }
-    // Only a tombstone that bars replaces the stored time.
-    row.bars = true;
-    erasures.push_back(row);
-    ++result.deletions;
+    if (it == known.end() || it->second != row.time_ms) erasures.push_back(row);
   }
+  result.deletions = erasures.size();
   if (!erasures.empty()) PV_TRY(engine.Bury(erasures));
   return engine.Record([&](Commit& commit) { commit.tombstones = now.tombstones; });
 }

@@ -107,10 +107,13 @@ absl::StatusOr<lab::Report> RunOverload(const SpeedOptions& options,
   }
   Crowd crowd({.seed = options.seed, .seats = overload.sessions});
   PV_TRY(bench.WarmUp(crowd));
-  crowd.Plan({.batch = kOverloadBatch, .run = kOverloadRun});
-  // Long enough to include the checkpoints that a busy server puts off.
-  PV_ASSIGN(const Throughput sustained,
-            bench.Measure(crowd, {.seconds = std::min(overload.seconds, 40.0)}));
+  // Enough calls at once to fill every commit, for long enough to include the checkpoints that a
+  // busy server puts off.
+  crowd.Plan({.lanes = 256, .batch = kOverloadBatch, .run = kOverloadRun});
+  PV_ASSIGN(
+      const Throughput sustained,
+      bench.Measure(*GrpcLink(bench.server().grpc_address(), crowd.lanes(), kOverloadConnections),
+                    crowd, {.seconds = std::min(overload.seconds, 40.0)}));
 
   lab::Table table{.title = absl::StrCat("Thousands of events a second, against a sustainable ",
                                          static_cast<int>(sustained.rate() / 1e3)),

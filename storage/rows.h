@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace playvane {
 
@@ -80,7 +81,7 @@ struct SessionRow {
   uint64_t action_count = 0;
   int64_t start_ms = 0;
   int64_t last_event_ms = 0;
-  std::string state;  // The current scene.
+  std::string state;  // The current scene, and the labels.
 };
 
 // Consecutive events of one session. A session's last chunk is rewritten as it grows.
@@ -110,6 +111,15 @@ struct ShiftRow {
   std::string to_type;
   uint32_t distractions = 0;
   int64_t end_ms = 0;
+  // These two are for the tallies, and are not stored here.
+  std::vector<uint32_t> labels;
+  bool test = false;
+};
+
+// One of a session's labels, as a symbol.
+struct LabelRow {
+  Id session = 0;
+  uint32_t label = 0;
 };
 
 // A story that a player finished.

@@ -39,6 +39,12 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
     PV_TRY(db.Run("INSERT INTO story_rows (" STORY_COLUMNS ") VALUES (?, ?, ?, ?, ?)", row.player,
                   row.number, row.game, row.end_ms, Blob{row.data}));
   }
+  for (const LabelRow& row : commit.labels) {
+    PV_TRY(db.Run("INSERT INTO session_labels VALUES (?, ?)", row.session, row.label));
+  }
+  for (const Id player : commit.test_players) {
+    PV_TRY(db.Run("INSERT INTO test_players VALUES (?)", player));
+  }
   for (const KeyRow& row : commit.keys) {
     PV_TRY(
         db.Run("INSERT INTO api_keys VALUES (?, ?, ?3) ON CONFLICT (id) DO UPDATE SET record = ?3",
@@ -106,6 +112,8 @@ absl::Status WriteDeletions(SqliteConnection& db, const Commit& commit) {
       "UPDATE names SET text = zeroblob(length(CAST(text AS BLOB))) WHERE serial IN (SELECT id & "
       "0xffffffffffff FROM session_rows WHERE player = ?1 UNION ALL SELECT ?1 & 0xffffffffffff)",
       "DELETE FROM chunks WHERE session IN (SELECT id FROM session_rows WHERE player = ?)",
+      "DELETE FROM session_labels WHERE session IN (SELECT id FROM session_rows WHERE player = ?)",
+      "DELETE FROM test_players WHERE test_player = ?",
       "DELETE FROM session_rows WHERE player = ?",
       "DELETE FROM shift_rows WHERE player = ?",
       "DELETE FROM story_rows WHERE player = ?",

@@ -11,7 +11,8 @@ namespace playvane {
 namespace {
 
 // A query for one range, oldest first and newest first. Its parameters are the game, the two
-// places, the size, two values of columns, the player and the type.
+// places, the size, two values of columns, the player, the type, the label, and whether to
+// include test players.
 using RangeQuery = std::array<const char*, 2>;
 
 #define RANGE_IN(select, condition, time, id, order)                        \
@@ -21,21 +22,30 @@ using RangeQuery = std::array<const char*, 2>;
 #define RANGE(select, condition, time, id) \
   { RANGE_IN(select, condition, time, id, ""), RANGE_IN(select, condition, time, id, " DESC") }
 
+#define WANTED(player) " AND (?12 = 1 OR " NOT_A_TEST(player) ")"
+#define LABELLED(id)                                                              \
+  " AND (?11 = 0 OR EXISTS (SELECT 1 FROM session_labels l WHERE l.session = " id \
+  " AND label = ?11))"
+
 #define PLAYERS(condition)                                                         \
   RANGE("n.text, '', " PLAYER_COLUMNS                                              \
         " FROM player_rows CROSS JOIN names n ON n.serial = id & 0xffffffffffff ", \
-        "game = ?1 AND phase = ?7" condition, "first_ms", "id")
-#define SESSIONS(condition)                                                            \
-  RANGE("p.text, n.text, " SESSION_COLUMNS                                             \
-        " FROM session_rows CROSS JOIN names p ON p.serial = player & 0xffffffffffff " \
-        "CROSS JOIN names n ON n.serial = id & 0xffffffffffff ",                       \
-        condition " AND status = ?7 AND phase = ?8", "start_ms", "id")
-#define SHIFTS(condition) \
-  RANGE(LISTED_SHIFTS, condition " AND kind = ?7 AND outcome = ?8", "alarm_ms", "cursor")
+        "game = ?1 AND phase = ?7" condition WANTED("id"), "first_ms", "id")
+#define SESSIONS(condition)                                                                      \
+  RANGE("p.text, n.text, " SESSION_COLUMNS                                                       \
+        " FROM session_rows CROSS JOIN names p ON p.serial = player & 0xffffffffffff "           \
+        "CROSS JOIN names n ON n.serial = id & 0xffffffffffff ",                                 \
+        condition " AND status = ?7 AND phase = ?8" WANTED("player") LABELLED("id"), "start_ms", \
+        "id")
+#define SHIFTS(condition)                                            \
+  RANGE(LISTED_SHIFTS,                                               \
+        condition " AND kind = ?7 AND outcome = ?8" WANTED("player") \
+            LABELLED("shift_rows.session"),                          \
+        "alarm_ms", "cursor")
 #define STORIES(condition)                                                            \
   RANGE("p.text, '', " STORY_COLUMNS                                                  \
         " FROM story_rows CROSS JOIN names p ON p.serial = player & 0xffffffffffff ", \
-        condition, "end_ms", "cursor")
+        condition WANTED("player"), "end_ms", "cursor")
 
 constexpr RangeQuery kAllStories = STORIES("game = ?1");
 constexpr RangeQuery kStoriesOfPlayer = STORIES("player = ?9");
@@ -68,7 +78,8 @@ absl::Status MergeRanges(SqliteConnection& db, const Page& page,
       for (const int second : seconds) {
         // SQLite refuses to bind a parameter past a statement's last, which is harmless here.
         PV_TRY(Collect(db, rows, query[page.newest_first], page.game, low.time_ms, low.id,
-                       high.time_ms, high.id, page.size, first, second, page.player, page.type));
+                       high.time_ms, high.id, page.size, first, second, page.player, page.type,
+                       page.label, page.include_test || page.player != 0));
         std::ranges::sort(rows, [&](const auto& a, const auto& b) {
           return page.newest_first ? b.place < a.place : a.place < b.place;
         });

@@ -17,6 +17,7 @@ namespace playvane {
   "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
   "distractions, end_ms, kind, location, evidence"
 #define MANIFEST_COLUMNS "game, position, data, time_ms"
+#define NOT_A_TEST(player) player " NOT IN (SELECT test_player FROM test_players)"
 #define STORY_COLUMNS "player, number, game, end_ms, data"
 #define LISTED_SHIFTS                                         \
   "p.text, n.text, " SHIFT_COLUMNS                            \

@@ -111,6 +111,11 @@ CREATE TABLE story_rows (
   game INTEGER NOT NULL, end_ms INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (player, number));
 CREATE INDEX stories_by_time ON story_rows (game, end_ms);
 
+CREATE TABLE session_labels (
+  session INTEGER NOT NULL, label INTEGER NOT NULL, PRIMARY KEY (session, label)) WITHOUT ROWID;
+
+CREATE TABLE test_players (test_player INTEGER PRIMARY KEY);
+
 CREATE TABLE api_keys (id TEXT NOT NULL UNIQUE, hash BLOB NOT NULL, record BLOB NOT NULL);
 
 CREATE TABLE tombstones (

@@ -182,6 +182,12 @@ class SqliteStore final : public Store {
     return Number("SELECT coalesce(min(first_seq), 0) FROM chunks WHERE session = ?", session);
   }
 
+  absl::StatusOr<bool> IsTestPlayer(Id player) override {
+    PV_ASSIGN(const int64_t found,
+              Number("SELECT 1 FROM test_players WHERE test_player = ?", player));
+    return found != 0;
+  }
+
   Rows<Listed<PlayerRow>> ListPlayers(const Page& page) override {
     return List(ListPlayerRows, page);
   }
@@ -194,9 +200,10 @@ class SqliteStore final : public Store {
   }
 
   Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) override {
-    return All<Listed<ShiftRow>>("SELECT alarm_ms, version, " LISTED_SHIFTS
-                                 "WHERE game = ? AND version > ? ORDER BY version LIMIT ?",
-                                 game, after_version, most);
+    return All<Listed<ShiftRow>>(
+        "SELECT alarm_ms, version, " LISTED_SHIFTS
+        "WHERE game = ? AND version > ? AND " NOT_A_TEST("player") " ORDER BY version LIMIT ?",
+        game, after_version, most);
   }
 
   absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) override {

@@ -31,6 +31,8 @@ struct Commit {
   std::vector<EditionRow> editions;
   std::vector<ShiftRow> shifts;
   std::vector<StoryRow> stories;
+  std::vector<LabelRow> labels;
+  std::vector<Id> test_players;
   std::vector<PlayerRow> players;
   std::vector<SessionRow> sessions;
   std::vector<ChunkRow> chunks;
@@ -60,6 +62,9 @@ struct Page {
   std::vector<int> phases;
   std::vector<int> kinds;
   std::vector<int> outcomes;
+  uint32_t label = 0;  // Of a session, or of the one in which a shift began.
+  // Test players' rows are left out unless this is set, or `player` is.
+  bool include_test = false;
 };
 
 // Durable state. One thread calls Write. Any thread may read, and sees every finished Write.
@@ -109,7 +114,10 @@ class Store {
   // Where the events that retention has left of a session begin, or zero if there are none.
   virtual absl::StatusOr<uint64_t> FirstStoredSeq(Id session) = 0;
 
-  // Each takes time in proportion to the page, or to the player's rows, and not to the table.
+  virtual absl::StatusOr<bool> IsTestPlayer(Id player) = 0;
+
+  // Each takes time in proportion to the page, or to the player's rows, and not to the table. With
+  // a label, it is in proportion to the rows passed over too.
   virtual Rows<Listed<PlayerRow>> ListPlayers(const Page& page) = 0;
   virtual Rows<Listed<SessionRow>> ListSessions(const Page& page) = 0;
   virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page) = 0;

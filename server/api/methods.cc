@@ -158,6 +158,7 @@ MethodTable MakeMethodTable(Services& services) {
       Unary(ops("PutGame"), kAdmin, OnEngine(engine, &Engine::PutGame)),
       Unary(ops("GetGame"), kRead, OnEngine(engine, &Engine::GetGame)),
       Unary(ops("FitProfile"), kAdmin, OnEngine(engine, &Engine::FitProfile)),
+      Unary(ops("TestPlayer"), kAdmin, OnEngine(engine, &Engine::TestPlayer)),
       Unary(ops("DeletePlayer"), kAdmin, OnEngine(engine, &Engine::DeletePlayer)),
       Unary(ops("ReadmitPlayer"), kAdmin, OnEngine(engine, &Engine::ReadmitPlayer)),
       Unary(ops("ExportPlayer"), kRead,

@@ -80,6 +80,11 @@ void AddGameFamilies(const std::vector<GameStats>& games, std::vector<MetricFami
   sample(&GameStats::decisions);
   families.push_back({"playvane_distractions_total", "Distractions asked for.", Counter});
   sample(&GameStats::distractions);
+  families.push_back(
+      {"playvane_players", "Players now: playing, being probed, or waiting to be.", Gauge});
+  sample(&GameStats::playing, {{"state", "playing"}});
+  sample(&GameStats::probed, {{"state", "probed"}});
+  sample(&GameStats::waiting, {{"state", "waiting"}});
   families.push_back({"playvane_profile_version", "The profile in use, or 0 for none.", Gauge});
   sample(&GameStats::profile_version);
 }

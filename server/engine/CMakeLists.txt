@@ -5,8 +5,8 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 playvane_library(engine
   SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc event_detail.cc
           fitter.cc history.cc ids.cc ingestion.cc janitor.cc journal.cc retention.cc manifest.cc memory.cc
-          tallies.cc partition.cc player.cc player_story.cc
-          profile_message.cc slow_lanes.cc story_definition.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
+          tallies.cc partition.cc party.cc player.cc player_fold.cc probe_gate.cc decision_token.cc player_story.cc
+          profile_message.cc slow_lanes.cc story_definition.cc test_player.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
           writer.cc
   DEPS playvane_messages playvane_story_model playvane_model playvane_storage absl::node_hash_map absl::flat_hash_set
        absl::time)

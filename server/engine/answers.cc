@@ -6,11 +6,24 @@
 
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/ops_service.pb.h"
+#include "server/engine/decision_token.h"
 #include "server/engine/limits.h"
 
 namespace playvane {
 
+std::string TokenFor(v1::Reason reason, const Distractions& asked, const Vocabulary& vocabulary) {
+  SealedDecision decision{reason};
+  for (const v1::Distraction& distraction : asked) {
+    decision.asked.push_back(vocabulary.Find(NameKind::kDistraction, distraction.id()));
+  }
+  return SealDecision(decision);
+}
+
 absl::Status CheckDecideRequest(const v1::DecideRequest& request) {
+  if (static_cast<size_t>(request.party_size()) >= limits::kParty) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("party is past the limit of ", limits::kParty, " players"));
+  }
   if (static_cast<size_t>(request.available_size()) > limits::kNamesPerScene) {
     return absl::InvalidArgumentError(
         absl::StrCat("available has more than the limit of ", limits::kNamesPerScene, " names"));
@@ -41,6 +54,7 @@ v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& 
   v1::DecideResponse response;
   response.set_phase(static_cast<v1::Phase>(model.phase(edition.rules())));
   response.set_reason(static_cast<v1::Reason>(decision.reason));
+  response.set_distractions_so_far(model.distractions());
   for (const Placed& item : decision.place) {
     v1::Distraction& distraction = *response.add_place();
     distraction.set_id(std::string(vocabulary.Text({.symbol = item.id})));
@@ -90,8 +104,10 @@ std::string DescribeEvidence(const Edition& edition, const PlayerModel& model,
   v1::Shift shift;
   shift.set_evidence(evidence.log_odds);
   shift.set_threshold(evidence.threshold);
-  shift.set_onset_index(model.action_count() -
-                        std::min<uint64_t>(std::max(evidence.age, 1U), model.action_count()));
+  // The age counts choices, each of which may stand for many actions.
+  const uint64_t actions = model.action_count();
+  const uint64_t age = evidence.age * actions / std::max<uint64_t>(model.choice_count(), 1);
+  shift.set_onset_index(actions - std::min(std::max<uint64_t>(age, 1), actions));
   std::vector<int> types;
   for (const int type : Each(edition.rules().active)) types.push_back(type);
   std::ranges::stable_sort(types, std::greater(), [&](int type) {

@@ -11,9 +11,14 @@
 
 namespace playvane {
 
+using Distractions = google::protobuf::RepeatedPtrField<v1::Distraction>;
+
+std::string TokenFor(v1::Reason reason, const Distractions& asked, const Vocabulary& vocabulary);
+
 // InvalidArgument for a request past a limit.
 absl::Status CheckDecideRequest(const v1::DecideRequest& request);
 
+// Leaves the token for the caller.
 v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& edition,
                                const Vocabulary& vocabulary, const PlayerModel& model);
 

@@ -31,7 +31,10 @@ absl::Status Catalog::Load(Store& store) {
     PV_ASSIGN(const std::vector<SymbolRow> symbols, store.Symbols(row.game));
     auto game = std::make_unique<Game>(layout_, row.game, symbols);
     PV_ASSIGN(game->edition_, game->Compile(row));
+    Game& loaded = *game;
     AddGame(row.game_id, std::move(game));
+    // Gives a game of format 1 an edition under today's rules.
+    Revise(loaded, nullptr, nullptr, nullptr);
   }
   return absl::OkStatus();
 }
@@ -89,13 +92,15 @@ std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game>
   const bool new_definition =
       previous == nullptr || (definition != nullptr &&
                               !MessageDifferencer::Equals(*definition, previous->record().game()));
-  if (!new_definition && !new_profile) return previous;
+  if (!new_definition && !new_profile && previous->record().live_play()) return previous;
 
+  stored::v1::Edition record =
+      new_definition ? Edition::Revise(previous.get(), *definition) : previous->record();
+  record.set_live_play(true);
   next.set_version(kept.version() + (new_profile ? 1 : 0));
-  auto edition = std::make_shared<const Edition>(
-      previous != nullptr ? previous->number() + 1 : 1,
-      new_definition ? Edition::Revise(previous.get(), *definition) : previous->record(),
-      game.vocabulary(), std::move(next));
+  auto edition =
+      std::make_shared<const Edition>(previous != nullptr ? previous->number() + 1 : 1,
+                                      std::move(record), game.vocabulary(), std::move(next));
   EditionRow row{.game = game.number(),
                  .number = edition->number(),
                  .game_id = edition->record().game().id(),

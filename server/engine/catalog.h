@@ -11,6 +11,7 @@
 #include "server/engine/activity.h"
 #include "server/engine/edition.h"
 #include "server/engine/ids.h"
+#include "server/engine/probe_gate.h"
 #include "server/engine/vocabulary.h"
 #include "storage/store.h"
 
@@ -26,6 +27,7 @@ class Game {
   const IdHasher& hasher() const { return hasher_; }
   Vocabulary& vocabulary() { return vocabulary_; }
   Activity& activity() { return activity_; }
+  ProbeGate& gate() { return gate_; }
 
   // The latest edition.
   std::shared_ptr<const Edition> edition() const {
@@ -41,6 +43,7 @@ class Game {
   const IdHasher hasher_;
   Vocabulary vocabulary_;
   Activity activity_;
+  ProbeGate gate_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Edition> edition_;
 };

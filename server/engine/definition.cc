@@ -57,15 +57,30 @@ absl::Status CheckChoice(absl::string_view field, bool valid) {
              : absl::InvalidArgumentError(absl::StrCat(field, " is not one of its enum's values"));
 }
 
+absl::Status CheckPacing(const v1::Game& game) {
+  PV_TRY(CheckChoice("pace.mode", v1::PaceMode_IsValid(game.pace().mode())));
+  PV_TRY(CheckRange("pace.intervalMs", PaceRulesOf(game).interval_ms, 1'000, 600'000));
+  const v1::DetectorSettings& detector = game.detector();
+  if (!detector.has_false_alarms_per_hour()) {
+    return CheckRange("detector.falseAlarmsPerThousand", FalseAlarmBudget(game), 0.001, 100);
+  }
+  if (detector.has_false_alarms_per_thousand() || game.pace().mode() == v1::PACE_MODE_BY_ACTION) {
+    return absl::InvalidArgumentError(
+        "detector.falseAlarmsPerHour goes with neither falseAlarmsPerThousand nor "
+        "PACE_MODE_BY_ACTION");
+  }
+  return CheckRange("detector.falseAlarmsPerHour, for 1,000 intervals,", FalseAlarmBudget(game),
+                    0.001, 100);
+}
+
 absl::Status CheckSettings(const v1::Game& game) {
   PV_TRY(CheckChoice("detector.kind", v1::DetectorKind_IsValid(game.detector().kind())));
   PV_TRY(CheckChoice("detector.tuning", v1::Tuning_IsValid(game.detector().tuning())));
   PV_TRY(CheckChoice("detector.kernel", v1::Kernel_IsValid(game.detector().kernel())));
   PV_TRY(CheckChoice("bandit.policy", v1::PolicyKind_IsValid(game.bandit().policy())));
   PV_TRY(CheckChoice("bandit.round", v1::Round_IsValid(game.bandit().round())));
-  PV_TRY(
-      CheckRange("detector.falseAlarmsPerThousand", FalseAlarmBudget(game.detector()), 0.001, 100));
-  const DetectorRules detector = DetectorRulesOf(game.detector());
+  PV_TRY(CheckPacing(game));
+  const DetectorRules detector = DetectorRulesOf(game);
   PV_TRY(CheckRange("detector.trainWindow", detector.train_window, 2, limits::kWindowActions));
   PV_TRY(CheckRange("detector.gapWindow", detector.gap_window, 1, limits::kWindowActions));
   PV_TRY(CheckRange("detector.testWindow", detector.test_window, 1, limits::kWindowActions));
@@ -75,6 +90,9 @@ absl::Status CheckSettings(const v1::Game& game) {
   PV_TRY(CheckRange("rollout.holdout", game.rollout().holdout(), 0, 1));
   PV_TRY(CheckRange("retention.eventDays", game.retention().event_days(), 0, 36'500));
   PV_TRY(CheckRange("retention.modelDays", game.retention().model_days(), 0, 36'500));
+  if (game.rollout().has_max_probed_share()) {
+    PV_TRY(CheckRange("rollout.maxProbedShare", game.rollout().max_probed_share(), 0, 1));
+  }
   const BanditRules bandit = BanditRulesOf(game.bandit());
   PV_TRY(CheckRange("bandit.epsilon", bandit.epsilon, 0, 1));
   PV_TRY(CheckRange("bandit.perScene", bandit.per_scene, 1, kMaxTypes));
@@ -118,11 +136,24 @@ absl::Status CheckDefinition(const v1::Game& game) {
   return CheckSettings(game);
 }
 
-double FalseAlarmBudget(const v1::DetectorSettings& settings) {
+PaceRules PaceRulesOf(const v1::Game& game) {
+  PaceRules rules{.mode = static_cast<PaceMode>(game.pace().mode())};
+  if (game.pace().has_interval_ms()) rules.interval_ms = game.pace().interval_ms();
+  if (game.detector().has_false_alarms_per_hour()) rules.mode = PaceMode::kByTime;
+  return rules;
+}
+
+double FalseAlarmBudget(const v1::Game& game) {
+  const v1::DetectorSettings& settings = game.detector();
+  if (settings.has_false_alarms_per_hour()) {
+    const double choices_per_hour = 3.6e6 / PaceRulesOf(game).interval_ms;
+    return 1000 * settings.false_alarms_per_hour() / choices_per_hour;
+  }
   return settings.has_false_alarms_per_thousand() ? settings.false_alarms_per_thousand() : 1;
 }
 
-DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings, const Profile& profile) {
+DetectorRules DetectorRulesOf(const v1::Game& game, const Profile& profile) {
+  const v1::DetectorSettings& settings = game.detector();
   DetectorRules rules = Tuned(
       settings.kind() != 0 ? static_cast<DetectorKind>(settings.kind()) : DetectorRules().kind,
       settings.tuning() == v1::TUNING_PEOPLE);
@@ -134,7 +165,7 @@ DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings, const Profil
   if (settings.has_test_window()) rules.test_window = settings.test_window();
   if (settings.has_threshold()) rules.threshold = settings.threshold();
   if (settings.has_find_unmet()) rules.find_unmet = settings.find_unmet();
-  rules.alarm_odds = AlarmOdds(profile, FalseAlarmBudget(settings));
+  rules.alarm_odds = AlarmOdds(profile, FalseAlarmBudget(game));
   return rules;
 }
 
@@ -149,6 +180,7 @@ BanditRules BanditRulesOf(const v1::BanditSettings& settings) {
   if (settings.has_per_recovery()) rules.per_recovery = settings.per_recovery();
   if (settings.has_max_actions()) rules.max_actions = settings.max_actions();
   if (settings.has_cool_down()) rules.cool_down = settings.cool_down();
+  if (settings.has_cool_down_ms()) rules.cool_down_ms = settings.cool_down_ms();
   return rules;
 }
 

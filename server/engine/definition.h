@@ -14,10 +14,10 @@ absl::Status CheckRange(absl::string_view field, double value, double least, dou
 absl::Status CheckDefinition(const v1::Game& game);
 
 // The settings of a definition, with the method's default wherever one is left out.
-DetectorRules DetectorRulesOf(const v1::DetectorSettings& settings,
-                              const Profile& profile = *BlankProfile());
-// In 1,000 actions.
-double FalseAlarmBudget(const v1::DetectorSettings& settings);
+DetectorRules DetectorRulesOf(const v1::Game& game, const Profile& profile = *BlankProfile());
+// In 1,000 choices.
+double FalseAlarmBudget(const v1::Game& game);
+PaceRules PaceRulesOf(const v1::Game& game);
 BanditRules BanditRulesOf(const v1::BanditSettings& settings);
 
 }  // namespace playvane

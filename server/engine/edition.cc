@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "server/engine/definition.h"
+#include "server/engine/event_detail.h"
+#include "server/engine/limits.h"
 #include "server/engine/profile_message.h"
 #include "server/model/random.h"
 
@@ -30,6 +32,7 @@ stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& gam
   stored::v1::Edition record = previous != nullptr ? previous->record_ : stored::v1::Edition();
   *record.mutable_game() = game;
   record.set_revision(record.revision() + 1);
+  record.set_live_play(true);
   auto& slots = *record.mutable_slots();
   for (const std::string& type : game.action_types()) {
     if (std::ranges::find(slots, type, &stored::v1::Slot::type) != slots.end()) continue;
@@ -50,6 +53,7 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
   rules_.slots = record_.slots_size();
   rules_.catalog.resize(rules_.slots);
   rules_.bandit = BanditRulesOf(game.bandit());
+  rules_.pace = record_.live_play() ? PaceRulesOf(game) : PaceRules{.mode = PaceMode::kByAction};
   for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
     for (const std::string& type : *types) {
       named_.insert(type_symbols_[type] = vocabulary.Define(NameKind::kType, type));
@@ -65,6 +69,9 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
     const uint32_t symbol = vocabulary.Define(NameKind::kDistraction, distraction.id());
     const int slot = Slot(TypeSymbol(distraction.type()));
     Map(symbol, slot);
+    distraction_symbols_[distraction.id()] = symbol;
+    if (distraction.disabled()) continue;
+    if (!game.rollout().shadow()) allowed_.insert(symbol);
     rules_.catalog.at(slot).push_back(
         {.id = symbol,
          .type = slot,
@@ -77,7 +84,7 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
           return vocabulary.Define(NameKind::kLocation, location);
         }));
   }
-  rules_.detector = DetectorRulesOf(game.detector(), *rules_.profile);
+  rules_.detector = DetectorRulesOf(game, *rules_.profile);
   if (absl::StatusOr<CompiledStory> story = CompileStory(game.story()); story.ok()) {
     story_ = std::make_unique<const CompiledStory>(*std::move(story));
   }
@@ -110,7 +117,43 @@ Scene Edition::SceneAfter(const Event& event) const {
     const int type = Slot(distraction.symbol);
     if (type != kNeutral) scene.placed.push_back({distraction.symbol, type});
   }
+  scene.paused = event.waited;
+  if (event.detail.empty()) return scene;
+  const v1::Event detail = DetailOf(event);
+  scene.excused = detail.scene().decision_timed_out() || !detail.scene().failed().empty();
+  for (const std::string& id : detail.scene().placed_for_others()) {
+    if (const uint32_t symbol = AddDistraction(id, scene); symbol != 0)
+      scene.shared.push_back(symbol);
+  }
   return scene;
+}
+
+uint32_t Edition::AddDistraction(const std::string& id, Scene& scene) const {
+  const auto it = distraction_symbols_.find(id);
+  if (it == distraction_symbols_.end() || scene.Holds(it->second) ||
+      scene.placed.size() >= limits::kNamesPerScene) {
+    return 0;
+  }
+  scene.placed.push_back({it->second, Slot(it->second)});
+  return it->second;
+}
+
+void Edition::ChangeOffer(const v1::OfferChange& change, Scene& scene) const {
+  Offer& available = scene.available;
+  // Where nothing was known, anything might have been on offer.
+  if (!available.known && !change.withdraw().empty()) available = {rules_.active, true};
+  for (const std::string& type : change.withdraw())
+    available.types &= ~Only(Slot(TypeSymbol(type)));
+  for (const std::string& type : change.add()) {
+    if (available.known) available.types |= Only(Slot(TypeSymbol(type)));
+  }
+  if (available.known) scene.free_arms &= available.types;
+  for (const std::string& id : change.gone()) {
+    if (const auto it = distraction_symbols_.find(id); it != distraction_symbols_.end()) {
+      scene.Use(it->second);
+    }
+  }
+  for (const std::string& id : change.placed()) AddDistraction(id, scene);
 }
 
 TypeSet Edition::ReusedSince(uint32_t earlier) const {

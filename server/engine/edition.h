@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "playvane/stored/v1/stored.pb.h"
+#include "playvane/v1/event.pb.h"
 #include "playvane/v1/profile.pb.h"
 #include "server/engine/event.h"
 #include "server/engine/story_definition.h"
@@ -45,19 +46,27 @@ class Edition {
   int Slot(uint32_t symbol) const { return symbol < slots_.size() ? slots_[symbol] : kNeutral; }
   // Whether the definition names the type, as an action type or a neutral one.
   bool Names(uint32_t symbol) const { return named_.contains(symbol); }
+  // Whether a distraction may stay in a scene: it is defined and enabled, and this is no shadow
+  // run.
+  bool Allows(uint32_t distraction) const { return allowed_.contains(distraction); }
+  // Whether a player's new session supersedes the one before.
+  bool knows_hops() const { return record_.live_play(); }
   // The experiment group of the player who has this seed.
   v1::Group GroupOf(uint64_t seed) const;
   // Empty for kNeutral.
   std::string TypeName(int slot) const;
   // Each slot's type, or an empty name if the definition has dropped it.
   std::vector<std::string> ActiveTypes() const;
-  // The scene that a session is in after any event but an action or a rejected one.
+  // The scene that a session is in after an event that ends its last.
   Scene SceneAfter(const Event& event) const;
+  void ChangeOffer(const v1::OfferChange& change, Scene& scene) const;
   // The slots that have gone to other types since edition `earlier`.
   TypeSet ReusedSince(uint32_t earlier) const;
 
  private:
   void Map(uint32_t symbol, int slot);
+  // Adds a defined distraction that `scene` lacks. Returns its symbol, or zero if it adds none.
+  uint32_t AddDistraction(const std::string& id, Scene& scene) const;
 
   uint32_t number_;
   stored::v1::Edition record_;
@@ -65,7 +74,9 @@ class Edition {
   Rules rules_;
   std::unique_ptr<const CompiledStory> story_;
   absl::flat_hash_map<std::string, uint32_t> type_symbols_;
+  absl::flat_hash_map<std::string, uint32_t> distraction_symbols_;
   absl::flat_hash_set<uint32_t> named_;
+  absl::flat_hash_set<uint32_t> allowed_;
   std::vector<uint8_t> slots_;
 };
 

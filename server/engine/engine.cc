@@ -11,6 +11,7 @@
 #include "server/engine/ingestion.h"
 #include "server/engine/janitor.h"
 #include "server/engine/memory.h"
+#include "server/engine/party.h"
 #include "server/engine/slow_lanes.h"
 #include "server/engine/worker_pool.h"
 #include "server/engine/writer.h"
@@ -103,17 +104,17 @@ void Engine::Ingest(std::string request, Reply<std::string> reply, std::function
   if (!queued.ok()) commit(queued);
 }
 
-// Calls `answer` with the player's model, or with null for an unknown player.
+// Calls `answer` with the player and their model, or with nulls for an unknown player.
 template <typename Request, typename Response, typename Answer>
 void Engine::AskPlayer(Request request, Reply<Response> reply, Answer answer) {
   absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
   if (!subject.ok()) return reply(subject.status());
   const auto read = [answer](const Request& asked, Game& game, Player* player) {
     const std::shared_ptr<const Edition> edition = game.edition();
-    if (player == nullptr) return answer(asked, game, *edition, nullptr);
+    if (player == nullptr) return answer(asked, game, *edition, nullptr, nullptr);
     absl::StatusOr<Response> response;
     player->Read(*edition, [&](const PlayerModel& model) {
-      response = answer(asked, game, *edition, &model);
+      response = answer(asked, game, *edition, player, &model);
     });
     return response;
   };
@@ -141,29 +142,46 @@ void Engine::AskPlayer(Request request, Reply<Response> reply, Answer answer) {
 
 void Engine::Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply) {
   if (absl::Status valid = CheckDecideRequest(request); !valid.ok()) return reply(valid);
-  AskPlayer(std::move(request), std::move(reply),
-            [](const v1::DecideRequest& asked, Game& game, const Edition& edition,
-               const PlayerModel* model) -> absl::StatusOr<v1::DecideResponse> {
-              v1::DecideResponse response;
-              response.set_reason(v1::REASON_UNKNOWN_PLAYER);
-              if (model != nullptr)
-                response = DecisionFor(asked, edition, game.vocabulary(), *model);
-              game.activity().Count([&](GameStats& stats) {
-                ++stats.decisions;
-                stats.distractions += response.place_size();
-              });
-              return response;
-            });
+  if (request.party().empty()) return DecideAlone(std::move(request), std::move(reply));
+  const absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
+  if (!subject.ok()) return reply(subject.status());
+  DecideForParty(std::move(request), {subject->memory, subject->game},
+                 std::bind_front(&Engine::DecideAlone, this), std::move(reply));
+}
+
+void Engine::DecideAlone(v1::DecideRequest request, Reply<v1::DecideResponse> reply) {
+  AskPlayer(
+      std::move(request), std::move(reply),
+      [this](const v1::DecideRequest& asked, Game& game, const Edition& edition,
+             const Player* player, const PlayerModel* model) -> absl::StatusOr<v1::DecideResponse> {
+        v1::DecideResponse response;
+        response.set_reason(v1::REASON_UNKNOWN_PLAYER);
+        if (model != nullptr) response = DecisionFor(asked, edition, game.vocabulary(), *model);
+        if (player != nullptr && !response.place().empty() && !player->test() &&
+            !game.gate().Admit(player->id(), edition.record().game().rollout(),
+                               absl::ToUnixMillis(options_.clock()))) {
+          response.clear_place();
+          response.set_reason(v1::REASON_WAITING_TURN);
+        }
+        response.set_token(TokenFor(response.reason(), response.place(), game.vocabulary()));
+        game.activity().Count([&](GameStats& stats) {
+          ++stats.decisions;
+          stats.distractions += response.place_size();
+        });
+        return response;
+      });
 }
 
 void Engine::GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply) {
-  AskPlayer(std::move(request), std::move(reply),
-            [](const v1::GetPlayerRequest& /*asked*/, Game& /*game*/, const Edition& edition,
-               const PlayerModel* model) -> absl::StatusOr<v1::GetPlayerResponse> {
-              if (model == nullptr)
-                return absl::NotFoundError("no event of this player has arrived");
-              return DescribePlayer(edition, *model);
-            });
+  AskPlayer(
+      std::move(request), std::move(reply),
+      [](const v1::GetPlayerRequest& /*asked*/, Game& /*game*/, const Edition& edition,
+         const Player* player, const PlayerModel* model) -> absl::StatusOr<v1::GetPlayerResponse> {
+        if (player == nullptr) return absl::NotFoundError("no event of this player has arrived");
+        v1::GetPlayerResponse response = DescribePlayer(edition, *model);
+        response.set_test_player(player->test());
+        return response;
+      });
 }
 
 void Engine::PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply) {
@@ -258,6 +276,10 @@ EngineStats Engine::Stats() const {
     GameStats& figures = stats.games.emplace_back(game->activity().stats());
     const std::shared_ptr<const Edition> edition = game->edition();
     figures.id = edition->record().game().id();
+    const ProbeGate::Load load = game->gate().load(edition->record().game().rollout());
+    figures.playing = load.playing;
+    figures.probed = load.probed;
+    figures.waiting = load.waiting;
     figures.profile_version = edition->profile().version();
   }
   return stats;

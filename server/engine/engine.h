@@ -51,6 +51,7 @@ class Engine {
   void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
   void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
   void FitProfile(const v1::FitProfileRequest& request, const Reply<v1::FitProfileResponse>& reply);
+  void TestPlayer(const v1::TestPlayerRequest& request, const Reply<v1::TestPlayerResponse>& reply);
   void DeletePlayer(const v1::DeletePlayerRequest& request,
                     const Reply<v1::DeletePlayerResponse>& reply);
   void ReadmitPlayer(const v1::ReadmitPlayerRequest& request,
@@ -80,6 +81,7 @@ class Engine {
  private:
   Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memory);
 
+  void DecideAlone(v1::DecideRequest request, Reply<v1::DecideResponse> reply);
   template <typename Request, typename Response, typename Answer>
   void AskPlayer(Request request, Reply<Response> reply, Answer answer);
 

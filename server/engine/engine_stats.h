@@ -21,6 +21,9 @@ struct GameStats {
   uint64_t dismissed = 0;
   uint64_t unresolved = 0;
   uint64_t unmet = 0;
+  uint64_t playing = 0;  // These three count players now, as ProbeGate does.
+  uint64_t probed = 0;
+  uint64_t waiting = 0;
   uint64_t decisions = 0;
   uint64_t distractions = 0;  // In decisions' `place`.
 };

@@ -8,7 +8,7 @@ namespace playvane {
 std::string Explain(Fault fault) {
   switch (fault) {
     case Fault::kNoKind:
-      return "the event has no action, scene, plot or end";
+      return "the event has no action, scene, end or other kind";
     case Fault::kNoType:
       return "action.type is empty";
     case Fault::kNameTooLong:
@@ -30,6 +30,14 @@ std::string Explain(Fault fault) {
       return "plot.id is empty";
     case Fault::kBadFeature:
       return "a value in the plot's features is not from 0 to 1";
+    case Fault::kBadLabels:
+      return absl::StrCat(
+          "start.labels has a name that is empty or holds \"=\", or more than the limit of ",
+          limits::kLabels, " labels");
+    case Fault::kBadCommand:
+      return "tester.command is missing or unknown";
+    case Fault::kNotTestPlayer:
+      return "only a test player can be reset or forced into a recovery";
     case Fault::kNone:
       break;
   }

@@ -32,6 +32,9 @@ enum class Fault : uint8_t {
   kBadJson = 8,
   kNoPlotId = 9,
   kBadFeature = 10,
+  kBadLabels = 11,
+  kBadCommand = 12,
+  kNotTestPlayer = 13,
 };
 
 std::string Explain(Fault fault);
@@ -47,16 +50,20 @@ struct Event {
     kLost = 4,    // The sender gave up on `number` events.
     kExpiry = 5,  // The session fell idle.
     kPlot = 6,
+    kDetail = 7,  // Any other kind, which `detail` holds.
   };
 
   Kind kind = Kind::kAction;
   Fault fault = Fault::kNone;
+  bool forced = false;
+  // The server's mark on a scene that the player entered while waiting for their turn to be probed.
+  bool waited = false;
   // For kLost, the count. For kRejected, a hash of what was sent, to compare with a resend.
   uint64_t number = 0;
   Name type;  // For kPlot, the plot point, unless the vocabulary is full.
   Name distraction;
   Name location;
-  absl::InlinedVector<Name, 8> available;
+  absl::InlinedVector<Name, 8> available;  // For kDetail, a start event's labels.
   absl::InlinedVector<Name, 2> placed;
   std::optional<uint64_t> play_time_ms;
   std::optional<int64_t> client_time_ms;

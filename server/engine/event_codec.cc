@@ -14,6 +14,8 @@ constexpr uint64_t kHasDistraction = 1 << 7;
 constexpr uint64_t kHasEdition = 1 << 8;
 constexpr uint64_t kHasOrder = 1 << 9;
 constexpr uint64_t kHasDetail = 1 << 10;
+constexpr uint64_t kForced = 1 << 11;
+constexpr uint64_t kWaited = 1 << 12;
 
 void PutName(std::string& out, const Name& name) {
   if (name.text.empty()) return PutVarint(out, uint64_t{name.symbol} << 1);
@@ -59,6 +61,8 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
   if (!event.location.empty()) tag |= kHasLocation;
   if (!event.distraction.empty()) tag |= kHasDistraction;
   if (!event.detail.empty()) tag |= kHasDetail;
+  if (event.forced) tag |= kForced;
+  if (event.waited) tag |= kWaited;
   PutVarint(out, tag);
 
   if ((tag & kHasTime) != 0) PutSigned(out, stamp.time_ms - expected_.time_ms);
@@ -77,6 +81,7 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
       PutName(out, event.type);
       break;
     case Event::Kind::kScene:
+    case Event::Kind::kDetail:
       PutNames(out, event.available);
       PutNames(out, event.placed);
       break;
@@ -96,6 +101,8 @@ Event EventCodec::Read(ByteReader& in, Stamp& stamp) {
   Event event;
   const uint64_t tag = in.Varint();
   event.kind = static_cast<Event::Kind>(tag & kKindMask);
+  event.forced = (tag & kForced) != 0;
+  event.waited = (tag & kWaited) != 0;
 
   if ((tag & kHasTime) != 0) {
     auto time_ms = static_cast<uint64_t>(expected_.time_ms);
@@ -119,6 +126,7 @@ Event EventCodec::Read(ByteReader& in, Stamp& stamp) {
       event.type = GetName(in);
       break;
     case Event::Kind::kScene:
+    case Event::Kind::kDetail:
       GetNames(in, event.available);
       GetNames(in, event.placed);
       break;
@@ -131,8 +139,6 @@ Event EventCodec::Read(ByteReader& in, Stamp& stamp) {
     case Event::Kind::kEnd:
     case Event::Kind::kExpiry:
       break;
-    default:
-      in.Fail();
   }
   return event;
 }

@@ -29,6 +29,35 @@ class DetailCheck {
     }
   }
 
+  void Texts(const google::protobuf::RepeatedPtrField<std::string>& names) {
+    Size(names.size());
+    for (const std::string& name : names) Text(name);
+  }
+
+  // Leaves only what an Event has no field for.
+  void Scene(v1::Scene& scene) {
+    scene.clear_location();
+    scene.clear_available();
+    scene.clear_placed();
+    Text(scene.decision_token());
+    Texts(scene.failed());
+    Texts(scene.placed_for_others());
+  }
+
+  void Offer(const v1::OfferChange& offer) {
+    for (const auto* names : {&offer.add(), &offer.withdraw(), &offer.placed(), &offer.gone()}) {
+      Texts(*names);
+    }
+  }
+
+  void Start(const v1::Start& start) {
+    Require(start.labels().size() <= limits::kLabels, Fault::kBadLabels);
+    for (const auto& [name, value] : start.labels()) {
+      Require(!name.empty() && name.find('=') == std::string::npos, Fault::kBadLabels);
+      Require(name.size() + value.size() < limits::kNameBytes, Fault::kNameTooLong);
+    }
+  }
+
   void Plot(const v1::Plot& plot) {
     Require(!plot.id().empty(), Fault::kNoPlotId);
     Text(plot.id());
@@ -55,9 +84,15 @@ Fault ReadDetail(absl::string_view bytes, v1::Event& detail) {
   detail.clear_play_time_ms();
   detail.clear_client_time_ms();
   DetailCheck check;
-  if (detail.has_plot()) {
-    check.Plot(detail.plot());
-  } else {
+  if (detail.has_plot()) check.Plot(detail.plot());
+  if (detail.has_scene()) check.Scene(*detail.mutable_scene());
+  if (detail.has_offer()) check.Offer(detail.offer());
+  if (detail.has_start()) check.Start(detail.start());
+  if (const v1::TesterCommand command = detail.tester().command(); detail.has_tester()) {
+    check.Require(command != 0 && v1::TesterCommand_IsValid(command), Fault::kBadCommand);
+  }
+  if (detail.has_action() || detail.has_end() ||
+      (detail.has_scene() && detail.scene().ByteSizeLong() == 0)) {
     detail.clear_kind();
   }
   return check.fault();

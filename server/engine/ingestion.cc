@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/game_service.pb.h"
+#include "server/engine/event_detail.h"
 #include "server/engine/limits.h"
 #include "server/model/verdict_cache.h"
 #include "storage/try.h"
@@ -19,6 +20,7 @@ struct Ingestion::Ack {
   Phase phase{};
   uint32_t duplicates = 0;
   bool barred = false;
+  std::vector<uint32_t> withdraw;
   std::vector<std::pair<uint64_t, std::string>> rejected;
 };
 
@@ -130,6 +132,7 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
   } else if (player != nullptr) {
     player->Read(*edition_,
                  [&](const PlayerModel& model) { ack.phase = model.phase(edition_->rules()); });
+    if (session != nullptr) NoteWithdrawals(*session, ack);
   }
   ownership.unlock();
   if (history) PV_TRY(CompareResent(entry, resent_end, *history, *store, ack));
@@ -172,9 +175,15 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Pla
   }
   for (const absl::string_view bytes :
        request_.EventsOf(entry).subspan(session->next_seq - entry.first_seq)) {
-    const Event event = session->status == SessionStatus::kEnded
-                            ? Rejection(bytes, Fault::kAfterEnd)
-                            : ReadWireEvent(bytes, *edition_, game_->vocabulary());
+    Event event = session->status == SessionStatus::kEnded
+                      ? Rejection(bytes, Fault::kAfterEnd)
+                      : ReadWireEvent(bytes, *edition_, game_->vocabulary());
+    if (event.kind == Event::Kind::kScene) {
+      event.waited = player.recovering() && game_->gate().Waits(player.id());
+    } else if (event.kind == Event::Kind::kDetail && !player.test() &&
+               DetailOf(event).tester().command() > v1::TESTER_COMMAND_MARK) {
+      event = Rejection(bytes, Fault::kNotTestPlayer);
+    }
     if (event.fault != Fault::kNone) {
       ack.rejected.emplace_back(session->next_seq, Explain(event.fault, bytes));
     }
@@ -184,14 +193,22 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Pla
   }
   ack.next_seq = session->next_seq;
   ack.phase = session->phase;
+  NoteWithdrawals(*session, ack);
+}
+
+void Ingestion::NoteWithdrawals(const Session& session, Ack& ack) const {
+  for (const Placed& distraction : session.scene.placed) {
+    if (!edition_->Allows(distraction.id)) ack.withdraw.push_back(distraction.id);
+  }
 }
 
 absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
                                       const History& history, Store& store, Ack& ack) {
   const auto events = request_.EventsOf(entry);
   uint64_t compared = 0;
-  const auto compare = [&](uint64_t seq, const Event& stored) {
+  const auto compare = [&](uint64_t seq, Event stored) {
     ++compared;
+    stored.waited = false;
     const absl::string_view bytes = events[seq - entry.first_seq];
     if (stored.kind == Event::Kind::kLost) {
       ack.rejected.emplace_back(seq, "the event was declared lost");
@@ -243,6 +260,10 @@ void Ingestion::Respond(const Ack& ack) {
     protozero::pbf_writer rejection(out, v1::SessionAck::kRejectedFieldNumber);
     rejection.add_uint64(v1::Rejection::kSeqFieldNumber, seq);
     rejection.add_string(v1::Rejection::kReasonFieldNumber, reason);
+  }
+  for (const uint32_t symbol : ack.withdraw) {
+    const absl::string_view id = game_->vocabulary().Text({.symbol = symbol});
+    out.add_string(v1::SessionAck::kWithdrawFieldNumber, id.data(), id.size());
   }
 }
 

@@ -54,6 +54,7 @@ class Ingestion {
                       Session* session, Ack& ack);
   absl::Status CompareResent(const WireEntry& entry, uint64_t end_seq, const History& history,
                              Store& store, Ack& ack);
+  void NoteWithdrawals(const Session& session, Ack& ack) const;
   void NoteRejections(const WireEntry& entry, const Ack& ack);
   void Respond(const Ack& ack);
 

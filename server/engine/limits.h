@@ -14,6 +14,10 @@ inline constexpr size_t kEventsPerRequest = 50'000;
 inline constexpr size_t kNameBytes = 256;
 // Names in one scene's `available` or `placed`.
 inline constexpr size_t kNamesPerScene = 256;
+// Lists and tallies are kept for each of a session's labels.
+inline constexpr size_t kLabels = 8;
+// Players in one decision: a raid.
+inline constexpr size_t kParty = 64;
 // The largest integer that every JSON parser keeps exact.
 inline constexpr uint64_t kSeq = uint64_t{1} << 53;
 // Definitions are held in memory.

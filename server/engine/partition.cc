@@ -8,6 +8,15 @@
 #include "storage/try.h"
 
 namespace playvane {
+namespace {
+
+template <typename Row>
+void MoveRows(std::vector<Row>& from, std::vector<Row>& to) {
+  std::ranges::move(from, std::back_inserter(to));
+  from.clear();
+}
+
+}  // namespace
 
 std::optional<Partition::Found> Partition::FindInMemory(const PlayerKey& player,
                                                         std::optional<uint64_t> session) {
@@ -63,7 +72,7 @@ Player& Partition::OpenPlayer(const Game& game, const PlayerKey& key, absl::stri
 
 Session& Partition::OpenSession(Player& player, uint64_t key, absl::string_view id) {
   Session& session = player.Open(MakeId(index_, catalog_.AddName(id)), key);
-  ++live_sessions_;
+  CountLive(player, player.live().size() - 1);
   journal_.OpenSession(player.id(), session.id, key);
   return session;
 }
@@ -72,9 +81,13 @@ Session& Partition::Apply(Player& player, Session& session, const Event& event,
                           const Edition& edition, int64_t time_ms) {
   journal_.Append(player.id(), session.id, event, time_ms, edition.number());
   MarkDirty(player);
-  live_sessions_ -= player.live().size();
+  const size_t were_live = player.live().size();
+  const size_t shifts = records_.shifts.size();
   Session& applied = player.Apply(session, event, edition, time_ms, records_);
-  live_sessions_ += player.live().size();
+  if (player.live().size() != were_live) CountLive(player, were_live);
+  if (records_.shifts.size() != shifts && !player.recovering()) {
+    catalog_.Find(player.game())->gate().Release(player.id());
+  }
   if (event.kind == Event::Kind::kEnd || event.kind == Event::Kind::kExpiry) {
     ++player.closings;
     ++closings_;
@@ -84,6 +97,14 @@ Session& Partition::Apply(Player& player, Session& session, const Event& event,
   if (surplus == nullptr) return applied;
   Apply(player, *surplus, {.kind = Event::Kind::kExpiry}, edition, time_ms);
   return *player.Find(key);
+}
+
+void Partition::CountLive(const Player& player, size_t were_live) {
+  live_sessions_ += player.live().size() - were_live;
+  if (player.live().empty() == (were_live == 0)) return;
+  ProbeGate& gate = catalog_.Find(player.game())->gate();
+  gate.AddPlaying(were_live == 0 ? 1 : -1);
+  if (were_live != 0 && player.recovering()) gate.Release(player.id());
 }
 
 void Partition::Sweep(absl::Time now, absl::Duration idle_timeout) {
@@ -153,9 +174,14 @@ void Partition::Expire(Player& player, uint64_t session, int64_t time_ms) {
 }
 
 void Partition::CountShift(const ShiftRow& shift, TallyChanges& tallies) {
+  if (shift.test) return;
   Game& game = *catalog_.Find(shift.game);
+  const auto add = [&](Tally kind, uint32_t a, uint32_t b) {
+    tallies.Add(shift.game, kind, a, b, 1);
+    for (const uint32_t label : shift.labels) tallies.Add(shift.game, kind, a, b, 1, label);
+  };
   const auto outcome = static_cast<Outcome>(shift.outcome);
-  tallies.Add(shift.game, Tally::kOutcome, shift.kind, shift.outcome, 1);
+  add(Tally::kOutcome, shift.kind, shift.outcome);
   if (static_cast<ShiftKind>(shift.kind) == ShiftKind::kUnmet) {
     return game.activity().Count(
         [&](GameStats& stats) { stats.unmet += outcome == Outcome::kOpen; });
@@ -164,25 +190,25 @@ void Partition::CountShift(const ShiftRow& shift, TallyChanges& tallies) {
   constexpr std::array kCounts = {&GameStats::alarms, &GameStats::confirmed, &GameStats::dismissed,
                                   &GameStats::unresolved};
   game.activity().Count([&](GameStats& stats) { ++(stats.*kCounts.at(shift.outcome)); });
-  if (outcome == Outcome::kOpen) tallies.Add(shift.game, Tally::kLocation, shift.location, 0, 1);
+  if (outcome == Outcome::kOpen) add(Tally::kLocation, shift.location, 0);
   if (outcome == Outcome::kConfirmed) {
-    tallies.Add(shift.game, Tally::kFlow, game.vocabulary().Find(NameKind::kType, shift.from_type),
-                game.vocabulary().Find(NameKind::kType, shift.to_type), 1);
+    add(Tally::kFlow, game.vocabulary().Find(NameKind::kType, shift.from_type),
+        game.vocabulary().Find(NameKind::kType, shift.to_type));
   }
 }
 
 void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
   for (const ShiftRow& shift : records_.shifts) CountShift(shift, tallies);
   journal_.MoveTo(index_, commit.journal);
-  std::ranges::move(records_.shifts, std::back_inserter(commit.shifts));
-  std::ranges::move(records_.stories, std::back_inserter(commit.stories));
-  records_.shifts.clear();
-  records_.stories.clear();
+  MoveRows(records_.shifts, commit.shifts);
+  MoveRows(records_.stories, commit.stories);
+  MoveRows(records_.labels, commit.labels);
+  MoveRows(records_.test_players, commit.test_players);
   for (const auto& [id, player] : std::exchange(erased_, {})) {
     player->Withdraw(tallies);
     commit.erasures.push_back(id);
   }
-  std::ranges::move(std::exchange(buried_, {}), std::back_inserter(commit.tombstones));
+  MoveRows(buried_, commit.tombstones);
   position_ = commit.position + 1;
   if (players == 0) return;
 
@@ -219,8 +245,7 @@ void Partition::MarkDirty(Player& player) {
 }
 
 void Partition::CountLiveSessions() {
-  live_sessions_ = 0;
-  for (const auto& [key, player] : players_) live_sessions_ += player->live().size();
+  for (const auto& [key, player] : players_) CountLive(*player, 0);
 }
 
 bool Partition::Shed(Player& player) {

@@ -94,6 +94,8 @@ class alignas(64) Partition {
   };
 
   void CountShift(const ShiftRow& shift, TallyChanges& tallies);
+  // The player has just had `were_live` live sessions.
+  void CountLive(const Player& player, size_t were_live);
   void Expire(Player& player, uint64_t session, int64_t time_ms);
   // Drops what the store holds and nothing live needs. Returns whether that is the whole player.
   bool Shed(Player& player);

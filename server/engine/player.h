@@ -34,12 +34,25 @@ struct Session {
   int64_t last_event_ms = 0;
   Scene scene;
   RecentEvents recent;
+  bool has_played = false;     // Whether it has had an action, a scene or a start.
+  uint64_t saved_actions = 0;  // action_count as its last checkpoint began.
+  std::vector<uint32_t> labels;
+
+  // A SessionRow's state.
+  void Transfer(Archive& archive) {
+    archive(scene);
+    // Format 1 ends here.
+    has_played |= archive.exhausted();
+    if (!archive.exhausted()) archive(has_played, labels);
+  }
 };
 
 // What applying events makes, to be committed with them.
 struct Records {
   std::vector<ShiftRow> shifts;
   std::vector<StoryRow> stories;
+  std::vector<LabelRow> labels;
+  std::vector<Id> test_players;
 };
 
 // A player's model, and those of their sessions that are in memory, which include every live one.
@@ -56,6 +69,8 @@ class Player {
   // The edition that the model is laid out for.
   uint32_t edition() const { return edition_; }
 
+  bool test() const { return test_; }
+  bool recovering() const { return model_.open_record().has_value(); }
   uint64_t session_count() const { return session_count_; }
   // How many entries all the sessions have had.
   uint64_t next_order() const { return next_order_; }
@@ -92,7 +107,7 @@ class Player {
   void Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read);
   // A copy to try events on. Its one session has the key 0, and the scene of `session` if any.
   std::unique_ptr<Player> StandIn(const Session* session);
-  SessionRow Summary(const Session& session) const;
+  SessionRow Summary(Session& session) const;
 
   // Adds the model and the changed sessions to `commit`. Call Saved once that has committed.
   void Save(const Edition& edition, Commit& commit, TallyChanges& tallies);
@@ -121,18 +136,38 @@ class Player {
     Tally kind;
     uint8_t which;
     uint32_t symbol;
-    uint32_t times;
+    uint32_t label;
+    int64_t times;
+  };
+  // One entry, while it is applied.
+  struct Step {
+    Session& session;
+    const Event& event;
+    const Edition& edition;
+    int64_t time_ms;
+    Records& records;
+    PlayerModel::News news;  // Allocates nothing while it is empty.
   };
 
   bool LaidOutFor(const Edition& edition) const {
     return edition.number() == edition_ && model_.Fits(edition.rules());
   }
-  void Fold(Session& session, const Event& event, const Edition& edition, PlayerModel::News& news);
-  void FollowPlot(const Event& event, const Edition& edition, int64_t time_ms, Records& records);
+  void Fold(Step& step);
+  void FoldAction(Step& step);
+  void FoldScene(Step& step);
+  void FoldPlot(Step& step);
+  void FoldDetail(Step& step);
+  void FoldOffer(Step& step, const v1::OfferChange& change);
+  void MarkAsTest(Step& step);
+  void AddLabels(Step& step);
+  void NoteShown(const Step& step, uint32_t distraction);
+  void RecordShifts(Step& step);
+  // Whether a later session has superseded the step's. If not, that one becomes the current.
+  bool IsLate(Step& step);
   void Transfer(Archive& archive);
   Session& Refile(Session& session, SessionStatus status);
   // Notes something for the tallies, until the next checkpoint.
-  void Count(Tally kind, uint32_t symbol, uint8_t which);
+  void Count(const Session& session, Tally kind, uint32_t symbol, uint8_t which, int times = 1);
 
   Id id_;
   uint32_t game_;
@@ -140,13 +175,19 @@ class Player {
   PlayerKey key_;
   uint64_t next_order_ = 0;
   bool has_stored_sessions_ = false;
+  Id current_ = 0;  // The session that the player is in, or zero if that is not known.
+  Id rival_ = 0;    // A superseded one that has been sending since the current last did.
+  int64_t rival_since_ms_ = 0;
   PlayerModel model_;
   absl::InlinedVector<Session, 1> live_;
   absl::node_hash_map<uint64_t, Session> closed_;
   int64_t first_ms_ = 0;
   uint64_t session_count_ = 0;
   bool returned_ = false;
-  Standing tallied_;  // As of the last checkpoint.
+  bool test_ = false;
+  bool exposed_ = false;                // Whether they saw a distraction while in the holdout.
+  std::vector<uint32_t> alarm_labels_;  // Of the session in which the latest record opened.
+  Standing tallied_;                    // As of the last checkpoint.
   std::vector<Counted> counted_;
   std::unique_ptr<PlayerStory> story_;
 };

@@ -35,6 +35,11 @@ class PlayerStory {
   // The story so far, as `story` now reads it. Adds its steps to `steps`, if given.
   Telling Current(const CompiledStory& story, std::vector<StoryStep>* steps = nullptr) const;
   Taste TasteUnder(const CompiledStory& story) const { return NamedTaste(taste_).Under(story); }
+  // Forgets all but how many stories were finished.
+  void Reset() {
+    current_.Clear();
+    taste_ = {};
+  }
   const stored::v1::Telling& so_far() const { return current_; }
   // How many stories have reached an ending.
   uint32_t finished() const { return finished_; }

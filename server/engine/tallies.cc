@@ -7,7 +7,7 @@ namespace playvane {
 void TallyChanges::MoveTo(std::vector<TallyRow>& rows) {
   for (const auto& [key, change] : changes_) {
     const auto [game, kind, a, b] = key;
-    if (change != 0) rows.push_back({game, static_cast<int>(kind), a, b, change});
+    if (change != 0) rows.push_back({game, kind, a, b, change});
   }
   changes_.clear();
 }

@@ -22,7 +22,13 @@ enum class Tally : uint8_t {
   kDistraction = 5,  // The symbol of a distraction, and 0 for placed or 1 for taken.
   kUnmapped = 6,     // The symbol of a type.
   kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
+  kLabel = 8,        // The symbol of a label, and 0 for sessions or 1 for actions.
 };
+
+// A TallyRow's kind. Each label's symbol has its own set of tallies, and zero is the whole game's.
+constexpr int TallyKind(Tally kind, uint32_t label) {
+  return static_cast<int>(label << 8 | static_cast<uint32_t>(kind));
+}
 
 // Sums over a group's players, from which its estimates and their intervals follow.
 enum class Moment : uint8_t {
@@ -40,18 +46,18 @@ inline constexpr size_t kMoments = 8;
 // Adds up the changes of one commit.
 class TallyChanges {
  public:
-  void Add(uint32_t game, Tally kind, uint32_t a, uint32_t b, double change) {
-    changes_[{game, kind, a, b}] += change;
+  void Add(uint32_t game, Tally kind, uint32_t a, uint32_t b, double change, uint32_t label = 0) {
+    changes_[{game, TallyKind(kind, label), a, b}] += change;
   }
   void MoveTo(std::vector<TallyRow>& rows);
 
  private:
-  std::map<std::tuple<uint32_t, Tally, uint32_t, uint32_t>, double> changes_;
+  std::map<std::tuple<uint32_t, int, uint32_t, uint32_t>, double> changes_;
 };
 
 // What one player adds to the tallies.
 struct Standing {
-  uint32_t group = 0;  // Zero is a player who adds nothing yet.
+  uint32_t group = 0;  // Zero is a player who adds nothing: a new one, or a test player.
   uint32_t favorite = 0;
   uint64_t actions = 0;
   uint64_t sessions = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "server/engine/event_detail.h"
 #include "server/engine/history.h"
 #include "server/engine/profile_message.h"
 #include "storage/try.h"
@@ -93,16 +94,16 @@ class TraceReader {
     const uint64_t first_seq = session.next_seq - std::min(session.next_seq - 1, events);
     const size_t earlier = choices_.size();
     bool mid_scene = first_seq > 1;
-    Scene scene;
+    ChoiceReader reader(edition_);
     const auto follow = [&](uint64_t /*seq*/, const Event& event, const Stamp& stamp) {
       ++events_;
       // The actions so far were in a scene whose offer was not read.
       if (event.kind == Event::Kind::kScene && std::exchange(mid_scene, false)) {
         choices_.resize(earlier);
       }
-      if (const std::optional<Choice> choice = FollowScene(edition_, event, scene)) {
-        choices_.push_back({stamp.order, *choice});
-      }
+      reader.Follow(event, [&](const Choice& choice) {
+        choices_.push_back({stamp.order, choice});
+      });
     };
     return History{session.id}.Read(store_, first_seq, session.next_seq, follow);
   }
@@ -127,14 +128,15 @@ void RenumberLocations(const Vocabulary& vocabulary, Traces& traces) {
 
 }  // namespace
 
-std::optional<Choice> FollowScene(const Edition& edition, const Event& event, Scene& scene) {
-  if (event.kind == Event::Kind::kAction) {
-    const Choice choice = scene.ChoiceOf(edition.Slot(event.type.symbol), event.location.symbol);
-    scene.Use(event.distraction.symbol);
-    return choice;
-  }
-  if (event.ends_scene()) scene = edition.SceneAfter(event);
-  return std::nullopt;
+void ChoiceReader::Follow(const Event& event, absl::FunctionRef<void(const Choice&)> take) {
+  if (event.ends_scene()) scene_ = edition_->SceneAfter(event);
+  if (event.kind == Event::Kind::kDetail) edition_->ChangeOffer(DetailOf(event).offer(), scene_);
+  if (event.kind != Event::Kind::kAction) return;
+  const Choice choice = scene_.ChoiceOf(edition_->Slot(event.type.symbol), event.location.symbol);
+  const bool used = scene_.Use(event.distraction.symbol) != kNeutral;
+  if (event.forced) return pace_.Stop();
+  for (const Choice& made : pace_.Act(edition_->rules().pace, choice, used, event.play_time_ms))
+    take(made);
 }
 
 absl::StatusOr<Traces> SampleTraces(

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/engine/catalog.h"
+#include "server/model/pace.h"
 #include "server/model/profile_fit.h"
 #include "storage/store.h"
 
@@ -20,8 +21,19 @@ struct Traces {
   std::vector<std::string> locations = {""};
 };
 
-// Moves a session's `scene` past `event`. Returns the choice, if the event is one.
-std::optional<Choice> FollowScene(const Edition& edition, const Event& event, Scene& scene);
+// Turns one session's events into choices, as the player's model does.
+class ChoiceReader {
+ public:
+  // `edition` must outlive it.
+  explicit ChoiceReader(const Edition& edition) : edition_(&edition) {}
+
+  void Follow(const Event& event, absl::FunctionRef<void(const Choice&)> take);
+
+ private:
+  const Edition* edition_;
+  Scene scene_;
+  Pace pace_;
+};
 
 // A player whose actions a fit could use.
 struct TraceSource {

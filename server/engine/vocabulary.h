@@ -15,7 +15,13 @@
 namespace playvane {
 
 // These numbers are stored.
-enum class NameKind : uint8_t { kType = 0, kLocation = 1, kDistraction = 2, kPlotPoint = 3 };
+enum class NameKind : uint8_t {
+  kType = 0,
+  kLocation = 1,
+  kDistraction = 2,
+  kPlotPoint = 3,
+  kLabel = 4
+};
 
 // Numbers the types, locations and distraction ids of one game, from 1. A name keeps its number for
 // good, so stored events never depend on the definition. Thread-safe.
@@ -43,7 +49,7 @@ class Vocabulary {
   const uint32_t game_;
   mutable std::shared_mutex mutex_;
   std::deque<SymbolRow> rows_;  // A deque never moves its elements.
-  std::array<absl::flat_hash_map<absl::string_view, uint32_t>, 4> symbols_;
+  std::array<absl::flat_hash_map<absl::string_view, uint32_t>, 5> symbols_;
   size_t saved_ = 0;
 };
 

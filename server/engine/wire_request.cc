@@ -1,5 +1,6 @@
 #include "server/engine/wire_request.h"
 
+#include <algorithm>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
@@ -83,6 +84,13 @@ class EventParser {
           has_detail_ = true;
           message.skip();
           break;
+        case BytesField(v1::Event::kOfferFieldNumber):
+        case BytesField(v1::Event::kStartFieldNumber):
+        case BytesField(v1::Event::kTesterFieldNumber):
+          Choose(Event::Kind::kDetail);
+          has_detail_ = true;
+          message.skip();
+          break;
         case BytesField(kMalformedFieldNumber):
           return Fault::kBadJson;
         case VarintField(v1::Event::kPlayTimeMsFieldNumber):
@@ -120,6 +128,9 @@ class EventParser {
         case BytesField(v1::Action::kDistractionFieldNumber):
           event_.distraction = Resolve(NameKind::kDistraction, View(message));
           break;
+        case VarintField(v1::Action::kForcedFieldNumber):
+          event_.forced = message.get_uint64() != 0;
+          break;
         case BytesField(v1::Action::kLocationFieldNumber):
           event_.location = Resolve(NameKind::kLocation, View(message));
           break;
@@ -142,6 +153,7 @@ class EventParser {
           event_.placed.push_back(Resolve(NameKind::kDistraction, View(message)));
           break;
         default:
+          has_detail_ = true;
           message.skip();
       }
       if (std::max(event_.available.size(), event_.placed.size()) > limits::kNamesPerScene) {
@@ -155,6 +167,13 @@ class EventParser {
     Note(ReadDetail(bytes, detail));
     if (fault_ != Fault::kNone) return;
     event_.detail = CanonicalBytes(detail);
+    std::vector<std::string> labels;
+    for (const auto& [name, value] : detail.start().labels())
+      labels.push_back(absl::StrCat(name, "=", value));
+    std::ranges::sort(labels);
+    for (const std::string& label : labels) {
+      event_.available.push_back({.symbol = Resolve(NameKind::kLabel, label).symbol});
+    }
     if (!detail.has_plot()) return;
     event_.type = {.symbol = Resolve(NameKind::kPlotPoint, detail.plot().id()).symbol};
   }

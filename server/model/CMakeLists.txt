@@ -2,7 +2,7 @@ find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
 playvane_library(model
-  SOURCES action_counts.cc context_fit.cc guided_cucb.cc habit.cc profile.cc profile_fit.cc rotation.cc
+  SOURCES action_counts.cc context_fit.cc guided_cucb.cc habit.cc pace.cc profile.cc profile_fit.cc rotation.cc
           stretches.cc style_estimate.cc style_filter.cc
           detector.cc elliptic_envelope.cc local_outlier_factor.cc novelty_detector.cc
           one_class_svm.cc player_model.cc policy.cc shift_score.cc window_detector.cc

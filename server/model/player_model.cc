@@ -50,6 +50,7 @@ void PlayerModel::Adopt(const Rules& rules, TypeSet reused) {
     filter_.SetOdds(std::min(filter_.odds(), std::sqrt(rules.detector.alarm_odds)));
   }
   counts_.Adopt(rules, reused);
+  if (reused != 0) pace_.Stop();
   if (recovery_ != nullptr) {
     recovery_->bandit.arms.resize(rules.slots);
     for (const int type : Each(reused)) recovery_->bandit.arms[type] = {};
@@ -78,15 +79,58 @@ void PlayerModel::Enter(const Rules& rules, Scene& scene, News& news) {
   const TypeSet played = plan.free | scene.offer().placed;
   for (const int type : Each(played)) ++bandit.arms[type].pulls;
   bandit.rounds += played != 0;
-  recovery_->distractions += scene.placed.size();
-  recovery_->ignored = scene.placed.empty() ? recovery_->ignored + !plan.place.empty() : 0;
+  Spend(scene.placed.size() - scene.shared.size());
+  const bool ignored = !plan.place.empty() && !scene.paused && !scene.excused;
+  recovery_->ignored = scene.placed.empty() ? recovery_->ignored + ignored : 0;
+}
+
+void PlayerModel::Spend(size_t distractions) {
+  if (recovery_ != nullptr) recovery_->distractions += distractions;
+}
+
+void PlayerModel::Reoffer(const Scene& before, const Scene& after) {
+  const bool in_round = recovery_ != nullptr && after.recovery == shifts_;
+  for (const Placed& distraction : after.placed) {
+    if (before.Holds(distraction.id)) continue;
+    rotation_.Record(distraction.id);
+    Spend(1);
+  }
+  if (!in_round) return;
+  for (const Placed& distraction : before.placed) {
+    const bool own = std::ranges::count(before.shared, distraction.id) == 0;
+    if (own && !after.Holds(distraction.id) && recovery_->distractions > 0)
+      --recovery_->distractions;
+  }
+  const TypeSet was = before.free_arms | before.offer().placed;
+  const TypeSet is = after.free_arms | after.offer().placed;
+  std::vector<Arm>& arms = recovery_->bandit.arms;
+  for (const int type : Each(was ^ is)) {
+    if (type >= std::ssize(arms)) continue;
+    Arm& arm = arms[type];
+    arm.pulls = Has(is, type) ? arm.pulls + 1 : arm.pulls - (arm.pulls > arm.wins);
+  }
+  if ((is & ~was) != 0) recovery_->ignored = 0;
 }
 
 void PlayerModel::Act(const Rules& rules, Scene& scene, int type, uint32_t used, uint32_t location,
-                      News& news) {
-  ++action_count_;
+                      News& news, std::optional<uint64_t> play_time_ms) {
   const Choice choice = scene.ChoiceOf(type, location);
   const int used_type = scene.Use(used);
+  if (!play_time_ms) quiet_until_ms_ = 0;
+  const auto choices = pace_.Act(rules.pace, choice, used_type != kNeutral, play_time_ms);
+  ++unchosen_;
+  for (const Choice& made : choices) {
+    // The definition may have dropped a type since its action.
+    if (made.type != kNeutral && !Has(rules.active, made.type)) continue;
+    --unchosen_;
+    Choose(rules, scene, made, &made == &choices.back() ? used_type : kNeutral, news);
+  }
+}
+
+void PlayerModel::Choose(const Rules& rules, Scene& scene, const Choice& choice, int used_type,
+                         News& news) {
+  ++choices_;
+  const int type = choice.type;
   const bool in_doubt = recovery_ != nullptr && recovery_->kind == ShiftKind::kShift;
   filter_.Observe(rules, choice);
   counts_.Observe(type, in_doubt);
@@ -97,13 +141,14 @@ void PlayerModel::Act(const Rules& rules, Scene& scene, int type, uint32_t used,
                        : Has(scene.free_arms, type) ? type
                                                     : kNeutral;
     if (scene.recovery == shifts_ && !scene.settled && winner < rules.slots) {
-      ++recovery_->bandit.arms[winner].wins;
+      Arm& arm = recovery_->bandit.arms[winner];
+      arm.wins = std::min(arm.wins + 1, arm.pulls);
       scene.settled = true;
     }
     if (rules.bandit.one_turn_rounds) scene.settled = true;
     if (type != kNeutral) recovery_->offered |= choice.offer.types | Only(type);
     recovery_->probed |= Only(used_type);
-    ++recovery_->actions;
+    recovery_->actions += !scene.paused;
   }
   if (!in_doubt) {
     const uint32_t shifts = shifts_;
@@ -124,15 +169,15 @@ void PlayerModel::Watch(const Rules& rules, const Choice& choice, News& news) {
   std::optional<Alarm> alarm;
   if (detector_ != nullptr) {
     alarm = detector_->Observe(rules, choice, Favorite(rules));
-  } else if (filter_.odds() >= rules.detector.alarm_odds && action_count_ >= kLearningActions) {
+  } else if (filter_.odds() >= rules.detector.alarm_odds && choices_ >= kLearningActions) {
     alarm = Alarm{filter_.Destination()};
   }
-  if (action_count_ < quiet_until_) return;
+  if (CoolingDown()) return;
   if (alarm) return RaiseAlarm(rules, alarm->suspect, news);
-  if (action_count_ < next_unmet_check_) return;
+  if (choices_ < next_unmet_check_) return;
 
   const TypeSet missed = Catalogued(rules) & ~std::exchange(lately_offered_, 0);
-  next_unmet_check_ = action_count_ + kUnmetPeriod;
+  next_unmet_check_ = choices_ + kUnmetPeriod;
   if (missed == 0 || recovery_ != nullptr || !rules.detector.find_unmet || !Guided(rules)) return;
   const StyleFilter::Chances chances = filter_.FavoriteChances(StyleFilter::View::kEither);
   float missing = 0;
@@ -169,6 +214,28 @@ void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
   if (from) news.back().from = recovery_->from = *from;
   news.back().evidence = filter_.Evidence(rules);
   filter_.Suspect();
+}
+
+void PlayerModel::Abandon(const Rules& rules, News& news) {
+  if (recovery_ == nullptr) return;
+  Rules undecided = rules;
+  undecided.bandit.run_to_budget = false;
+  Close(undecided, /*clear=*/false, news);
+}
+
+void PlayerModel::ForceRecovery(const Rules& rules, News& news) {
+  Abandon(rules, news);
+  RaiseAlarm(rules, kNeutral, news);
+  news.back().from = recovery_->from = kNeutral;
+}
+
+void PlayerModel::Reset(const Rules& rules, News& news) {
+  Abandon(rules, news);
+  PlayerModel fresh(seed_);
+  fresh.Adopt(rules);
+  fresh.unchosen_ = action_count();
+  fresh.shifts_ = fresh.shifts_before_reset_ = shifts_;
+  *this = std::move(fresh);
 }
 
 void PlayerModel::Open(const Rules& rules, ShiftKind kind, int suspect, News& news) {
@@ -233,10 +300,14 @@ void PlayerModel::Close(const Rules& rules, bool clear, News& news) {
     filter_.Settle(rules, clear && Guided(rules) ? leader : kNeutral);
   }
   if (detector_ != nullptr && recovery_->kind == ShiftKind::kShift) detector_->Restart();
-  if (recovery_->distractions > 0) quiet_until_ = action_count_ + rules.bandit.cool_down;
+  if (recovery_->distractions > 0 && pace_.running() && rules.bandit.cool_down_ms) {
+    quiet_until_ms_ = pace_.played_ms() + *rules.bandit.cool_down_ms;
+  } else if (recovery_->distractions > 0) {
+    quiet_until_ = choices_ + rules.bandit.cool_down;
+  }
   const bool fruitless = recovery_->kind == ShiftKind::kUnmet && !changed;
   const bool unheeded = recovery_->distractions == 0 && recovery_->ignored >= kIgnoredScenes;
-  next_unmet_check_ = action_count_ + kUnmetPause * (unheeded ? 12 : fruitless ? 2 : 1);
+  next_unmet_check_ = choices_ + kUnmetPause * (unheeded ? 12 : fruitless ? 2 : 1);
   lately_offered_ = 0;
 
   const std::unique_ptr<Recovery> ended = std::move(recovery_);
@@ -266,7 +337,7 @@ Opening PlayerModel::OpeningFor(const Rules& rules, const Setting& setting) cons
 
 Decision PlayerModel::Decide(const Rules& rules, const Setting& setting) const {
   if (recovery_ == nullptr) {
-    return {.reason = action_count_ < quiet_until_ ? Reason::kCoolingDown : Reason::kNotRecovering};
+    return {.reason = CoolingDown() ? Reason::kCoolingDown : Reason::kNotRecovering};
   }
   const Opening opening = OpeningFor(rules, setting);
   if (opening.placeable == 0) return {.reason = Reason::kNoCandidates};
@@ -290,9 +361,8 @@ std::vector<ArmView> PlayerModel::Explain(const Rules& rules, const Setting& set
 
 Phase PlayerModel::phase(const Rules& rules) const {
   if (recovery_ != nullptr) return Phase::kRecovering;
-  const bool ready =
-      detector_ != nullptr ? detector_->Ready(rules) : action_count_ >= kLearningActions;
-  return shifts_ > 0 || ready ? Phase::kWatching : Phase::kLearning;
+  const bool ready = detector_ != nullptr ? detector_->Ready(rules) : choices_ >= kLearningActions;
+  return shifts_ > shifts_before_reset_ || ready ? Phase::kWatching : Phase::kLearning;
 }
 
 StyleFilter::View PlayerModel::view() const {
@@ -320,8 +390,8 @@ double PlayerModel::evidence() const { return std::log(std::max(filter_.odds(), 
 
 void PlayerModel::Transfer(Archive& archive) {
   bool recovering = recovery_ != nullptr;
-  archive(seed_, action_count_, shifts_, quiet_until_, next_unmet_check_, lately_offered_,
-          has_scenes_, filter_, counts_, rotation_, detector_kind_, recovering);
+  archive(seed_, choices_, shifts_, quiet_until_, next_unmet_check_, lately_offered_, has_scenes_,
+          filter_, counts_, rotation_, detector_kind_, recovering);
   if (archive.loading()) {
     detector_ = MakeDetector(detector_kind_);
     recovery_ = recovering ? std::make_unique<Recovery>() : nullptr;
@@ -335,14 +405,22 @@ void PlayerModel::Transfer(Archive& archive) {
                   (recovery_->kind == ShiftKind::kShift || recovery_->kind == ShiftKind::kUnmet));
 }
 
+void PlayerModel::TransferLater(Archive& archive) {
+  auto unchosen = static_cast<int64_t>(unchosen_);
+  archive(unchosen, quiet_until_ms_, shifts_before_reset_, pace_);
+  unchosen_ = unchosen;
+}
+
 PlayerModel PlayerModel::Clone() {
   std::string state;
   Archive save(state);
   Transfer(save);
+  TransferLater(save);
   ByteReader in(state);
   Archive load(in);
   PlayerModel copy;
   copy.Transfer(load);
+  copy.TransferLater(load);
   return copy;
 }
 

@@ -12,6 +12,7 @@
 #include "server/model/archive.h"
 #include "server/model/detector.h"
 #include "server/model/estimate.h"
+#include "server/model/pace.h"
 #include "server/model/policy.h"
 #include "server/model/rotation.h"
 #include "server/model/rules.h"
@@ -88,12 +89,26 @@ class PlayerModel {
   void Enter(const Rules& rules, Scene& scene, News& news);
   // The player acts in `scene`, using the distraction with the id `used`, or zero for none.
   // `location` overrides the scene's unless it is zero.
-  void Act(const Rules& rules, Scene& scene, int type, uint32_t used, uint32_t location,
-           News& news);
+  void Act(const Rules& rules, Scene& scene, int type, uint32_t used, uint32_t location, News& news,
+           std::optional<uint64_t> play_time_ms = {});
+  // Counts an action that is no evidence.
+  void Overlook() { ++unchosen_; }
+  // The play time since the last action belongs to no choice.
+  void StopClock() { pace_.Stop(); }
+  // What is on offer changes inside a scene.
+  void Reoffer(const Scene& before, const Scene& after);
+  // Takes distractions that were shown outside any round from the recovery's budget.
+  void Spend(size_t distractions);
   // The session that `scene` belongs to stops.
   void Leave(const Rules& rules, Scene& scene, News& news);
   // Raises an alarm, as a detector does, unless the recovery from one is going on.
   void RaiseAlarm(const Rules& rules, int suspect, News& news);
+  // Ends any recovery as unresolved.
+  void Abandon(const Rules& rules, News& news);
+  // Starts a recovery that assumes no favourite, and so tries every type that is not on offer.
+  void ForceRecovery(const Rules& rules, News& news);
+  // Starts afresh, but for the counts of actions and records.
+  void Reset(const Rules& rules, News& news);
 
   Decision Decide(const Rules& rules, const Setting& setting) const;
   // How the policy sees each active type. Empty outside a recovery.
@@ -110,7 +125,11 @@ class PlayerModel {
   // The style filter's log odds of a shift, to compare with log(rules.detector.alarm_odds).
   double evidence() const;
   uint64_t seed() const { return seed_; }
-  uint64_t action_count() const { return action_count_; }
+  uint64_t action_count() const { return choices_ + unchosen_; }
+  // The actions that were evidence. In real-time play, the intervals.
+  uint64_t choice_count() const { return choices_; }
+  // In the recovery that is going on.
+  uint32_t distractions() const { return recovery_ != nullptr ? recovery_->distractions : 0; }
 
   // Starts loading the state that an action changes into the processor's cache.
   void Prefetch() const {
@@ -118,6 +137,8 @@ class PlayerModel {
     counts_.Prefetch();
   }
   void Transfer(Archive& archive);
+  // What format 2 added, which is stored after everything that format 1 had.
+  void TransferLater(Archive& archive);
   PlayerModel Clone();
 
  private:
@@ -138,6 +159,10 @@ class PlayerModel {
     }
   };
 
+  void Choose(const Rules& rules, Scene& scene, const Choice& choice, int used_type, News& news);
+  bool CoolingDown() const {
+    return choices_ < quiet_until_ || pace_.played_ms() < quiet_until_ms_;
+  }
   void Watch(const Rules& rules, const Choice& choice, News& news);
   void Open(const Rules& rules, ShiftKind kind, int suspect, News& news);
   // Whether the game seems to place nothing.
@@ -151,8 +176,11 @@ class PlayerModel {
   ActionCounts::Span span(const Rules& rules) const;
 
   StyleFilter filter_;
-  uint64_t action_count_ = 0;
-  uint64_t quiet_until_ = 0;  // The action count at which the cool-down ends.
+  uint64_t choices_ = 0;
+  uint64_t unchosen_ = 0;        // Actions less choices. It wraps where an action makes several.
+  uint64_t quiet_until_ms_ = 0;  // Zero while actions carry no play time.
+  Pace pace_;
+  uint64_t quiet_until_ = 0;  // The count of choices at which the cool-down ends.
   uint64_t next_unmet_check_ = kLearningActions;
   TypeSet lately_offered_ = 0;  // Since the last check.
   std::unique_ptr<Recovery> recovery_;
@@ -161,6 +189,7 @@ class PlayerModel {
   DetectorKind detector_kind_{};
   bool has_scenes_ = false;
   uint32_t shifts_ = 0;
+  uint32_t shifts_before_reset_ = 0;
   uint64_t seed_;
   Rotation rotation_;
 };

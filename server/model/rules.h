@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "server/model/choice.h"
@@ -62,6 +63,15 @@ struct BanditRules {
   bool run_to_budget = false;
   // Actions after a recovery that placed anything, during which no other begins.
   uint32_t cool_down = 20;
+  // The same in play time, which replaces it while actions carry one.
+  std::optional<uint32_t> cool_down_ms;
+};
+
+enum class PaceMode : uint8_t { kAuto = 0, kByTime = 1, kByAction = 2 };
+
+struct PaceRules {
+  PaceMode mode = PaceMode::kAuto;
+  uint32_t interval_ms = 30'000;
 };
 
 // A distraction in the game's catalogue.
@@ -83,6 +93,7 @@ struct Rules {
   std::vector<std::vector<CatalogItem>> catalog;
   DetectorRules detector;
   BanditRules bandit;
+  PaceRules pace;
   // Never null: a game that has not been fitted has BlankProfile().
   std::shared_ptr<const Profile> profile = BlankProfile();
 };

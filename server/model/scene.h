@@ -30,6 +30,14 @@ struct Scene {
   TypeSet free_arms = 0;  // Arms that any action of their type wins.
   bool settled = false;   // Only one arm wins a round.
 
+  // The ids of the distractions that were placed for other members of the party.
+  absl::InlinedVector<uint32_t, 2> shared;
+  bool paused = false;  // The player waits for their turn to be probed.
+  // The decision came too late or could not be spawned. It matters only on entering.
+  bool excused = false;
+
+  bool Holds(uint32_t id) const { return std::ranges::count(placed, id, &Placed::id) > 0; }
+
   Offer offer() const {
     Offer offer = available;
     for (const Placed& distraction : placed) offer.placed |= Only(distraction.type);
@@ -62,6 +70,8 @@ struct Scene {
 
   void Transfer(Archive& archive) {
     archive(location, available.types, available.known, placed, recovery, free_arms, settled);
+    // Format 1 ends here.
+    if (!archive.exhausted()) archive(shared, paused);
   }
 };
 

@@ -33,10 +33,11 @@ class Exporter {
           return absl::OkStatus();
         }
         const ManifestEntry& entry = entries[entry_];
-        if (kind_ == v1::EXPORT_KIND_EVENTS) {
+        PV_ASSIGN(const bool test, view_.store.IsTestPlayer(entry.player));
+        if (!test && kind_ == v1::EXPORT_KIND_EVENTS) {
           PV_TRY(AddEvents(entry, response));
           if (seq_ < entry.end_seq) continue;
-        } else if (entry_ == 0 || entries[entry_ - 1].player != entry.player) {
+        } else if (!test && (entry_ == 0 || entries[entry_ - 1].player != entry.player)) {
           PV_TRY(AddModel(entry.player, response));
         }
         ++entry_;

@@ -53,12 +53,12 @@ absl::StatusOr<std::string> GameView::RawId(Id id) const {
 }
 
 absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> GameView::Commonest(
-    Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted) const {
-  PV_ASSIGN(const auto rows, store.Tallies(game.number(), static_cast<int>(kind), kEveryTally));
+    Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted, uint32_t label) const {
+  PV_ASSIGN(const auto rows, store.Tallies(game.number(), TallyKind(kind, label), kEveryTally));
   google::protobuf::RepeatedPtrField<v1::NameCount> names;
   for (const TallyRow& row : rows) {
     if (names.size() == most) break;
-    if (!wanted(row.a)) continue;
+    if (row.b != 0 || !wanted(row.a)) continue;
     v1::NameCount& name = *names.Add();
     name.set_name(Text(row.a));
     name.set_count(std::llround(row.value));
@@ -68,6 +68,26 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> GameView::Comm
 
 v1::Group GameView::GroupOf(absl::string_view player_id) const {
   return edition->GroupOf(PlayerSeed(edition->record().game().id(), player_id));
+}
+
+uint32_t GameView::Label(const std::string& text) const {
+  constexpr uint32_t kNoSymbol = (1 << 23) - 1;
+  const uint32_t symbol = game.vocabulary().Find(NameKind::kLabel, text);
+  return symbol != 0 || text.empty() ? symbol : kNoSymbol;
+}
+
+v1::Session GameView::Describe(const Listed<SessionRow>& listed) const {
+  v1::Session message = ToMessage(listed);
+  Session session;
+  ByteReader in(listed.row.state);
+  Archive archive(in);
+  archive(session);
+  for (const uint32_t symbol : session.labels) {
+    const std::string label = Text(symbol);
+    const size_t equals = label.find('=');
+    (*message.mutable_labels())[label.substr(0, equals)] = label.substr(equals + 1);
+  }
+  return message;
 }
 
 v1::Shift GameView::Describe(const Listed<ShiftRow>& listed) const {
@@ -93,6 +113,7 @@ v1::PlayerEntry GameView::Describe(Player& player, const std::string& player_id)
   player.Read(*latest, [&](const PlayerModel& model) {
     *entry.mutable_model() = DescribePlayer(*latest, model);
   });
+  entry.mutable_model()->set_test_player(player.test());
   return entry;
 }
 

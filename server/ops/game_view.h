@@ -31,8 +31,11 @@ struct GameView {
   absl::StatusOr<std::string> RawId(Id id) const;
   // The `most` commonest of the symbols that a tally counts and `wanted` accepts.
   absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> Commonest(
-      Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted) const;
+      Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted, uint32_t label = 0) const;
   v1::Group GroupOf(absl::string_view player_id) const;
+  // A symbol that no session has, for a label that none has had. Zero for empty text.
+  uint32_t Label(const std::string& text) const;
+  v1::Session Describe(const Listed<SessionRow>& listed) const;
   v1::Shift Describe(const Listed<ShiftRow>& listed) const;
   absl::StatusOr<v1::PlayerEntry> Describe(const Listed<PlayerRow>& listed) const;
   v1::PlayerEntry Describe(Player& player, const std::string& player_id) const;

@@ -23,7 +23,9 @@ absl::StatusOr<v1::ListPlayersResponse> Queries::ListPlayers(
     PV_ASSIGN(*response.add_players(), view.Describe(row));
     return absl::OkStatus();
   };
-  const Page page{.type = request.favorite(), .phases = IfSet(request.phase())};
+  const Page page{.type = request.favorite(),
+                  .phases = IfSet(request.phase()),
+                  .include_test = request.include_test()};
   PV_ASSIGN(*response.mutable_next_page_token(),
             FillPage(view, request, page, &Store::ListPlayers, add));
   return response;
@@ -35,10 +37,13 @@ absl::StatusOr<v1::ListSessionsResponse> Queries::ListSessions(
   v1::ListSessionsResponse response;
   response.set_max_lag_ms(FreshenedLagMs(engine_));
   const auto add = [&](const Listed<SessionRow>& row) {
-    *response.add_sessions() = ToMessage(row);
+    *response.add_sessions() = view.Describe(row);
     return absl::OkStatus();
   };
-  Page page{.statuses = IfSet(request.status()), .phases = IfSet(request.phase())};
+  Page page{.statuses = IfSet(request.status()),
+            .phases = IfSet(request.phase()),
+            .label = view.Label(request.label()),
+            .include_test = request.include_test()};
   PV_TRY(FilterByPlayer(view, request.player_id(), page));
   PV_ASSIGN(*response.mutable_next_page_token(),
             FillPage(view, request, page, &Store::ListSessions, add));
@@ -55,7 +60,9 @@ absl::StatusOr<v1::ListShiftsResponse> Queries::ListShifts(const v1::ListShiftsR
   Page page{.newest_first = request.newest_first(),
             .type = request.type(),
             .kinds = IfSet(request.include_unmet() ? 0 : v1::SHIFT_KIND_SHIFT),
-            .outcomes = {request.outcomes().begin(), request.outcomes().end()}};
+            .outcomes = {request.outcomes().begin(), request.outcomes().end()},
+            .label = view.Label(request.label()),
+            .include_test = request.include_test()};
   PV_TRY(FilterByPlayer(view, request.player_id(), page));
   PV_ASSIGN(*response.mutable_next_page_token(),
             FillPage(view, request, page, &Store::ListShifts, add));

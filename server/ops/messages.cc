@@ -23,6 +23,7 @@ v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
       action.set_type(text(event.type));
       action.set_distraction(text(event.distraction));
       action.set_location(text(event.location));
+      action.set_forced(event.forced);
       break;
     }
     case Event::Kind::kScene: {
@@ -43,6 +44,7 @@ v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
       break;
     case Event::Kind::kExpiry:
     case Event::Kind::kPlot:
+    case Event::Kind::kDetail:
       break;
   }
   if (!event.detail.empty()) stored.mutable_event()->MergeFrom(DetailOf(event));

@@ -69,7 +69,7 @@ class PlayerExport {
 
   void ReadMemory(Player& player, v1::ExportPlayerResponse& page) {
     player_ = player.id();
-    player.ForEachSession([&](const Session& session) {
+    player.ForEachSession([&](Session& session) {
       Held& held = sessions_[session.id] = {player.Summary(session), {session.id}};
       session.recent.Copy(session.id, held.history.recent);
     });
@@ -103,7 +103,7 @@ class PlayerExport {
       const auto& [row, history] = it->second;
       PV_ASSIGN(const std::string session_id, view_.RawId(row.id));
       if (place_[2] == 0) {
-        *page.add_sessions() = ToMessage(Listed<SessionRow>{{}, player_id_, session_id, row});
+        *page.add_sessions() = view_.Describe(Listed<SessionRow>{{}, player_id_, session_id, row});
       }
       v1::ExportedRun& run = *page.add_runs();
       run.set_player_id(player_id_);

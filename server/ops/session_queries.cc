@@ -24,7 +24,7 @@ absl::StatusOr<v1::GetSessionResponse> Queries::GetSession(const v1::GetSessionR
 
   v1::GetSessionResponse response;
   *response.mutable_session() =
-      ToMessage(Listed<SessionRow>{{}, request.player_id(), request.session_id(), row});
+      view.Describe(Listed<SessionRow>{{}, request.player_id(), request.session_id(), row});
   PV_ASSIGN(const uint64_t next, ReadEvents(store_, history, after[0] + 1, row.next_seq, size,
                                             view.game.vocabulary(), *response.mutable_events()));
   if (next < row.next_seq)

@@ -17,16 +17,16 @@ namespace {
 
 constexpr double kNormal95 = 1.959964;
 
-Store::Rows<TallyRow> TalliesOf(Store& store, const Game& game, Tally kind,
+Store::Rows<TallyRow> TalliesOf(Store& store, const Game& game, Tally kind, uint32_t label = 0,
                                 int most = kEveryTally) {
-  return store.Tallies(game.number(), static_cast<int>(kind), most);
+  return store.Tallies(game.number(), TallyKind(kind, label), most);
 }
 
 struct GroupSums {
   double operator[](Moment moment) const { return values.at(static_cast<size_t>(moment)); }
   std::array<double, kMoments> values{};
 };
-using Groups = std::array<GroupSums, 2>;  // Treatment, then holdout.
+using Groups = std::array<GroupSums, 3>;  // Treatment, holdout and exposed.
 
 absl::StatusOr<Groups> GroupsOf(Store& store, const Game& game) {
   PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kGroup));
@@ -35,16 +35,25 @@ absl::StatusOr<Groups> GroupsOf(Store& store, const Game& game) {
   return groups;
 }
 
-absl::StatusOr<v1::Totals> TotalsOf(Store& store, const Game& game, const Groups& groups) {
-  const auto both = [&](Moment moment) {
-    return std::llround(groups[0][moment] + groups[1][moment]);
+absl::StatusOr<v1::Totals> TotalsOf(Store& store, const Game& game, const Groups& groups,
+                                    uint32_t label = 0) {
+  const auto all = [&](Moment moment) {
+    return std::llround(groups[0][moment] + groups[1][moment] + groups[2][moment]);
   };
   v1::Totals totals;
-  totals.set_players(both(Moment::kPlayers));
-  totals.set_sessions(both(Moment::kSessions));
-  totals.set_live_sessions(both(Moment::kLiveSessions));
-  totals.set_actions(both(Moment::kActions));
-  PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kOutcome));
+  totals.set_players(all(Moment::kPlayers));
+  totals.set_sessions(all(Moment::kSessions));
+  totals.set_live_sessions(all(Moment::kLiveSessions));
+  totals.set_actions(all(Moment::kActions));
+  if (label != 0) {
+    PV_ASSIGN(const auto labels, TalliesOf(store, game, Tally::kLabel));
+    for (const TallyRow& row : labels) {
+      if (row.a != label) continue;
+      row.b == 0 ? totals.set_sessions(std::llround(row.value))
+                 : totals.set_actions(std::llround(row.value));
+    }
+  }
+  PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kOutcome, label));
   std::array<std::array<uint64_t, 4>, 3> records{};
   double open = 0;
   for (const TallyRow& row : rows) {
@@ -96,8 +105,9 @@ v1::Interval Difference(const v1::Interval& a, const v1::Interval& b) {
 }
 
 void CompareGroups(const Groups& groups, v1::GetSummaryResponse& summary) {
-  for (const v1::Group group : {v1::GROUP_TREATMENT, v1::GROUP_HOLDOUT}) {
+  for (const v1::Group group : {v1::GROUP_TREATMENT, v1::GROUP_HOLDOUT, v1::GROUP_EXPOSED}) {
     const GroupSums& sums = groups.at(group - 1);
+    if (group == v1::GROUP_EXPOSED && sums[Moment::kPlayers] < 1) break;
     v1::GroupResult& result = *summary.add_groups();
     result.set_group(group);
     result.set_players(std::llround(sums[Moment::kPlayers]));
@@ -113,12 +123,13 @@ void CompareGroups(const Groups& groups, v1::GetSummaryResponse& summary) {
   *summary.mutable_return_rate_difference() = Difference(treated.return_rate(), held.return_rate());
 }
 
-absl::Status AddDistractions(const GameView& view, v1::GetSummaryResponse& summary) {
+absl::Status AddDistractions(const GameView& view, uint32_t label,
+                             v1::GetSummaryResponse& summary) {
   // insight.proto states these.
   constexpr double kLeastPlacements = 30;
   constexpr double kAlways = 0.9;
   constexpr double kNever = 0.02;
-  PV_ASSIGN(const auto rows, TalliesOf(view.store, view.game, Tally::kDistraction));
+  PV_ASSIGN(const auto rows, TalliesOf(view.store, view.game, Tally::kDistraction, label));
   absl::flat_hash_map<uint32_t, std::array<double, 2>> counts;
   for (const TallyRow& row : rows) counts[row.a].at(row.b) = row.value;
   for (const v1::Distraction& distraction : view.edition->record().game().distractions()) {
@@ -167,10 +178,20 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
   PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, request.game()));
   v1::GetSummaryResponse summary;
   summary.set_max_lag_ms(FreshenedLagMs(engine_));
-  PV_ASSIGN(const Groups groups, GroupsOf(store_, view.game));
-  PV_ASSIGN(*summary.mutable_totals(), TotalsOf(store_, view.game, groups));
-  CompareGroups(groups, summary);
-  PV_ASSIGN(const auto flows, TalliesOf(store_, view.game, Tally::kFlow, 200));
+  const uint32_t label = view.Label(request.label());
+  Groups groups;
+  if (label == 0) {
+    PV_ASSIGN(groups, GroupsOf(store_, view.game));
+    CompareGroups(groups, summary);
+  }
+  PV_ASSIGN(*summary.mutable_totals(), TotalsOf(store_, view.game, groups, label));
+  const ProbeGate::Load load = view.game.gate().load(view.edition->record().game().rollout());
+  v1::Probing& probing = *summary.mutable_probing();
+  probing.set_playing(load.playing);
+  probing.set_probed(load.probed);
+  probing.set_waiting(load.waiting);
+  probing.set_cap(load.cap);
+  PV_ASSIGN(const auto flows, TalliesOf(store_, view.game, Tally::kFlow, label, 200));
   for (const TallyRow& row : flows) {
     v1::Flow& flow = *summary.add_flows();
     flow.set_from_type(view.Text(row.a));
@@ -179,10 +200,13 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
   }
   const auto any = [](uint32_t /*symbol*/) { return true; };
   const auto unmapped = [&](uint32_t symbol) { return !view.edition->Names(symbol); };
-  PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(Tally::kLocation, 50, any));
-  PV_ASSIGN(*summary.mutable_favorites(), view.Commonest(Tally::kFavorite, kEveryTally, any));
-  PV_ASSIGN(*summary.mutable_unmapped_types(), view.Commonest(Tally::kUnmapped, 50, unmapped));
-  PV_TRY(AddDistractions(view, summary));
+  PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(Tally::kLocation, 50, any, label));
+  PV_ASSIGN(*summary.mutable_favorites(),
+            view.Commonest(Tally::kFavorite, kEveryTally, any, label));
+  PV_ASSIGN(*summary.mutable_unmapped_types(),
+            view.Commonest(Tally::kUnmapped, 50, unmapped, label));
+  PV_ASSIGN(*summary.mutable_labels(), view.Commonest(Tally::kLabel, 200, any));
+  PV_TRY(AddDistractions(view, label, summary));
   for (const Activity::Rejected& rejected : view.game.activity().rejections()) {
     v1::RejectedEvent& event = *summary.add_recent_rejections();
     event.set_player_id(rejected.player_id);

@@ -63,7 +63,7 @@ absl::StatusOr<v1::GetTimelineResponse> Queries::GetTimeline(
 
   v1::GetTimelineResponse timeline = builder.Finish();
   *timeline.mutable_session() =
-      ToMessage(Listed<SessionRow>{{}, request.player_id(), request.session_id(), session});
+      view.Describe(Listed<SessionRow>{{}, request.player_id(), request.session_id(), session});
   timeline.set_partial(partial);
   if (partial) return timeline;
   for (const auto& [number, row] : builder.records()) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/engine/decision_token.h"
+#include "server/engine/event_detail.h"
 #include "server/ops/messages.h"
 
 namespace playvane {
@@ -25,7 +27,7 @@ void TimelineBuilder::Apply(Session& session, const Event& event, const Edition&
                             int64_t time_ms, bool shown) {
   edition_ = &edition;
   const uint64_t seq = session.next_seq;
-  const size_t distractions = session.scene.placed.size();
+  const Scene before = event.ends_scene() ? Scene() : session.scene;
   Records news;
   const Session& after = player_.Apply(session, event, edition, time_ms, news);
 
@@ -34,10 +36,15 @@ void TimelineBuilder::Apply(Session& session, const Event& event, const Edition&
   if (records_.size() > kTimelineShifts) records_.erase(records_.begin());
   if (!shown) return;
   player_.Read(edition, [&](const PlayerModel& model) {
-    if (event.kind == Event::Kind::kScene) NoteScene(seq, after.scene, model);
-    if (event.kind != Event::Kind::kAction) return;
-    if (after.scene.placed.size() < distractions) NoteTaken(event.distraction.symbol);
-    NoteAction(seq, event, time_ms, after, model);
+    NotePlaced(seq, before, after.scene, model);
+    for (const Placed& distraction : before.placed) {
+      v1::Placement* placement =
+          after.scene.Holds(distraction.id) ? nullptr : Standing(distraction.id);
+      if (placement == nullptr) continue;
+      event.kind == Event::Kind::kAction ? placement->set_taken(true) : placement->set_gone(true);
+    }
+    if (event.kind == Event::Kind::kScene) NoteDecision(seq, event, model);
+    if (event.kind == Event::Kind::kAction) NoteAction(seq, event, time_ms, after, model);
   });
 }
 
@@ -45,6 +52,7 @@ v1::GetTimelineResponse TimelineBuilder::Finish() {
   // Where fewer actions came than were announced, the last step never got its model.
   if (shown_ % step_ != 0 && shown_ != actions_) timeline_.mutable_points()->RemoveLast();
   timeline_.mutable_placements()->Add(placements_.begin(), placements_.end());
+  timeline_.mutable_decisions()->Add(decisions_.begin(), decisions_.end());
   return std::move(timeline_);
 }
 
@@ -67,24 +75,44 @@ void TimelineBuilder::NoteShift(const ShiftRow& row, bool shown) {
   open_.reset();
 }
 
-void TimelineBuilder::NoteScene(uint64_t seq, const Scene& scene, const PlayerModel& model) {
-  for (const Placed& distraction : scene.placed) {
+void TimelineBuilder::NotePlaced(uint64_t seq, const Scene& before, const Scene& after,
+                                 const PlayerModel& model) {
+  for (const Placed& distraction : after.placed) {
+    if (before.Holds(distraction.id)) continue;
     v1::Placement& placement = placements_.emplace_back();
     placement.set_seq(seq);
     placement.set_action_index(model.action_count());
     placement.set_id(Text(distraction.id));
     placement.set_type(edition_->TypeName(distraction.type));
-    placement.set_location(Text(scene.location));
+    placement.set_location(Text(after.location));
+    placement.set_for_others(std::ranges::count(after.shared, distraction.id) > 0);
     if (placements_.size() > kTimelinePlacements) placements_.pop_front();
   }
 }
 
-void TimelineBuilder::NoteTaken(uint32_t symbol) {
+void TimelineBuilder::NoteDecision(uint64_t seq, const Event& event, const PlayerModel& model) {
+  const v1::Scene scene = DetailOf(event).scene();
+  if (scene.decision_token().empty() && !scene.decision_timed_out() && scene.failed().empty())
+    return;
+  v1::SceneDecision& decision = decisions_.emplace_back();
+  decision.set_seq(seq);
+  decision.set_action_index(model.action_count());
+  decision.set_location(std::string(vocabulary_.Text(event.location)));
+  const SealedDecision sealed = OpenDecision(scene.decision_token()).value_or(SealedDecision());
+  decision.set_reason(sealed.reason);
+  for (const uint32_t symbol : sealed.asked) decision.add_asked(Text(symbol));
+  for (const Name& id : event.placed) decision.add_placed(std::string(vocabulary_.Text(id)));
+  *decision.mutable_failed() = scene.failed();
+  decision.set_timed_out(scene.decision_timed_out());
+  if (decisions_.size() > kTimelinePlacements) decisions_.pop_front();
+}
+
+v1::Placement* TimelineBuilder::Standing(uint32_t symbol) {
   const std::string id = Text(symbol);
   const auto it = std::find_if(placements_.rbegin(), placements_.rend(), [&](const auto& placed) {
-    return placed.id() == id && !placed.taken();
+    return placed.id() == id && !placed.taken() && !placed.gone();
   });
-  if (it != placements_.rend()) it->set_taken(true);
+  return it == placements_.rend() ? nullptr : &*it;
 }
 
 void TimelineBuilder::NoteAction(uint64_t seq, const Event& event, int64_t time_ms,

@@ -25,14 +25,16 @@ class TimelineBuilder {
   bool awaits_outcome() const { return open_ && records_.contains(open_->number); }
   // Those that were open during the entries shown, by number.
   const std::map<uint32_t, ShiftRow>& records() const { return records_; }
-  // The points and placements.
+  // The points, placements and decisions.
   v1::GetTimelineResponse Finish();
 
  private:
   std::string Text(uint32_t symbol) const;
   void NoteShift(const ShiftRow& row, bool shown);
-  void NoteScene(uint64_t seq, const Scene& scene, const PlayerModel& model);
-  void NoteTaken(uint32_t symbol);
+  void NotePlaced(uint64_t seq, const Scene& before, const Scene& after, const PlayerModel& model);
+  void NoteDecision(uint64_t seq, const Event& event, const PlayerModel& model);
+  // The latest placement of a distraction that is still in its scene, or null.
+  v1::Placement* Standing(uint32_t symbol);
   void NoteAction(uint64_t seq, const Event& event, int64_t time_ms, const Session& session,
                   const PlayerModel& model);
 
@@ -45,6 +47,7 @@ class TimelineBuilder {
   std::optional<ShiftRow> open_;
   std::map<uint32_t, ShiftRow> records_;
   std::deque<v1::Placement> placements_;
+  std::deque<v1::SceneDecision> decisions_;
   v1::GetTimelineResponse timeline_;
 };
 

@@ -127,7 +127,7 @@ Analysis Summarize(const LogModel& model, const Verdicts& verdicts) {
 
   if (edition.rules().detector.kind != DetectorKind::kStyleFilter) return analysis;
   analysis.set_expected_false_alarms(static_cast<double>(verdicts.watched_actions) / 1000 *
-                                     FalseAlarmBudget(edition.record().game().detector()));
+                                     FalseAlarmBudget(edition.record().game()));
   if (edition.profile().version() == 0) {
     analysis.add_notes(absl::StrCat("A profile needs ", kFitLeastActions,
                                     " actions, so none was fitted. Without one, real play raises "

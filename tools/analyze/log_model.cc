@@ -101,13 +101,17 @@ absl::StatusOr<v1::Profile> LogModel::Fit() const {
   for (const PlayerLog& player : log_.players)
     sources.push_back({player.id, player.actions.size()});
   const auto read = [&](size_t index, size_t limit) {
-    absl::flat_hash_map<uint64_t, Scene> scenes;
-    size_t left = sources[index].actions;
+    absl::flat_hash_map<uint64_t, ChoiceReader> sessions;
     Trace trace;
     ForEachEvent(index, [&](uint64_t session, const Event& event, int64_t /*time_ms*/) {
-      const std::optional<Choice> choice = FollowScene(*edition_, event, scenes[session]);
-      if (choice && left-- <= limit) trace.push_back(*choice);
+      sessions.try_emplace(session, *edition_)
+          .first->second.Follow(event, [&](const Choice& choice) {
+            if (trace.size() == 2 * limit)
+              trace.erase(trace.begin(), trace.begin() + std::ssize(trace) / 2);
+            trace.push_back(choice);
+          });
     });
+    trace.erase(trace.begin(), trace.end() - static_cast<ptrdiff_t>(std::min(limit, trace.size())));
     return trace;
   };
   PV_ASSIGN(const Traces traces, SampleTraces(sources, vocabulary_, read));
@@ -121,7 +125,7 @@ Player LogModel::NewPlayer(size_t index) const {
 void LogModel::Play(size_t index, Player& player, Visitor apply) const {
   ForEachEvent(index, [&](uint64_t key, const Event& event, int64_t time_ms) {
     Session* session = player.Find(key);
-    apply(session != nullptr ? *session : player.Open(key, key), event, time_ms);
+    apply(session != nullptr ? *session : player.Open(key + 1, key), event, time_ms);
     if (Session* surplus = player.Surplus()) {
       apply(*surplus, {.kind = Event::Kind::kExpiry}, time_ms);
     }

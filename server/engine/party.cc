@@ -1,0 +1,94 @@
+#include "server/engine/party.h"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "server/engine/answers.h"
+
+namespace playvane {
+namespace {
+
+struct Gathering {
+  std::shared_ptr<Game> game;
+  Reply<v1::DecideResponse> reply;
+  std::vector<std::string> members;
+  std::vector<absl::StatusOr<v1::DecideResponse>> answers;
+  std::atomic<size_t> missing = 0;
+};
+
+// Members take turns, and those who have been shown least go first. One object serves everyone who
+// needs its type.
+absl::StatusOr<v1::DecideResponse> ShareSlots(Gathering& party) {
+  for (const auto& answer : party.answers) {
+    if (!answer.ok()) return answer.status();
+  }
+  const std::shared_ptr<const Edition> edition = party.game->edition();
+  const bool shadow = edition->record().game().rollout().shadow();
+  const auto wishes = [&](size_t member) -> const auto& {
+    return shadow ? party.answers[member]->would_place() : party.answers[member]->place();
+  };
+  std::vector<size_t> order(party.members.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {},
+                           [&](size_t i) { return party.answers[i]->distractions_so_far(); });
+
+  Distractions shared;
+  std::vector<Distractions> granted(order.size());
+  for (int rank = 0; rank < kMaxTypes; ++rank) {
+    for (const size_t member : order) {
+      if (rank >= wishes(member).size()) continue;
+      const v1::Distraction& wish = wishes(member)[rank];
+      auto object = std::ranges::find(shared, wish.type(), &v1::Distraction::type);
+      if (object == shared.end()) {
+        if (std::cmp_greater_equal(shared.size(), edition->rules().bandit.per_scene)) continue;
+        *shared.Add() = wish;
+        object = shared.end() - 1;
+      }
+      object->add_meant_for(party.members[member]);
+      *granted[member].Add() = *object;
+    }
+  }
+
+  v1::DecideResponse response = *party.answers[0];
+  for (size_t i = 0; i < order.size(); ++i) {
+    v1::PartyMember& member = *response.add_members();
+    member.set_player_id(party.members[i]);
+    member.set_phase(party.answers[i]->phase());
+    const bool crowded_out = !shadow && !wishes(i).empty() && granted[i].empty();
+    member.set_reason(crowded_out ? v1::REASON_PARTY_FULL : party.answers[i]->reason());
+    member.set_token(shadow || wishes(i).empty()
+                         ? party.answers[i]->token()
+                         : TokenFor(member.reason(), granted[i], party.game->vocabulary()));
+  }
+  response.set_token(response.members(0).token());
+  if (!shared.empty()) response.set_reason(shadow ? v1::REASON_SHADOW : v1::REASON_PROBING);
+  (shadow ? response.mutable_would_place() : response.mutable_place())->Swap(&shared);
+  return response;
+}
+
+}  // namespace
+
+void DecideForParty(v1::DecideRequest request, std::shared_ptr<Game> game,
+                    const SoloDecider& decide, Reply<v1::DecideResponse> reply) {
+  const auto party = std::make_shared<Gathering>();
+  party->game = std::move(game);
+  party->reply = std::move(reply);
+  party->members = {request.player_id()};
+  for (const std::string& id : request.party()) {
+    if (std::ranges::count(party->members, id) == 0) party->members.push_back(id);
+  }
+  party->answers.resize(party->missing = party->members.size());
+  request.clear_party();
+  for (size_t i = 0; i < party->members.size(); ++i) {
+    request.set_player_id(party->members[i]);
+    decide(request, [party, i](absl::StatusOr<v1::DecideResponse> answer) {
+      party->answers[i] = std::move(answer);
+      if (--party->missing == 0) party->reply(ShareSlots(*party));
+    });
+  }
+}
+
+}  // namespace playvane

@@ -44,3 +44,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 1% of a game's events are rejected. Its summary gives the reasons.
+      - alert: PlayvaneProbeSurge
+        expr: sum by (instance, game) (playvane_players{state="waiting"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Players of a game have been waiting to be probed for 5 minutes, as after a mass shift.

@@ -89,3 +89,21 @@ tests:
           - exp_labels: {severity: warning, instance: a, game: town}
             exp_annotations:
               summary: Over 1% of a game's events are rejected. Its summary gives the reasons.
+  - interval: 1m
+    input_series:
+      - series: playvane_players{instance="a",game="town",state="probed"}
+        values: 100x30
+      - series: playvane_players{instance="a",game="town",state="waiting"}
+        values: 0x10 250x20
+      # A queue that clears in three minutes raises nothing.
+      - series: playvane_players{instance="a",game="manor",state="waiting"}
+        values: 0x10 5x2 0x17
+    alert_rule_test:
+      - {alertname: PlayvaneProbeSurge, eval_time: 10m}
+      - {alertname: PlayvaneProbeSurge, eval_time: 13m}
+      - alertname: PlayvaneProbeSurge
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, game: town}
+            exp_annotations:
+              summary: Players of a game have been waiting to be probed for 5 minutes, as after a mass shift.

@@ -66,7 +66,7 @@ void Player::Transfer(Archive& archive) {
   archive(edition_, next_order_, tallied_, model_);
   // Format 1 ends here.
   if (archive.exhausted()) return;
-  archive(story_, current_, rival_, rival_since_ms_, test_, exposed_, alarm_labels_);
+  archive(story_, turns_, current_, rival_, rival_since_ms_, test_, exposed_, alarm_labels_);
   model_.TransferLater(archive);
 }
 

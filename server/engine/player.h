@@ -34,7 +34,8 @@ struct Session {
   int64_t last_event_ms = 0;
   Scene scene;
   RecentEvents recent;
-  bool has_played = false;     // Whether it has had an action, a scene or a start.
+  // Its place among the player's sessions, by first action, scene or start. Zero until then.
+  uint32_t turn = 0;
   uint64_t saved_actions = 0;  // action_count as its last checkpoint began.
   std::vector<uint32_t> labels;
 
@@ -42,8 +43,7 @@ struct Session {
   void Transfer(Archive& archive) {
     archive(scene);
     // Format 1 ends here.
-    has_played |= archive.exhausted();
-    if (!archive.exhausted()) archive(has_played, labels);
+    if (!archive.exhausted()) archive(turn, labels);
   }
 };
 
@@ -175,8 +175,10 @@ class Player {
   PlayerKey key_;
   uint64_t next_order_ = 0;
   bool has_stored_sessions_ = false;
-  Id current_ = 0;  // The session that the player is in, or zero if that is not known.
-  Id rival_ = 0;    // A superseded one that has been sending since the current last did.
+  uint32_t turns_ = 0;
+  uint32_t current_ = 0;  // The turn of the session that the player is in.
+  uint32_t rival_ =
+      0;  // That of a superseded one that has been sending since the current last did.
   int64_t rival_since_ms_ = 0;
   PlayerModel model_;
   absl::InlinedVector<Session, 1> live_;

@@ -61,7 +61,7 @@ void Player::Fold(Step& step) {
     case Event::Kind::kEnd:
     case Event::Kind::kExpiry:
       session.scene = Scene();
-      if (current_ == session.id || current_ == 0 || !step.edition.knows_hops()) {
+      if (current_ == session.turn || !step.edition.knows_hops()) {
         model_.Leave(step.edition.rules(), session.scene, step.news);
       }
       if (step.event.kind == Event::Kind::kExpiry) return;
@@ -78,16 +78,18 @@ void Player::Fold(Step& step) {
 
 bool Player::IsLate(Step& step) {
   Session& session = step.session;
-  if (current_ != session.id) {
-    if (session.has_played && current_ != 0 && step.edition.knows_hops()) {
-      if (std::exchange(rival_, session.id) != session.id) rival_since_ms_ = step.time_ms;
+  const bool first = session.turn == 0;
+  if (first) session.turn = ++turns_;
+  if (current_ != session.turn) {
+    if (!first && step.edition.knows_hops()) {
+      if (std::exchange(rival_, session.turn) != session.turn) rival_since_ms_ = step.time_ms;
       if (step.time_ms - rival_since_ms_ < kComebackMs) return true;
     }
-    current_ = session.id;
+    current_ = session.turn;
     model_.StopClock();
   }
-  session.has_played = true;
   rival_ = 0;
+  rival_since_ms_ = 0;
   return false;
 }
 

@@ -115,7 +115,8 @@ TEST_F(LivePlayTest, PreferencesFollowTimeAndNotEvents) {
 
   ASSERT_TRUE(rig_.Put(TownWith("pace {mode: PACE_MODE_BY_ACTION}")).ok());
   Say("counted", events);
-  EXPECT_EQ(rig_.Player("counted")->favorite(), "eat");
+  EXPECT_LT(rig_.Player("counted")->preferences().at("talk"),
+            rig_.Player("whole")->preferences().at("talk"));
 }
 
 TEST_F(LivePlayTest, AForcedActionIsCountedAndIsNoEvidence) {
@@ -130,11 +131,11 @@ TEST_F(LivePlayTest, AForcedActionIsCountedAndIsNoEvidence) {
 
 TEST_F(LivePlayTest, AWithdrawnTypeIsNotPassedOver) {
   for (const char* player : {"told", "untold"}) {
-    Say(player, {SceneEvent("inn", {"talk", "move"})});
+    Say(player, {SceneEvent("inn", {"talk", "look", "move"})});
     Say(player, Actions("talk", 60));
   }
   Say("told", "offer {withdraw: 'talk'}");
-  for (const char* player : {"told", "untold"}) Say(player, Actions("move", 30));
+  for (const char* player : {"told", "untold"}) Say(player, Actions("look", 30));
   ASSERT_THAT(rig_.Shifts(), SizeIs(1));
   EXPECT_EQ(rig_.Shifts()[0].player_id(), "untold");
 }

@@ -44,9 +44,9 @@ void JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts) {
   Player player = model.NewPlayer(index);
   Records news;
   Phase phase = Phase::kLearning;
-  model.Play(index, player, [&](Session& session, const Event& event, int64_t time_ms) {
+  model.Play(index, player, [&](Session& session, const Event& event) {
     verdicts.watched_actions += phase == Phase::kWatching && event.kind == Event::Kind::kAction;
-    phase = player.Apply(session, event, edition, time_ms, news).phase;
+    phase = player.Apply(session, event, edition, /*time_ms=*/0, news).phase;
   });
   for (const ShiftRow& row : news.shifts) {
     if (row.kind != v1::SHIFT_KIND_SHIFT) continue;
@@ -60,6 +60,8 @@ void JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts) {
     }
   }
   player.Read(edition, [&](const PlayerModel& state) {
+    if (model.log().exported.empty())
+      verdicts.late_actions += state.action_count() - state.choice_count();
     verdicts.favorites.push_back(phase == Phase::kLearning ? kNeutral
                                                            : state.Favorite(edition.rules()));
   });
@@ -117,6 +119,7 @@ Verdicts JudgePlayers(const LogModel& model, const std::string& label) {
     for (analysis::v1::Finding& finding : batch.alarms) all.alarms.Add(std::move(finding));
     all.favorites.insert(all.favorites.end(), batch.favorites.begin(), batch.favorites.end());
     all.sessions += batch.sessions;
+    all.late_actions += batch.late_actions;
     all.watched_players += batch.watched_players;
     all.watched_actions += batch.watched_actions;
   }
@@ -128,8 +131,8 @@ analysis::v1::PlayerTimeline TimelineOf(const LogModel& model, size_t index) {
   const PlayerLog& rows = log.players[index];
   Player player = model.NewPlayer(index);
   TimelineBuilder builder(model.vocabulary(), player, rows.actions.size());
-  model.Play(index, player, [&](Session& session, const Event& event, int64_t time_ms) {
-    builder.Apply(session, event, model.edition(), time_ms, /*shown=*/true);
+  model.Play(index, player, [&](Session& session, const Event& event) {
+    builder.Apply(session, event, model.edition(), /*time_ms=*/0, /*shown=*/true);
   });
 
   analysis::v1::PlayerTimeline result;
@@ -143,8 +146,12 @@ analysis::v1::PlayerTimeline TimelineOf(const LogModel& model, size_t index) {
     shift.set_location(std::string(model.vocabulary().Text({.symbol = row.location})));
   }
   for (v1::TimelinePoint& point : *timeline.mutable_points()) Coarsen(point);
-  if (log.has_dates && log.exported.empty()) return result;
-  for (v1::TimelinePoint& point : *timeline.mutable_points()) point.clear_time();
+  for (v1::TimelinePoint& point : *timeline.mutable_points()) {
+    point.clear_time();
+    const int64_t micros = rows.actions.at(point.action_index()).time;
+    if (log.has_dates && micros != LoggedAction::kNoTime)
+      *point.mutable_time() = ToTimestamp(micros / 1000);
+  }
   for (v1::Shift& shift : *timeline.mutable_shifts()) {
     shift.clear_alarm_time();
     shift.clear_end_time();

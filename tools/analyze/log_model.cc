@@ -75,23 +75,21 @@ void LogModel::ForEachEvent(size_t index, EventVisitor visit) const {
     for (const ExportedEvent& entry : it->second) {
       visit(StableHash(entry.session_id),
             entry.lost > 0 ? Event{.kind = Event::Kind::kLost, .number = entry.lost}
-                           : ReadWireEvent(entry.wire, *edition_, vocabulary_),
-            0);
+                           : ReadWireEvent(entry.wire, *edition_, vocabulary_));
     }
     return;
   }
   Event action;
   Event scene{.kind = Event::Kind::kScene};
   for (const LoggedAction& row : player.actions) {
-    const int64_t time_ms = log_.has_dates ? row.time / 1000 : 0;
     action.type = types_[row.type];
     action.location = locations_[row.location];
     if (row.starts_scene) {
       scene.location = action.location;
       scene.available.assign(offers_[row.offer].begin(), offers_[row.offer].end());
-      visit(row.session, scene, time_ms);
+      visit(row.session, scene);
     }
-    visit(row.session, action, time_ms);
+    visit(row.session, action);
   }
 }
 
@@ -103,7 +101,7 @@ absl::StatusOr<v1::Profile> LogModel::Fit() const {
   const auto read = [&](size_t index, size_t limit) {
     absl::flat_hash_map<uint64_t, ChoiceReader> sessions;
     Trace trace;
-    ForEachEvent(index, [&](uint64_t session, const Event& event, int64_t /*time_ms*/) {
+    ForEachEvent(index, [&](uint64_t session, const Event& event) {
       sessions.try_emplace(session, *edition_)
           .first->second.Follow(event, [&](const Choice& choice) {
             if (trace.size() == 2 * limit)
@@ -123,11 +121,11 @@ Player LogModel::NewPlayer(size_t index) const {
 }
 
 void LogModel::Play(size_t index, Player& player, Visitor apply) const {
-  ForEachEvent(index, [&](uint64_t key, const Event& event, int64_t time_ms) {
+  ForEachEvent(index, [&](uint64_t key, const Event& event) {
     Session* session = player.Find(key);
-    apply(session != nullptr ? *session : player.Open(key + 1, key), event, time_ms);
+    apply(session != nullptr ? *session : player.Open(key, key), event);
     if (Session* surplus = player.Surplus()) {
-      apply(*surplus, {.kind = Event::Kind::kExpiry}, time_ms);
+      apply(*surplus, {.kind = Event::Kind::kExpiry});
     }
   });
 }

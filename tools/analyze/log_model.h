@@ -20,8 +20,7 @@ namespace playvane {
 // that would judge them. Thread-safe once built.
 class LogModel {
  public:
-  // Gives a session, an event and the time in milliseconds, which is zero without dates.
-  using Visitor = absl::FunctionRef<void(Session&, const Event&, int64_t)>;
+  using Visitor = absl::FunctionRef<void(Session&, const Event&)>;
 
   // Fits a profile to the log unless `definition` has one. `log` must outlive the result.
   // InvalidArgument for a definition that a server would refuse, or that names none of the log's
@@ -37,11 +36,12 @@ class LogModel {
 
   // The player at `index` in the log, before their first event.
   Player NewPlayer(size_t index) const;
-  // Hands each of their events in turn to `apply`, which must apply it to `player`.
+  // Hands each of their events in turn to `apply`, which must apply it to `player` at one fixed
+  // server time, since a replay sends a whole log in moments.
   void Play(size_t index, Player& player, Visitor apply) const;
 
  private:
-  using EventVisitor = absl::FunctionRef<void(uint64_t session, const Event&, int64_t)>;
+  using EventVisitor = absl::FunctionRef<void(uint64_t session, const Event&)>;
 
   explicit LogModel(const ActionLog& log) : log_(log) {}
 

@@ -6,22 +6,50 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "server/engine/changes.h"
 #include "server/engine/definition.h"
 #include "server/engine/limits.h"
 #include "server/engine/profile_message.h"
 #include "storage/try.h"
 
 namespace playvane {
+namespace {
 
-absl::StatusOr<std::shared_ptr<const Edition>> Game::Compile(const EditionRow& row) {
-  stored::v1::Edition record;
-  v1::Profile profile;
-  if (!record.ParseFromString(row.record) || !profile.ParseFromString(row.profile) ||
-      profile.version() != row.profile_version) {
+using google::protobuf::util::MessageDifferencer;
+
+constexpr int kChangesPerPut = 1'000;
+
+// The profile that follows `kept` when `profile`, which may be null, is put. It has the next
+// version if it differs.
+v1::Profile NextProfile(const v1::Profile& kept, const v1::Profile* profile) {
+  if (profile == nullptr) return kept;
+  v1::Profile next = *profile;
+  next.set_version(kept.version());
+  if (!MessageDifferencer::Equivalent(next, kept)) next.set_version(kept.version() + 1);
+  return next;
+}
+
+}  // namespace
+
+absl::StatusOr<EditionSource> EditionSource::Parse(const EditionRow& row) {
+  EditionSource source;
+  if (!source.record.ParseFromString(row.record) || !source.profile.ParseFromString(row.profile) ||
+      source.profile.version() != row.profile_version) {
     return absl::DataLossError(absl::StrCat("the definition of ", row.game_id, " is damaged"));
   }
-  return std::make_shared<const Edition>(row.number, std::move(record), vocabulary_,
-                                         std::move(profile));
+  return source;
+}
+
+absl::Status CheckNotPinned(const Edition& edition) {
+  if (!edition.record().game().profile().pinned()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "the game's profile is pinned: put its definition without profile.pinned to fit it again");
+}
+
+absl::StatusOr<std::shared_ptr<const Edition>> Game::Compile(const EditionRow& row) {
+  PV_ASSIGN(EditionSource source, EditionSource::Parse(row));
+  return std::make_shared<const Edition>(row.number, std::move(source.record), vocabulary_,
+                                         std::move(source.profile));
 }
 
 absl::Status Catalog::Load(Store& store) {
@@ -34,7 +62,7 @@ absl::Status Catalog::Load(Store& store) {
     Game& loaded = *game;
     AddGame(row.game_id, std::move(game));
     // Gives a game of format 1 an edition under today's rules.
-    Revise(loaded, nullptr, nullptr, nullptr);
+    Revise(loaded, nullptr, nullptr, nullptr, /*time_ms=*/0);
   }
   return absl::OkStatus();
 }
@@ -54,13 +82,14 @@ Game* Catalog::Find(uint32_t number) const {
   return number >= 1 && number <= games_.size() ? games_[number - 1].get() : nullptr;
 }
 
-absl::StatusOr<std::shared_ptr<const Edition>> Catalog::Put(const v1::Game& definition,
-                                                            const v1::Profile* profile) {
+absl::StatusOr<v1::PutGameResponse> Catalog::Put(const v1::Game& definition,
+                                                 const v1::Profile* profile,
+                                                 const PutTerms& terms) {
   PV_TRY(CheckDefinition(definition));
   if (profile != nullptr) PV_TRY(CheckProfile(*profile));
   std::lock_guard revising(revising_);
   if (const absl::StatusOr<Game*> game = Find(definition.id()); game.ok()) {
-    return Revise(**game, nullptr, &definition, profile);
+    return Edit(**game, nullptr, definition, profile, terms);
   }
   // Only the holder of `revising_` adds games.
   if (games_.size() >= limits::kGames) {
@@ -69,26 +98,65 @@ absl::StatusOr<std::shared_ptr<const Edition>> Catalog::Put(const v1::Game& defi
   }
   auto added = std::make_unique<Game>(layout_, games_.size() + 1, std::vector<SymbolRow>());
   Game& game = *added;
-  return Revise(game, std::move(added), &definition, profile);
+  return Edit(game, std::move(added), definition, profile, terms);
 }
 
-absl::StatusOr<std::shared_ptr<const Edition>> Catalog::SetProfile(Game& game,
-                                                                   const v1::Profile& profile) {
+absl::StatusOr<v1::PutGameResponse> Catalog::RollBack(Game& game, const v1::Game* definition,
+                                                      const v1::Profile* profile,
+                                                      const PutTerms& terms) {
+  std::lock_guard revising(revising_);
+  v1::Game next = definition != nullptr ? *definition : game.edition()->record().game();
+  if (profile != nullptr) next.mutable_profile()->set_pinned(true);
+  return Edit(game, nullptr, next, profile, terms);
+}
+
+absl::StatusOr<uint32_t> Catalog::SetProfile(Game& game, const Edition& basis,
+                                             const v1::Profile& profile, int64_t time_ms) {
   PV_TRY(CheckProfile(profile));
   std::lock_guard revising(revising_);
-  return Revise(game, nullptr, nullptr, &profile);
+  const std::shared_ptr<const Edition> latest = game.edition();
+  PV_TRY(CheckNotPinned(*latest));
+  if (!MessageDifferencer::Equals(latest->record().game().profile(),
+                                  basis.record().game().profile())) {
+    return absl::AbortedError("profile.leaveOut changed during the fit: ask again");
+  }
+  return Revise(game, nullptr, nullptr, &profile, time_ms)->profile().version();
+}
+
+absl::StatusOr<v1::PutGameResponse> Catalog::Edit(Game& game, std::unique_ptr<Game> added,
+                                                  const v1::Game& definition,
+                                                  const v1::Profile* profile,
+                                                  const PutTerms& terms) {
+  std::shared_ptr<const Edition> edition = game.edition();
+  const uint32_t revision = edition != nullptr ? edition->record().revision() : 0;
+  if (terms.expected_revision && *terms.expected_revision != revision) {
+    return absl::AbortedError(absl::StrCat(
+        "the game ", revision == 0 ? "does not exist" : absl::StrCat("is at revision ", revision),
+        ", and revision ", *terms.expected_revision, " was expected"));
+  }
+  v1::PutGameResponse response;
+  if (edition != nullptr) {
+    *response.mutable_changes() =
+        ChangesBetween(edition->record().game(), edition->profile().version(), definition,
+                       NextProfile(edition->profile(), profile).version(), kChangesPerPut);
+  }
+  // Even compiling an edition would add its names to the vocabulary.
+  if (!terms.dry_run) edition = Revise(game, std::move(added), &definition, profile, terms.time_ms);
+  if (edition != nullptr) {
+    response.set_revision(edition->record().revision());
+    response.set_profile_version(edition->profile().version());
+  }
+  return response;
 }
 
 std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game> added,
                                                const v1::Game* definition,
-                                               const v1::Profile* profile) {
-  using google::protobuf::util::MessageDifferencer;
+                                               const v1::Profile* profile, int64_t time_ms) {
   std::shared_ptr<const Edition> previous = game.edition();
   const v1::Profile& kept =
       previous != nullptr ? previous->profile() : v1::Profile::default_instance();
-  v1::Profile next = profile != nullptr ? *profile : kept;
-  next.set_version(kept.version());
-  const bool new_profile = !MessageDifferencer::Equivalent(next, kept);
+  v1::Profile next = NextProfile(kept, profile);
+  const bool new_profile = next.version() != kept.version();
   const bool new_definition =
       previous == nullptr || (definition != nullptr &&
                               !MessageDifferencer::Equals(*definition, previous->record().game()));
@@ -97,7 +165,7 @@ std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game>
   stored::v1::Edition record =
       new_definition ? Edition::Revise(previous.get(), *definition) : previous->record();
   record.set_live_play(true);
-  next.set_version(kept.version() + (new_profile ? 1 : 0));
+  record.set_time_ms(time_ms);
   auto edition =
       std::make_shared<const Edition>(previous != nullptr ? previous->number() + 1 : 1,
                                       std::move(record), game.vocabulary(), std::move(next));

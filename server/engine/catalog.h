@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "playvane/v1/ops_service.pb.h"
 #include "server/engine/activity.h"
 #include "server/engine/edition.h"
 #include "server/engine/ids.h"
@@ -16,6 +18,17 @@
 #include "storage/store.h"
 
 namespace playvane {
+
+// What an edition is compiled from.
+struct EditionSource {
+  static absl::StatusOr<EditionSource> Parse(const EditionRow& row);
+
+  stored::v1::Edition record;
+  v1::Profile profile;
+};
+
+// FailedPrecondition if the game's profile is pinned.
+absl::Status CheckNotPinned(const Edition& edition);
 
 // One game. Thread-safe, and lives as long as its catalog.
 class Game {
@@ -48,6 +61,15 @@ class Game {
   std::shared_ptr<const Edition> edition_;
 };
 
+// How a definition is put.
+struct PutTerms {
+  int64_t time_ms = 0;
+  // Changes nothing, and so answers with the present revision and profile.
+  bool dry_run = false;
+  // Aborted unless the game is at this one. Zero is a game that does not exist.
+  std::optional<uint32_t> expected_revision;
+};
+
 // What all partitions share: the games, and the list of raw ids. Thread-safe. A change is visible
 // at once, and is stored no later than any journal record that relies on it.
 class Catalog {
@@ -61,11 +83,16 @@ class Catalog {
   // Null for a number that no game has.
   Game* Find(uint32_t number) const;
 
-  // Each returns the game's latest edition, which is a new one if anything has changed. A null
-  // `profile` keeps the one that the game has.
-  absl::StatusOr<std::shared_ptr<const Edition>> Put(const v1::Game& definition,
-                                                     const v1::Profile* profile);
-  absl::StatusOr<std::shared_ptr<const Edition>> SetProfile(Game& game, const v1::Profile& profile);
+  // Each makes a new edition if anything has changed. A null argument keeps what the game has.
+  absl::StatusOr<v1::PutGameResponse> Put(const v1::Game& definition, const v1::Profile* profile,
+                                          const PutTerms& terms = {});
+  // Pins `profile` too.
+  absl::StatusOr<v1::PutGameResponse> RollBack(Game& game, const v1::Game* definition,
+                                               const v1::Profile* profile, const PutTerms& terms);
+  // Takes a profile that was fitted under `basis`, and returns its version. Fails if the game's
+  // profile has been pinned since, or is to leave out other dates.
+  absl::StatusOr<uint32_t> SetProfile(Game& game, const Edition& basis, const v1::Profile& profile,
+                                      int64_t time_ms);
 
   // Records a raw id, and returns its serial number.
   uint64_t AddName(absl::string_view text);
@@ -74,9 +101,13 @@ class Catalog {
   void TakeUnsaved(Commit& commit);
 
  private:
-  // Needs `revising_`. `added` owns `game` if the game is new. A null argument changes nothing.
+  // Both need `revising_`. `added` owns `game` if the game is new. A null argument changes nothing.
+  absl::StatusOr<v1::PutGameResponse> Edit(Game& game, std::unique_ptr<Game> added,
+                                           const v1::Game& definition, const v1::Profile* profile,
+                                           const PutTerms& terms);
   std::shared_ptr<const Edition> Revise(Game& game, std::unique_ptr<Game> added,
-                                        const v1::Game* definition, const v1::Profile* profile);
+                                        const v1::Game* definition, const v1::Profile* profile,
+                                        int64_t time_ms);
   void AddGame(const std::string& id, std::unique_ptr<Game> game);
 
   const Layout layout_;

@@ -4,6 +4,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "server/engine/ids.h"
+#include "server/engine/left_out.h"
 #include "server/engine/limits.h"
 #include "server/engine/story_definition.h"
 #include "storage/try.h"
@@ -133,6 +134,7 @@ absl::Status CheckDefinition(const v1::Game& game) {
     PV_TRY(AddUnique("actionTypes with neutralTypes", type, types));
   }
   if (game.has_story()) PV_TRY(CompileStory(game.story()).status());
+  PV_TRY(LeftOut::Of(game.profile()).status());
   return CheckSettings(game);
 }
 

@@ -184,42 +184,6 @@ void Engine::GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse
       });
 }
 
-void Engine::PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply) {
-  // Compiling a large definition would hold up an event loop.
-  loaders_->Post([this, request = std::move(request), reply = std::move(reply)] {
-    const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForWriting();
-    if (!memory.ok()) return reply(memory.status());
-    const auto edition = (*memory)->catalog.Put(
-        request.game(), request.has_profile() ? &request.profile() : nullptr);
-    if (!edition.ok()) return reply(edition.status());
-    v1::PutGameResponse response;
-    response.set_revision((*edition)->record().revision());
-    response.set_profile_version((*edition)->profile().version());
-    writer_->AwaitCommit(**memory, [reply, response](const absl::Status& status) {
-      status.ok() ? reply(response) : reply(status);
-    });
-  });
-}
-
-void Engine::GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply) {
-  reply([&]() -> absl::StatusOr<v1::GetGameResponse> {
-    const std::shared_ptr<Memory> memory = writer_->ForReading();
-    PV_ASSIGN(Game * game, memory->catalog.Find(request.game()));
-    const std::shared_ptr<const Edition> edition = game->edition();
-    v1::GetGameResponse response;
-    *response.mutable_game() = edition->record().game();
-    response.set_revision(edition->record().revision());
-    response.set_profile_version(edition->profile().version());
-    if (request.include_profile() && response.profile_version() != 0) {
-      *response.mutable_profile() = edition->profile();
-    }
-    for (const std::string& type : game->vocabulary().All(NameKind::kType)) {
-      if (edition->TypeSymbol(type) == 0) response.add_unmapped_types(type);
-    }
-    return response;
-  }());
-}
-
 void Engine::FitProfile(const v1::FitProfileRequest& request,
                         const Reply<v1::FitProfileResponse>& reply) {
   const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_->ForWriting();

@@ -49,6 +49,7 @@ class Engine {
   void Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply);
   void GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply);
   void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
+  void RollBackGame(v1::RollBackGameRequest request, Reply<v1::RollBackGameResponse> reply);
   void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
   void FitProfile(const v1::FitProfileRequest& request, const Reply<v1::FitProfileResponse>& reply);
   void TestPlayer(const v1::TestPlayerRequest& request, const Reply<v1::TestPlayerResponse>& reply);

@@ -18,11 +18,16 @@ class FitSchedule {
 
   explicit FitSchedule(absl::Time now) : time_(now) {}
 
-  // `fitted` is the number of actions behind the game's profile. One that was put from a large log
-  // is kept until the game has as many of its own.
+  // Whether a game has made enough choices for a background fit. `fitted` is the number behind its
+  // profile. One that was put from a large log is kept until the game has as many of its own.
+  static bool Enough(uint64_t choices, uint64_t fitted) {
+    return choices >= kFirstActions && choices > std::min<uint64_t>(fitted, kFitActions);
+  }
+
+  // Takes each action for a choice. Only reading them shows that real-time play made fewer.
   bool Due(uint64_t traffic, uint64_t fitted, absl::Time now) const {
+    if (!Enough(traffic, fitted) || traffic <= traffic_) return false;
     const uint64_t known = std::max(traffic_, std::min<uint64_t>(fitted, kFitActions));
-    if (traffic < kFirstActions || traffic <= known) return false;
     return (known < kFitActions && traffic >= kGrowth * known) || now - time_ >= kPeriod;
   }
 

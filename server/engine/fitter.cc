@@ -77,7 +77,10 @@ uint32_t Fitter::NextDue() {
   for (uint32_t number = 1; const Game* game = (*memory)->catalog.Find(number); ++number) {
     const std::shared_ptr<const Edition> edition = game->edition();
     const Rules& rules = edition->rules();
-    if (counted_.at(number) == 0 || rules.detector.kind != DetectorKind::kStyleFilter) continue;
+    if (counted_.at(number) == 0 || rules.detector.kind != DetectorKind::kStyleFilter ||
+        edition->record().game().profile().pinned()) {
+      continue;
+    }
     const auto [it, added] = watched_.try_emplace(number, Watched{FitSchedule(now)});
     Watched& watched = it->second;
     if (added) {
@@ -95,9 +98,11 @@ uint32_t Fitter::NextDue() {
 }
 
 void Fitter::Serve(const Request& request) {
+  std::optional<uint64_t> traffic;
   if (const auto it = watched_.find(request.game); it != watched_.end()) {
-    it->second.schedule.Tried(it->second.earlier_actions + counted_.at(request.game),
-                              options_.clock());
+    const uint64_t actions = it->second.earlier_actions + counted_.at(request.game);
+    it->second.schedule.Tried(actions, options_.clock());
+    if (request.replies.empty()) traffic = actions;
   }
   const auto answer = [request](const absl::StatusOr<v1::FitProfileResponse>& response) {
     for (const auto& reply : request.replies) reply(response);
@@ -110,30 +115,43 @@ void Fitter::Serve(const Request& request) {
   Game* game = (*memory)->catalog.Find(request.game);
   if (game == nullptr)
     return answer(absl::NotFoundError("the game's definition was not committed"));
-  const absl::StatusOr<v1::FitProfileResponse> fitted = Refit(**memory, *game);
+  const absl::StatusOr<v1::FitProfileResponse> fitted = Refit(**memory, *game, traffic);
   if (!fitted.ok()) return answer(fitted);
   writer_.AwaitCommit(**memory, [answer, fitted](const absl::Status& status) {
     status.ok() ? answer(fitted) : answer(status);
   });
 }
 
-absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game) {
+absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game,
+                                                     std::optional<uint64_t> traffic) {
+  PV_TRY(CheckNotPinned(*game.edition()));
   PV_TRY(writer_.Checkpoint());
   const std::shared_ptr<const Edition> edition = game.edition();
   const std::string id = absl::Utf8SafeCEscape(edition->record().game().id());
   PV_ASSIGN(const Traces traces, GatherTraces(store_, game, *edition));
+  if (traffic && !FitSchedule::Enough(static_cast<uint64_t>(static_cast<double>(*traffic) /
+                                                            traces.actions_per_choice),
+                                      edition->rules().profile->actions)) {
+    spdlog::info("a fit waits for more real-time play: game=\"{}\"", id);
+    return v1::FitProfileResponse();
+  }
   const std::optional<v1::Profile> profile = FitToTraces(*edition, traces);
   if (!profile) {
     size_t actions = 0;
     for (const Trace& trace : traces.players) actions += trace.size();
-    return absl::FailedPreconditionError(absl::StrCat("a profile needs at least ", kFitLeastActions,
-                                                      " actions, and the game \"", id, "\" has ",
-                                                      actions, " in its recent sessions"));
+    return absl::FailedPreconditionError(absl::StrCat(
+        "a profile needs at least ", kFitLeastActions, " actions, and the game \"", id, "\" has ",
+        actions, " in its recent sessions",
+        traces.actions_per_choice > 1 ? ", counting each interval of real-time play as one" : "",
+        edition->record().game().profile().leave_out().empty() ? ""
+                                                               : ", outside profile.leaveOut"));
   }
-  PV_ASSIGN(const std::shared_ptr<const Edition> next, memory.catalog.SetProfile(game, *profile));
+  PV_ASSIGN(
+      const uint32_t version,
+      memory.catalog.SetProfile(game, *edition, *profile, absl::ToUnixMillis(options_.clock())));
 
   v1::FitProfileResponse response;
-  response.set_version(next->profile().version());
+  response.set_version(version);
   response.set_players(profile->players());
   response.set_actions(profile->actions());
   spdlog::info("fitted game=\"{}\" profile={} players={} actions={}", id, response.version(),

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -49,7 +50,9 @@ class Fitter {
   // Zero if no game is due.
   uint32_t NextDue();
   void Serve(const Request& request);
-  absl::StatusOr<v1::FitProfileResponse> Refit(Memory& memory, Game& game);
+  // `traffic` is given for a background fit, which waits until that makes enough choices.
+  absl::StatusOr<v1::FitProfileResponse> Refit(Memory& memory, Game& game,
+                                               std::optional<uint64_t> traffic);
 
   Store& store_;
   Writer& writer_;

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "server/engine/event_detail.h"
 #include "server/engine/history.h"
+#include "server/engine/left_out.h"
 #include "server/engine/profile_message.h"
 #include "storage/try.h"
 
@@ -17,8 +18,12 @@ namespace {
 constexpr int kRecentSessions = 20'000;
 constexpr size_t kSampledPlayers = 5'000;
 constexpr int kSessionsPerTrace = 100;
+constexpr int kSessionsSearched = 1'000;  // For those, if some may be left out.
+// A first guess, which suits turn-based play. Real-time play can take hundreds for one choice.
 constexpr uint64_t kEventsPerAction = 4;
-constexpr uint64_t kEventsPerFit = 2 * kEventsPerAction * kFitActions;
+// Five hours of ten events a second.
+constexpr uint64_t kEventsPerTrace = 180'000;
+constexpr uint64_t kEventsPerFit = 20'000'000;
 // Traces are cut shorter to make room for more players, but short ones cannot show how often a
 // steady player looks as if they had shifted.
 constexpr size_t kLeastTraceLimit = 300;
@@ -29,14 +34,30 @@ struct RecentPlayer {
 };
 
 // By the player's id.
-absl::StatusOr<std::map<std::string, RecentPlayer>> RecentPlayers(Store& store, const Game& game) {
-  PV_ASSIGN(const auto sessions,
-            store.ListSessions({.game = game.number(), .size = kRecentSessions}));
+absl::StatusOr<std::map<std::string, RecentPlayer>> RecentPlayers(Store& store, const Game& game,
+                                                                  const LeftOut& left_out) {
   std::map<std::string, RecentPlayer> players;
-  for (const Listed<SessionRow>& session : sessions) {
-    RecentPlayer& player = players[session.player_id];
-    player.id = session.row.player;
-    player.actions += session.row.action_count;
+  Page page{.game = game.number(), .size = kRecentSessions};
+  const auto add_page = [&]() -> absl::Status {
+    PV_ASSIGN(const auto sessions, store.ListSessions(page));
+    for (const Listed<SessionRow>& session : sessions) {
+      page.high = session.place;
+      if (left_out.Covers(session.row.start_ms, session.row.last_event_ms)) continue;
+      --page.size;
+      RecentPlayer& player = players[session.player_id];
+      player.id = session.row.player;
+      player.actions += session.row.action_count;
+    }
+    return absl::OkStatus();
+  };
+  PV_TRY(add_page());
+  if (left_out.empty()) return players;
+  // Older sessions make up the number. Those that began in a range are skipped unread, as there may
+  // be any number of them.
+  for (const LeftOut::Span& kept : left_out.Kept()) {
+    page.low = {kept.since_ms, -1};
+    page.high = std::min(page.high, Place{kept.until_ms, -1});
+    if (page.size > 0 && page.low < page.high) PV_TRY(add_page());
   }
   return players;
 }
@@ -64,15 +85,24 @@ size_t TraceLimit(std::span<const TraceSource> players, const std::vector<size_t
 
 class TraceReader {
  public:
-  TraceReader(Store& store, const Edition& edition) : store_(store), edition_(edition) {}
+  TraceReader(Store& store, const Edition& edition, const LeftOut& left_out)
+      : store_(store), edition_(edition), left_out_(left_out) {}
 
-  // The player's last actions, `limit` at most, in the order in which they were applied.
+  // The player's last choices, `limit` at most, in the order in which they were applied.
   absl::StatusOr<Trace> Read(Id player, size_t limit) {
     choices_.clear();
-    PV_ASSIGN(const auto sessions, store_.SessionsOf(player, kSessionsPerTrace));
+    PV_ASSIGN(auto sessions,
+              store_.SessionsOf(player, left_out_.empty() ? kSessionsPerTrace : kSessionsSearched));
+    std::erase_if(sessions, [&](const SessionRow& session) {
+      return left_out_.Covers(session.start_ms, session.last_event_ms);
+    });
+    sessions.resize(std::min<size_t>(sessions.size(), kSessionsPerTrace));
+    uint64_t budget = kEventsPerTrace;
     for (const SessionRow& session : sessions) {
-      if (choices_.size() >= limit || spent()) break;
-      PV_TRY(ReadEnd(session, limit * kEventsPerAction));
+      if (choices_.size() >= limit || budget == 0 || spent()) break;
+      const uint64_t most = std::min(budget, session.next_seq - 1);
+      PV_TRY(ReadEnough(session, limit, most));
+      budget -= most;
     }
     std::ranges::sort(choices_, {}, &Ordered::order);
     Trace trace;
@@ -83,12 +113,31 @@ class TraceReader {
   }
 
   bool spent() const { return events_ >= kEventsPerFit; }
+  double actions_per_choice() const {
+    return std::max(
+        1.0, static_cast<double>(actions_) / static_cast<double>(std::max<uint64_t>(made_, 1)));
+  }
 
  private:
   struct Ordered {
     uint64_t order = 0;
     Choice choice;
   };
+
+  // Reads ever more of a session's end, `most` events at most, until there are `limit` choices.
+  // Events can only be followed forwards, so each try starts over.
+  absl::Status ReadEnough(const SessionRow& session, size_t limit, uint64_t most) {
+    const size_t earlier = choices_.size();
+    uint64_t events = limit * kEventsPerAction;
+    while (true) {
+      PV_TRY(ReadEnd(session, std::min(events, most)));
+      if (choices_.size() >= limit || events >= most) return absl::OkStatus();
+      // A quarter more than the rate so far calls for.
+      const uint64_t found = std::max<size_t>(choices_.size() - earlier, 1);
+      events = std::max(2 * events, events * (limit - earlier) / found * 5 / 4);
+      choices_.resize(earlier);
+    }
+  }
 
   absl::Status ReadEnd(const SessionRow& session, uint64_t events) {
     const uint64_t first_seq = session.next_seq - std::min(session.next_seq - 1, events);
@@ -101,8 +150,11 @@ class TraceReader {
       if (event.kind == Event::Kind::kScene && std::exchange(mid_scene, false)) {
         choices_.resize(earlier);
       }
+      const bool kept = !left_out_.Covers(stamp.time_ms, stamp.time_ms);
+      if (event.kind == Event::Kind::kAction && !event.forced) ++actions_;
       reader.Follow(event, [&](const Choice& choice) {
-        choices_.push_back({stamp.order, choice});
+        ++made_;
+        if (kept) choices_.push_back({stamp.order, choice});
       });
     };
     return History{session.id}.Read(store_, first_seq, session.next_seq, follow);
@@ -110,8 +162,12 @@ class TraceReader {
 
   Store& store_;
   const Edition& edition_;
+  const LeftOut& left_out_;
   std::vector<Ordered> choices_;
+  // All that have been read, and the choices that those actions made.
   uint64_t events_ = 0;
+  uint64_t actions_ = 0;
+  uint64_t made_ = 0;
 };
 
 // Symbols follow the order of arrival, which must not break the fit's ties.
@@ -164,21 +220,25 @@ std::optional<v1::Profile> FitToTraces(const Edition& edition, const Traces& tra
 }
 
 absl::StatusOr<Traces> GatherTraces(Store& store, Game& game, const Edition& edition) {
-  PV_ASSIGN(const auto players, RecentPlayers(store, game));
+  PV_ASSIGN(const LeftOut left_out, LeftOut::Of(edition.record().game().profile()));
+  PV_ASSIGN(const auto players, RecentPlayers(store, game, left_out));
   std::vector<TraceSource> sources;
   std::vector<Id> ids;
   for (const auto& [name, player] : players) {
     sources.push_back({name, player.actions});
     ids.push_back(player.id);
   }
-  TraceReader reader(store, edition);
-  return SampleTraces(sources, game.vocabulary(), [&](size_t index, size_t limit) {
+  TraceReader reader(store, edition, left_out);
+  const auto read = [&](size_t index, size_t limit) {
     return reader.spent() ? Trace() : reader.Read(ids[index], limit);
-  });
+  };
+  PV_ASSIGN(Traces traces, SampleTraces(sources, game.vocabulary(), read));
+  traces.actions_per_choice = reader.actions_per_choice();
+  return traces;
 }
 
 absl::StatusOr<uint64_t> CountRecentActions(Store& store, const Game& game) {
-  PV_ASSIGN(const auto players, RecentPlayers(store, game));
+  PV_ASSIGN(const auto players, RecentPlayers(store, game, LeftOut()));
   uint64_t actions = 0;
   for (const auto& [name, player] : players) actions += player.actions;
   return actions;

@@ -19,6 +19,8 @@ struct Traces {
   std::vector<Trace> players;
   // The name of each location that the traces number. The first stands for an unknown one.
   std::vector<std::string> locations = {""};
+  // Of the play that GatherTraces read. Above one only if some of it was real-time.
+  double actions_per_choice = 1;
 };
 
 // Turns one session's events into choices, as the player's model does.
@@ -52,7 +54,7 @@ std::optional<v1::Profile> FitToTraces(const Edition& edition, const Traces& tra
 
 // The latest actions of a sample of the players who have the game's newest sessions, in the slots
 // of `edition`. Neither the database nor the order in which players arrived changes it, except in
-// deciding which sessions are the newest.
+// deciding which sessions are the newest. What the definition leaves out does not count.
 absl::StatusOr<Traces> GatherTraces(Store& store, Game& game, const Edition& edition);
 
 // How many actions those newest sessions hold.

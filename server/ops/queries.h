@@ -15,6 +15,7 @@ class Queries {
   Queries(Engine& engine, Store& store) : engine_(engine), store_(store) {}
 
   absl::StatusOr<v1::ListGamesResponse> ListGames(const v1::ListGamesRequest& request);
+  absl::StatusOr<v1::ListRevisionsResponse> ListRevisions(const v1::ListRevisionsRequest& request);
   absl::StatusOr<v1::ListPlayersResponse> ListPlayers(const v1::ListPlayersRequest& request);
   absl::StatusOr<v1::ListSessionsResponse> ListSessions(const v1::ListSessionsRequest& request);
   absl::StatusOr<v1::ListShiftsResponse> ListShifts(const v1::ListShiftsRequest& request);

@@ -167,9 +167,10 @@ TEST_F(AccessTest, EveryRpcAnswersEveryKindOfCallerAsTheTableSays) {
       {"UUUD++D++DDD",
        {"GetGame", "ListSessions", "GetSession", "ListShifts", "WatchShifts", "ListPlayers",
         "GetTimeline", "GetSummary", "Export", "GetStoryWeights", "ListStories", "GetStoryEffect",
-        "ExportPlayer"}},
+        "ExportPlayer", "ListRevisions"}},
       {"UUUD++D++D++", {"ListGames"}},
-      {"UUUDD+DD+DDD", {"PutGame", "FitProfile", "DeletePlayer", "ReadmitPlayer"}},
+      {"UUUDD+DD+DDD",
+       {"PutGame", "RollBackGame", "FitProfile", "TestPlayer", "DeletePlayer", "ReadmitPlayer"}},
       {"UUUDD+DDDDDD", {"CreateKey", "RevokeKey", "ListKeys"}}};
   std::map<std::string, std::string> expected;
   for (const auto& [outcomes, names] : table) {

@@ -266,6 +266,46 @@ TEST_F(ConsoleTest, ShowsADefinitionThatPutAccepts) {
   EXPECT_THAT(Try({"sessions"}).err, HasSubstr(R"(choose with --game: "g" "h")"));
 }
 
+TEST_F(ConsoleTest, TriesPutsListsAndRollsBackAPatch) {
+  Define("g");
+  const std::string patch =
+      files_.Write("patch", Out({"game", "show"}) + R"(action_types: "sing\033[2J")");
+  const auto shows_the_change = AllOf(HasSubstr("actionTypes[sing"), Not(HasSubstr("\x1b")));
+  EXPECT_THAT(Out({"game", "put", patch, "--dry-run"}),
+              AllOf(shows_the_change, HasSubstr("revision 1. Nothing was stored.")));
+  EXPECT_THAT(Out({"game", "put", patch, "--expect-revision", "1"}),
+              AllOf(shows_the_change, HasSubstr("revision 2.")));
+  EXPECT_THAT(Try({"game", "put", patch, "--expect-revision", "1"}).err,
+              HasSubstr("is at revision 2, and revision 1 was expected"));
+  EXPECT_NE(Try({"game", "put", patch, "--expect-revision", ""}).exit_code, 0);
+  EXPECT_THAT(Out({"game", "revisions"}), shows_the_change);
+  EXPECT_THAT(Try({"game", "rollback"}).err, HasSubstr("give --revision"));
+  EXPECT_THAT(Out({"game", "rollback", "--revision", "1"}), HasSubstr("revision 3."));
+  EXPECT_EQ(Out({"game", "show"}), Out({"game", "show", "--revision", "1"}));
+  EXPECT_THAT(Out({"game", "show", "--revision", "2"}), HasSubstr("sing"));
+}
+
+TEST_F(ConsoleTest, FiltersByLabelAndHidesTestPlayers) {
+  Define("g");
+  for (const std::string build : {"1", "2"}) {
+    v1::Event start;
+    (*start.mutable_start()->mutable_labels())["build"] = build;
+    Send("on-" + build, "s", {start});
+  }
+  EXPECT_THAT(Try({"tester", "reset", "on-1"}).err, HasSubstr("not a test player"));
+  EXPECT_THAT(Out({"tester", "mark", "qa-1"}), HasSubstr("Test player \"qa-1\""));
+  EXPECT_THAT(Out({"tester", "force-recovery", "qa-1"}), HasSubstr("recovering"));
+  EXPECT_THAT(Out({"tester", "reset", "qa-1"}), HasSubstr("learning"));
+  Checkpoint();
+  EXPECT_THAT(Out({"sessions", "--label", "build=2"}),
+              AllOf(HasSubstr("on-2"), HasSubstr("build=2"), Not(HasSubstr("on-1"))));
+  EXPECT_THAT(Try({"shifts", "--label", "build"}).err, HasSubstr("NAME=VALUE"));
+  EXPECT_THAT(Out({"player"}), Not(HasSubstr("qa-1")));
+  EXPECT_THAT(Out({"player", "--include-test"}), HasSubstr("qa-1"));
+  EXPECT_THAT(Out({"game", "summary", "--label", "build=2"}),
+              AllOf(HasSubstr("Game g, with build=2"), HasSubstr("Probing now")));
+}
+
 TEST_F(ConsoleTest, TheSdkSaysWhatItWouldHavePlaced) {
   Define("g", "bandit { policy: POLICY_KIND_ONE_OF_EACH run_to_budget: true }");
   Send("p", "s", Turns("talk", 150));

@@ -23,7 +23,7 @@ void AddDemoCommand(CLI::App& app);
 void AddPlayCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
 
-// Adds `sessions`, `shifts`, `player`, `export` and `privacy`.
+// Adds `sessions`, `shifts`, `player`, `export`, `privacy` and `tester`.
 void AddOpsCommands(CLI::App& app);
 
 struct Endpoint;
@@ -36,5 +36,7 @@ void AddBackupCommands(CLI::App& app);
 struct ConsoleOptions;
 // Adds those and --game, which fill in `options`.
 void AddConsoleFlags(CLI::App& command, ConsoleOptions& options);
+// Adds --label, which fills in `label`.
+CLI::Option* AddLabelFlag(CLI::App& command, std::string& label);
 
 }  // namespace playvane

@@ -12,6 +12,7 @@
 #include "tools/console/keys.h"
 #include "tools/console/lists.h"
 #include "tools/console/privacy.h"
+#include "tools/console/testers.h"
 
 namespace playvane {
 namespace {
@@ -44,6 +45,7 @@ std::vector<CLI::Option*> AddListFlags(CLI::App& command, OpsFlags& flags) {
   command.add_option("--limit", flags.filters.limit, "The most rows, or 0 for all")
       ->check(CLI::Range(0, 1'000'000'000).description(""))
       ->default_str(std::to_string(ListFilters::kDefaultLimit));
+  command.add_flag("--include-test", flags.filters.include_test, "Include test players");
   return {
       command.add_option("--since", flags.filters.since,
                          "Only those that began at this date or later, or in the last 90m, say"),
@@ -62,6 +64,7 @@ void AddSessionsCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
   AddListFlags(command, *flags);
   AddPhaseFlag(command, flags->filters);
   command.add_option("--player", flags->filters.player, "Only this player's");
+  AddLabelFlag(command, flags->filters.label);
   command.add_option("--status", flags->filters.status, "Only those with this status")
       ->check(OneOf({"live", "ended", "expired"}));
 }
@@ -80,7 +83,10 @@ void AddShiftsCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
       ->check(OneOf({"open", "confirmed", "dismissed", "unresolved"}));
   command.add_flag("--unmet", filters.unmet, "Include wants for a type that is never on offer");
   command.add_flag("--oldest-first", filters.oldest_first, "Reverse the order");
-  command.add_flag("--follow", flags->follow, "Print them all, then each as it opens or ends");
+  // A follower reads the export, which says nothing of labels or test players.
+  command.add_flag("--follow", flags->follow, "Print them all, then each as it opens or ends")
+      ->excludes(AddLabelFlag(command, filters.label))
+      ->excludes("--include-test");
 }
 
 void AddPlayerCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
@@ -145,6 +151,22 @@ void AddPrivacyCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
   }
 }
 
+void AddTesterCommand(CLI::App& app, const std::shared_ptr<OpsFlags>& flags) {
+  CLI::App& tester = *AddCommand(
+      app, "tester", "Mark a test player, force a recovery for one, or reset one", absl::OkStatus);
+  tester.require_subcommand(1);
+  const auto add = [&](const char* name, v1::TesterCommand what, const char* description) {
+    CLI::App& command = *AddCommand(tester, name, description, [flags, what] {
+      return RunTesterCommand(flags->options, what, flags->filters.player, std::cout);
+    });
+    command.add_option("ID", flags->filters.player, "The player")->required();
+    AddConsoleFlags(command, flags->options);
+  };
+  add("mark", v1::TESTER_COMMAND_MARK, "Keep a player out of profiles and reports, for good");
+  add("force-recovery", v1::TESTER_COMMAND_FORCE_RECOVERY, "Start a test player's recovery now");
+  add("reset", v1::TESTER_COMMAND_RESET, "Forget a test player's model and story");
+}
+
 }  // namespace
 
 void AddServerFlags(CLI::App& command, Endpoint& server) {
@@ -179,6 +201,14 @@ void AddConsoleFlags(CLI::App& command, ConsoleOptions& options) {
   command.add_option("--game", options.game, "The game, if the server has more than one");
 }
 
+CLI::Option* AddLabelFlag(CLI::App& command, std::string& label) {
+  return command.add_option("--label", label, "Only from sessions with this label")
+      ->type_name("NAME=VALUE")
+      ->check([](const std::string& text) -> std::string {
+        return text.find('=') != std::string::npos ? "" : "a label is NAME=VALUE, as in build=1.2";
+      });
+}
+
 void AddOpsCommands(CLI::App& app) {
   const auto flags = std::make_shared<OpsFlags>();
   AddSessionsCommand(app, flags);
@@ -186,6 +216,7 @@ void AddOpsCommands(CLI::App& app) {
   AddPlayerCommand(app, flags);
   AddExportCommand(app, flags);
   AddPrivacyCommand(app, flags);
+  AddTesterCommand(app, flags);
 }
 
 }  // namespace playvane

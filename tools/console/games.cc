@@ -1,6 +1,7 @@
 #include "tools/console/games.h"
 
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -40,12 +41,25 @@ std::string GroupsText(const v1::GetSummaryResponse& summary) {
   return TitledTable("Groups, with 95% intervals", std::move(grid));
 }
 
-std::string SummaryText(const std::string& game, const v1::GetSummaryResponse& summary) {
+std::string ProbingText(const v1::Probing& probing) {
+  const std::string table =
+      TitledTable("Probing now", {{"PLAYING", "PROBED", "WAITING", "CAP"},
+                                  {StrCat(probing.playing()), StrCat(probing.probed()),
+                                   StrCat(probing.waiting()), StrCat(probing.cap())}});
+  return probing.waiting() == 0
+             ? table
+             : table +
+                   "Warning: a surge of shifts has reached the cap, so players wait their turn.\n";
+}
+
+std::string SummaryText(const v1::GetSummaryRequest& request,
+                        const v1::GetSummaryResponse& summary) {
+  const bool whole = request.label().empty();
   const v1::Totals& all = summary.totals();
   const TextGrid totals = {
       {"PLAYERS", "SESSIONS", "LIVE", "ACTIONS", "ALARMS", "CONFIRMED", "DISMISSED", "UNRESOLVED",
        "UNMET", "RECOVERING"},
-      {StrCat(all.players()), StrCat(all.sessions()), StrCat(all.live_sessions()),
+      {whole ? StrCat(all.players()) : "", StrCat(all.sessions()), StrCat(all.live_sessions()),
        StrCat(all.actions()), StrCat(all.alarms()), StrCat(all.confirmed()),
        StrCat(all.dismissed()), StrCat(all.unresolved()), StrCat(all.unmet()),
        StrCat(all.recovering())}};
@@ -65,15 +79,19 @@ std::string SummaryText(const std::string& game, const v1::GetSummaryResponse& s
     rejections.push_back({TimeText(event.time()), event.player_id(), event.session_id(),
                           StrCat(event.seq()), event.reason()});
   }
-  return absl::StrJoin(
-      {TitledTable("Game " + game, totals),
-       CountsText("Favorites", "TYPE", "PLAYERS", summary.favorites()),
-       TitledTable("Confirmed shifts", flows),
-       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()),
-       TitledTable("Distractions", uses), GroupsText(summary),
-       CountsText("Unmapped types", "TYPE", "ACTIONS", summary.unmapped_types()),
-       TitledTable("Recent rejections", rejections)},
-      "\n");
+  std::vector<std::string> parts = {
+      TitledTable(StrCat("Game ", request.game(), whole ? "" : ", with ", request.label()), totals),
+      ProbingText(summary.probing())};
+  if (whole) parts.push_back(CountsText("Favorites", "TYPE", "PLAYERS", summary.favorites()));
+  parts.push_back(TitledTable("Confirmed shifts", flows));
+  parts.push_back(
+      CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()));
+  parts.push_back(TitledTable("Distractions", uses));
+  if (whole) parts.push_back(GroupsText(summary));
+  parts.push_back(CountsText("Labels", "LABEL", "SESSIONS", summary.labels()));
+  parts.push_back(CountsText("Unmapped types", "TYPE", "ACTIONS", summary.unmapped_types()));
+  parts.push_back(TitledTable("Recent rejections", rejections));
+  return absl::StrJoin(parts, "\n");
 }
 
 }  // namespace
@@ -98,9 +116,11 @@ absl::Status PrintGames(const ConsoleOptions& options, std::ostream& out) {
   return status;
 }
 
-absl::Status PrintDefinition(const ConsoleOptions& options, bool with_profile, std::ostream& out) {
+absl::Status PrintDefinition(const ConsoleOptions& options, uint32_t revision, bool with_profile,
+                             std::ostream& out) {
   Console console(options);
   v1::GetGameRequest request;
+  request.set_revision(revision);
   request.set_include_profile(with_profile);
   v1::GetGameResponse stored;
   absl::Status status = console.Address(request);
@@ -121,14 +141,15 @@ absl::Status PrintDefinition(const ConsoleOptions& options, bool with_profile, s
   return status;
 }
 
-absl::Status PrintSummary(const ConsoleOptions& options, std::ostream& out) {
+absl::Status PrintSummary(const ConsoleOptions& options, const std::string& label,
+                          std::ostream& out) {
   Console console(options);
   v1::GetSummaryRequest request;
+  request.set_label(label);
   v1::GetSummaryResponse summary;
   absl::Status status = console.Address(request);
   if (status.ok()) status = console.ops().Call("GetSummary", request, summary);
-  if (status.ok())
-    out << (options.json ? MessageJson(summary) : SummaryText(request.game(), summary));
+  if (status.ok()) out << (options.json ? MessageJson(summary) : SummaryText(request, summary));
   return status;
 }
 

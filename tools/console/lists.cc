@@ -1,10 +1,12 @@
 #include "tools/console/lists.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "client/replay/log_values.h"
 #include "client/replay/printable.h"
@@ -39,6 +41,7 @@ absl::Status ParseMoment(const char* flag, const std::string& text,
 // Fills in what every list's request has.
 template <typename Request>
 absl::Status Scope(Console& console, const ListFilters& filters, Request& request) {
+  request.set_include_test(filters.include_test);
   absl::Status status;
   if (!filters.since.empty())
     status.Update(ParseMoment("--since", filters.since, *request.mutable_since()));
@@ -59,6 +62,7 @@ absl::Status FetchSessions(Console& console, const ListFilters& filters,
                            v1::ListSessionsResponse& all) {
   v1::ListSessionsRequest request;
   request.set_player_id(filters.player);
+  request.set_label(filters.label);
   request.set_status(FromWord<v1::SessionStatus>(filters.status));
   request.set_phase(FromWord<v1::Phase>(filters.phase));
   return Fetch(console, "ListSessions", filters, request, all,
@@ -68,6 +72,7 @@ absl::Status FetchSessions(Console& console, const ListFilters& filters,
 v1::ListShiftsRequest ShiftsRequest(const ListFilters& filters) {
   v1::ListShiftsRequest request;
   request.set_player_id(filters.player);
+  request.set_label(filters.label);
   request.set_type(filters.type);
   request.set_include_unmet(filters.unmet);
   request.set_newest_first(!filters.oldest_first);
@@ -94,21 +99,17 @@ bool Selects(const v1::ListShiftsRequest& filter, const v1::Shift& shift) {
          (!filter.has_until() || time < TimeOf(filter.until()));
 }
 
-std::string ListText(const char* title, TextGrid grid, const std::string& next_page_token) {
-  return TitledTable(title, std::move(grid)) +
-         (next_page_token.empty()
-              ? ""
-              : "There may be more. Raise --limit, or give --limit 0 for all.\n");
-}
-
 std::string SessionsText(const v1::ListSessionsResponse& all) {
-  TextGrid grid = {
-      {"PLAYER", "SESSION", "STATUS", "PHASE", "EVENTS", "ACTIONS", "STARTED", "LAST EVENT"}};
+  TextGrid grid = {{"PLAYER", "SESSION", "STATUS", "PHASE", "EVENTS", "ACTIONS", "STARTED",
+                    "LAST EVENT", "LABELS"}};
   for (const v1::Session& session : all.sessions()) {
+    const std::map<std::string, std::string> labels(session.labels().begin(),
+                                                    session.labels().end());
     grid.push_back({session.player_id(), session.session_id(), Word(session.status()),
                     Word(session.phase()), StrCat(session.event_count()),
                     StrCat(session.action_count()), TimeText(session.start_time()),
-                    TimeText(session.last_event_time())});
+                    TimeText(session.last_event_time()),
+                    absl::StrJoin(labels, ",", absl::PairFormatter("="))});
   }
   return ListText("Sessions", std::move(grid), all.next_page_token());
 }

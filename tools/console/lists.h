@@ -26,6 +26,9 @@ struct ListFilters {
   // A date as in a log, or a time ago such as "90m".
   std::string since;
   std::string until;
+  // As in "build=1.2".
+  std::string label;
+  bool include_test = false;
   bool unmet = false;
   bool oldest_first = false;
   // The most rows, or zero for all. By default kDefaultLimit, and all when following.

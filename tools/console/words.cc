@@ -49,4 +49,11 @@ std::string TitledTable(const std::string& title, TextGrid grid) {
   return absl::StrCat(Printable(title), "\n", Aligned(PrintableGrid(std::move(grid))));
 }
 
+std::string ListText(const char* title, TextGrid grid, const std::string& next_page_token) {
+  return TitledTable(title, std::move(grid)) +
+         (next_page_token.empty()
+              ? ""
+              : "There may be more. Raise --limit, or give --limit 0 for all.\n");
+}
+
 }  // namespace playvane

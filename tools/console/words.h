@@ -41,5 +41,7 @@ std::string MessageJson(const google::protobuf::Message& message, int indent = 2
 TextGrid PrintableGrid(TextGrid grid);
 // A title and a table whose first row is its headings, or "none" if that is its only row.
 std::string TitledTable(const std::string& title, TextGrid grid);
+// The same for the start of a paged list, with a hint if there may be more.
+std::string ListText(const char* title, TextGrid grid, const std::string& next_page_token);
 
 }  // namespace playvane

@@ -47,9 +47,12 @@ describe("the Story page", () => {
   it("finds that players want to stay in a room, which the author does not value", async () => {
     await open("story");
     await see(`Choices, from ${PLAYERS * STORIES_EACH} stories by ${PLAYERS} players`);
-    await page
-      .getByRole("row", { name: /^location_flow \d\.\d+ \(0\.[1-9]\d to .*\) 0\.00$/ })
-      .waitFor();
+    // Concurrent players finish in any order, so the interval need only be clear of 0.
+    const { weights } = await server.call("OpsService/GetStoryWeights", { game: GAME });
+    const { value, low, high } = weights.find(({ feature }) => feature === "location_flow").weight;
+    assert.ok(low > 0, `the interval begins at ${low}`);
+    const name = `location_flow ${value.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)}) 0.00`;
+    await page.getByRole("row", { name, exact: true }).waitFor();
     await see(OWN_FEATURE, card("Weights"));
   });
 

@@ -11,6 +11,7 @@ import { OverviewPage } from "./pages/overview";
 import type { PageProps } from "./pages/props";
 import { PlayerPage } from "./pages/player";
 import { PlayersPage } from "./pages/players";
+import { RevisionsPage } from "./pages/revisions";
 import { SessionPage } from "./pages/session";
 import { SessionsPage } from "./pages/sessions";
 import { ShiftsPage } from "./pages/shifts";
@@ -21,6 +22,7 @@ import { PaletteContext, useTheme } from "./theme";
 import { Empty, Loaded, ThemeButton } from "./views/layout";
 import "./style.css";
 import "./story.css";
+import "./commands.css";
 
 const PAGES = new Map<string, ComponentType<PageProps>>([
   ["overview", OverviewPage],
@@ -32,8 +34,18 @@ const PAGES = new Map<string, ComponentType<PageProps>>([
   ["distractions", DistractionsPage],
   ["story", StoryPage],
   ["game", GamePage],
+  ["revisions", RevisionsPage],
 ]);
-const TABS = ["overview", "sessions", "shifts", "players", "distractions", "story", "game"];
+const TABS = [
+  "overview",
+  "sessions",
+  "shifts",
+  "players",
+  "distractions",
+  "story",
+  "game",
+  "revisions",
+];
 
 function PageOfGame({ route: { page, params }, theme }: { route: Route; theme: string }) {
   const definition = usePoll("OpsService/GetGame", { game: params.game });
@@ -51,7 +63,12 @@ function PageOfGame({ route: { page, params }, theme }: { route: Route; theme: s
   return (
     <PaletteContext.Provider value={palette}>
       {definition.data ? (
-        <Page game={definition.data.game.id} definition={definition.data} params={params} />
+        <Page
+          key={params.game}
+          game={definition.data.game.id}
+          definition={definition.data}
+          params={params}
+        />
       ) : (
         <Loaded from={definition}>{() => null}</Loaded>
       )}

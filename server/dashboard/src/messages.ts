@@ -12,11 +12,18 @@ export interface Game {
   id: string;
   actionTypes: string[];
   neutralTypes: string[];
-  distractions: { id: string; type: string; onlyIn: string[]; neverIn: string[] }[];
+  distractions: {
+    id: string;
+    type: string;
+    onlyIn: string[];
+    neverIn: string[];
+    disabled: boolean;
+  }[];
   detector?: Settings;
   bandit?: Settings;
   rollout?: Rollout;
   story?: Story;
+  profile?: { pinned: boolean };
 }
 export interface Story {
   plotPoints: { id: string }[];
@@ -30,6 +37,18 @@ export interface GameReply {
   profileVersion: number;
   unmappedTypes: string[];
 }
+export interface Change {
+  path: string;
+  before: string;
+  after: string;
+}
+export interface Revision {
+  revision: number;
+  profileVersion: number;
+  time?: string;
+  changes: Change[];
+}
+export type Probing = Record<"playing" | "probed" | "waiting" | "cap", Int64>;
 export type Totals = Record<
   | "players"
   | "sessions"
@@ -56,6 +75,7 @@ export interface Session {
   actionCount: Int64;
   startTime?: string;
   lastEventTime?: string;
+  labels: Record<string, string>;
 }
 export interface Shift {
   playerId: string;
@@ -78,6 +98,7 @@ export interface Model {
   actionCount: Int64;
   phase: string;
   group: string;
+  testPlayer: boolean;
 }
 export interface PlayerEntry {
   playerId: string;
@@ -101,6 +122,18 @@ export interface Placement {
   type: string;
   location: string;
   taken: boolean;
+  gone: boolean;
+  forOthers: boolean;
+}
+export interface SceneDecision {
+  seq: Int64;
+  actionIndex: Int64;
+  location: string;
+  reason: string;
+  asked: string[];
+  placed: string[];
+  failed: string[];
+  timedOut: boolean;
 }
 export interface Timeline {
   points: TimelinePoint[];
@@ -138,6 +171,8 @@ export interface Summary {
   groups: { group: string; players: Int64; actionsPerSession?: Interval; returnRate?: Interval }[];
   actionsPerSessionDifference?: Interval;
   returnRateDifference?: Interval;
+  labels: NameCount[];
+  probing: Probing;
 }
 export interface FeatureWeight {
   feature: string;
@@ -176,16 +211,27 @@ export interface StoryEffect {
   unknownPlotPoints: NameCount[];
 }
 
-/** Each method's reply. */
+/** The reply of each method that changes something. */
+export interface Commands {
+  "OpsService/RollBackGame": { result: { revision: number; changes: Change[] } };
+  "OpsService/TestPlayer": { phase: string };
+}
+
+/** The reply of each method that reads. */
 export interface Replies {
   "GameService/GetPlayer": Model;
   "OpsService/GetGame": GameReply;
   "OpsService/GetStoryEffect": StoryEffect;
   "OpsService/GetStoryWeights": StoryWeights;
   "OpsService/GetSummary": Summary;
-  "OpsService/GetTimeline": Timeline & { session: Session; partial: boolean };
+  "OpsService/GetTimeline": Timeline & {
+    session: Session;
+    partial: boolean;
+    decisions: SceneDecision[];
+  };
   "OpsService/ListGames": { games: GameEntry[]; nextPageToken: string };
   "OpsService/ListPlayers": { players: PlayerEntry[]; nextPageToken: string };
+  "OpsService/ListRevisions": { revisions: Revision[]; nextPageToken: string };
   "OpsService/ListSessions": { sessions: Session[]; nextPageToken: string };
   "OpsService/ListShifts": { shifts: Shift[]; nextPageToken: string };
   "OpsService/ListStories": { stories: ToldStory[]; nextPageToken: string };

@@ -1,8 +1,12 @@
 // Tells a session in plain words.
 import { count, plural } from "./format";
-import type { Shift, Timeline } from "./messages";
+import type { Placement, Shift, Timeline } from "./messages";
 
 export const isUnmet = (shift: Shift) => shift.kind === "SHIFT_KIND_UNMET";
+
+/** What became of a distraction, as a badge's value. */
+export const response = ({ taken, gone }: Placement) =>
+  taken ? "TAKEN" : gone ? "GONE" : "NOT_TAKEN";
 
 function opening(shift: Shift): string {
   const where = `at action ${count(shift.actionIndex)}${shift.location && ` in ${shift.location}`}`;

@@ -4,7 +4,7 @@ import type { AnnotationOptions } from "chartjs-plugin-annotation";
 import { useContext } from "preact/hooks";
 import { count, label, percent } from "../format";
 import type { Timeline } from "../messages";
-import { isUnmet, narrate } from "../narration";
+import { isUnmet, narrate, response } from "../narration";
 import { PaletteContext, themeColor, typeColor, type Palette } from "../theme";
 import { TypeName } from "../views/labels";
 import { ChartCanvas } from "./canvas";
@@ -104,7 +104,7 @@ function datasets(timeline: Timeline, palette: Palette): Series[] {
       data: placements.map((placement) => ({
         x: actionOf(placement),
         y: rows.indexOf(placement.type),
-        text: `${placement.id}${placement.location && ` in ${placement.location}`}: ${placement.taken ? "taken" : "not taken"}`,
+        text: `${placement.id}${placement.location && ` in ${placement.location}`}: ${label(response(placement)).toLowerCase()}${placement.forOthers ? ", meant for another player" : ""}`,
       })),
     },
   ];

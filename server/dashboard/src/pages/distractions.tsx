@@ -20,7 +20,10 @@ function TakeRate({ use }: { use: Use }) {
   );
 }
 
-export function DistractionsPage({ game }: PageProps) {
+export function DistractionsPage({ game, definition }: PageProps) {
+  const disabled = new Set(
+    definition.game.distractions.filter((each) => each.disabled).map(({ id }) => id),
+  );
   const polled = usePoll("OpsService/GetSummary", { game });
   return (
     <>
@@ -36,7 +39,11 @@ export function DistractionsPage({ game }: PageProps) {
             <>
               <Stats
                 items={[
-                  ["Objects", count(distractions.length)],
+                  [
+                    "Objects",
+                    count(distractions.length),
+                    disabled.size ? `${count(disabled.size)} disabled` : undefined,
+                  ],
                   ["Times placed", count(placed)],
                   ["Take rate", placed ? percent(taken / placed) : "–"],
                   ["Flagged", count(flagged.length)],
@@ -50,7 +57,14 @@ export function DistractionsPage({ game }: PageProps) {
                   rows={[...flagged, ...distractions.filter((use) => !isFlagged(use))]}
                   empty="This game defines no distractions, so recoveries rest on ordinary play."
                   columns={[
-                    ["Distraction", (use) => use.id],
+                    [
+                      "Distraction",
+                      (use) => (
+                        <>
+                          {use.id} {disabled.has(use.id) && <Badge value="DISABLED" />}
+                        </>
+                      ),
+                    ],
                     ["Type", (use) => <TypeName type={use.type} />],
                     ["Take rate", (use) => <TakeRate use={use} />],
                     ["Flag", (use) => (isFlagged(use) ? <Badge value={use.flag} /> : "–")],

@@ -1,6 +1,6 @@
 import { label, rollout, words } from "../format";
 import type { Settings } from "../messages";
-import { TypeName, TypeNames } from "../views/labels";
+import { Badge, TypeName, TypeNames } from "../views/labels";
 import { Card, Heading, Table } from "../views/layout";
 import type { PageProps } from "./props";
 
@@ -47,8 +47,8 @@ export function GamePage({
     <>
       <Heading title={`Game ${game.id}`}>
         Revision {revision} ·{" "}
-        {profileVersion ? `Profile version ${profileVersion}` : "No profile fitted yet"} ·{" "}
-        {rollout(game.rollout)}
+        {profileVersion ? `Profile version ${profileVersion}` : "No profile fitted yet"}
+        {game.profile?.pinned && " (pinned)"} · {rollout(game.rollout)}
       </Heading>
       <Card title="Action types">
         <Table
@@ -69,7 +69,14 @@ export function GamePage({
           rows={game.distractions}
           empty="This game defines no distractions."
           columns={[
-            ["Distraction", ({ id }) => id],
+            [
+              "Distraction",
+              ({ id, disabled }) => (
+                <>
+                  {id} {disabled && <Badge value="DISABLED" />}
+                </>
+              ),
+            ],
             ["Type", ({ type }) => <TypeName type={type} />],
             ["Only in", ({ onlyIn }) => onlyIn.join(", ") || "–"],
             ["Never in", ({ neverIn }) => neverIn.join(", ") || "–"],

@@ -4,17 +4,30 @@ import { FlowMap } from "../charts/flows";
 import { count, plural, rollout, time } from "../format";
 import type { Summary, Totals } from "../messages";
 import { href } from "../route";
+import { LabelFilter } from "../views/filters";
 import { Holdout } from "../views/holdout";
-import { Card, Heading, Loaded, Stats, Table } from "../views/layout";
+import { Card, Empty, Heading, Loaded, Stats, Table, type Stat } from "../views/layout";
+import { ProbingCard, SurgeBanner } from "../views/probing";
 import { ShiftTable } from "../views/tables";
 import type { PageProps } from "./props";
 
-function Headlines({ totals }: { totals: Totals }) {
+const NOT_BY_LABEL =
+  "A label belongs to a session, and this counts players. Set the label to Any to see it.";
+
+function Headlines({ totals, labelled }: { totals: Totals; labelled: boolean }) {
+  const volume: Stat[] = labelled
+    ? [
+        ["Sessions", count(totals.sessions), "with this label"],
+        ["Actions", count(totals.actions), "in those sessions"],
+      ]
+    : [
+        ["Live sessions", count(totals.liveSessions), `of ${plural(totals.sessions, "session")}`],
+        ["Players", count(totals.players), plural(totals.actions, "action")],
+      ];
   return (
     <Stats
       items={[
-        ["Live sessions", count(totals.liveSessions), `of ${plural(totals.sessions, "session")}`],
-        ["Players", count(totals.players), plural(totals.actions, "action")],
+        ...volume,
         ["Confirmed shifts", count(totals.confirmed), `of ${plural(totals.alarms, "alarm")}`],
         ["Dismissed alarms", count(totals.dismissed), `and ${count(totals.unresolved)} unresolved`],
         [
@@ -57,16 +70,22 @@ function InputProblems({ summary }: { summary: Summary }) {
   );
 }
 
-export function OverviewPage({ game, definition }: PageProps) {
-  const polled = usePoll("OpsService/GetSummary", { game });
-  const recent = usePoll("OpsService/ListShifts", { game, pageSize: 6, newestFirst: true });
+export function OverviewPage({ game, definition, params: { label } }: PageProps) {
+  const polled = usePoll("OpsService/GetSummary", { game, label });
+  const recent = usePoll("OpsService/ListShifts", { game, label, pageSize: 6, newestFirst: true });
   return (
     <>
-      <Heading title="Overview">{rollout(definition.game.rollout)}</Heading>
+      <div class="title-row">
+        <Heading title="Overview">{rollout(definition.game.rollout)}</Heading>
+        <div class="filters">
+          <LabelFilter labels={polled.data?.labels} />
+        </div>
+      </div>
       <Loaded from={polled}>
         {(summary) => (
           <>
-            <Headlines totals={summary.totals} />
+            <SurgeBanner probing={summary.probing} />
+            <Headlines totals={summary.totals} labelled={!!label} />
             <div class="columns charts">
               <Card title="Shift flows" note="Confirmed shifts, by old and new favourite.">
                 <FlowMap flows={summary.flows} />
@@ -75,12 +94,17 @@ export function OverviewPage({ game, definition }: PageProps) {
                 <CountChart counts={summary.shiftLocations} empty="No alarm has been raised yet." />
               </Card>
               <Card title="Favourites" note="Players, by what they like most now.">
-                <CountChart counts={summary.favorites} ofTypes empty="Nobody has played yet." />
+                <CountChart
+                  counts={summary.favorites}
+                  ofTypes
+                  empty={label ? NOT_BY_LABEL : "Nobody has played yet."}
+                />
               </Card>
             </div>
+            <ProbingCard probing={summary.probing} />
             <Card
               title="Recent shifts"
-              note={<a href={href("shifts", { game })}>See all shifts</a>}
+              note={<a href={href("shifts", { game, label })}>See all shifts</a>}
             >
               <Loaded from={recent}>
                 {({ shifts }) => (
@@ -89,7 +113,7 @@ export function OverviewPage({ game, definition }: PageProps) {
               </Loaded>
             </Card>
             <Card title="Holdout comparison" note="With 95% confidence intervals, by player.">
-              <Holdout summary={summary} />
+              {label ? <Empty>{NOT_BY_LABEL}</Empty> : <Holdout summary={summary} />}
             </Card>
             <InputProblems summary={summary} />
           </>

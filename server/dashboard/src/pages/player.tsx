@@ -3,11 +3,12 @@ import { ModelChart } from "../charts/bars";
 import { count, label, percent } from "../format";
 import type { Story } from "../messages";
 import { href } from "../route";
-import { TypeName } from "../views/labels";
+import { Badge, TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Stats } from "../views/layout";
 import { StoryList } from "../views/stories";
 import { Weights } from "../views/story_weights";
 import { SessionTable, ShiftTable } from "../views/tables";
+import { TesterCard } from "../views/tester";
 import type { PageProps } from "./props";
 
 const RECENT_STORIES = 5;
@@ -64,7 +65,13 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
   );
   return (
     <>
-      <Heading title={`Player ${player}`} />
+      <Heading title={`Player ${player}`}>
+        {polled.data?.testPlayer && (
+          <>
+            <Badge value="TEST_PLAYER" /> Left out of profiles and reports.
+          </>
+        )}
+      </Heading>
       <Loaded from={polled}>
         {(model) => (
           <>
@@ -101,6 +108,7 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
                 )}
               </Loaded>
             </Card>
+            <TesterCard key={player} game={game} player={player} marked={model.testPlayer} />
           </>
         )}
       </Loaded>

@@ -1,15 +1,20 @@
 import { usePoll } from "../api";
 import { count, label, percent, time } from "../format";
-import { Choice, PAGE_SIZE, Pager, PHASES } from "../views/filters";
+import { Choice, PAGE_SIZE, Pager, PHASES, TestPlayerSwitch } from "../views/filters";
 import { Badge, PlayerLink, TypeName } from "../views/labels";
 import { Heading, Loaded, Table } from "../views/layout";
 import type { PageProps } from "./props";
 
-export function PlayersPage({ game, definition, params: { phase, favourite, page } }: PageProps) {
+export function PlayersPage({
+  game,
+  definition,
+  params: { phase, favourite, test, page },
+}: PageProps) {
   const list = usePoll("OpsService/ListPlayers", {
     game,
     phase,
     favorite: favourite,
+    includeTest: !!test,
     pageSize: PAGE_SIZE,
     pageToken: page,
   });
@@ -24,6 +29,7 @@ export function PlayersPage({ game, definition, params: { phase, favourite, page
         <div class="filters">
           <Choice name="phase" values={PHASES} />
           <Choice name="favourite" values={definition.game.actionTypes} text={String} />
+          <TestPlayerSwitch />
         </div>
         <Loaded from={list}>
           {({ players, nextPageToken }) => (
@@ -32,7 +38,15 @@ export function PlayersPage({ game, definition, params: { phase, favourite, page
                 rows={players}
                 empty={empty}
                 columns={[
-                  ["Player", (player) => <PlayerLink of={player} />],
+                  [
+                    "Player",
+                    (player) => (
+                      <>
+                        <PlayerLink of={player} />{" "}
+                        {player.model.testPlayer && <Badge value="TEST_PLAYER" />}
+                      </>
+                    ),
+                  ],
                   ["Favourite", ({ model }) => <TypeName type={model.favorite} />],
                   ["Phase", ({ model }) => <Badge value={model.phase} />],
                   ["Group", ({ model }) => label(model.group)],

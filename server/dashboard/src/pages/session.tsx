@@ -1,10 +1,12 @@
 import { usePoll } from "../api";
 import { TimelineChart } from "../charts/timeline";
 import { count, plural, time } from "../format";
-import { narrate } from "../narration";
-import { Badge, PlayerLink, TypeName } from "../views/labels";
+import { narrate, response } from "../narration";
+import { DecisionsCard } from "../views/decisions";
+import { Badge, PlayerLink, SessionLabels, TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Table } from "../views/layout";
 import { ShiftTable } from "../views/tables";
+import { TestMark } from "../views/test_mark";
 import type { PageProps } from "./props";
 
 export function SessionPage({ game, params }: PageProps) {
@@ -20,9 +22,10 @@ export function SessionPage({ game, params }: PageProps) {
         return (
           <>
             <Heading title={`Session ${session.sessionId}`}>
-              <PlayerLink of={session} /> · {plural(session.actionCount, "action")} ·{" "}
-              {time(session.startTime)} <Badge value={session.status} />{" "}
-              <Badge value={session.phase} />
+              <PlayerLink of={session} /> <TestMark of={session} /> ·{" "}
+              {plural(session.actionCount, "action")} · {time(session.startTime)}{" "}
+              <Badge value={session.status} /> <Badge value={session.phase} />{" "}
+              <SessionLabels labels={session.labels} />
             </Heading>
             <div class="card">
               {timeline.partial ? (
@@ -46,7 +49,14 @@ export function SessionPage({ game, params }: PageProps) {
                 }
               />
             </Card>
-            <Card title="Distractions placed">
+            <DecisionsCard decisions={timeline.decisions} />
+            <Card
+              title="Distractions placed"
+              note={
+                placements.some(({ gone }) => gone) &&
+                "One that is gone went before the player could use it, and does not count as ignored."
+              }
+            >
               <Table
                 rows={placements}
                 empty="Nothing was placed in this session."
@@ -56,7 +66,12 @@ export function SessionPage({ game, params }: PageProps) {
                   ["Location", (placement) => placement.location || "–"],
                   [
                     "Response",
-                    (placement) => <Badge value={placement.taken ? "TAKEN" : "NOT_TAKEN"} />,
+                    (placement) => (
+                      <>
+                        <Badge value={response(placement)} />{" "}
+                        {placement.forOthers && <Badge value="MEANT_FOR_ANOTHER_PLAYER" />}
+                      </>
+                    ),
                   ],
                   ["Action", (placement) => count(placement.actionIndex), "number"],
                 ]}

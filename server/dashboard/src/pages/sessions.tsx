@@ -1,20 +1,34 @@
 import { usePoll } from "../api";
-import { Choice, PAGE_SIZE, Pager, PHASES, PlayerFilter } from "../views/filters";
+import {
+  Choice,
+  LabelFilter,
+  PAGE_SIZE,
+  Pager,
+  PHASES,
+  PlayerFilter,
+  TestPlayerSwitch,
+} from "../views/filters";
 import { Heading, Loaded } from "../views/layout";
 import { SessionTable } from "../views/tables";
 import type { PageProps } from "./props";
 
-export function SessionsPage({ game, params: { status, phase, player, page } }: PageProps) {
+export function SessionsPage({
+  game,
+  params: { status, phase, player, label, test, page },
+}: PageProps) {
+  const summary = usePoll("OpsService/GetSummary", { game });
   const list = usePoll("OpsService/ListSessions", {
     game,
     status,
     phase,
     playerId: player,
+    label,
+    includeTest: !!test,
     pageSize: PAGE_SIZE,
     pageToken: page,
   });
   const empty =
-    status || phase || player
+    status || phase || player || label
       ? "No session matches these filters."
       : "Sessions appear here once the game sends events.";
   return (
@@ -27,12 +41,14 @@ export function SessionsPage({ game, params: { status, phase, player, page } }: 
             values={["SESSION_STATUS_LIVE", "SESSION_STATUS_ENDED", "SESSION_STATUS_EXPIRED"]}
           />
           <Choice name="phase" values={PHASES} />
+          <LabelFilter labels={summary.data?.labels} />
           <PlayerFilter />
+          <TestPlayerSwitch />
         </div>
         <Loaded from={list}>
           {({ sessions, nextPageToken }) => (
             <>
-              <SessionTable sessions={sessions} empty={empty} />
+              <SessionTable sessions={sessions} empty={empty} markTests={!!(test || player)} />
               <Pager next={nextPageToken} />
             </>
           )}

@@ -1,31 +1,43 @@
 import { usePoll } from "../api";
-import { Choice, PAGE_SIZE, Pager, PlayerFilter } from "../views/filters";
+import {
+  Choice,
+  LabelFilter,
+  PAGE_SIZE,
+  Pager,
+  PlayerFilter,
+  TestPlayerSwitch,
+} from "../views/filters";
 import { Heading, Loaded } from "../views/layout";
+import { SurgeBanner } from "../views/probing";
 import { ShiftTable } from "../views/tables";
 import type { PageProps } from "./props";
 
 export function ShiftsPage({
   game,
   definition,
-  params: { outcome, type, player, page },
+  params: { outcome, type, player, label, test, page },
 }: PageProps) {
+  const summary = usePoll("OpsService/GetSummary", { game });
   const list = usePoll("OpsService/ListShifts", {
     game,
     type,
     outcomes: outcome ? [outcome] : [],
     playerId: player,
+    label,
+    includeTest: !!test,
     includeUnmet: true,
     newestFirst: true,
     pageSize: PAGE_SIZE,
     pageToken: page,
   });
   const empty =
-    outcome || type || player
+    outcome || type || player || label
       ? "No shift matches these filters."
       : "Shifts appear here as they are detected.";
   return (
     <>
       <Heading title="Shifts">Each alarm or unmet taste and how it ended, newest first.</Heading>
+      <SurgeBanner probing={summary.data?.probing} />
       <div class="card">
         <div class="filters">
           <Choice
@@ -38,12 +50,14 @@ export function ShiftsPage({
             ]}
           />
           <Choice name="type" values={definition.game.actionTypes} text={String} />
+          <LabelFilter labels={summary.data?.labels} />
           <PlayerFilter />
+          <TestPlayerSwitch />
         </div>
         <Loaded from={list}>
           {({ shifts, nextPageToken }) => (
             <>
-              <ShiftTable shifts={shifts} empty={empty} />
+              <ShiftTable shifts={shifts} empty={empty} markTests={!!(test || player)} />
               <Pager next={nextPageToken} />
             </>
           )}

@@ -1,6 +1,7 @@
 // Filters and paging, which keep their state in the URL.
 import { useEffect, useState } from "preact/hooks";
 import { label, words } from "../format";
+import type { NameCount } from "../messages";
 import { currentRoute, hrefWith } from "../route";
 
 export const PAGE_SIZE = 25;
@@ -35,6 +36,25 @@ export function Choice({
           <option value={value}>{text(value)}</option>
         ))}
       </select>
+    </label>
+  );
+}
+
+export function LabelFilter({ labels = [] }: { labels?: NameCount[] }) {
+  // A shared URL may name a label that is not among the commonest.
+  const names = new Set([...labels.map(({ name }) => name), currentRoute().params.label ?? ""]);
+  return <Choice name="label" values={[...names].filter(Boolean).sort()} text={String} />;
+}
+
+export function TestPlayerSwitch() {
+  return (
+    <label>
+      <input
+        type="checkbox"
+        checked={!!currentRoute().params.test}
+        onChange={(event) => setFilter("test", event.currentTarget.checked ? "1" : "")}
+      />
+      Include test players
     </label>
   );
 }

@@ -26,9 +26,9 @@ function verdict(difference?: Interval): string {
 }
 
 export function Holdout({ summary }: { summary: Summary }) {
-  if (
-    !summary.groups.some(({ group, players }) => group === "GROUP_HOLDOUT" && Number(players) > 0)
-  ) {
+  const hasPlayers = (name: string) =>
+    summary.groups.some(({ group, players }) => group === name && Number(players) > 0);
+  if (!hasPlayers("GROUP_HOLDOUT") && !hasPlayers("GROUP_EXPOSED")) {
     return (
       <Empty>
         Nobody has played in a holdout yet. Set <code>rollout.holdout</code> in the game's
@@ -71,6 +71,13 @@ export function Holdout({ summary }: { summary: Summary }) {
       <p>
         Actions per session: {verdict(actions)}. Return rate: {verdict(returns)}.
       </p>
+      {hasPlayers("GROUP_EXPOSED") && (
+        <p class="note">
+          Exposed players are in the holdout, but saw a distraction all the same, such as a friend's
+          in a party. They are counted apart: the difference is treatment less holdout, without
+          them.
+        </p>
+      )}
     </>
   );
 }

@@ -35,6 +35,18 @@ export function TypeNames({ types }: { types: string[] }) {
   );
 }
 
+/** A session's labels. Each leads to the sessions that share it. */
+export function SessionLabels({ labels }: { labels: Record<string, string> }) {
+  const texts = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
+  return (
+    <span class="tags">
+      {texts.sort().map((text) => (
+        <a href={inGame("sessions", { label: text })}>{text}</a>
+      ))}
+    </span>
+  );
+}
+
 const inGame = (page: string, params: Params) =>
   href(page, { game: currentRoute().params.game, ...params });
 

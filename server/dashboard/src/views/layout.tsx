@@ -37,11 +37,9 @@ export function Empty({ children }: Parent) {
   return <p class="empty">{children}</p>;
 }
 
-export function Stats({
-  items,
-}: {
-  items: [name: string, value: ComponentChildren, note?: string][];
-}) {
+export type Stat = [name: string, value: ComponentChildren, note?: string];
+
+export function Stats({ items }: { items: Stat[] }) {
   return (
     <dl class="stats">
       {items.map(([name, value, note]) => (

@@ -2,17 +2,38 @@
 import { count, time } from "../format";
 import type { Session, Shift } from "../messages";
 import { isUnmet } from "../narration";
-import { Badge, PlayerLink, SessionLink, TypeName } from "./labels";
-import { Table } from "./layout";
+import { Badge, PlayerLink, SessionLabels, SessionLink, TypeName } from "./labels";
+import { Table, type Column } from "./layout";
+import { TestMark } from "./test_mark";
 
-export function SessionTable({ sessions, empty }: { sessions: Session[]; empty: string }) {
+interface ListProps {
+  empty: string;
+  /** Whether the rows may be of test players, who are then marked. */
+  markTests?: boolean;
+}
+
+const playerColumn = (markTests?: boolean): Column<{ playerId: string }> => [
+  "Player",
+  (row) => (
+    <>
+      <PlayerLink of={row} /> {markTests && <TestMark of={row} />}
+    </>
+  ),
+];
+
+export function SessionTable({ sessions, empty, markTests }: ListProps & { sessions: Session[] }) {
+  const labels: Column<Session> = [
+    "Labels",
+    (session) => <SessionLabels labels={session.labels} />,
+  ];
   return (
     <Table
       rows={sessions}
       empty={empty}
       columns={[
         ["Session", (session) => <SessionLink of={session} />],
-        ["Player", (session) => <PlayerLink of={session} />],
+        playerColumn(markTests),
+        ...(sessions.some((session) => Object.keys(session.labels).length) ? [labels] : []),
         ["Status", (session) => <Badge value={session.status} />],
         ["Phase", (session) => <Badge value={session.phase} />],
         ["Actions", (session) => count(session.actionCount), "number"],
@@ -23,14 +44,14 @@ export function SessionTable({ sessions, empty }: { sessions: Session[]; empty: 
   );
 }
 
-export function ShiftTable({ shifts, empty }: { shifts: Shift[]; empty: string }) {
+export function ShiftTable({ shifts, empty, markTests }: ListProps & { shifts: Shift[] }) {
   return (
     <Table
       rows={shifts}
       empty={empty}
       columns={[
         ["Session", (shift) => <SessionLink of={shift} />],
-        ["Player", (shift) => <PlayerLink of={shift} />],
+        playerColumn(markTests),
         [
           "Favourite",
           (shift) => (

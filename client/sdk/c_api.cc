@@ -26,6 +26,7 @@ using Milliseconds = std::chrono::milliseconds;
 
 static_assert(PLAYVANE_PHASE_RECOVERING == static_cast<int>(sdk::Phase::kRecovering));
 static_assert(PLAYVANE_REASON_HOLDOUT == static_cast<int>(sdk::Reason::kHoldout));
+static_assert(PLAYVANE_REASON_PARTY_FULL == static_cast<int>(sdk::Reason::kPartyFull));
 static_assert(PLAYVANE_MANAGER_ACTION_REENABLE ==
               static_cast<int>(sdk::ManagerAction::Kind::kReenable));
 static_assert(PLAYVANE_PROBLEM_SPOOL == static_cast<int>(sdk::Problem::Kind::kSpool));
@@ -98,6 +99,30 @@ std::map<std::string, double> FeaturesOf(playvane_features features) {
   return values;
 }
 
+bool TrackGivenAction(playvane_client* client, const playvane_session* session,
+                      const playvane_action* action, bool forced) {
+  return Guarded([&] {
+    const playvane_action& given = Required(action, "action");
+    return Queued(ClientOf(client).TrackAction(
+        SessionOf(session),
+        {TextOf(given.type), TextOf(given.distraction), TextOf(given.location),
+         OptionalOf(given.play_time_ms), OptionalOf(given.client_time_ms), forced}));
+  });
+}
+
+sdk::Scene SceneOf(const playvane_scene& given, const playvane_echo& echo) {
+  sdk::Scene scene = {.location = TextOf(given.location),
+                      .available = NamesOf(given.available),
+                      .placed = NamesOf(given.placed),
+                      .play_time_ms = OptionalOf(given.play_time_ms),
+                      .client_time_ms = OptionalOf(given.client_time_ms),
+                      .decision_token = TextOf(echo.decision_token),
+                      .decision_timed_out = echo.decision_timed_out,
+                      .placed_for_others = NamesOf(echo.placed_for_others)};
+  for (std::string& id : NamesOf(echo.failed)) scene.MarkFailed(std::move(id));
+  return scene;
+}
+
 sdk::Plot PlotOf(const playvane_plot& given) {
   sdk::Plot plot = {.id = TextOf(given.id),
                     .manager_action = TextOf(given.manager_action),
@@ -146,19 +171,49 @@ class OwnedUpdates : public playvane_updates {
                            problem.message.c_str(), problem.events, problem.player_id.c_str(),
                            problem.session_id.c_str(), problem.seq});
     }
+    for (const auto& withdrawal : source_.withdrawals) {
+      withdrawals_.push_back({withdrawal.player_id.c_str(), withdrawal.session_id.c_str(),
+                              withdrawal.distraction.c_str()});
+    }
     static_cast<playvane_updates&>(*this) = {
-        decisions_.data(),       decisions_.size(),      players_.data(),  players_.size(),
-        notices_.data(),         notices_.size(),        problems_.data(), problems_.size(),
-        story_decisions_.data(), story_decisions_.size()};
+        decisions_.data(),       decisions_.size(),       players_.data(),  players_.size(),
+        notices_.data(),         notices_.size(),         problems_.data(), problems_.size(),
+        story_decisions_.data(), story_decisions_.size(), details_.data(),  withdrawals_.data(),
+        withdrawals_.size()};
   }
 
  private:
+  playvane_names Keep(const std::vector<std::string>& texts) {
+    auto& names = names_.emplace_back();
+    for (const std::string& text : texts) names.push_back(text.c_str());
+    return {names.data(), names.size()};
+  }
+
   void Add(const sdk::Decision& decision) {
     auto& place = places_.emplace_back();
-    for (const auto& item : decision.place) place.push_back({item.id.c_str(), item.type.c_str()});
+    auto& meant_for = meant_for_.emplace_back();
+    for (const auto& item : decision.place) {
+      place.push_back({item.id.c_str(), item.type.c_str()});
+      meant_for.push_back(Keep(item.meant_for));
+    }
+    const sdk::Reason reason =
+        decision.reason > sdk::Reason::kHoldout ? sdk::Reason::kUnknown : decision.reason;
     decisions_.push_back({decision.request, decision.player_id.c_str(), decision.session_id.c_str(),
                           place.data(), place.size(), static_cast<playvane_phase>(decision.phase),
-                          static_cast<playvane_reason>(decision.reason), decision.error.c_str()});
+                          static_cast<playvane_reason>(reason), decision.error.c_str()});
+
+    auto& members = members_.emplace_back();
+    for (const sdk::Member& member : decision.members) {
+      const sdk::Scene& scene = scenes_.emplace_front(decision.SceneFor(member.player_id));
+      members.push_back({member.player_id.c_str(),
+                         static_cast<playvane_phase>(member.phase),
+                         static_cast<playvane_reason>(member.reason),
+                         {scene.location.c_str(), Keep(scene.available), Keep(scene.placed)},
+                         {.decision_token = scene.decision_token.c_str(),
+                          .decision_timed_out = scene.decision_timed_out,
+                          .placed_for_others = Keep(scene.placed_for_others)}});
+    }
+    details_.push_back({members.data(), members.size(), meant_for.data()});
   }
 
   const playvane_manager_action* Keep(const std::optional<sdk::ManagerAction>& action) {
@@ -169,14 +224,9 @@ class OwnedUpdates : public playvane_updates {
   }
 
   void Add(const sdk::StoryDecision& decision) {
-    auto& open = open_.emplace_back();
-    for (const std::string& id : decision.open) open.push_back(id.c_str());
-    story_decisions_.push_back({decision.request,
-                                decision.player_id.c_str(),
-                                decision.session_id.c_str(),
-                                Keep(decision.action),
-                                Keep(decision.would_act),
-                                {open.data(), open.size()},
+    story_decisions_.push_back({decision.request, decision.player_id.c_str(),
+                                decision.session_id.c_str(), Keep(decision.action),
+                                Keep(decision.would_act), Keep(decision.open),
                                 decision.error.c_str()});
   }
 
@@ -194,7 +244,12 @@ class OwnedUpdates : public playvane_updates {
   std::vector<std::vector<playvane_distraction>> places_;
   std::vector<std::vector<playvane_preference>> preferences_;
   std::forward_list<playvane_manager_action> manager_actions_;
-  std::vector<std::vector<const char*>> open_;
+  std::vector<std::vector<const char*>> names_;
+  std::vector<std::vector<playvane_names>> meant_for_;
+  std::forward_list<sdk::Scene> scenes_;
+  std::vector<std::vector<playvane_member>> members_;
+  std::vector<playvane_decision_detail> details_;
+  std::vector<playvane_withdrawal> withdrawals_;
   std::vector<playvane_story_decision> story_decisions_;
   std::vector<playvane_decision> decisions_;
   std::vector<playvane_player> players_;
@@ -239,6 +294,19 @@ playvane_session* playvane_session_new(playvane_client* client, const char* play
   });
 }
 
+playvane_session* playvane_session_new_with(playvane_client* client, const char* player_id,
+                                            const playvane_session_options* options) {
+  return Guarded([&] {
+    const playvane_session_options& given = Required(options, "options");
+    sdk::SessionOptions all = {.id = TextOf(given.id), .test_player = given.test_player};
+    for (const playvane_label& label : ItemsOf(given.labels, given.label_count, "labels")) {
+      all.labels[TextOf(label.name)] = TextOf(label.value);
+    }
+    return new playvane_session{
+        ClientOf(client).StartSessionWith(TextOf(player_id), std::move(all))};
+  });
+}
+
 void playvane_session_free(playvane_session* session) { delete session; }
 
 const char* playvane_session_id(const playvane_session* session) {
@@ -247,21 +315,35 @@ const char* playvane_session_id(const playvane_session* session) {
 
 bool playvane_track_action(playvane_client* client, const playvane_session* session,
                            const playvane_action* action) {
-  return Guarded([&] {
-    const playvane_action& given = Required(action, "action");
-    return Queued(ClientOf(client).TrackAction(
-        SessionOf(session), {TextOf(given.type), TextOf(given.distraction), TextOf(given.location),
-                             OptionalOf(given.play_time_ms), OptionalOf(given.client_time_ms)}));
-  });
+  return TrackGivenAction(client, session, action, /*forced=*/false);
+}
+
+bool playvane_track_forced_action(playvane_client* client, const playvane_session* session,
+                                  const playvane_action* action) {
+  return TrackGivenAction(client, session, action, /*forced=*/true);
 }
 
 bool playvane_track_scene(playvane_client* client, const playvane_session* session,
                           const playvane_scene* scene) {
+  const playvane_echo none = {};
+  return playvane_track_echoed_scene(client, session, scene, &none);
+}
+
+bool playvane_track_echoed_scene(playvane_client* client, const playvane_session* session,
+                                 const playvane_scene* scene, const playvane_echo* echo) {
   return Guarded([&] {
-    const playvane_scene& given = Required(scene, "scene");
     return Queued(ClientOf(client).TrackScene(
+        SessionOf(session), SceneOf(Required(scene, "scene"), Required(echo, "echo"))));
+  });
+}
+
+bool playvane_track_offer(playvane_client* client, const playvane_session* session,
+                          const playvane_offer* offer) {
+  return Guarded([&] {
+    const playvane_offer& given = Required(offer, "offer");
+    return Queued(ClientOf(client).TrackOffer(
         SessionOf(session),
-        {TextOf(given.location), NamesOf(given.available), NamesOf(given.placed),
+        {NamesOf(given.add), NamesOf(given.withdraw), NamesOf(given.placed), NamesOf(given.gone),
          OptionalOf(given.play_time_ms), OptionalOf(given.client_time_ms)}));
   });
 }
@@ -280,9 +362,16 @@ bool playvane_end_session(playvane_client* client, const playvane_session* sessi
 uint64_t playvane_decide(playvane_client* client, const playvane_session* session,
                          const char* location, playvane_names available,
                          const playvane_names* candidates) {
+  return playvane_decide_for_party(client, session, {}, location, available, candidates);
+}
+
+uint64_t playvane_decide_for_party(playvane_client* client, const playvane_session* session,
+                                   playvane_names party, const char* location,
+                                   playvane_names available, const playvane_names* candidates) {
   return Guarded([&] {
-    return ClientOf(client).Decide(SessionOf(session), TextOf(location), NamesOf(available),
-                                   NamesOf(OptionalOf(candidates).value_or(playvane_names{})));
+    return ClientOf(client).DecideForParty(
+        SessionOf(session), NamesOf(party), TextOf(location), NamesOf(available),
+        NamesOf(OptionalOf(candidates).value_or(playvane_names{})));
   });
 }
 

@@ -26,6 +26,7 @@ using std::chrono::milliseconds;
 // The server's limit on one request.
 constexpr size_t kMaxBatchEvents = 50'000;
 constexpr size_t kMaxBatchesInFlight = 1'024;
+constexpr milliseconds kMinWithdrawalInterval{10};
 
 // Callers say "for ever" with milliseconds::max(), which would overflow the clock.
 milliseconds Bounded(milliseconds duration) {
@@ -40,6 +41,8 @@ ClientOptions Bounded(ClientOptions options) {
         &options.answer_timeout}) {
     *duration = Bounded(*duration);
   }
+  options.withdrawal_interval =
+      std::max(Bounded(options.withdrawal_interval), kMinWithdrawalInterval);
   return options;
 }
 
@@ -51,13 +54,19 @@ std::string RandomSessionId() {
   return id;
 }
 
-// The body in the form that EventBody holds. This can throw, so it comes before the queue changes.
+// What EventBody's alternative is made from. Boxing can throw, so it comes before the queue
+// changes.
 template <typename Body>
-Body& Hold(Body& body) {
-  return body;
+Boxed<Body> Hold(Body& body) {
+  return std::make_shared<const Body>(std::move(body));
 }
 
-BoxedPlot Hold(Plot& plot) { return std::make_shared<const Plot>(std::move(plot)); }
+Action& Hold(Action& action) { return action; }
+
+End& Hold(End& end) { return end; }
+
+template <typename Held>
+using Alternative = std::conditional_t<std::is_same_v<Held, Action>, PackedAction, Held>;
 
 }  // namespace
 
@@ -100,7 +109,7 @@ class Client::Impl {
       // Filled in place, because moving the strings a second time is a good part of the cost.
       QueuedEvent& event = events_.emplace_back();
       event.session = session;
-      event.body.emplace<std::remove_reference_t<decltype(held)>>(std::move(held));
+      event.body.emplace<Alternative<std::remove_reference_t<decltype(held)>>>(std::move(held));
       event.seq = seq;
       event.position = next_position_;
       event.bytes = bytes;
@@ -350,12 +359,23 @@ Session Client::StartSession(std::string player_id, std::string session_id) {
       SessionState{std::move(player_id), std::move(session_id), hash, sendable}));
 }
 
+Session Client::StartSessionWith(std::string player_id, SessionOptions options) {
+  Session session = StartSession(
+      std::move(player_id), options.id.empty() ? RandomSessionId() : std::exchange(options.id, {}));
+  impl_->Track(session.state_, options, 0);
+  return session;
+}
+
 bool Client::TrackAction(const Session& session, Action action, Tag tag) noexcept {
   return impl_->Track(session.state_, action, tag);
 }
 
 bool Client::TrackScene(const Session& session, Scene scene, Tag tag) noexcept {
   return impl_->Track(session.state_, scene, tag);
+}
+
+bool Client::TrackOffer(const Session& session, OfferChange change, Tag tag) noexcept {
+  return impl_->Track(session.state_, change, tag);
 }
 
 bool Client::TrackPlot(const Session& session, Plot plot, Tag tag) noexcept {
@@ -369,12 +389,21 @@ bool Client::EndSession(const Session& session, Tag tag) noexcept {
 
 RequestId Client::Decide(const Session& session, std::string location,
                          std::vector<std::string> available, std::vector<std::string> candidates) {
+  return DecideForParty(session, {}, std::move(location), std::move(available),
+                        std::move(candidates));
+}
+
+RequestId Client::DecideForParty(const Session& session, std::vector<std::string> party,
+                                 std::string location, std::vector<std::string> available,
+                                 std::vector<std::string> candidates) {
+  std::erase(party, session.player_id());
   return impl_->Ask({.kind = Question::Kind::kDecide,
                      .player_id = session.player_id(),
                      .session_id = session.id(),
                      .location = std::move(location),
                      .available = std::move(available),
-                     .candidates = std::move(candidates)});
+                     .candidates = std::move(candidates),
+                     .party = std::move(party)});
 }
 
 RequestId Client::ManageStory(const Session& session, bool restart) {

@@ -55,6 +55,10 @@ struct ClientOptions {
 
   // The key and TLS. Not used when the game supplies a Transport, which is given its own.
   Access access;
+
+  // How often to ask whether distractions that are in a scene should be withdrawn: at least 10 ms.
+  // Shorter reaches idle players sooner, for more calls. With none in any scene, nothing is asked.
+  std::chrono::milliseconds withdrawal_interval{2'000};
 };
 
 struct SessionState;
@@ -93,12 +97,15 @@ class Client {
   // Starts a session under the caller's id. Its events are numbered from 1, so the server takes an
   // id that this player has used before as a resend of that session.
   Session StartSession(std::string player_id, std::string session_id);
+  // Starts a session and queues its first event, which carries `options`.
+  Session StartSessionWith(std::string player_id, SessionOptions options);
 
   // Each queues one event and returns. False means that it was dropped: the queue is full, its text
   // is not UTF-8 or is far too long, memory ran out, or the client is shut down. Poll reports
   // which. With a `tag`, Poll gives one Receipt for the event, unless it is dropped.
   bool TrackAction(const Session& session, Action action, Tag tag = 0) noexcept;
   bool TrackScene(const Session& session, Scene scene, Tag tag = 0) noexcept;
+  bool TrackOffer(const Session& session, OfferChange change, Tag tag = 0) noexcept;
   bool TrackPlot(const Session& session, Plot plot, Tag tag = 0) noexcept;
   bool EndSession(const Session& session, Tag tag = 0) noexcept;
 
@@ -109,6 +116,13 @@ class Client {
   // `candidates`, if any, are the ids of the only distractions that the game can place here.
   RequestId Decide(const Session& session, std::string location, std::vector<std::string> available,
                    std::vector<std::string> candidates = {});
+
+  // The same, for a room that the session's player shares with the players in `party`: 63 at most,
+  // and their own id may be among them. One Decision covers them all, and the server sees every
+  // event of theirs that was queued on this client before.
+  RequestId DecideForParty(const Session& session, std::vector<std::string> party,
+                           std::string location, std::vector<std::string> available,
+                           std::vector<std::string> candidates = {});
 
   // Asks what the drama manager would do before the player's next plot point. Call it before a
   // story's first plot point and after each one, and report what the game really did in the next

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "client/sdk/scene_watch.h"
 #include "client/sdk/wire_event.h"
 #include "google/protobuf/arena.h"
 #include "playvane/v1/game_service.pb.h"
@@ -100,6 +101,7 @@ void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report
     for (int i = 0; i < response.sessions_size(); ++i) {
       SettleEntry(response.sessions(i), entries_[i], report);
       NotePhase(response.sessions(i), *entries_[i].session);
+      NoteWithdrawals(response.sessions(i), *entries_[i].session, report.updates);
     }
   }
 

@@ -68,6 +68,39 @@ typedef struct playvane_scene {
   const int64_t* client_time_ms;
 } playvane_scene;
 
+// What a scene says of its decision. Apart from playvane_scene, whose size is fixed.
+typedef struct playvane_echo {
+  const char* decision_token;
+  bool decision_timed_out;
+  // The distractions that could not be spawned. They are taken out of the other lists.
+  playvane_names failed;
+  playvane_names placed_for_others;
+} playvane_echo;
+
+typedef struct playvane_offer {
+  playvane_names add;
+  playvane_names withdraw;
+  playvane_names placed;
+  playvane_names gone;
+  // NULL means unknown.
+  const uint64_t* play_time_ms;
+  const int64_t* client_time_ms;
+} playvane_offer;
+
+typedef struct playvane_label {
+  const char* name;
+  const char* value;
+} playvane_label;
+
+typedef struct playvane_session_options {
+  // NULL picks a random one.
+  const char* id;
+  // Of two with one name, the later counts.
+  const playvane_label* labels;
+  size_t label_count;
+  bool test_player;
+} playvane_session_options;
+
 typedef struct playvane_feature {
   const char* name;
   double value;
@@ -113,7 +146,9 @@ typedef enum playvane_reason {
   PLAYVANE_REASON_ALREADY_ON_OFFER,
   PLAYVANE_REASON_COOLING_DOWN,
   PLAYVANE_REASON_SHADOW,
-  PLAYVANE_REASON_HOLDOUT
+  PLAYVANE_REASON_HOLDOUT,
+  PLAYVANE_REASON_WAITING_TURN,
+  PLAYVANE_REASON_PARTY_FULL
 } playvane_reason;
 
 typedef enum playvane_problem_kind {
@@ -136,10 +171,38 @@ typedef struct playvane_decision {
   const playvane_distraction* place;
   size_t place_count;
   playvane_phase phase;
+  // Never past PLAYVANE_REASON_HOLDOUT, the last that programs already built know. A later reason
+  // is PLAYVANE_REASON_UNKNOWN here, and is given in the decision's members.
   playvane_reason reason;
   // Empty if the server answered.
   const char* error;
 } playvane_decision;
+
+// One player's part in a decision.
+typedef struct playvane_member {
+  const char* player_id;
+  playvane_phase phase;
+  playvane_reason reason;
+  // Ready for playvane_track_echoed_scene. To add failed spawns or times, change a copy.
+  playvane_scene scene;
+  playvane_echo echo;
+} playvane_member;
+
+// Apart from playvane_decision, whose size is fixed.
+typedef struct playvane_decision_detail {
+  // Everyone whom the decision covers, starting with its player_id. There is always one.
+  const playvane_member* members;
+  size_t member_count;
+  // For each of the decision's `place`, the players whom it is meant for. Empty without a party.
+  const playvane_names* meant_for;
+} playvane_decision_detail;
+
+// Remove the distraction, and report it in playvane_offer.gone.
+typedef struct playvane_withdrawal {
+  const char* player_id;
+  const char* session_id;
+  const char* distraction;
+} playvane_withdrawal;
 
 typedef enum playvane_manager_action_kind {
   PLAYVANE_MANAGER_ACTION_UNKNOWN,
@@ -217,6 +280,10 @@ typedef struct playvane_updates {
   size_t problem_count;
   const playvane_story_decision* story_decisions;
   size_t story_decision_count;
+  // One for each of `decisions`, in the same order.
+  const playvane_decision_detail* decision_details;
+  const playvane_withdrawal* withdrawals;
+  size_t withdrawal_count;
 } playvane_updates;
 
 typedef struct playvane_stats {
@@ -247,6 +314,9 @@ void playvane_client_free(playvane_client* client);
 // A NULL `session_id` picks a random one. Use the session only with this client.
 playvane_session* playvane_session_new(playvane_client* client, const char* player_id,
                                        const char* session_id);
+// The same, and queues the session's first event, which carries `options`.
+playvane_session* playvane_session_new_with(playvane_client* client, const char* player_id,
+                                            const playvane_session_options* options);
 // Frees the handle, before or after its client, and sends nothing.
 void playvane_session_free(playvane_session* session);
 // Valid until the session is freed.
@@ -257,6 +327,13 @@ bool playvane_track_action(playvane_client* client, const playvane_session* sess
                            const playvane_action* action);
 bool playvane_track_scene(playvane_client* client, const playvane_session* session,
                           const playvane_scene* scene);
+// An action in which the player had no choice.
+bool playvane_track_forced_action(playvane_client* client, const playvane_session* session,
+                                  const playvane_action* action);
+bool playvane_track_echoed_scene(playvane_client* client, const playvane_session* session,
+                                 const playvane_scene* scene, const playvane_echo* echo);
+bool playvane_track_offer(playvane_client* client, const playvane_session* session,
+                          const playvane_offer* offer);
 bool playvane_track_plot(playvane_client* client, const playvane_session* session,
                          const playvane_plot* plot);
 bool playvane_end_session(playvane_client* client, const playvane_session* session);
@@ -266,6 +343,9 @@ bool playvane_end_session(playvane_client* client, const playvane_session* sessi
 uint64_t playvane_decide(playvane_client* client, const playvane_session* session,
                          const char* location, playvane_names available,
                          const playvane_names* candidates);
+uint64_t playvane_decide_for_party(playvane_client* client, const playvane_session* session,
+                                   playvane_names party, const char* location,
+                                   playvane_names available, const playvane_names* candidates);
 uint64_t playvane_manage_story(playvane_client* client, const playvane_session* session,
                                bool restart);
 uint64_t playvane_get_player(playvane_client* client, const char* player_id);

@@ -1,5 +1,6 @@
 #include "client/sdk/question.h"
 
+#include <set>
 #include <utility>
 
 #include "client/sdk/sendable.h"
@@ -41,6 +42,10 @@ Reason DecodeReason(v1::Reason reason) {
       return Reason::kShadow;
     case v1::REASON_HOLDOUT:
       return Reason::kHoldout;
+    case v1::REASON_WAITING_TURN:
+      return Reason::kWaitingTurn;
+    case v1::REASON_PARTY_FULL:
+      return Reason::kPartyFull;
     default:
       return Reason::kUnknown;
   }
@@ -65,6 +70,34 @@ ManagerAction DecodeManagerAction(const v1::ManagerAction& action) {
   return {action.id(), DecodeManagerKind(action.kind()), action.plot_point()};
 }
 
+std::vector<Distraction> DecodeDistractions(
+    const google::protobuf::RepeatedPtrField<v1::Distraction>& messages) {
+  std::vector<Distraction> distractions;
+  distractions.reserve(messages.size());
+  for (const v1::Distraction& message : messages) {
+    distractions.push_back(
+        {message.id(), message.type(), {message.meant_for().begin(), message.meant_for().end()}});
+  }
+  return distractions;
+}
+
+std::vector<Member> DecodeMembers(const v1::DecideResponse& response, const Question& question) {
+  std::vector<Member> members;
+  for (const v1::PartyMember& member : response.members()) {
+    members.push_back({member.player_id(), DecodePhase(member.phase()),
+                       DecodeReason(member.reason()), member.token()});
+  }
+  if (!members.empty()) return members;
+  // The player is alone, or the call failed.
+  members.push_back({question.player_id, DecodePhase(response.phase()),
+                     DecodeReason(response.reason()), response.token()});
+  std::set<std::string_view> listed;
+  for (const std::string& id : question.party) {
+    if (listed.insert(id).second) members.push_back({id});
+  }
+  return members;
+}
+
 // Returns the cause of a failure, in which case `response` is left empty, or else nothing.
 std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response) {
   if (reply.code != Code::kOk) return reply.body.empty() ? "the call failed" : reply.body;
@@ -82,6 +115,7 @@ bool Question::Sendable() const {
       .Add(location)
       .Add(available)
       .Add(candidates)
+      .Add(party)
       .sendable();
 }
 
@@ -112,6 +146,7 @@ std::string Question::Serialize(const std::string& game) const {
   request.set_location(location);
   request.mutable_available()->Add(available.begin(), available.end());
   request.mutable_candidates()->Add(candidates.begin(), candidates.end());
+  request.mutable_party()->Add(party.begin(), party.end());
   return request.SerializeAsString();
 }
 
@@ -147,13 +182,12 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
                     .session_id = session_id,
                     .error = ParseAnswer(reply, response),
                     .sent_at = sent_at,
-                    .answered_at = answered_at};
-  for (const v1::Distraction& distraction : response.place()) {
-    decision.place.push_back({distraction.id(), distraction.type()});
-  }
-  for (const v1::Distraction& distraction : response.would_place()) {
-    decision.would_place.push_back({distraction.id(), distraction.type()});
-  }
+                    .answered_at = answered_at,
+                    .location = location,
+                    .available = available};
+  decision.place = DecodeDistractions(response.place());
+  decision.would_place = DecodeDistractions(response.would_place());
+  decision.members = DecodeMembers(response, *this);
   decision.reason = DecodeReason(response.reason());
   decision.phase = DecodePhase(response.phase());
   updates.decisions.push_back(std::move(decision));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -28,11 +29,15 @@ struct Question {
   std::string location;
   std::vector<std::string> available;
   std::vector<std::string> candidates;
+  // The other players whom a decision covers.
+  std::vector<std::string> party;
   bool restart = false;
 
   RequestId id = 0;
-  // It is sent once the player's events before this position are settled.
+  // It is sent once its players' events before this position are settled.
   uint64_t position = 0;
+  // How many of its players may still have such events.
+  size_t unsettled_players = 0;
   std::chrono::steady_clock::time_point deadline;
   // As in Decision.
   std::chrono::steady_clock::time_point sent_at;

@@ -6,7 +6,9 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "client/sdk/types.h"
 
@@ -27,17 +29,50 @@ struct SessionState {
   const bool sendable;
   // Where the server last said that the session stands. Only the sender thread uses it.
   uint64_t acknowledged_seq = 1;
+  // The distractions in its scene that the game has not been asked to withdraw, and whether a
+  // SceneWatch lists it. Only the sender thread uses them.
+  std::vector<std::string> distractions;
+  bool watched = false;
   // The number for the next event tracked. Guarded by the client's mutex.
   alignas(kCacheLineBytes) uint64_t next_seq = 1;
 };
 
 struct End {};
 
-// A Plot is larger than an Action and far rarer, so it must not set the size of every queued event.
-using BoxedPlot = std::shared_ptr<const Plot>;
+// An Action without the padding of its optionals, as it sets the size of every queued event.
+struct PackedAction {
+  explicit PackedAction(Action&& action) noexcept
+      : type(std::move(action.type)),
+        distraction(std::move(action.distraction)),
+        location(std::move(action.location)),
+        play_time_ms(action.play_time_ms.value_or(0)),
+        client_time_ms(action.client_time_ms.value_or(0)),
+        has_play_time(action.play_time_ms.has_value()),
+        has_client_time(action.client_time_ms.has_value()),
+        forced(action.forced) {}
 
-using EventBody = std::variant<End, Action, Scene, BoxedPlot>;
-static_assert(sizeof(EventBody) == sizeof(std::variant<Action, Scene>));
+  std::string type;
+  std::string distraction;
+  std::string location;
+  uint64_t play_time_ms;
+  int64_t client_time_ms;
+  bool has_play_time;
+  bool has_client_time;
+  bool forced;
+};
+
+// The other events are larger than an action and far rarer, so they are held apart.
+template <typename Body>
+using Boxed = std::shared_ptr<const Body>;
+
+template <typename Body>
+Boxed<Body> Box(Body body) {
+  return std::make_shared<const Body>(std::move(body));
+}
+
+using EventBody = std::variant<End, PackedAction, Boxed<Scene>, Boxed<OfferChange>, Boxed<Plot>,
+                               Boxed<SessionOptions>>;
+static_assert(sizeof(EventBody) == sizeof(std::variant<PackedAction>));
 
 // Events from an earlier client's spool share one position, before all of this client's own.
 inline constexpr uint64_t kRestoredPosition = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -57,12 +58,31 @@ class TextCheck {
   bool utf8_ = true;
 };
 
-inline TextCheck CheckText(const Action& action) {
+template <typename Body>
+requires std::same_as<Body, Action> || std::same_as<Body, PackedAction> TextCheck
+CheckText(const Body& action) {
   return TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
 }
 
 inline TextCheck CheckText(const Scene& scene) {
-  return TextCheck().Add(scene.location).Add(scene.available).Add(scene.placed);
+  TextCheck check;
+  check.AddBytes(sizeof(scene)).Add(scene.location).Add(scene.available).Add(scene.placed);
+  return check.Add(scene.decision_token).Add(scene.failed).Add(scene.placed_for_others);
+}
+
+inline TextCheck CheckText(const OfferChange& change) {
+  TextCheck check;
+  check.AddBytes(sizeof(change)).Add(change.add).Add(change.withdraw);
+  return check.Add(change.placed).Add(change.gone);
+}
+
+inline TextCheck CheckText(const SessionOptions& start) {
+  TextCheck check;
+  check.AddBytes(sizeof(start));
+  for (const auto& label : start.labels) {
+    check.AddBytes(sizeof(label)).Add(label.first).Add(label.second);
+  }
+  return check;
 }
 
 inline TextCheck CheckText(const Plot& plot) {
@@ -74,7 +94,10 @@ inline TextCheck CheckText(const Plot& plot) {
   return check;
 }
 
-inline TextCheck CheckText(const BoxedPlot& plot) { return CheckText(*plot); }
+template <typename Body>
+TextCheck CheckText(const Boxed<Body>& body) {
+  return CheckText(*body);
+}
 
 inline TextCheck CheckText(const End& /*end*/) { return {}; }
 

@@ -8,12 +8,18 @@
 #include "client/sdk/sendable.h"
 
 namespace playvane::sdk {
+namespace {
+
+constexpr std::string_view kIngestMethod = "/playvane.v1.GameService/Ingest";
+
+}  // namespace
 
 Sender::Sender(const ClientOptions& options, std::unique_ptr<Transport> transport,
                std::function<void(Completion)> post)
     : options_(options),
       post_(std::move(post)),
       waiting_(options.batches_in_flight),
+      watch_(options),
       transport_(std::move(transport)) {
   std::random_device seeds;
   lanes_.reserve(options.batches_in_flight);
@@ -22,6 +28,7 @@ Sender::Sender(const ClientOptions& options, std::unique_ptr<Transport> transpor
 
 void Sender::Push(QueuedEvent event) {
   next_position_ = event.position + 1;
+  watch_.Follow(event);
   Lane& lane = lanes_[event.session->player_hash % lanes_.size()];
   lane.Push(std::move(event));
 }
@@ -33,6 +40,10 @@ void Sender::Push(Question question) {
   }
   const RequestId id = question.id;
   waiting_[HashPlayer(question.player_id) % lanes_.size()].push_back(id);
+  for (const std::string& member : question.party) {
+    waiting_[HashPlayer(member) % lanes_.size()].push_back(id);
+  }
+  question.unsettled_players = 1 + question.party.size();
   questions_.emplace(id, std::move(question));
 }
 
@@ -48,11 +59,21 @@ Clock::time_point Sender::Advance(Clock::time_point now) {
     if (lanes_[i].ready_at() <= now) StartBatch(lanes_[i]);
     wake = std::min(wake, lanes_[i].ready_at());
   }
-  return wake;
+  for (SceneWatch::Check& check : watch_.StartChecks(now)) StartCheck(std::move(check));
+  return std::min(wake, watch_.due());
+}
+
+void Sender::StartCheck(SceneWatch::Check check) {
+  transport_->Call(kIngestMethod, std::move(check.request), options_.ingest_timeout,
+                   [this, sessions = std::move(check.sessions)](Reply reply) {
+                     post_([this, sessions, reply = std::move(reply)](Clock::time_point /*now*/) {
+                       watch_.FinishCheck(sessions, reply, report_.updates);
+                     });
+                   });
 }
 
 void Sender::StartBatch(Lane& lane) {
-  transport_->Call("/playvane.v1.GameService/Ingest", lane.StartBatch(), options_.ingest_timeout,
+  transport_->Call(kIngestMethod, lane.StartBatch(), options_.ingest_timeout,
                    [this, &lane](Reply reply) {
                      post_([this, &lane, reply = std::move(reply)](Clock::time_point now) {
                        lane.FinishBatch(reply, now, report_);
@@ -92,6 +113,7 @@ void Sender::StartQuestions(size_t lane, Clock::time_point now) {
     if (found == questions_.end()) continue;  // It was overdue.
     Question& question = found->second;
     if (question.position > settled) return;
+    if (--question.unsettled_players > 0) continue;
     question.sent_at = now;
     transport_->Call(question.Method(), question.Serialize(options_.game),
                      std::chrono::ceil<std::chrono::milliseconds>(question.deadline - now),

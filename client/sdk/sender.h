@@ -15,6 +15,7 @@
 #include "client/sdk/question.h"
 #include "client/sdk/queued_event.h"
 #include "client/sdk/report.h"
+#include "client/sdk/scene_watch.h"
 #include "client/sdk/transport.h"
 
 namespace playvane::sdk {
@@ -55,6 +56,7 @@ class Sender {
   };
 
   void StartBatch(Lane& lane);
+  void StartCheck(SceneWatch::Check check);
   // Queues a notice, and asks for the favourite if it needs one.
   void Announce(ShiftNotice notice);
   void ReleaseNotices();
@@ -66,10 +68,11 @@ class Sender {
   std::vector<Lane> lanes_;
   // In order of id, which is also the order of deadline.
   std::map<RequestId, Question> questions_;
-  // For each lane, the questions that wait for its events.
+  // For each lane, the questions that wait for its events, once for each of their players.
   std::vector<std::deque<RequestId>> waiting_;
   // Notices wait here behind any that lacks its favourite, which keeps them in order.
   std::deque<HeldNotice> notices_;
+  SceneWatch watch_;
   uint64_t next_position_ = kFirstPosition;
   Report report_;
   std::unique_ptr<Transport> transport_;

@@ -22,10 +22,16 @@ struct Action {
   std::optional<uint64_t> play_time_ms;
   // The game's clock, since 1970. Stored, and never used for order.
   std::optional<int64_t> client_time_ms;
+  // The player had no choice, as in an ambush or a cut scene. It is no evidence of preference.
+  bool forced = false;
 };
 
-// A stretch of play with one set of things on offer, usually a room visit.
+// A stretch of play with one set of things on offer, usually a room visit. Decision::SceneFor
+// fills one in.
 struct Scene {
+  // Takes out a distraction that could not be spawned. Unless it was a friend's, it joins `failed`.
+  void MarkFailed(std::string id);
+
   // Empty means unknown.
   std::string location;
   // The types on offer, distractions aside. Empty means unknown: an empty room is {"move"}.
@@ -35,6 +41,40 @@ struct Scene {
   // As in Action.
   std::optional<uint64_t> play_time_ms;
   std::optional<int64_t> client_time_ms;
+  // The player's token from the decision for this scene. The timeline then shows its reason.
+  std::string decision_token;
+  // The game asked for a decision, and none came in time.
+  bool decision_timed_out = false;
+  // The ids of distractions that were asked for and could not be spawned.
+  std::vector<std::string> failed;
+  // Those that appeared for other members of the party. They use none of this player's budget.
+  std::vector<std::string> placed_for_others;
+};
+
+// A change inside a scene. It starts no round.
+struct OfferChange {
+  // Types that are now on offer.
+  std::vector<std::string> add;
+  // Types that no longer are.
+  std::vector<std::string> withdraw;
+  // The ids of distractions that have appeared.
+  std::vector<std::string> placed;
+  // Those that have gone, as when someone else took one first. They do not count as ignored.
+  std::vector<std::string> gone;
+  // As in Action.
+  std::optional<uint64_t> play_time_ms;
+  std::optional<int64_t> client_time_ms;
+};
+
+// What the game knows of a session as it starts.
+struct SessionOptions {
+  // Empty picks a random one.
+  std::string id;
+  // Up to eight, such as build and region, for lists and summaries to filter by. A name holds no
+  // "=". Put no player's id in one.
+  std::map<std::string, std::string> labels;
+  // Makes this a test player for good, who stays out of profiles and reports.
+  bool test_player = false;
 };
 
 // A plot point of the game's story happened.
@@ -81,6 +121,8 @@ struct Receipt {
 struct Distraction {
   std::string id;
   std::string type;
+  // Only in a decision for a party: the players whom it is meant for.
+  std::vector<std::string> meant_for;
 };
 
 // Why a decision came out as it did, as the API's Reason.
@@ -98,10 +140,28 @@ enum class Reason {
   kShadow,
   // The player is in the holdout group.
   kHoldout,
+  // As many players are being probed as the game allows. The recovery waits for this one's turn.
+  kWaitingTurn,
+  // The scene's slots went to other members of the party.
+  kPartyFull,
 };
 
-// The answer to Client::Decide.
+// One player's part in a decision.
+struct Member {
+  std::string player_id;
+  Phase phase = Phase::kUnknown;
+  // Why something is meant for them, or why nothing is.
+  Reason reason = Reason::kUnknown;
+  // For their Scene::decision_token. Empty if the server did not answer.
+  std::string token;
+};
+
+// The answer to Client::Decide or Client::DecideForParty.
 struct Decision {
+  // The scene to track for a member once all of `place` has appeared. It echoes their token, or a
+  // time-out after any failure, and tells their own distractions from their friends'.
+  Scene SceneFor(const std::string& member_id) const;
+
   RequestId request = 0;
   std::string player_id;
   std::string session_id;
@@ -116,6 +176,20 @@ struct Decision {
   // If the server answered: when the call left, after the wait for earlier events, and came back.
   std::chrono::steady_clock::time_point sent_at;
   std::chrono::steady_clock::time_point answered_at;
+  // Everyone whom it covers, once each and starting with player_id, even after a failure.
+  std::vector<Member> members;
+  // As the game gave them.
+  std::string location;
+  std::vector<std::string> available;
+};
+
+// Asks the game to take a distraction out of a session's scene, because it was disabled or the game
+// went into shadow mode. Remove it, and report it in OfferChange::gone.
+struct Withdrawal {
+  std::string player_id;
+  std::string session_id;
+  // The distraction's id.
+  std::string distraction;
 };
 
 // The answer to Client::GetPlayer.
@@ -212,10 +286,12 @@ struct Updates {
   // In order for each player. At most 10,000 between two polls.
   std::vector<ShiftNotice> notices;
   std::vector<StoryDecision> story_decisions;
+  // One for each distraction and each session whose scene holds it.
+  std::vector<Withdrawal> withdrawals;
 
   bool empty() const {
     return decisions.empty() && players.empty() && problems.empty() && receipts.empty() &&
-           notices.empty() && story_decisions.empty();
+           notices.empty() && story_decisions.empty() && withdrawals.empty();
   }
 };
 

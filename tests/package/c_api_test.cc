@@ -123,8 +123,59 @@ TEST(CApiTest, ReportsAndManagesAStory) {
   EXPECT_STREQ(playvane_last_error(), "alternatives is NULL");
 }
 
+TEST(CApiTest, DecidesForAPartyEchoesAndHearsOfWithdrawals) {
+  const ServerProcess server;
+  const TempDir files;
+  const std::string& address = server.grpc_address();
+  const std::string game = files.Write("game.txtpb", R"(id: "g" action_types: ["a", "b"]
+      distractions { id: "x" type: "a" disabled: true }
+      distractions { id: "y" type: "b" disabled: true })");
+  ASSERT_EQ(RunPlayvane({"game", "put", game, "--server", address}).exit_code, 0);
+  const playvane_options options = {
+      .server = address.c_str(), .game = "g", .answer_timeout_ms = 60'000};
+  const CClient client(playvane_client_new(&options), playvane_client_free);
+  const playvane_label build = {"build", "7"};
+  const playvane_session_options start = {"s", &build, 1, true};
+  const CSession session(playvane_session_new_with(client.get(), "p", &start),
+                         playvane_session_free);
+  const playvane_action ambush = {.type = "a"};
+  ASSERT_TRUE(playvane_track_forced_action(client.get(), session.get(), &ambush));
+
+  const char* stranger = "q";
+  playvane_decide_for_party(client.get(), session.get(), {&stranger, 1}, "hall", {}, nullptr);
+  const CUpdates answer(playvane_poll(client.get(), 60'000), playvane_updates_free);
+  ASSERT_EQ(answer->decision_count, 1);
+  const playvane_decision_detail& detail = answer->decision_details[0];
+  ASSERT_EQ(detail.member_count, 2);
+  EXPECT_EQ(detail.members[1].reason, PLAYVANE_REASON_UNKNOWN_PLAYER);
+  playvane_member member = detail.members[0];
+  EXPECT_EQ(member.reason, PLAYVANE_REASON_NOT_RECOVERING);
+  EXPECT_STREQ(member.scene.location, "hall");
+  EXPECT_STRNE(member.echo.decision_token, "");
+
+  // Of the two, only the one that appeared has to be withdrawn.
+  const char* x = "x";
+  const char* y = "y";
+  member.scene.placed = member.echo.failed = {&x, 1};
+  const playvane_offer offer = {.placed = {&y, 1}};
+  ASSERT_TRUE(
+      playvane_track_echoed_scene(client.get(), session.get(), &member.scene, &member.echo));
+  ASSERT_TRUE(playvane_track_offer(client.get(), session.get(), &offer));
+  ASSERT_TRUE(playvane_flush(client.get(), 60'000));
+  const CUpdates news(playvane_poll(client.get(), 0), playvane_updates_free);
+  EXPECT_EQ(news->problem_count, 0);
+  ASSERT_EQ(news->withdrawal_count, 1);
+  EXPECT_STREQ(news->withdrawals[0].session_id, "s");
+  EXPECT_STREQ(news->withdrawals[0].distraction, "y");
+}
+
 // Programs built with the first header read these fields where they were then.
 static_assert(offsetof(playvane_updates, problem_count) == 7 * sizeof(void*));
+static_assert(offsetof(playvane_updates, story_decision_count) == 9 * sizeof(void*));
+static_assert(sizeof(playvane_action) == 5 * sizeof(void*));
+static_assert(sizeof(playvane_scene) == 7 * sizeof(void*));
+static_assert(sizeof(playvane_distraction) == 2 * sizeof(void*));
+static_assert(sizeof(playvane_decision) == 16 + 5 * sizeof(void*));
 
 }  // namespace
 }  // namespace playvane

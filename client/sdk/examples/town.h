@@ -12,13 +12,9 @@
 namespace town {
 
 inline void PlayRoom(playvane::sdk::Client& client, const playvane::sdk::Session& session,
-                     const std::string& wants, const playvane::sdk::Decision& decision,
-                     playvane::sdk::Scene scene) {
-  for (const auto& item : decision.place) {
-    std::cout << "placed " << item.id << '\n';
-    scene.placed.push_back(item.id);
-  }
-  client.TrackScene(session, scene);
+                     const std::string& wants, const playvane::sdk::Decision& decision) {
+  for (const auto& item : decision.place) std::cout << "placed " << item.id << '\n';
+  client.TrackScene(session, decision.SceneFor(session.player_id()));
   for (const auto& item : decision.place) {
     if (item.type == wants) client.TrackAction(session, {.type = wants, .distraction = item.id});
   }
@@ -38,11 +34,10 @@ inline playvane::sdk::Updates AwaitAnswer(playvane::sdk::Client& client) {
 // Plays with one taste and then another. False if events were left unsent.
 inline bool Play(playvane::sdk::Client& client, const std::string& player_id) {
   const playvane::sdk::Session session = client.StartSession(player_id);
-  const playvane::sdk::Scene scene = {.available = {"look", "talk", "move"}};
   for (const char* wants : {"talk", "read"}) {
     for (int room = 0; room < 40; ++room) {
-      client.Decide(session, scene.location, scene.available);
-      PlayRoom(client, session, wants, AwaitAnswer(client).decisions.front(), scene);
+      client.Decide(session, "", {"look", "talk", "move"});
+      PlayRoom(client, session, wants, AwaitAnswer(client).decisions.front());
     }
     client.GetPlayer(player_id);
     std::cout << "favourite: " << AwaitAnswer(client).players.front().favorite << '\n';

@@ -1,0 +1,28 @@
+// Turns a decision into the scenes that answer it.
+#include <algorithm>
+#include <utility>
+
+#include "client/sdk/types.h"
+
+namespace playvane::sdk {
+
+void Scene::MarkFailed(std::string id) {
+  if (std::erase(placed_for_others, id) > 0) return;
+  std::erase(placed, id);
+  failed.push_back(std::move(id));
+}
+
+Scene Decision::SceneFor(const std::string& member_id) const {
+  Scene scene{.location = location, .available = available, .decision_timed_out = !error.empty()};
+  const auto member = std::ranges::find(members, member_id, &Member::player_id);
+  if (member != members.end()) scene.decision_token = member->token;
+  for (const Distraction& distraction : place) {
+    const bool own = distraction.meant_for.empty()
+                         ? member_id == player_id
+                         : std::ranges::count(distraction.meant_for, member_id) > 0;
+    (own ? scene.placed : scene.placed_for_others).push_back(distraction.id);
+  }
+  return scene;
+}
+
+}  // namespace playvane::sdk

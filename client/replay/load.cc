@@ -24,7 +24,7 @@ absl::Status CheckLoadOptions(const ActionLog* log, const LoadOptions& load, con
   if (log != nullptr && log->players.empty()) {
     return absl::InvalidArgumentError("a load test needs actions, and this export has none");
   }
-  if (load.drive.pace.kind == Pace::Kind::kLog && (log == nullptr || !log->has_dates)) {
+  if (load.drive.pace.kind == Tempo::Kind::kLog && (log == nullptr || !log->has_dates)) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--pace log needs a log with dates or Unix times, and ",
         log == nullptr ? "bots have none; use --rate"

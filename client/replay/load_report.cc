@@ -29,9 +29,10 @@ double InMilliseconds(std::chrono::duration<double, std::milli> duration) {
   return duration.count();
 }
 
-std::string DescribePace(const Pace& pace) {
-  if (pace.kind == Pace::Kind::kRate) return absl::StrFormat("at %.10g events a second", pace.rate);
-  if (pace.kind == Pace::Kind::kLog)
+std::string DescribePace(const Tempo& pace) {
+  if (pace.kind == Tempo::Kind::kRate)
+    return absl::StrFormat("at %.10g events a second", pace.rate);
+  if (pace.kind == Tempo::Kind::kLog)
     return absl::StrFormat("at %.10g times the log's pace", pace.speed);
   return "flat out";
 }

@@ -66,7 +66,7 @@ absl::StatusOr<ReplayResult> Replay(const ActionLog& log, const ReplayOptions& o
     // player fills only one of the calls in flight.
     result.sent = Drive(
         traffic, options,
-        {.pace = {.kind = Pace::Kind::kPlayerByPlayer}, .batch_events = 4096, .window = 65'536});
+        {.pace = {.kind = Tempo::Kind::kPlayerByPlayer}, .batch_events = 4096, .window = 65'536});
     result.sessions = traffic.sessions_started();
   } else if (absl::Status status = SendExport(log.exported, options, ops, result); !status.ok()) {
     return status;

@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-v1::Game TownWith(const std::string& settings) {
+v1::Game TownAnd(const std::string& settings) {
   v1::Game game = TownGame();
   game.MergeFrom(FromText<v1::Game>(settings));
   return game;
@@ -113,7 +113,7 @@ TEST_F(LivePlayTest, PreferencesFollowTimeAndNotEvents) {
   EXPECT_EQ(rig_.Player("whole")->action_count(), events.size());
   EXPECT_TRUE(SamePreferences("whole", "crashed"));
 
-  ASSERT_TRUE(rig_.Put(TownWith("pace {mode: PACE_MODE_BY_ACTION}")).ok());
+  ASSERT_TRUE(rig_.Put(TownAnd("pace {mode: PACE_MODE_BY_ACTION}")).ok());
   Say("counted", events);
   EXPECT_LT(rig_.Player("counted")->preferences().at("talk"),
             rig_.Player("whole")->preferences().at("talk"));
@@ -158,7 +158,7 @@ TEST_F(LivePlayTest, AnObjectThatSomeoneElseTookWasNotIgnored) {
 }
 
 TEST_F(LivePlayTest, APartySharesOneBudgetAndTakesTurns) {
-  ASSERT_TRUE(rig_.Put(TownWith("bandit {per_scene: 1}")).ok());
+  ASSERT_TRUE(rig_.Put(TownAnd("bandit {per_scene: 1}")).ok());
   for (const char* player : {"a", "b"}) Unsettle(player);
   Say("calm", Actions("talk", 30));
   const auto request = FromText<v1::DecideRequest>(
@@ -188,7 +188,7 @@ TEST_F(LivePlayTest, APartySharesOneBudgetAndTakesTurns) {
 }
 
 TEST_F(LivePlayTest, AHoldoutPlayerWhoSawAFriendsObjectIsReportedApart) {
-  ASSERT_TRUE(rig_.Put(TownWith("rollout {holdout: 1}")).ok());
+  ASSERT_TRUE(rig_.Put(TownAnd("rollout {holdout: 1}")).ok());
   Say("alone", Actions("talk", 3));
   EXPECT_EQ(Summary().groups_size(), 2);
   Say("friend", "scene {placed_for_others: 'read-1'}");
@@ -224,7 +224,7 @@ TEST_F(LivePlayTest, AnEarlierSessionThatCarriesOnIsTheCurrentOneAgain) {
 
 TEST_F(LivePlayTest, WhenEveryoneShiftsTheCapHoldsAndEachGetsATurn) {
   constexpr int kPlayers = 40;
-  ASSERT_TRUE(rig_.Put(TownWith("rollout {max_probed_share: 0.1} bandit {max_actions: 20}")).ok());
+  ASSERT_TRUE(rig_.Put(TownAnd("rollout {max_probed_share: 0.1} bandit {max_actions: 20}")).ok());
   std::set<std::string> recovering;
   for (int i = 0; i < kPlayers; ++i) Unsettle(*recovering.insert(absl::StrCat("p", i)).first);
   std::set<std::string> had_a_turn;
@@ -260,7 +260,7 @@ TEST_F(LivePlayTest, DisablingOrShadowModeReachesALiveSession) {
   EXPECT_THAT(Say("p", std::vector<v1::Event>()).withdraw(), ElementsAre("read-1"));
   const v1::DecideResponse decision = rig_.Decide("p", {"talk", "look"});
   for (const v1::Distraction& object : decision.place()) EXPECT_EQ(object.type(), "eat");
-  ASSERT_TRUE(rig_.Put(TownWith("rollout {shadow: true}")).ok());
+  ASSERT_TRUE(rig_.Put(TownAnd("rollout {shadow: true}")).ok());
   EXPECT_THAT(Say("p", "offer {gone: 'read-1'}").withdraw(), ElementsAre("eat-1"));
 }
 

@@ -83,9 +83,9 @@ absl::Status ReplayOnce(const ActionLog& log, const ReplayFlags& flags) {
 absl::Status TestLoad(const ActionLog* log, const ReplayFlags& flags) {
   LoadOptions load = flags.load;
   DriveOptions& drive = load.drive;
-  if (flags.command->count("--rate") > 0) drive.pace.kind = Pace::Kind::kRate;
+  if (flags.command->count("--rate") > 0) drive.pace.kind = Tempo::Kind::kRate;
   if (flags.pace == "log") {
-    drive.pace.kind = Pace::Kind::kLog;
+    drive.pace.kind = Tempo::Kind::kLog;
   } else if (flags.command->count("--speed") > 0) {
     return absl::InvalidArgumentError("--speed needs --pace log");
   }

@@ -17,7 +17,7 @@ std::vector<std::string> ChangeLines(const Changes& changes) {
   return lines;
 }
 
-v1::Game TownWith(const std::string& more) {
+v1::Game Patched(const std::string& more) {
   v1::Game game = TownGame();
   game.MergeFrom(FromText<v1::Game>(more));
   return game;
@@ -78,11 +78,11 @@ TEST(DefinitionChanges, FindOneEditInTheLargestCatalogueReversed) {
 TEST_F(GameHistory, ADryRunLeavesNoTrace) {
   const std::string stored = "SELECT count(*) FROM symbols UNION ALL SELECT count(*) FROM editions";
   const std::vector<std::string> counts = rig_.Sql(stored);
-  const auto tried = StartPut(TownWith("action_types: 'sing'"), "dry_run: true").get().value();
+  const auto tried = StartPut(Patched("action_types: 'sing'"), "dry_run: true").get().value();
   EXPECT_EQ(tried.revision(), 1);
   EXPECT_THAT(ChangeLines(tried.changes()), ElementsAre("actionTypes[sing]:  > sing"));
-  EXPECT_EQ(StartPut(TownWith("id: 'city'"), "dry_run: true").get().value().revision(), 0);
-  EXPECT_FALSE(StartPut(TownWith("action_types: 'talk'"), "dry_run: true").get().ok());
+  EXPECT_EQ(StartPut(Patched("id: 'city'"), "dry_run: true").get().value().revision(), 0);
+  EXPECT_FALSE(StartPut(Patched("action_types: 'talk'"), "dry_run: true").get().ok());
   rig_.Restart();
   EXPECT_EQ(rig_.Sql(stored), counts);
 }
@@ -91,21 +91,21 @@ TEST_F(GameHistory, OneOfSeveralPutsThatExpectARevisionWins) {
   std::vector<std::future<absl::StatusOr<v1::PutGameResponse>>> puts;
   for (const char* type : {"a", "b", "c", "d", "e", "f"}) {
     puts.push_back(
-        StartPut(TownWith(absl::StrCat("action_types: '", type, "'")), "expected_revision: 1"));
+        StartPut(Patched(absl::StrCat("action_types: '", type, "'")), "expected_revision: 1"));
   }
   int aborted = 0;
   for (auto& put : puts) aborted += absl::IsAborted(put.get().status()) ? 1 : 0;
   EXPECT_EQ(aborted, 5);
   EXPECT_EQ(rig_.Game().revision(), 2);
   EXPECT_TRUE(absl::IsAborted(StartPut(TownGame(), "expected_revision: 0").get().status()));
-  EXPECT_TRUE(StartPut(TownWith("id: 'city'"), "expected_revision: 0").get().ok());
+  EXPECT_TRUE(StartPut(Patched("id: 'city'"), "expected_revision: 0").get().ok());
 }
 
 TEST_F(GameHistory, IsListedAndRolledBack) {
   rig_.Send(Entry("p", "s", 1, Actions("talk", 600)));
   ASSERT_TRUE(rig_.Fit().ok());
   rig_.Advance(absl::Seconds(5));
-  ASSERT_TRUE(rig_.Put(TownWith("rollout {shadow: true}")).ok());
+  ASSERT_TRUE(rig_.Put(Patched("rollout {shadow: true}")).ok());
   rig_.Send(Entry("q", "s", 1, Actions("eat", 600)));
   ASSERT_TRUE(rig_.Fit().ok());
   EXPECT_EQ(Earlier(1).value().profile_version(), 1);
@@ -142,7 +142,7 @@ TEST_F(GameHistory, ABadRangeIsRefusedByName) {
            {"until: '2026-02-30'", "profile.leaveOut[1].until"},
            {"since: '2026-05-02' until: '2026-05-01'", "profile.leaveOut[1] must end after"}}) {
     const v1::Game game =
-        TownWith("profile {leave_out {until: '2020-01-01'} leave_out {" + range + "}}");
+        Patched("profile {leave_out {until: '2020-01-01'} leave_out {" + range + "}}");
     EXPECT_THAT(rig_.Put(game).status().ToString(), HasSubstr(cause));
   }
 }
@@ -167,15 +167,17 @@ TEST_F(GameHistory, AFitReachesBackPastWhatIsLeftOut) {
   }
   ASSERT_TRUE(rig_.Ingest(festival).ok());
   rig_.Send(Entry("old", "s", 601, Actions("eat", 10'000)));
-  ASSERT_TRUE(rig_.Put(TownWith("profile {leave_out {since: '2027-01-16'}}")).ok());
+  ASSERT_TRUE(rig_.Put(Patched("profile {leave_out {since: '2027-01-16'}}")).ok());
   EXPECT_EQ(rig_.Fit().value().ShortDebugString(), "version: 1 players: 1 actions: 600");
 }
 
 TEST_F(GameHistory, AFitReadsEnoughOfRealTimePlayToGetItsChoices) {
-  // A hundred actions make a choice.
-  ASSERT_TRUE(rig_.Put(TownWith("pace {interval_ms: 10000}")).ok());
-  std::vector<v1::Event> events = Actions("talk", 30'000);
-  for (size_t i = 0; i < events.size(); ++i) events[i].set_play_time_ms(100 * i);
+  // A hundred actions make a choice, as no type is kept up for longer than the interval.
+  ASSERT_TRUE(rig_.Put(Patched("pace {interval_ms: 10000}")).ok());
+  std::vector<v1::Event> events;
+  for (uint64_t i = 0; i < 30'000; ++i) {
+    events.emplace_back(ActionEvent(i / 50 % 2 == 0 ? "talk" : "look")).set_play_time_ms(100 * i);
+  }
   for (const char* player : {"p", "q"}) rig_.Send(Entry(player, "s", 1, events));
   EXPECT_NEAR(static_cast<double>(rig_.Fit().value().actions()), 600, 10);
 }

@@ -63,6 +63,16 @@ v1::IngestRequest SamplePlay(int actions) {
       events {plot {id: 'z'} play_time_ms: 5}
       events {plot {id: 'a' restart: true}}
       events {action {type: 'move' location: 'well'}}
+      events {start {labels {key: 'build' value: '1'} test_player: true}}
+      events {tester {command: TESTER_COMMAND_FORCE_RECOVERY}}
+      events {scene {decision_token: 'AQU' failed: 'bird' placed_for_others: 'book'}}
+      events {offer {add: 'read' withdraw: 'look' placed: 'bard' gone: 'book'}}
+      events {action {type: 'look' forced: true}}
+      events {action {type: 'talk'} play_time_ms: 100}
+      events {action {type: 'talk'} play_time_ms: 200}
+      events {action {type: 'talk'} play_time_ms: 300}
+      events {action {type: 'talk'} play_time_ms: 400}
+      events {action {type: 'read'} play_time_ms: 90000}
     })");
   const auto scene = Parsed<v1::Event>(
       "scene {location: 'inn' available: ['look', 'talk'] placed: ['bard', 'book']}");

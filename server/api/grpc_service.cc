@@ -188,12 +188,18 @@ class GrpcService::StreamCall final : public GrpcCall {
   void OnReply(std::string reply) {
     --unanswered_;
     outbox_bytes_ += reply.size();
+    const size_t all_unread = service_.unread_bytes_ += reply.size();
+    // Its writes then fail, which empties the outbox.
+    if (all_unread > limits::kUnreadBytes && outbox_bytes_ > limits::kLightStreamBytes) {
+      context_.TryCancel();
+    }
     outbox_.push_back(std::move(reply));
     Advance();
   }
 
   void OnWrite(bool ok) {
     writing_ = false;
+    Release(std::exchange(writing_bytes_, 0));
     if (!ok) {
       client_gone_ = true;
       ending_ = grpc::Status::CANCELLED;
@@ -207,7 +213,7 @@ class GrpcService::StreamCall final : public GrpcCall {
   }
 
   void Advance() {
-    if (client_gone_) outbox_.clear();
+    for (; client_gone_ && !outbox_.empty(); outbox_.pop_front()) Release(outbox_.front().size());
     if (!writing_ && !outbox_.empty()) WriteNext();
     if (!ending_) {
       if (!reading_ && unapplied_ == 0 && HasRoom()) {
@@ -227,6 +233,11 @@ class GrpcService::StreamCall final : public GrpcCall {
     }
   }
 
+  void Release(size_t bytes) {
+    outbox_bytes_ -= bytes;
+    service_.unread_bytes_ -= bytes;
+  }
+
   bool HasRoom() const {
     return unanswered_ + outbox_.size() < limits::kRequestsPerStream &&
            outbox_bytes_ < limits::kReplyBytesPerStream;
@@ -238,7 +249,7 @@ class GrpcService::StreamCall final : public GrpcCall {
     if (outbox_.size() > 1) options.set_buffer_hint();
     writing_ = true;
     stream_.Write(ToByteBuffer(outbox_.front()), options, &on_write_);
-    outbox_bytes_ -= outbox_.front().size();
+    writing_bytes_ = outbox_.front().size();
     outbox_.pop_front();
   }
 
@@ -252,7 +263,8 @@ class GrpcService::StreamCall final : public GrpcCall {
   // Posted to the loop by other threads, and not yet run.
   std::atomic<int> rechecks_ = 0;
   std::deque<std::string> outbox_;
-  size_t outbox_bytes_ = 0;
+  size_t outbox_bytes_ = 0;  // With the reply that is being written.
+  size_t writing_bytes_ = 0;
   size_t unapplied_ = 0;
   size_t unanswered_ = 0;
   // Set once no more requests will be taken: the status to send after the last reply.

@@ -34,6 +34,7 @@ class GrpcService : public grpc::Service {
 
   std::deque<Entry> entries_;
   std::atomic<size_t> watchers_ = 0;
+  std::atomic<size_t> unread_bytes_ = 0;  // Of all streams.
 };
 
 }  // namespace playvane

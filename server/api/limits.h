@@ -11,6 +11,9 @@ namespace playvane::limits {
 inline constexpr size_t kRequestsPerStream = 1'024;
 // Replies waiting for one stream's reader. Past this the stream is not read either.
 inline constexpr size_t kReplyBytesPerStream = size_t{4} << 20;
+// The same for all streams together. Past this, one that has more than a little is cancelled.
+inline constexpr size_t kUnreadBytes = size_t{128} << 20;
+inline constexpr size_t kLightStreamBytes = size_t{64} << 10;
 // Open WatchShifts streams. Each polls the database, on threads that operators' queries share.
 inline constexpr size_t kWatchers = 64;
 // How long a watcher with nothing to read waits before the next poll.

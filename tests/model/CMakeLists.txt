@@ -1,4 +1,5 @@
-playvane_test(detector SOURCES novelty_detector_test.cc shift_score_test.cc style_filter_test.cc
+playvane_test(detector SOURCES novelty_detector_test.cc pace_test.cc shift_score_test.cc
+                       style_filter_test.cc
               DEPS playvane_model)
 
 add_executable(score_windows score_windows.cc)

@@ -11,6 +11,7 @@
 #include "tools/cli/log_argument.h"
 #include "tools/lab/detection.h"
 #include "tools/lab/loop.h"
+#include "tools/lab/realtime.h"
 #include "tools/lab/recovery.h"
 #include "tools/lab/resample.h"
 #include "tools/lab/story_grid.h"
@@ -226,6 +227,9 @@ void AddLabCommand(CLI::App& app) {
   AddDetectionExperiment(lab);
   AddRecoveryExperiment(lab);
   AddLoopExperiment(lab);
+  AddExperiment(lab, "realtime",
+                "Model players whose event rates differ by 600 to 1, one world a trial",
+                lab::RunRealtime, {.trials = lab::kRealtimeTrials});
   AddStoryExperiment(lab);
   AddResampleExperiment(lab);
   AddSwapExperiment(lab);

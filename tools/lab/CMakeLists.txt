@@ -10,7 +10,7 @@ endforeach()
 playvane_library(lab
   SOURCES default_detection.cc log_game.cc race.cc swap.cc swap_stretches.cc
           detection.cc driver.cc plot.cc recovery.cc recovery_run.cc report.cc resample.cc trials.cc
-          loop.cc loop_session.cc loop_story.cc
+          loop.cc loop_session.cc loop_story.cc realtime.cc realtime_run.cc
           story_grid.cc story_learning.cc story_play.cc story_worlds.cc
   DEPS playvane_bots playvane_engine playvane_replay Threads::Threads)
 target_link_libraries(playvane_lab PRIVATE absl::str_format nlohmann_json::nlohmann_json)

@@ -1,5 +1,5 @@
-// Runs the service's own model on the lab's players, without a server. This is the only part of the
-// lab that calls it. A type is its index in the definition's action_types, or kNeutral.
+// Runs the service's own model on the lab's players, without a server. Only this and realtime_run.h
+// call it. A type is its index in the definition's action_types, or kNeutral.
 #pragma once
 
 #include <algorithm>

@@ -3,6 +3,8 @@
 #include <array>
 #include <limits>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -22,6 +24,8 @@ namespace {
 constexpr size_t kTimedTraffic = 24;
 constexpr size_t kTimedPlayers = 24;
 constexpr size_t kProbedPlayers = 8;
+// By action, a player makes a hundred times as many choices, so only the first few are played.
+constexpr size_t kByActionPlayers = 4;
 constexpr std::array kHourlyBudgets = {0.02, 0.2};
 
 struct Pacing {
@@ -32,7 +36,7 @@ struct Pacing {
 };
 constexpr Pacing kInTurns{"Turn-based", v1::PACE_MODE_UNSPECIFIED, true, true};
 constexpr Pacing kDefaultPace{"Default", v1::PACE_MODE_UNSPECIFIED, false, true};
-constexpr Pacing kByTimePace{"By time", v1::PACE_MODE_BY_TIME};
+constexpr Pacing kByTimePace{"By time", v1::PACE_MODE_BY_TIME, false, true};
 constexpr std::array kPacings = {kInTurns, kDefaultPace, kByTimePace,
                                  Pacing{"By action", v1::PACE_MODE_BY_ACTION}};
 constexpr std::array kProfileLabels = {"None", "Fitted"};
@@ -109,7 +113,7 @@ absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
   TimedRuns runs;
   const auto play = [&](const std::vector<std::string>& groups, const std::string& name,
                         const std::array<CompiledGame, 2>& games,
-                        const std::vector<bots::TimedPlayer>& players, TimedStaging staging) {
+                        std::span<const bots::TimedPlayer> players, TimedStaging staging) {
     for (size_t i = 0; i < games.size(); ++i) {
       for (const bots::TimedPlayer& player : players) {
         const TimedRun run = PlayTimed(games[i], world, player, staging);
@@ -127,7 +131,8 @@ absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
     PV_ASSIGN(const CompiledGame game, CompiledGame::Create(definition));
     const TimedStaging staging{.turn_based = pacing.turn_based};
     const CompiledGame fitted = fit(game, staging);
-    play(groups, pacing.name, {game, fitted}, scored, staging);
+    const size_t count = pacing.mode == v1::PACE_MODE_BY_ACTION ? kByActionPlayers : scored.size();
+    play(groups, pacing.name, {game, fitted}, std::span(scored).first(count), staging);
     if (pacing.in_loop) {
       const TimedStaging probing{.turn_based = pacing.turn_based, .probes = true};
       play({kProbedWorlds}, pacing.name, {game, fit(game, probing)}, probed, probing);
@@ -161,9 +166,9 @@ void AddPacingTables(TimedScores& scores, Report& report) {
   Table loop{"The whole loop: shifts to a type that only distractions offer",
              {"Pace", "Profile"},
              {"Shifts", "Found", "Recovered", "Steady and right", "Distractions a player"}};
-  Table worlds{"By kind of world",
+  Table worlds{"The default pace, by kind of world",
                {"Worlds", "Profile"},
-               {"Modelled so", "Distance", "F1", "Turn-based F1"}};
+               {"Modelled so", "Distance", "F1", "F1 by time", "F1 in turns"}};
   for (const char* profile : kProfileLabels) {
     for (const Pacing& pacing : kPacings) {
       const TimedScore& all = scores[{kAllWorlds, pacing.name, profile}];
@@ -194,10 +199,25 @@ void AddPacingTables(TimedScores& scores, Report& report) {
                              {{part.dialogue.mean()},
                               {part.distance.mean()},
                               {part.F1()},
+                              {scores[{group, kByTimePace.name, profile}].F1()},
                               {scores[{group, kInTurns.name, profile}].F1()}}});
     }
   }
   report.tables.insert(report.tables.end(), {time, shifts, worlds, loop});
+}
+
+void AddPacingTargets(TimedScores& scores, Report& report) {
+  for (const Pacing& pacing : {kDefaultPace, kByTimePace}) {
+    for (const char* profile : kProfileLabels) {
+      const TimedScore& timed = scores[{kAllWorlds, pacing.name, profile}];
+      const std::string setting = absl::StrCat(", pace: ", pacing.name, ", profile: ", profile);
+      report.targets.push_back(
+          Target::AtLeast("Dialogue lovers modelled so" + setting, timed.dialogue.mean(), 0.95));
+      report.targets.push_back(
+          Target::AtMost("F1 short of turn-based play's" + setting,
+                         scores[{kAllWorlds, kInTurns.name, profile}].F1() - timed.F1(), 0.05));
+    }
+  }
 }
 
 void AddBudgetTable(TimedScores& scores, Report& report) {
@@ -232,15 +252,7 @@ absl::StatusOr<Report> RunRealtime(const Options& options) {
     }
   }
   Report report{.experiment = "realtime", .seed = options.seed, .trials = options.trials};
-  for (const char* profile : kProfileLabels) {
-    const TimedScore& timed = scores[{kAllWorlds, kDefaultPace.name, profile}];
-    report.targets.push_back(
-        Target::AtLeast(absl::StrCat("Dialogue lovers modelled so, profile: ", profile),
-                        timed.dialogue.mean(), 0.95));
-    report.targets.push_back(
-        Target::AtMost(absl::StrCat("F1 short of turn-based play's, profile: ", profile),
-                       scores[{kAllWorlds, kInTurns.name, profile}].F1() - timed.F1(), 0.05));
-  }
+  AddPacingTargets(scores, report);
   AddPacingTables(scores, report);
   AddBudgetTable(scores, report);
   report.notes = {

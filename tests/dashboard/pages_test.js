@@ -74,7 +74,7 @@ describe("the dashboard", () => {
     await page.reload();
     await see(PLAYER);
     assert.equal(await page.getByLabel("Status").inputValue(), "SESSION_STATUS_LIVE");
-    await page.getByLabel("Player").fill("extra-1");
+    await page.getByLabel("Player", { exact: true }).fill("extra-1");
     await page.keyboard.press("Enter");
     await see("No session matches");
   });

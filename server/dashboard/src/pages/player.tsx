@@ -90,6 +90,7 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
             >
               <ModelChart model={model} />
             </Card>
+            <TesterCard key={player} game={game} player={player} marked={model.testPlayer} />
             {definition.game.story && (
               <StoryCards game={game} player={player} story={definition.game.story} />
             )}
@@ -108,7 +109,6 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
                 )}
               </Loaded>
             </Card>
-            <TesterCard key={player} game={game} player={player} marked={model.testPlayer} />
           </>
         )}
       </Loaded>

@@ -20,6 +20,8 @@ interface Plan {
 const nameOf = (target: Target) =>
   "revision" in target ? `revision ${target.revision}` : `profile ${target.profileVersion}`;
 
+const unset = <span class="note">not set</span>;
+
 function Changes({ changes, empty }: { changes: Change[]; empty: string }) {
   return (
     <div class="changes">
@@ -28,8 +30,8 @@ function Changes({ changes, empty }: { changes: Change[]; empty: string }) {
         empty={empty}
         columns={[
           ["Setting", ({ path }) => <code>{path}</code>],
-          ["Before", ({ before }) => before || "–"],
-          ["After", ({ after }) => after || "–"],
+          ["Before", ({ before }) => before || unset],
+          ["After", ({ after }) => after || unset],
         ]}
       />
     </div>
@@ -62,7 +64,10 @@ function Entry({
         </>
       }
     >
-      <Changes changes={changes} empty="No change is listed." />
+      <Changes
+        changes={changes}
+        empty={revision === 1 ? "The first definition." : "No change is listed."}
+      />
       {targets.length > 0 && (
         <div class="buttons">
           {targets.map((target) => (

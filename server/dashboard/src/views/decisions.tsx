@@ -33,7 +33,8 @@ function Why({ decision }: { decision: SceneDecision }) {
     <>
       {decision.timedOut && <Badge value="TIMED_OUT" />}{" "}
       {decision.failed.length > 0 && <Badge value="SPAWN_FAILED" />} {explain(decision)}
-      {missing.length > 0 && ` The game did not report placing ${missing.join(", ")}.`}
+      {missing.length > 0 &&
+        ` The game did not report placing ${missing.join(", ")} for this player.`}
     </>
   );
 }
@@ -41,7 +42,7 @@ function Why({ decision }: { decision: SceneDecision }) {
 export function DecisionsCard({ decisions }: { decisions: SceneDecision[] }) {
   const scenes = (test: (decision: SceneDecision) => unknown) =>
     count(decisions.filter(test).length);
-  const list = (ids: string[]) => ids.join(", ") || "–";
+  const list = (ids: string[]) => (ids.length ? ids.map((id) => <div>{id}</div>) : "–");
   return (
     <Card
       title="Why did nothing spawn?"

@@ -17,7 +17,10 @@ export function SurgeBanner({ probing }: { probing?: Probing }) {
 
 export function ProbingCard({ probing }: { probing: Probing }) {
   return (
-    <Card title="Probing now" note="Players in the whole game, whatever the label.">
+    <Card
+      title="Probing now"
+      note="The whole game, whatever the label. Playing includes test players."
+    >
       <Stats
         items={[
           ["Playing", count(probing.playing)],

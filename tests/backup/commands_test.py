@@ -45,9 +45,7 @@ class CommandsTest(unittest.TestCase):
         return Served(PROGRAM, self.db)
 
     def run_to(self, status: int, *arguments: object) -> str:
-        done = subprocess.run(
-            [PROGRAM, *map(str, arguments)], capture_output=True, text=True
-        )
+        done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True)
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout + done.stderr
 

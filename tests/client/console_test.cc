@@ -81,7 +81,7 @@ class ConsoleTest : public testing::Test {
       for (const char* offered : {"talk", "read"}) scene.add_available(offered);
       v1::Event& action = events[2 * i + 1];
       action.mutable_action()->set_type(type);
-      action.set_play_time_ms(100 * i);
+      action.set_play_time_ms(5000 * i);  // Slow enough for each action to be a choice.
       action.set_client_time_ms(-5);
       if (i % 10 != 9) continue;
       scene.add_placed("book");

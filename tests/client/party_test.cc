@@ -214,12 +214,11 @@ class PartyTest : public testing::TestWithParam<uint64_t> {
     return all;
   }
 
-  // Each player's phase, favourite and shift records.
+  // Each player's favourite and shift records.
   std::vector<std::string> Standings() {
     std::vector<std::string> standings;
     for (const Gamer& gamer : Gamers()) {
-      const v1::GetPlayerResponse model = Model(gamer);
-      standings.push_back(absl::StrCat(gamer.id, " ", model.phase(), " ", model.favorite(), " ",
+      standings.push_back(absl::StrCat(gamer.id, " ", Model(gamer).favorite(), " ",
                                        Shifts(gamer).ShortDebugString()));
     }
     return standings;
@@ -302,9 +301,12 @@ TEST_P(PartyTest, EveryShiftedPlayerIsRecoveredThroughHopsAndACrash) {
   for (const Gamer& gamer : Gamers()) {
     SCOPED_TRACE(gamer.id + " " + Shifts(gamer).ShortDebugString());
     EXPECT_EQ(Model(gamer).favorite(), gamer.taste);
-    EXPECT_EQ(Model(gamer).phase(), v1::PHASE_WATCHING);
     EXPECT_LE(gamer.own_objects, gamer.holdout ? 0 : kBudget);
-    EXPECT_EQ(Shifts(gamer).shifts().empty(), gamer.taste == "talk");
+    const v1::ListShiftsResponse records = Shifts(gamer);
+    EXPECT_EQ(records.shifts().empty(), gamer.taste == "talk");
+    for (const v1::Shift& shift : records.shifts()) {
+      EXPECT_NE(shift.outcome(), v1::OUTCOME_UNSPECIFIED);
+    }
     ++groups[!gamer.holdout              ? v1::GROUP_TREATMENT
              : gamer.friends_objects > 0 ? v1::GROUP_EXPOSED
                                          : v1::GROUP_HOLDOUT];

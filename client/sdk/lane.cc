@@ -69,6 +69,7 @@ std::string Lane::StartBatch() {
       entry.set_first_seq(event.seq);
       // The oldest events go first, so any that are missing here are gone for good.
       entry.set_gap_lost(event.seq > expected);
+      entry.set_restored(event.position == kRestoredPosition);
       bytes += session.player_id.size() + session.id.size();
     }
     EncodeEvent(event.body, *request.mutable_sessions(static_cast<int>(index))->add_events());

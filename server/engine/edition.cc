@@ -54,6 +54,8 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
   rules_.catalog.resize(rules_.slots);
   rules_.bandit = BanditRulesOf(game.bandit());
   rules_.pace = record_.live_play() ? PaceRulesOf(game) : PaceRules{.mode = PaceMode::kByAction};
+  if (rules_.pace.mode == PaceMode::kAuto && profile_.real_time())
+    rules_.pace.mode = PaceMode::kByTime;
   for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
     for (const std::string& type : *types) {
       named_.insert(type_symbols_[type] = vocabulary.Define(NameKind::kType, type));

@@ -58,6 +58,8 @@ struct Event {
   bool forced = false;
   // The server's mark on a scene that the player entered while waiting for their turn to be probed.
   bool waited = false;
+  // Its mark on a restored event that may be the first of its session.
+  bool restored = false;
   // For kLost, the count. For kRejected, a hash of what was sent, to compare with a resend.
   uint64_t number = 0;
   Name type;  // For kPlot, the plot point, unless the vocabulary is full.

@@ -16,6 +16,7 @@ constexpr uint64_t kHasOrder = 1 << 9;
 constexpr uint64_t kHasDetail = 1 << 10;
 constexpr uint64_t kForced = 1 << 11;
 constexpr uint64_t kWaited = 1 << 12;
+constexpr uint64_t kRestored = 1 << 13;
 
 void PutName(std::string& out, const Name& name) {
   if (name.text.empty()) return PutVarint(out, uint64_t{name.symbol} << 1);
@@ -63,6 +64,7 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
   if (!event.detail.empty()) tag |= kHasDetail;
   if (event.forced) tag |= kForced;
   if (event.waited) tag |= kWaited;
+  if (event.restored) tag |= kRestored;
   PutVarint(out, tag);
 
   if ((tag & kHasTime) != 0) PutSigned(out, stamp.time_ms - expected_.time_ms);
@@ -103,6 +105,7 @@ Event EventCodec::Read(ByteReader& in, Stamp& stamp) {
   event.kind = static_cast<Event::Kind>(tag & kKindMask);
   event.forced = (tag & kForced) != 0;
   event.waited = (tag & kWaited) != 0;
+  event.restored = (tag & kRestored) != 0;
 
   if ((tag & kHasTime) != 0) {
     auto time_ms = static_cast<uint64_t>(expected_.time_ms);

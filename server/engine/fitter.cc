@@ -126,16 +126,26 @@ absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game,
                                                      std::optional<uint64_t> traffic) {
   PV_TRY(CheckNotPinned(*game.edition()));
   PV_TRY(writer_.Checkpoint());
-  const std::shared_ptr<const Edition> edition = game.edition();
+  std::shared_ptr<const Edition> edition = game.edition();
   const std::string id = absl::Utf8SafeCEscape(edition->record().game().id());
-  PV_ASSIGN(const Traces traces, GatherTraces(store_, game, *edition));
+  PV_ASSIGN(Traces traces, GatherTraces(store_, game, *edition));
+  // This is known long before there are choices enough for a fit, and changes what a choice is.
+  if (traces.real_time && edition->rules().pace.mode == PaceMode::kAuto) {
+    v1::Profile marked = edition->profile();
+    marked.set_real_time(true);
+    PV_TRY(memory.catalog.SetProfile(game, *edition, marked, absl::ToUnixMillis(options_.clock()))
+               .status());
+    spdlog::info("play is real-time: game=\"{}\"", id);
+    edition = game.edition();
+    PV_ASSIGN(traces, GatherTraces(store_, game, *edition));
+  }
   if (traffic && !FitSchedule::Enough(static_cast<uint64_t>(static_cast<double>(*traffic) /
                                                             traces.actions_per_choice),
                                       edition->rules().profile->actions)) {
     spdlog::info("a fit waits for more real-time play: game=\"{}\"", id);
     return v1::FitProfileResponse();
   }
-  const std::optional<v1::Profile> profile = FitToTraces(*edition, traces);
+  std::optional<v1::Profile> profile = FitToTraces(*edition, traces);
   if (!profile) {
     size_t actions = 0;
     for (const Trace& trace : traces.players) actions += trace.size();
@@ -146,6 +156,8 @@ absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game,
         edition->record().game().profile().leave_out().empty() ? ""
                                                                : ", outside profile.leaveOut"));
   }
+  // A quiet spell of menus and dialogue does not make a game turn-based.
+  profile->set_real_time(edition->profile().real_time());
   PV_ASSIGN(
       const uint32_t version,
       memory.catalog.SetProfile(game, *edition, *profile, absl::ToUnixMillis(options_.clock())));

@@ -184,6 +184,7 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Pla
                DetailOf(event).tester().command() > v1::TESTER_COMMAND_MARK) {
       event = Rejection(bytes, Fault::kNotTestPlayer);
     }
+    event.restored = entry.restored && session->turn == 0;
     if (event.fault != Fault::kNone) {
       ack.rejected.emplace_back(session->next_seq, Explain(event.fault, bytes));
     }
@@ -208,7 +209,7 @@ absl::Status Ingestion::CompareResent(const WireEntry& entry, uint64_t end_seq,
   uint64_t compared = 0;
   const auto compare = [&](uint64_t seq, Event stored) {
     ++compared;
-    stored.waited = false;
+    stored.waited = stored.restored = false;
     const absl::string_view bytes = events[seq - entry.first_seq];
     if (stored.kind == Event::Kind::kLost) {
       ack.rejected.emplace_back(seq, "the event was declared lost");

@@ -81,7 +81,11 @@ bool Player::IsLate(Step& step) {
   const bool first = session.turn == 0;
   if (first) session.turn = ++turns_;
   if (current_ != session.turn) {
-    if (!first && step.edition.knows_hops()) {
+    const auto is_current = [&](const Session& other) {
+      return current_ != 0 && other.turn == current_;
+    };
+    const bool older = !first || (step.event.restored && std::ranges::any_of(live_, is_current));
+    if (older && step.edition.knows_hops()) {
       if (std::exchange(rival_, session.turn) != session.turn) rival_since_ms_ = step.time_ms;
       if (step.time_ms - rival_since_ms_ < kComebackMs) return true;
     }

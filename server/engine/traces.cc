@@ -91,6 +91,7 @@ class TraceReader {
   // The player's last choices, `limit` at most, in the order in which they were applied.
   absl::StatusOr<Trace> Read(Id player, size_t limit) {
     choices_.clear();
+    burst_ = false;
     PV_ASSIGN(auto sessions,
               store_.SessionsOf(player, left_out_.empty() ? kSessionsPerTrace : kSessionsSearched));
     std::erase_if(sessions, [&](const SessionRow& session) {
@@ -104,6 +105,8 @@ class TraceReader {
       PV_TRY(ReadEnough(session, limit, most));
       budget -= most;
     }
+    ++players_;
+    bursting_players_ += burst_;
     std::ranges::sort(choices_, {}, &Ordered::order);
     Trace trace;
     for (const Ordered& last : std::span(choices_).last(std::min(limit, choices_.size()))) {
@@ -113,6 +116,7 @@ class TraceReader {
   }
 
   bool spent() const { return events_ >= kEventsPerFit; }
+  bool real_time() const { return IsRealTime(bursting_players_, players_); }
   double actions_per_choice() const {
     return std::max(
         1.0, static_cast<double>(actions_) / static_cast<double>(std::max<uint64_t>(made_, 1)));
@@ -156,6 +160,7 @@ class TraceReader {
         ++made_;
         if (kept) choices_.push_back({stamp.order, choice});
       });
+      burst_ |= kept && reader.bursting();
     };
     return History{session.id}.Read(store_, first_seq, session.next_seq, follow);
   }
@@ -168,6 +173,9 @@ class TraceReader {
   uint64_t events_ = 0;
   uint64_t actions_ = 0;
   uint64_t made_ = 0;
+  size_t players_ = 0;
+  size_t bursting_players_ = 0;
+  bool burst_ = false;  // Whether the player being read has had one.
 };
 
 // Symbols follow the order of arrival, which must not break the fit's ties.
@@ -233,6 +241,7 @@ absl::StatusOr<Traces> GatherTraces(Store& store, Game& game, const Edition& edi
     return reader.spent() ? Trace() : reader.Read(ids[index], limit);
   };
   PV_ASSIGN(Traces traces, SampleTraces(sources, game.vocabulary(), read));
+  traces.real_time = reader.real_time();
   traces.actions_per_choice = reader.actions_per_choice();
   return traces;
 }

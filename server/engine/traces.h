@@ -21,6 +21,8 @@ struct Traces {
   std::vector<std::string> locations = {""};
   // Of the play that GatherTraces read. Above one only if some of it was real-time.
   double actions_per_choice = 1;
+  // Whether that play shows the game to be real-time.
+  bool real_time = false;
 };
 
 // Turns one session's events into choices, as the player's model does.
@@ -30,6 +32,7 @@ class ChoiceReader {
   explicit ChoiceReader(const Edition& edition) : edition_(&edition) {}
 
   void Follow(const Event& event, absl::FunctionRef<void(const Choice&)> take);
+  bool bursting() const { return pace_.bursting(); }
 
  private:
   const Edition* edition_;

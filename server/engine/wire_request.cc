@@ -47,6 +47,9 @@ void ParseEntry(pbf_reader message, WireRequest& request) {
       case VarintField(v1::SessionEvents::kGapLostFieldNumber):
         entry.gap_lost = message.get_uint64() != 0;
         break;
+      case VarintField(v1::SessionEvents::kRestoredFieldNumber):
+        entry.restored = message.get_uint64() != 0;
+        break;
       case BytesField(v1::SessionEvents::kEventsFieldNumber):
         request.events.push_back(View(message));
         ++entry.event_count;

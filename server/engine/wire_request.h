@@ -19,6 +19,7 @@ struct WireEntry {
   absl::string_view session_id;
   uint64_t first_seq = 0;
   bool gap_lost = false;
+  bool restored = false;
   uint32_t first_event = 0;
   uint32_t event_count = 0;
   PlayerKey player;  // Left for the reader to fill in.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -11,9 +12,18 @@
 
 namespace playvane {
 
+// Whether a game is real-time, given how many of a sample of its players have had a burst.
+constexpr bool IsRealTime(size_t bursting, size_t players) {
+  return bursting >= 3 && 2 * bursting >= players;
+}
+
 // Turns real-time play into choices. Each action owns the play time until the next, and a type
 // makes one choice for each interval that it has owned. So ten blows a second and one line of
 // dialogue a minute weigh the same for the same time.
+//
+// A spell is the time given to one type before another is taken up. It comes from one decision, so
+// cutting it into many choices would make every long one look like a shift. The interval therefore
+// grows to the player's usual spell.
 class Pace {
  public:
   // The choices that an action brings about: those that the time since the last action makes, and
@@ -25,25 +35,47 @@ class Pace {
   void Stop() { running_ = holding_ = false; }
   // Whether the last action had a play time.
   bool running() const { return running_; }
+  // Whether actions have lately come faster than anyone chooses.
+  bool bursting() const { return calm_left_ > 0; }
   // In all sessions.
   uint64_t played_ms() const { return played_ms_; }
 
   void Transfer(Archive& archive);
 
  private:
-  // Moves the clock, and returns how many choices the action that was held has made.
-  size_t Advance(const PaceRules& rules, uint64_t play_time_ms);
+  static constexpr uint32_t kWholeChoice = 1 << 24;
+
+  struct Account {
+    // The part of a choice that is owed. Starting at half rounds to the nearest.
+    uint32_t owed = kWholeChoice / 2;
+    uint32_t usual_gap_ms = 0;  // Between the type's actions.
+
+    void Transfer(Archive& archive) { archive(owed, usual_gap_ms); }
+  };
+
+  Account& AccountOf(int type);
   void NoteGap(uint64_t gap_ms);
+  // Gives the time since the last action to its owner, and returns the choices that it makes.
+  absl::InlinedVector<Choice, 2> Settle(const PaceRules& rules, uint64_t dwell_ms,
+                                        const Choice& next);
+  int Owner();
+  // Returns whether the action begins a spell.
+  bool NoteType(int type);
 
   uint64_t clock_ms_ = 0;
   uint64_t played_ms_ = 0;
   bool running_ = false;
-  bool holding_ = false;
-  uint8_t heat_ = 0;        // Rises while actions come faster than anyone chooses.
-  uint16_t calm_left_ = 0;  // Actions without a burst until play counts as turn-based again.
+  bool holding_ = false;    // Whether time is running for `held_`.
+  uint8_t heat_ = 0;        // Rises while actions come quickly.
+  uint8_t moves_ = 0;       // Neutral actions since the last that had a type.
+  uint16_t calm_left_ = 0;  // Spells without a burst until play counts as turn-based again.
+  uint8_t spell_type_ = kNeutral;
+  uint8_t spells_ = 0;  // Those that `usual_spell_ms_` remembers.
+  uint32_t since_type_ms_ = 0;
+  uint32_t spell_ms_ = 0;
+  uint32_t usual_spell_ms_ = 0;
   Choice held_;
-  // Time that is not yet a choice: the neutral actions' and then each slot's.
-  std::vector<uint32_t> owed_ms_;
+  std::vector<Account> accounts_;  // The neutral actions', and then each slot's.
 };
 
 }  // namespace playvane

@@ -27,7 +27,7 @@ class LivePlayTest : public testing::Test {
   v1::SessionAck Say(const std::string& player, const std::vector<v1::Event>& events,
                      const std::string& session = "s") {
     uint64_t& sent = sent_[{player, session}];
-    const v1::SessionAck ack = rig_.Send(Entry(player, session, sent + 1, events));
+    v1::SessionAck ack = rig_.Send(Entry(player, session, sent + 1, events));
     sent += events.size();
     return ack;
   }
@@ -115,8 +115,26 @@ TEST_F(LivePlayTest, PreferencesFollowTimeAndNotEvents) {
 
   ASSERT_TRUE(rig_.Put(TownAnd("pace {mode: PACE_MODE_BY_ACTION}")).ok());
   Say("counted", events);
-  EXPECT_LT(rig_.Player("counted")->preferences().at("talk"),
-            rig_.Player("whole")->preferences().at("talk"));
+  EXPECT_THAT(rig_.Shifts(), testing::Each(testing::Property(&v1::Shift::player_id, "counted")));
+  EXPECT_FALSE(SamePreferences("whole", "counted"));
+}
+
+TEST_F(LivePlayTest, AFitMarksAGameAsRealTimeOnlyIfMostPlayersHaveBursts) {
+  const auto play = [&](const std::string& player, int count, int gap_ms) {
+    std::vector<v1::Event> events = Actions("talk", count);
+    for (int i = 0; i < count; ++i) events[i].set_play_time_ms(i * gap_ms);
+    return Say(player, events).phase();
+  };
+  for (int i = 0; i < 4; ++i)
+    EXPECT_EQ(play(absl::StrCat("slow", i), 200, 2'000), v1::PHASE_WATCHING);
+  for (int i = 0; i < 5; ++i) {
+    play(absl::StrCat("fast", i), 50, 100);
+    rig_.Fit().IgnoreError();
+    EXPECT_EQ(rig_.Game().profile().real_time(), i >= 3);
+  }
+  rig_.Crash();
+  // Seven minutes are now a few choices, although this player has had no burst.
+  EXPECT_EQ(play("newcomer", 200, 2'000), v1::PHASE_LEARNING);
 }
 
 TEST_F(LivePlayTest, AForcedActionIsCountedAndIsNoEvidence) {
@@ -211,6 +229,20 @@ TEST_F(LivePlayTest, LateEventsOfASupersededSessionAreStoredAndRaiseNoAlarm) {
   EXPECT_EQ(rig_.Player("p")->favorite(), "talk");
   EXPECT_EQ(rig_.Player("p")->action_count(), 166);
   EXPECT_EQ(rig_.Session("p", "old").events_size(), 161);
+}
+
+TEST_F(LivePlayTest, ARestoredSessionNeverSeenBeforeDoesNotSupersedeALiveOne) {
+  Say("moved-on", Actions("talk", 60), "new");
+  for (const char* player : {"moved-on", "gone-home"}) {
+    v1::SessionEvents spooled = Entry(player, "old", 1, Actions("eat", 100));
+    spooled.set_restored(true);
+    rig_.Send(spooled);
+    rig_.Crash();
+    EXPECT_EQ(rig_.Send(spooled).duplicates(), 100);
+  }
+  EXPECT_THAT(rig_.Shifts(), IsEmpty());
+  EXPECT_EQ(rig_.Player("moved-on")->favorite(), "talk");
+  EXPECT_EQ(rig_.Player("gone-home")->favorite(), "eat");
 }
 
 TEST_F(LivePlayTest, AnEarlierSessionThatCarriesOnIsTheCurrentOneAgain) {

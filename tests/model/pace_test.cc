@@ -96,7 +96,7 @@ TEST(PaceTest, ByActionEveryActionIsAChoice) {
 TEST(PaceTest, ABurstStartsRealTimePlayAndOneSlowEpisodeDoesNotEndIt) {
   PacedPlay play(PaceMode::kAuto);
   play.Spend(kBlow, 100, 10'000);
-  EXPECT_EQ(play.made[kBlow], 3);
+  EXPECT_EQ(play.made[kBlow], 1);
   play.Spend(kLine, 2'000, 20 * kMinuteMs);
   EXPECT_EQ(play.made[kLine], 40);
 }

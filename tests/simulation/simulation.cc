@@ -379,7 +379,7 @@ class Schedule {
       Request applied;
       for (const Span& span : step.request) {
         const std::vector<int64_t>& times = senders_[span.sender].stored_ms;
-        const auto [begin, end] = std::ranges::equal_range(times, TimeOf(i));
+        const auto [begin, end] = std::equal_range(times.begin(), times.end(), TimeOf(i));
         if (begin == end) continue;
         applied.push_back({span.sender, static_cast<int>(begin - times.begin()),
                            static_cast<int>(end - times.begin())});

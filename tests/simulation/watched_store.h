@@ -62,6 +62,7 @@ class WatchedStore final : public Store {
   Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) override {
     return store_->Chunks(session, first_seq, end_seq);
   }
+  absl::StatusOr<bool> IsTestPlayer(Id player) override { return store_->IsTestPlayer(player); }
   absl::StatusOr<uint64_t> FirstStoredSeq(Id session) override {
     return store_->FirstStoredSeq(session);
   }

@@ -60,7 +60,9 @@ absl::Status ReapplyGames(const Legacy& then, const Legacy& now, Engine& engine,
   for (size_t i = then.games.size(); i < now.games.size(); ++i) {
     stored::v1::Edition record;
     if (!record.ParseFromString(now.games[i].record)) break;
-    PV_TRY(engine.memory()->catalog.Put(record.game(), nullptr).status());
+    PV_TRY(engine.memory()
+               ->catalog.Put(record.game(), nullptr, {.time_ms = record.time_ms()})
+               .status());
     ++result.games;
   }
   return absl::OkStatus();

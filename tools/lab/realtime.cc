@@ -104,7 +104,16 @@ absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
   std::vector<bots::TimedPlayer> steady = scored;
   std::erase_if(steady, [](const bots::TimedPlayer& player) { return player.shifts(); });
 
-  const auto fit = [&](const CompiledGame& game, TimedStaging staging) {
+  PV_ASSIGN(const CompiledGame by_time,
+            CompiledGame::Create(DefineTimedGame(world, v1::PACE_MODE_BY_TIME)));
+  const auto fit = [&](const CompiledGame& defined, TimedStaging staging) {
+    // As the server's fit does.
+    const auto bursts = [&](const auto& player) {
+      return HasBurst(defined, world, player, staging);
+    };
+    const bool marked = defined.rules().pace.mode == PaceMode::kAuto &&
+                        IsRealTime(std::ranges::count_if(traffic, bursts), traffic.size());
+    const CompiledGame& game = marked ? by_time : defined;
     std::vector<Trace> traces;
     traces.reserve(traffic.size());
     for (const auto& player : traffic) traces.push_back(TimedTrace(game, world, player, staging));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "client/bots/random_player.h"
 
 namespace playvane::lab {
@@ -115,22 +116,47 @@ TimedRun PlayTimed(const CompiledGame& game, const bots::TimedWorld& world,
   return run;
 }
 
-Trace TimedTrace(const CompiledGame& game, const bots::TimedWorld& world,
-                 const bots::TimedPlayer& player, TimedStaging staging) {
+namespace {
+
+// Stops after the episode in which `take` returns false.
+void FollowPace(const CompiledGame& game, const bots::TimedWorld& world,
+                const bots::TimedPlayer& player, TimedStaging staging,
+                absl::FunctionRef<bool(const Pace&, std::span<const Choice>)> take) {
   const Offer offer = TimedOffer(game.rules(), staging);
   Pace pace;
-  Trace trace;
   uint64_t played_ms = 0;
-  for (int index = 0; index < bots::TimedPlayer::kEpisodes; ++index) {
+  bool more = true;
+  for (int index = 0; more && index < bots::TimedPlayer::kEpisodes; ++index) {
     const bots::Episode episode = NextEpisode(world, player, index, offer.types);
     SendEpisode(episode, played_ms, staging,
                 [&](int type, uint64_t /*at_ms*/, std::optional<uint64_t> play_time_ms) {
                   const auto made = pace.Act(game.rules().pace, {type, offer}, false, play_time_ms);
-                  trace.insert(trace.end(), made.begin(), made.end());
+                  more &= take(pace, made);
                 });
     played_ms += episode.length_ms + episode.travel_ms;
   }
+}
+
+}  // namespace
+
+Trace TimedTrace(const CompiledGame& game, const bots::TimedWorld& world,
+                 const bots::TimedPlayer& player, TimedStaging staging) {
+  Trace trace;
+  FollowPace(game, world, player, staging, [&](const Pace& /*pace*/, std::span<const Choice> made) {
+    trace.insert(trace.end(), made.begin(), made.end());
+    return true;
+  });
   return trace;
+}
+
+bool HasBurst(const CompiledGame& game, const bots::TimedWorld& world,
+              const bots::TimedPlayer& player, TimedStaging staging) {
+  bool burst = false;
+  FollowPace(game, world, player, staging, [&](const Pace& pace, std::span<const Choice> /*made*/) {
+    burst |= pace.bursting();
+    return !burst;
+  });
+  return burst;
 }
 
 }  // namespace playvane::lab

@@ -73,4 +73,8 @@ TimedRun PlayTimed(const CompiledGame& game, const bots::TimedWorld& world,
 Trace TimedTrace(const CompiledGame& game, const bots::TimedWorld& world,
                  const bots::TimedPlayer& player, TimedStaging staging);
 
+// Whether a fit would see a burst in that play.
+bool HasBurst(const CompiledGame& game, const bots::TimedWorld& world,
+              const bots::TimedPlayer& player, TimedStaging staging);
+
 }  // namespace playvane::lab

@@ -103,7 +103,8 @@ void Crowd::WriteStep(Seat& seat, std::string& request) {
     type = random_.Uniform() < kFavoriteShare ? seat.favorite : random_.Below(options_.types);
     while (!RoomOffers(seat.room, type)) type = random_.Below(options_.types);
   }
-  seat.play_time_ms += 200 + random_.Below(3'000);
+  // Never a burst, so that every action is a choice for the model.
+  seat.play_time_ms += 1'000 + random_.Below(3'000);
   script_->Action(type, seat.play_time_ms, request);
   --seat.left_in_scene;
   ++seat.session_actions;

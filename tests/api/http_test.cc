@@ -38,7 +38,7 @@ class HttpTest : public testing::Test {
         "actionTypes": ["look", "talk", "read"], "neutralTypes": ["move"],
         "distractions": [{"id": "old-map", "type": "read"}]}})")
                   .body,
-              R"({"revision":1,"profileVersion":0})");
+              R"({"revision":1,"profileVersion":0,"changes":[]})");
   }
 
   CurlResult Get(const std::string& path, std::vector<std::string> flags = {}) {
@@ -81,9 +81,8 @@ TEST_F(HttpTest, JsonRepliesPrintZeroFields) {
         {"action": {"type": "talk"}, "playTimeMs": 5200},
         {"action": {"type": "read", "distraction": "old-map"}},
         {"end": {}}]}]})");
-  EXPECT_EQ(
-      ingest.body,
-      R"({"sessions":[{"nextSeq":"5","phase":"PHASE_LEARNING","duplicates":0,"rejected":[]}]})");
+  EXPECT_EQ(ingest.body, R"({"sessions":[{"nextSeq":"5","phase":"PHASE_LEARNING","duplicates":0,)"
+                         R"("rejected":[],"withdraw":[]}]})");
   EXPECT_THAT(ingest.trace, HasSubstr("< Content-Type: application/json"));
 
   const std::string player = R"({"game": "town", "playerId": "p1"})";

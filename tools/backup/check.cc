@@ -92,7 +92,7 @@ class RecordChecker {
   }
 
   static absl::Status Check(const SymbolRow& row) {
-    const bool known = row.kind >= 0 && row.kind <= static_cast<int>(NameKind::kPlotPoint);
+    const bool known = row.kind >= 0 && row.kind <= static_cast<int>(NameKind::kLabel);
     return known ? absl::OkStatus() : absl::DataLossError("its kind is unknown");
   }
 

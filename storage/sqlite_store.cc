@@ -1,6 +1,7 @@
 #include "storage/sqlite_store.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +44,10 @@ class SqliteStore final : public Store {
     if (const int created = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         created >= 0) {
       close(created);
+    } else if (std::filesystem::is_regular_file(path_, error) &&
+               std::filesystem::is_empty(path_, error)) {
+      // Made in advance, as for a container's mount, and so with no thought for its mode.
+      chmod(path_.c_str(), 0600);
     }
     PV_ASSIGN(writer_, SqliteConnection::Open(path_, vfs_, SqliteConnection::Access::kWrite));
     // FAST clears the unused parts of pages. ON, which is Debian's default, would also write every

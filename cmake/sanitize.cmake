@@ -8,6 +8,8 @@ if(PLAYVANE_SANITIZE STREQUAL "address")
   set(sanitizers address,undefined,float-cast-overflow)
 elseif(PLAYVANE_SANITIZE STREQUAL "thread")
   set(sanitizers thread)
+  # Protobuf's headers would give maps another layout than Debian's library has.
+  add_compile_options(-U__SANITIZE_THREAD__)
 elseif(PLAYVANE_SANITIZE STREQUAL "fuzzer")
   set(sanitizers address,undefined,fuzzer-no-link)
 else()

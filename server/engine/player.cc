@@ -164,12 +164,15 @@ void Player::Save(const Edition& edition, Commit& commit, TallyChanges& tallies)
   row.state = State();
   ForEachSession([&](Session& session) {
     if (!std::exchange(session.dirty, false)) return;
-    commit.sessions.push_back(Summary(session));
     const uint64_t actions =
         session.action_count - std::exchange(session.saved_actions, session.action_count);
+    const bool live = !test_ && session.status == SessionStatus::kLive;
+    const int came_alive = int{live} - int{std::exchange(session.saved_live, live)};
     for (const uint32_t label : session.labels) {
       if (!test_) tallies.Add(game_, Tally::kLabel, label, 1, static_cast<double>(actions));
+      tallies.Add(game_, Tally::kLabel, label, 2, came_alive);
     }
+    commit.sessions.push_back(Summary(session));
     session.recent.Save(session.id, commit.chunks);
     const uint64_t first_seq = std::exchange(session.saved_seq, session.next_seq);
     AddToManifest(game_, {id_, session.id, first_seq, session.next_seq}, commit);

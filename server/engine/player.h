@@ -37,13 +37,14 @@ struct Session {
   // Its place among the player's sessions, by first action, scene or start. Zero until then.
   uint32_t turn = 0;
   uint64_t saved_actions = 0;  // action_count as its last checkpoint began.
+  bool saved_live = false;     // Whether it was live then.
   std::vector<uint32_t> labels;
 
   // A SessionRow's state.
   void Transfer(Archive& archive) {
     archive(scene);
     // Format 1 ends here.
-    if (!archive.exhausted()) archive(turn, labels);
+    if (!archive.exhausted()) archive(turn, labels, saved_live);
   }
 };
 

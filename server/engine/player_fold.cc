@@ -184,6 +184,7 @@ void Player::AddLabels(Step& step) {
     }
     session.labels.push_back(label.symbol);
     step.records.labels.push_back({session.id, label.symbol});
+    if (session.saved_live) counted_.push_back({Tally::kLabel, 2, label.symbol, 0, 1});
     if (test_) continue;
     counted_.push_back({Tally::kLabel, 0, label.symbol, 0, 1});
     // Save adds the actions since the last checkpoint, and this those before it.

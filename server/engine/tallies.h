@@ -22,7 +22,7 @@ enum class Tally : uint8_t {
   kDistraction = 5,  // The symbol of a distraction, and 0 for placed or 1 for taken.
   kUnmapped = 6,     // The symbol of a type.
   kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
-  kLabel = 8,        // The symbol of a label, and 0 for sessions or 1 for actions.
+  kLabel = 8,  // The symbol of a label, and 0 for sessions, 1 for actions or 2 for live sessions.
 };
 
 // A TallyRow's kind. Each label's symbol has its own set of tallies, and zero is the whole game's.

@@ -49,8 +49,9 @@ absl::StatusOr<v1::Totals> TotalsOf(Store& store, const Game& game, const Groups
     PV_ASSIGN(const auto labels, TalliesOf(store, game, Tally::kLabel));
     for (const TallyRow& row : labels) {
       if (row.a != label) continue;
-      row.b == 0 ? totals.set_sessions(std::llround(row.value))
-                 : totals.set_actions(std::llround(row.value));
+      constexpr std::array kSetters = {&v1::Totals::set_sessions, &v1::Totals::set_actions,
+                                       &v1::Totals::set_live_sessions};
+      (totals.*kSetters.at(row.b))(std::llround(row.value));
     }
   }
   PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kOutcome, label));

@@ -91,6 +91,13 @@ class CommandsTest(unittest.TestCase):
         self.assertIn("events 600", self.run_to(0, "check", self.db))
         self.assertEqual(self.files(), before)
 
+    def test_a_backup_is_neither_served_nor_restored_onto(self) -> None:
+        self.back_up()
+        before = self.files()
+        self.assertIn("is a backup", self.run_to(1, "restore", self.db, "--db", self.backup))
+        self.assertIn("is a backup", self.run_to(1, "serve", "--db", self.backup))
+        self.assertEqual(self.files(), before)
+
     def test_a_changed_or_short_backup_is_refused(self) -> None:
         self.back_up()
         good, live = self.backup.read_bytes(), self.db.read_bytes()

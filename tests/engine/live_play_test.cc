@@ -119,6 +119,19 @@ TEST_F(LivePlayTest, PreferencesFollowTimeAndNotEvents) {
   EXPECT_FALSE(SamePreferences("whole", "counted"));
 }
 
+TEST_F(LivePlayTest, TheOrderOfLongSpellsDoesNotDecideTheFavourite) {
+  for (const int fight_minute : {0, 1, 12, 24}) {
+    std::vector<v1::Event> events;
+    for (int ms = 0; ms < 30 * 60'000;) {
+      const bool fights = ms >= fight_minute * 60'000 && ms < (fight_minute + 6) * 60'000;
+      events.emplace_back(ActionEvent(fights ? "eat" : "talk")).set_play_time_ms(ms);
+      ms += fights ? 100 : 60'000;
+    }
+    Say(absl::StrCat(fight_minute), events);
+    EXPECT_EQ(rig_.Player(absl::StrCat(fight_minute))->favorite(), "talk") << fight_minute;
+  }
+}
+
 TEST_F(LivePlayTest, AFitMarksAGameAsRealTimeOnlyIfMostPlayersHaveBursts) {
   const auto play = [&](const std::string& player, int count, int gap_ms) {
     std::vector<v1::Event> events = Actions("talk", count);
@@ -328,6 +341,9 @@ TEST_F(LivePlayTest, ListsAndSummariesFilterByLabel) {
 
   EXPECT_EQ(Summary().labels_size(), 3);
   EXPECT_EQ(Summary("label: 'build=1'").totals().actions(), 10);
+  EXPECT_EQ(Summary("label: 'build=1'").totals().live_sessions(), 1);
+  Say("old", {EndEvent()});
+  EXPECT_EQ(Summary("label: 'build=1'").totals().live_sessions(), 0);
   EXPECT_EQ(Summary("label: 'build=1'").totals().alarms(), 0);
   EXPECT_EQ(Summary("label: 'build=2'").totals().confirmed(), 1);
   EXPECT_EQ(Summary("label: 'build=2'").totals().recovering(), 0);

@@ -16,6 +16,7 @@
 #include "storage/sqlite_backup.h"
 #include "storage/sqlite_store.h"
 #include "storage/try.h"
+#include "tools/backup/seal.h"
 #include "tools/backup/working_copy.h"
 
 namespace playvane {
@@ -167,6 +168,7 @@ absl::Status About(const std::string& file, const absl::Status& status) {
 
 absl::StatusOr<Restoration> Restore(const std::string& backup, const std::string& database,
                                     bool force) {
+  PV_TRY(CheckNotABackup(database));
   PV_ASSIGN(const std::filesystem::path target, RealPath(database));
   DatabaseLock lock;
   PV_TRY(About(database, lock.Acquire(target)));

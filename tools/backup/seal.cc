@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
 
@@ -16,12 +17,9 @@ namespace {
 constexpr std::string_view kSealMark = "Playvane backup\n";
 constexpr size_t kDigestBytes = 32;
 constexpr int64_t kSealBytes = kSealMark.size() + kDigestBytes;
-// From SQLite's file format: every page size is a multiple of the least, and byte 18 is 2 in WAL
-// mode.
+// From SQLite's file format: every page size is a multiple of the least.
 constexpr int64_t kLeastPageBytes = 512;
 constexpr std::string_view kSqliteMark = "SQLite format 3";
-constexpr size_t kModeOffset = 18;
-constexpr char kWalMode = 2;
 
 // The seal of the first `bytes` of `file`, which is left just after them.
 absl::StatusOr<std::string> SealOf(std::istream& file, int64_t bytes) {
@@ -49,20 +47,27 @@ absl::Status Seal(const std::string& path) {
   return absl::OkStatus();
 }
 
+absl::Status CheckNotABackup(const std::string& path) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  if (error || size < kLeastPageBytes || size % kLeastPageBytes != kSealBytes)
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      path + " is a backup, not a database: use `playvane restore BACKUP --db FILE`");
+}
+
 absl::StatusOr<bool> Unseal(const std::string& path) {
   std::ifstream in(path, std::ios::binary | std::ios::ate);
   if (!in) return absl::ErrnoToStatus(errno, "cannot read the copy");
   const int64_t size = in.tellg();
   // The length says whether there is a seal, so damage to the seal itself cannot hide it.
   if (size % kLeastPageBytes == 0) return false;
-  std::string header(kModeOffset + 1, '\0');
+  std::string header(kSqliteMark.size(), '\0');
   in.seekg(0).read(header.data(), std::ssize(header));
   if (size % kLeastPageBytes != kSealBytes) {
     if (!header.starts_with(kSqliteMark)) return false;
     return absl::DataLossError("it ends in the middle of a page, so it was cut short or added to");
   }
-  // A server that has run on a backup has turned it into a database.
-  if (header[kModeOffset] == kWalMode) return false;
 
   PV_ASSIGN(const std::string expected, SealOf(in, size - kSealBytes));
   std::string found(kSealBytes, '\0');

@@ -11,7 +11,7 @@ function(playvane_command name)
   target_link_libraries(playvane PRIVATE ${ARGN})
 endfunction()
 
-playvane_command(serve playvane_api playvane_speed spdlog::spdlog)
+playvane_command(serve playvane_api playvane_backup playvane_speed spdlog::spdlog)
 playvane_command(game playvane_api playvane_console)
 playvane_command(analyze playvane_analyze playvane_dashboard)
 playvane_command(replay playvane_replay)

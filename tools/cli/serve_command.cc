@@ -10,6 +10,7 @@
 #include "server/api/logging.h"
 #include "server/api/server.h"
 #include "spdlog/spdlog.h"
+#include "tools/backup/seal.h"
 #include "tools/cli/commands.h"
 #include "tools/speed/slow_sync.h"
 
@@ -29,6 +30,8 @@ absl::Status Serve(ServeFlags flags) {
     return absl::InvalidArgumentError("--idle-timeout is \"" + flags.idle_timeout +
                                       "\", not a positive duration such as 90s, 30m or 2h");
   }
+
+  if (absl::Status usable = CheckNotABackup(flags.server.database); !usable.ok()) return usable;
 
   // Blocked before any thread starts, so that every thread leaves them to sigwait.
   sigset_t stop_signals;

@@ -26,20 +26,21 @@ bool RunLog(absl::string_view input) {
 }
 
 Seeds LogSeeds() {
-  return {("player,session,type,location,time,available\n"
-           "p,s,look,inn,2027-01-02T03:04:05.5+01:00,look|talk\n"
-           "p,s,\"talk\",\"a \"\"b\"\"\",2027-01-02 03:04:06,talk\n"),
-          "A title\r\nuser_id;action;seq\r\n1;look;2\r\n1;talk;1\r\n",
-          "session\tevent\ttimestamp\ns\tlook\t1800000000.25\n",
-          R"({"player":"p","type":"look","time":1800000000000,"available":["look","talk"]})"
-          "\n"
-          R"({"player":7,"type":"talk","time":1800000000001,"more":{"a":[1,null]}})",
-          absl::StrJoin(kEventFields, ",") +
-              "\np,s,treatment,1,0,2027-01-02T03:04:05Z,action,look,,inn,,,5,,,,\n",
-          R"({"player_id":"p","session_id":"s","group":"treatment","seq":1,"order":0,)"
-          R"("receive_time":"2027-01-02T03:04:05Z","kind":"action","type":"look","distraction":"",)"
-          R"("location":"inn","available":[],"placed":[],"play_time_ms":5,"client_time_ms":null,)"
-          R"("rejected":"","lost":0,"details":null})"};
+  return {
+      ("player,session,type,location,time,available\n"
+       "p,s,look,inn,2027-01-02T03:04:05.5+01:00,look|talk\n"
+       "p,s,\"talk\",\"a \"\"b\"\"\",2027-01-02 03:04:06,talk\n"),
+      "A title\r\nuser_id;action;seq\r\n1;look;2\r\n1;talk;1\r\n",
+      "session\tevent\ttimestamp\ns\tlook\t1800000000.25\n",
+      (R"({"player":"p","type":"look","time":1800000000000,"available":["look","talk"]})"
+       "\n"
+       R"({"player":7,"type":"talk","time":1800000000001,"more":{"a":[1,null]}})"),
+      absl::StrJoin(kEventFields, ",") +
+          "\np,s,treatment,1,0,2027-01-02T03:04:05Z,action,look,,inn,,,5,,,,\n",
+      (R"({"player_id":"p","session_id":"s","group":"treatment","seq":1,"order":0,)"
+       R"("receive_time":"2027-01-02T03:04:05Z","kind":"action","type":"look","distraction":"",)"
+       R"("location":"inn","available":[],"placed":[],"play_time_ms":5,"client_time_ms":null,)"
+       R"("rejected":"","lost":0,"details":null})")};
 }
 
 }  // namespace

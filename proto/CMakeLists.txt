@@ -46,6 +46,10 @@ if(PROJECT_IS_TOP_LEVEL)
   playvane_protoc(stub_sources grpc playvane/v1/game_service playvane/v1/ops_service)
   playvane_library(messages SOURCES ${message_sources} DEPS playvane_game_messages)
   playvane_library(stubs SOURCES ${stub_sources} DEPS playvane_messages gRPC::grpc++)
+  playvane_protoc(peer_sources cpp playvane/peer/v1/peer)
+  playvane_protoc(peer_stub_sources grpc playvane/peer/v1/peer)
+  playvane_library(peer_messages SOURCES ${peer_sources} DEPS playvane_messages)
+  playvane_library(peer_stubs SOURCES ${peer_stub_sources} DEPS playvane_peer_messages gRPC::grpc++)
 endif()
 
 # Generated files define the same private names.

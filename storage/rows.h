@@ -30,7 +30,7 @@ struct PlayerKey {
 
 // A raw player or session id. No other record holds one.
 struct NameRow {
-  uint64_t serial = 0;
+  Id id = 0;
   std::string text;
 };
 
@@ -146,6 +146,9 @@ struct ManifestRow {
   uint64_t position = 0;
   std::string data;
   int64_t time_ms = 0;
+  // Given by the store. It rises in the order in which manifests can be read.
+  uint64_t cursor = 0;
+  uint32_t partition = 0;  // Only a shared store keeps it.
 };
 
 // The two things that retention drops. These numbers are stored.

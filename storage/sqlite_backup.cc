@@ -80,9 +80,7 @@ const char* WholeTable(const ShiftRow& /*row*/) {
 const char* WholeTable(const StoryRow& /*row*/) {
   return "SELECT " STORY_COLUMNS " FROM story_rows";
 }
-const char* WholeTable(const ManifestRow& /*row*/) {
-  return "SELECT " MANIFEST_COLUMNS " FROM manifests";
-}
+const char* WholeTable(const ManifestRow& /*row*/) { return MANIFEST_SELECT; }
 
 }  // namespace
 

@@ -10,7 +10,7 @@ namespace {
 
 absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
   for (const NameRow& row : commit.names) {
-    PV_TRY(db.Run("INSERT INTO names VALUES (?, ?)", row.serial, row.text));
+    PV_TRY(db.Run("INSERT INTO names VALUES (?, ?)", SerialOf(row.id), row.text));
   }
   for (const SymbolRow& row : commit.symbols) {
     PV_TRY(db.Run("INSERT INTO symbols VALUES (?, ?, ?, ?)", row.game, row.number, row.kind,

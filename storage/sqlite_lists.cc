@@ -58,12 +58,6 @@ constexpr RangeQuery kShiftsOfPlayer = SHIFTS("player = ?9 AND ?10 IN ('', from_
 constexpr RangeQuery kShiftsFrom = SHIFTS("game = ?1 AND from_type = ?10");
 constexpr RangeQuery kShiftsTo = SHIFTS("game = ?1 AND to_type = ?10");
 
-std::vector<int> OrAll(const std::vector<int>& wanted, std::vector<int> all) {
-  if (wanted.empty()) return all;
-  std::erase_if(all, [&](int value) { return std::ranges::count(wanted, value) == 0; });
-  return all;
-}
-
 template <typename Row>
 absl::Status MergeRanges(SqliteConnection& db, const Page& page,
                          const std::vector<RangeQuery>& queries, const std::vector<int>& firsts,
@@ -98,14 +92,14 @@ absl::Status MergeRanges(SqliteConnection& db, const Page& page,
 
 absl::Status ListPlayerRows(SqliteConnection& db, const Page& page,
                             std::vector<Listed<PlayerRow>>& rows) {
-  return MergeRanges(db, page, {page.type.empty() ? kAllPlayers : kPlayersFavoring},
-                     OrAll(page.phases, {2, 1, 3}), {0}, rows);
+  return MergeRanges(db, page, {page.type.empty() ? kAllPlayers : kPlayersFavoring}, PhasesOf(page),
+                     {0}, rows);
 }
 
 absl::Status ListSessionRows(SqliteConnection& db, const Page& page,
                              std::vector<Listed<SessionRow>>& rows) {
   return MergeRanges(db, page, {page.player == 0 ? kAllSessions : kSessionsOfPlayer},
-                     OrAll(page.statuses, {1, 2, 3}), OrAll(page.phases, {2, 1, 3}), rows);
+                     StatusesOf(page), PhasesOf(page), rows);
 }
 
 absl::Status ListStoryRows(SqliteConnection& db, const Page& page,
@@ -118,8 +112,7 @@ absl::Status ListShiftRows(SqliteConnection& db, const Page& page,
   std::vector<RangeQuery> queries = {kShiftsFrom, kShiftsTo};
   if (page.player != 0 || page.type.empty())
     queries = {page.player != 0 ? kShiftsOfPlayer : kAllShifts};
-  return MergeRanges(db, page, queries, OrAll(page.kinds, {1, 2}),
-                     OrAll(page.outcomes, {1, 2, 3, 0}), rows);
+  return MergeRanges(db, page, queries, KindsOf(page), OutcomesOf(page), rows);
 }
 
 }  // namespace playvane

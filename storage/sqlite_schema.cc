@@ -3,6 +3,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "storage/store.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -148,11 +149,7 @@ absl::Status MigrateSqlite(SqliteConnection& db, absl::Span<const char* const> m
     return absl::FailedPreconditionError("it is not a Playvane database");
   }
   const auto latest = static_cast<int64_t>(migrations.size());
-  if (version > latest || version < 0) {
-    return absl::FailedPreconditionError(absl::StrCat("it has format version ", version,
-                                                      ", and this program reads up to version ",
-                                                      latest, ": use a later Playvane"));
-  }
+  if (version > latest || version < 0) return LaterFormat(version, latest);
   // Only a rebuild turns this on. It also clears the stray copies of ids that format 1 left in the
   // unused parts of pages.
   PV_ASSIGN(const int64_t vacuum_mode, db.Scalar("PRAGMA auto_vacuum"));

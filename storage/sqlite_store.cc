@@ -25,16 +25,11 @@ namespace {
 constexpr auto kReadLimit = std::chrono::seconds(5);
 // A few milliseconds of work.
 constexpr int64_t kShrinkPages = 256;
-// An id's partition has 15 bits, and the writer visits every partition for each commit.
-constexpr uint32_t kMaxPartitions = 4096;
 
 class SqliteStore final : public Store {
  public:
   absl::Status Open(const std::string& path, const SqliteOptions& options) {
-    if (options.partitions < 1 || options.partitions > kMaxPartitions) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the number of partitions must be from 1 to ", kMaxPartitions));
-    }
+    PV_TRY(CheckPartitionCount(options.partitions));
     std::error_code error;
     path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
     if (error) return absl::InvalidArgumentError(error.message());
@@ -99,7 +94,7 @@ class SqliteStore final : public Store {
     return false;
   }
 
-  absl::Status ReadJournal(JournalVisitor visit) override {
+  absl::Status ReadJournal(const Partitions& /*all*/, JournalVisitor visit) override {
     return WithReader([&](SqliteConnection& db) {
       // Nothing is written while the journal is replayed, so this reader pins no log.
       db.set_deadline(std::chrono::steady_clock::time_point::max());
@@ -110,18 +105,14 @@ class SqliteStore final : public Store {
     });
   }
 
-  absl::StatusOr<uint64_t> LastName() override {
+  absl::StatusOr<uint64_t> LastName(const Partitions& /*all*/) override {
     return Number("SELECT coalesce(max(serial), 0) FROM names");
   }
 
-  Rows<EditionRow> LatestEditions() override {
-    return All<EditionRow>(
-        EDITION_SELECT
-        "WHERE number = (SELECT max(number) FROM editions WHERE game = g.game) ORDER BY g.game");
-  }
+  Rows<EditionRow> LatestEditions() override { return All<EditionRow>(LATEST_EDITIONS); }
 
   MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) override {
-    return One<EditionRow>(EDITION_SELECT "WHERE g.game = ? AND number = ?", game, number);
+    return One<EditionRow>(EDITION_SELECT "AND g.game = ? AND number = ?", game, number);
   }
 
   Rows<SymbolRow> Symbols(uint32_t game) override {
@@ -129,7 +120,7 @@ class SqliteStore final : public Store {
         "SELECT game, number, kind, text FROM symbols WHERE game = ? ORDER BY number", game);
   }
 
-  Rows<SessionRow> LiveSessions() override {
+  Rows<SessionRow> LiveSessions(const Partitions& /*all*/) override {
     return All<SessionRow>(
         "SELECT " SESSION_COLUMNS
         " FROM session_rows WHERE game IN (SELECT game FROM games) AND status = 1");
@@ -222,20 +213,16 @@ class SqliteStore final : public Store {
         game, kind, most);
   }
 
-  MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) override {
-    return One<ManifestRow>("SELECT " MANIFEST_COLUMNS
-                            " FROM manifests WHERE game = ? AND position >= ? "
-                            "ORDER BY position LIMIT 1",
-                            game, position);
+  MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t cursor) override {
+    return One<ManifestRow>(
+        MANIFEST_SELECT "WHERE game = ? AND position >= ? ORDER BY position LIMIT 1", game, cursor);
   }
 
-  MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms) override {
-    // Not yet swept for one thing is swept for nothing, or for the other.
-    const Retained other = what == Retained::kEvents ? Retained::kModels : Retained::kEvents;
-    for (const int swept : {static_cast<int>(other), 0}) {
+  MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms,
+                                    const Partitions& /*all*/) override {
+    for (const int swept : NotSweptFor(what)) {
       MaybeRow<ManifestRow> row = One<ManifestRow>(
-          "SELECT " MANIFEST_COLUMNS
-          " FROM manifests WHERE game = ? AND swept = ? AND time_ms < ? ORDER BY time_ms LIMIT 1",
+          MANIFEST_SELECT "WHERE game = ? AND swept = ? AND time_ms < ? ORDER BY time_ms LIMIT 1",
           game, swept, time_ms);
       if (!row.ok() || *row) return row;
     }
@@ -243,7 +230,7 @@ class SqliteStore final : public Store {
   }
 
   MaybeRow<NameRow> FindName(Id id) override {
-    return One<NameRow>("SELECT serial, text FROM names WHERE serial = ? AND typeof(text) = 'text'",
+    return One<NameRow>("SELECT ?, text FROM names WHERE serial = ? AND typeof(text) = 'text'", id,
                         SerialOf(id));
   }
 
@@ -283,14 +270,12 @@ class SqliteStore final : public Store {
 
   template <typename Row, typename... Parameters>
   MaybeRow<Row> One(const char* sql, const Parameters&... parameters) {
-    PV_ASSIGN(std::vector<Row> rows, All<Row>(sql, parameters...));
-    return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+    return First(All<Row>(sql, parameters...));
   }
 
   template <typename... Parameters>
   absl::StatusOr<int64_t> Number(const char* sql, const Parameters&... parameters) {
-    PV_ASSIGN(const std::optional<int64_t> number, One<int64_t>(sql, parameters...));
-    return number.value_or(0);
+    return FirstNumber(All<int64_t>(sql, parameters...));
   }
 
   std::string path_;
@@ -309,7 +294,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& path,
                                                        const SqliteOptions& options) {
   auto store = std::make_unique<SqliteStore>();
   if (const absl::Status status = store->Open(path, options); !status.ok()) {
-    return absl::Status(status.code(), absl::StrCat("cannot open ", path, ": ", status.message()));
+    return CannotOpen(path, status);
   }
   return store;
 }

@@ -21,11 +21,24 @@ struct Layout {
   std::array<unsigned char, 16> secret{};
 };
 
+// A store that is not shared is only ever asked about all of its partitions at once.
+using Partitions = std::vector<uint32_t>;
+
+// What a commit to a shared store says of one of the partitions that its server holds.
+struct Section {
+  uint32_t partition = 0;
+  int64_t epoch = 0;  // Of the lease.
+  size_t bytes = 0;   // Its part of the journal row, which follows the last section's.
+  // Its journal rows below this position are deleted.
+  uint64_t trim_before = 0;
+};
+
 // One transaction: a journal row, the records that must become durable with it, and a slice of
 // the checkpoint.
 struct Commit {
   uint64_t position = 0;
   std::string journal;
+  std::vector<Section> sections;
   std::vector<NameRow> names;  // In rising order, above every stored name.
   std::vector<SymbolRow> symbols;
   std::vector<EditionRow> editions;
@@ -44,7 +57,7 @@ struct Commit {
   std::vector<Id> erasures;
   std::vector<ChunkPurge> purges;
   std::vector<SweptManifest> swept;
-  // Journal rows below this position are deleted. Zero deletes none.
+  // A store that is not shared deletes the journal rows below this position. Zero deletes none.
   uint64_t trim_before = 0;
 };
 
@@ -67,6 +80,8 @@ struct Page {
   bool include_test = false;
 };
 
+class SharedStore;
+
 // Durable state. One thread calls Write. Any thread may read, and sees every finished Write.
 class Store {
  public:
@@ -79,6 +94,8 @@ class Store {
   virtual ~Store() = default;
 
   virtual const Layout& layout() const = 0;
+  // Null unless several servers can use it at once.
+  virtual SharedStore* shared() { return nullptr; }
 
   // OK means that the commit survives a power cut. After an error it is stored whole or not at all.
   virtual absl::Status Write(const Commit& commit) = 0;
@@ -89,15 +106,15 @@ class Store {
   // Gives a little free space back to the system. Returns whether there is more to give.
   virtual absl::StatusOr<bool> Shrink() = 0;
 
-  // Visits the journal's rows in order.
-  virtual absl::Status ReadJournal(JournalVisitor visit) = 0;
+  // Visits the journal's rows, each partition's in order.
+  virtual absl::Status ReadJournal(const Partitions& partitions, JournalVisitor visit) = 0;
   // The number of the latest name, or zero.
-  virtual absl::StatusOr<uint64_t> LastName() = 0;
+  virtual absl::StatusOr<uint64_t> LastName(const Partitions& partitions) = 0;
   virtual Rows<EditionRow> LatestEditions() = 0;
   virtual MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) = 0;
   // In order of number.
   virtual Rows<SymbolRow> Symbols(uint32_t game) = 0;
-  virtual Rows<SessionRow> LiveSessions() = 0;
+  virtual Rows<SessionRow> LiveSessions(const Partitions& partitions) = 0;
 
   virtual Rows<KeyRow> Keys() = 0;
   virtual Rows<TombstoneRow> Tombstones() = 0;
@@ -122,17 +139,24 @@ class Store {
   virtual Rows<Listed<SessionRow>> ListSessions(const Page& page) = 0;
   virtual Rows<Listed<ShiftRow>> ListShifts(const Page& page) = 0;
   virtual Rows<Listed<StoryRow>> ListStories(const Page& page) = 0;
-  // Every write of a shift gives it the game's next version, which is its place's id here.
+  // Every write of a shift gives it a later version, which is its place's id here. No version is
+  // returned while an earlier one may still be committed.
   virtual Rows<Listed<ShiftRow>> ShiftChanges(uint32_t game, int64_t after_version, int most) = 0;
   virtual absl::StatusOr<int64_t> LastShiftVersion(uint32_t game) = 0;
   // Largest first.
   virtual Rows<TallyRow> Tallies(uint32_t game, int kind, int most) = 0;
-  // The game's first manifest at `position` or later.
-  virtual MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) = 0;
+  // The game's first manifest at `cursor` or later.
+  virtual MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t cursor) = 0;
   // The game's oldest manifest from before `time_ms` that has not been swept for `what`.
-  virtual MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms) = 0;
+  virtual MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms,
+                                            const Partitions& partitions) = 0;
   // The raw id of a player or session. Nothing once it is deleted.
   virtual MaybeRow<NameRow> FindName(Id id) = 0;
 };
+
+// The errors that opening any store can give.
+absl::Status CheckPartitionCount(uint32_t partitions);
+absl::Status LaterFormat(int64_t found, int64_t latest);
+absl::Status CannotOpen(absl::string_view database, const absl::Status& cause);
 
 }  // namespace playvane

@@ -10,6 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "google/protobuf/descriptor.h"
 #include "playvane/v1/admin.pb.h"
+#include "server/api/text_field.h"
 
 namespace playvane {
 
@@ -36,19 +37,13 @@ class Grant {
 };
 
 // Where a type of request names its game: in `game`, or in `game.id`.
-class GameField {
+class GameField : public TextField {
  public:
-  explicit GameField(const google::protobuf::Descriptor& request);
+  explicit GameField(const google::protobuf::Descriptor& request)
+      : TextField(request, "game", "id") {}
 
-  bool exists() const { return number_ != 0; }
-
-  // PermissionDenied unless `grant` reaches the game that a parser finds in the serialized
-  // `request`. Skips over every other field, so it costs little however many events there are.
+  // PermissionDenied unless `grant` reaches the game of the serialized `request`.
   absl::Status Check(const Grant& grant, absl::string_view request) const;
-
- private:
-  int number_ = 0;
-  int id_number_ = 0;  // Zero if the field is the id itself.
 };
 
 }  // namespace playvane

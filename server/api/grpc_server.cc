@@ -24,13 +24,11 @@ namespace {
 // seconds, so gRPC's own wait for every client to leave cannot serve as the grace period.
 constexpr std::chrono::milliseconds kGoAwayWait{50};
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> GrpcCredentials(const TlsFiles& tls) {
-  if (tls.empty()) return grpc::InsecureServerCredentials();
-  const absl::StatusOr<TlsIdentity> identity = LoadTlsIdentity(tls);
-  if (!identity.ok()) return identity.status();
+std::shared_ptr<grpc::ServerCredentials> GrpcCredentials(const TlsIdentity& identity) {
+  if (identity.key.empty()) return grpc::InsecureServerCredentials();
   // These credentials take TLS 1.2 and 1.3.
   grpc::SslServerCredentialsOptions options;
-  options.pem_key_cert_pairs.push_back({identity->key, identity->certificate});
+  options.pem_key_cert_pairs.push_back({identity.key, identity.certificate});
   return grpc::SslServerCredentials(options);
 }
 
@@ -38,7 +36,8 @@ void SetGrpcLimits(const PortLimits& port_limits, grpc::ServerBuilder& builder) 
   const auto set_time = [&](const char* name, std::chrono::milliseconds time) {
     builder.AddChannelArgument(name, static_cast<int>(time.count()));
   };
-  builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
+  builder.SetMaxReceiveMessageSize(
+      static_cast<int>(limits::kRequestBytes + port_limits.envelope_bytes));
   // gRPC inflates a whole message before it checks the size, and 4 MiB can inflate to 4 GiB.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
@@ -71,8 +70,16 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
                                                               const MethodTable& methods,
                                                               unsigned threads, const TlsFiles& tls,
                                                               const PortLimits& port_limits) {
-  const auto credentials = GrpcCredentials(tls);
-  if (!credentials.ok()) return credentials.status();
+  const absl::StatusOr<TlsIdentity> identity = tls.empty() ? TlsIdentity() : LoadTlsIdentity(tls);
+  if (!identity.ok()) return identity.status();
+  return StartAs(*identity, address, methods, threads, port_limits);
+}
+
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::StartAs(const TlsIdentity& identity,
+                                                                const ListenAddress& address,
+                                                                const MethodTable& methods,
+                                                                unsigned threads,
+                                                                const PortLimits& port_limits) {
   auto listener = Listener::Open(address, port_limits);
   if (!listener.ok()) return listener.status();
   auto parts = std::make_unique<Parts>();
@@ -84,7 +91,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   parts->acceptor = builder.experimental().AddExternalConnectionAcceptor(
-      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, *credentials);
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      GrpcCredentials(identity));
   SetGrpcLimits(port_limits, builder);
   for (auto& [name, service] : parts->services) builder.RegisterService(&service);
   for (unsigned i = 0; i < threads; ++i) parts->loops.emplace_back(builder.AddCompletionQueue());

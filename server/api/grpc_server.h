@@ -19,6 +19,12 @@ class GrpcServer {
                                                            unsigned threads,
                                                            const TlsFiles& tls = {},
                                                            const PortLimits& port_limits = {});
+  // The same with a certificate and key that are in memory. Without a key it serves plain text.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> StartAs(const TlsIdentity& identity,
+                                                             const ListenAddress& address,
+                                                             const MethodTable& methods,
+                                                             unsigned threads,
+                                                             const PortLimits& port_limits);
   // Refuses new calls, answers those under way, and ends streams with UNAVAILABLE. Returns once
   // every handler has replied.
   ~GrpcServer();

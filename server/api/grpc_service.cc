@@ -170,8 +170,16 @@ class GrpcService::StreamCall final : public GrpcCall {
   }
 
   void Handle(std::string request) {
-    ++unapplied_;
     ++unanswered_;
+    if (entry_.method.relay) {
+      return entry_.method.relay(request, [this](std::string reply, bool last) {
+        loop().Post([this, reply = std::move(reply), last]() mutable {
+          unanswered_ += last ? 0 : 1;
+          OnReply(std::move(reply));
+        });
+      });
+    }
+    ++unapplied_;
     pass_->Stream(
         std::move(request),
         [this](std::string reply, absl::StatusCode) {
@@ -389,7 +397,7 @@ void GrpcService::Add(const Method& method) {
   entries_.push_back({method, static_cast<int>(entries_.size()), method.Path()});
   const Entry& entry = entries_.back();
   RpcMethod::RpcType type = RpcMethod::NORMAL_RPC;
-  if (method.stream) type = RpcMethod::BIDI_STREAMING;
+  if (method.stream || method.relay) type = RpcMethod::BIDI_STREAMING;
   if (method.poll) type = RpcMethod::SERVER_STREAMING;
   AddMethod(new grpc::internal::RpcServiceMethod(entry.path.c_str(), type,
                                                  /*handler=*/nullptr));
@@ -400,7 +408,7 @@ void GrpcService::ServeOn(GrpcLoop& loop) {
   for (const Entry& entry : entries_) {
     if (entry.method.unary) {
       for (int i = 0; i < kWaitingUnaryCalls; ++i) new UnaryCall(loop, *this, entry);
-    } else if (entry.method.stream) {
+    } else if (entry.method.stream || entry.method.relay) {
       new StreamCall(loop, *this, entry);
     } else {
       new WatchCall(loop, *this, entry);

@@ -89,6 +89,10 @@ absl::StatusOr<std::string> ReadSecretFile(const std::string& path) {
 absl::Status Keyring::Reload() {
   if (sodium_init() < 0) return absl::InternalError("libsodium could not start");
   const std::lock_guard lock(changing_);
+  return Load();
+}
+
+absl::Status Keyring::Load() {
   PV_ASSIGN(const std::vector<KeyRow> rows, store_.Keys());
   std::vector<Entry> entries;
   for (const KeyRow& row : rows) {
@@ -112,6 +116,7 @@ std::shared_ptr<const Grant> Keyring::Find(absl::string_view secret) const {
 absl::StatusOr<v1::CreateKeyResponse> Keyring::CreateKey(const v1::CreateKeyRequest& request) {
   PV_TRY(CheckNewKey(request));
   const std::lock_guard lock(changing_);
+  PV_TRY(CatchUp());
   if (grants_.size() >= limits::kKeys) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the server has its limit of ", limits::kKeys, " keys: revoke one first"));
@@ -124,6 +129,7 @@ absl::StatusOr<v1::CreateKeyResponse> Keyring::CreateKey(const v1::CreateKeyRequ
 
 absl::StatusOr<v1::RevokeKeyResponse> Keyring::RevokeKey(const v1::RevokeKeyRequest& request) {
   const std::lock_guard lock(changing_);
+  PV_TRY(CatchUp());
   const auto entry = std::ranges::find_if(
       entries_, [&](const Entry& other) { return other.key.id() == request.id(); });
   // The id is not quoted, since it may be a secret given by mistake.

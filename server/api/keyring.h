@@ -14,11 +14,11 @@
 #include "absl/status/statusor.h"
 #include "playvane/v1/admin.pb.h"
 #include "server/api/grant.h"
+#include "storage/store.h"
 
 namespace playvane {
 
 class Engine;
-class Store;
 
 namespace limits {
 // Keys that are not revoked. All are held in memory, and ListKeys has no pages.
@@ -76,6 +76,9 @@ class Keyring {
   };
 
   // These need `changing_`.
+  absl::Status Load();
+  // Reads what other servers have changed, if there can be any.
+  absl::Status CatchUp() { return store_.shared() != nullptr ? Load() : absl::OkStatus(); }
   absl::StatusOr<v1::Key> Add(const v1::CreateKeyRequest& request, absl::string_view secret);
   absl::Status Save(const Entry& entry);
   void Publish();

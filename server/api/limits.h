@@ -62,6 +62,8 @@ struct PortLimits {
   std::chrono::milliseconds transfer_timeout = std::chrono::seconds(30);
   // HTTP bodies on their way in or out, over all connections: 32 of the largest requests.
   size_t http_body_bytes = size_t{128} << 20;
+  // How much larger than a request a gRPC message may be, for a port whose messages wrap requests.
+  size_t envelope_bytes = 0;
   // Calls open on one gRPC connection. Enough to fill a group commit. Clients queue the rest.
   int grpc_streams = 1'024;
 };

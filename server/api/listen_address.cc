@@ -5,12 +5,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <limits>
 #include <optional>
 #include <system_error>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -45,6 +47,19 @@ std::string ListenAddress::ToString() const {
 }
 
 bool ListenAddress::loopback() const { return ip == "::1" || absl::StartsWith(ip, "127."); }
+
+absl::Status CheckHostAndPort(absl::string_view text) {
+  const auto [host, port_text] = SplitHostAndPort(text);
+  const bool name = !host.empty() && std::ranges::all_of(host, [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("-._", c);
+  });
+  if (uint32_t port = 0; (name || NumericIp(host)) && absl::SimpleAtoi(port_text, &port) &&
+                         port > 0 && port <= std::numeric_limits<uint16_t>::max()) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "\"", text, "\" is not HOST:PORT with a port from 1 to 65535, and IPv6 in brackets"));
+}
 
 absl::StatusOr<ListenAddress> ParseListenAddress(absl::string_view text) {
   const auto [host, port_text] = SplitHostAndPort(text);

@@ -24,6 +24,9 @@ struct ListenAddress {
 // IPv6 in brackets.
 absl::StatusOr<ListenAddress> ParseListenAddress(absl::string_view text);
 
+// InvalidArgument unless it is HOST:PORT that can be connected to. The host may be a name.
+absl::Status CheckHostAndPort(absl::string_view text);
+
 // Whether HOST or HOST:PORT, as in a Host header, is on loopback. Names are never resolved, since
 // anyone can point one at 127.0.0.1.
 bool IsLoopbackAuthority(absl::string_view authority);

@@ -27,6 +27,11 @@ using StreamReply = std::function<void(std::string message, absl::StatusCode cod
 using StreamHandler =
     std::function<void(std::string request, StreamReply reply, std::function<void()> applied)>;
 
+// Handles one message of a two-way stream between servers, and the next is taken at once. The
+// answer may be several messages.
+using RelayHandler = std::function<void(const std::string& request,
+                                        std::function<void(std::string message, bool last)> reply)>;
+
 struct Polled {
   std::string message;
   // Without news, the message is sent only if it is the stream's first.
@@ -55,12 +60,13 @@ enum class Access {
   kWholeServer,
 };
 
-// One RPC. Exactly one of `unary`, `stream` and `poll` is set.
+// One RPC. Exactly one of `unary`, `stream`, `poll` and `relay` is set.
 struct Method {
   const google::protobuf::MethodDescriptor* descriptor;
   UnaryHandler unary;
   StreamHandler stream;
   PollHandler poll;
+  RelayHandler relay;
 
   // Guard requires it.
   std::optional<Access> access;

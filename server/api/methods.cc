@@ -4,7 +4,9 @@
 
 #include "health.pb.h"
 #include "server/api/access.h"
+#include "server/api/cluster_methods.h"
 #include "server/api/play.h"
+#include "server/api/typed.h"
 #include "server/api/watch.h"
 #include "server/engine/memory.h"
 #include "server/engine/worker_pool.h"
@@ -17,25 +19,6 @@ namespace {
 
 using ::grpc::health::v1::HealthCheckRequest;
 using ::grpc::health::v1::HealthCheckResponse;
-
-// Wraps `call`, which takes a Request and a Reply<Response>, in parsing and serialization.
-template <typename Request, typename Response, typename Call>
-UnaryHandler Typed(Call call) {
-  return [call](const std::string& bytes, Reply<std::string> reply) {
-    Request request;
-    if (!request.ParseFromString(bytes)) {
-      reply(absl::InvalidArgumentError("the request is not a valid " + request.GetTypeName()));
-      return;
-    }
-    call(std::move(request), [reply = std::move(reply)](const absl::StatusOr<Response>& response) {
-      if (response.ok()) {
-        reply(response->SerializeAsString());
-      } else {
-        reply(response.status());
-      }
-    });
-  };
-}
 
 template <typename Request, typename Response>
 UnaryHandler OnEngine(Engine& engine, void (Engine::*call)(Request, Reply<Response>)) {
@@ -111,17 +94,17 @@ Method Unary(const google::protobuf::MethodDescriptor* descriptor, Access access
 
 // gRPC's built-in health service runs on the callback API, whose threads would compete with the
 // event loops for every socket.
-UnaryHandler HealthCheck(const Engine& engine) {
+UnaryHandler HealthCheck(const Services& services) {
   return Typed<HealthCheckRequest, HealthCheckResponse>(
-      [&engine](const HealthCheckRequest& request, const Reply<HealthCheckResponse>& reply) {
+      [&services](const HealthCheckRequest& request, const Reply<HealthCheckResponse>& reply) {
         const auto* pool = google::protobuf::DescriptorPool::generated_pool();
         if (!request.service().empty() && pool->FindServiceByName(request.service()) == nullptr) {
           reply(absl::NotFoundError("this server has no such service"));
           return;
         }
         HealthCheckResponse response;
-        response.set_status(engine.Writable() ? HealthCheckResponse::SERVING
-                                              : HealthCheckResponse::NOT_SERVING);
+        response.set_status(services.Ready() ? HealthCheckResponse::SERVING
+                                             : HealthCheckResponse::NOT_SERVING);
         reply(response);
       });
 }
@@ -134,27 +117,22 @@ const google::protobuf::MethodDescriptor* MethodBeside(const std::string& name) 
 
 }  // namespace
 
+bool Services::Ready() const {
+  return engine.Writable() && (cluster == nullptr || cluster->Valid());
+}
+
 MethodTable MakeMethodTable(Services& services) {
   using enum Access;
-  auto& [engine, queries, narrator, keyring, workers, story_workers, key_workers] = services;
+  auto& [engine, cluster, queries, narrator, keyring, workers, story_workers, key_workers] =
+      services;
   const auto game = MethodBeside<v1::IngestRequest>;
   const auto ops = MethodBeside<v1::PutGameRequest>;
   const auto health = MethodBeside<HealthCheckRequest>;
-  const UnaryHandler ingest = [&engine = services.engine](std::string request,
-                                                          Reply<std::string> reply) {
-    engine.Ingest(std::move(request), std::move(reply));
-  };
-  const UnaryHandler decide = OnEngine(engine, &Engine::Decide);
   MethodTable methods = {
-      Unary(game("Ingest"), kPlay, ingest),
-      Unary(game("Decide"), kPlay, decide),
+      Unary(game("Decide"), kPlay, OnEngine(engine, &Engine::Decide)),
       Unary(game("GetPlayer"), kPlayOrRead, OnEngine(engine, &Engine::GetPlayer)),
       Unary(game("ManageStory"), kPlay,
             OnWorkers(engine, story_workers, narrator, &Narrator::ManageStory)),
-      {.descriptor = game("Play"),
-       .stream = PlayHandler(engine, decide),
-       .access = kPlay,
-       .scoped_stream = ScopedPlayHandler(engine, decide)},
       Unary(ops("PutGame"), kAdmin, OnEngine(engine, &Engine::PutGame)),
       Unary(ops("GetGame"), kRead, OnEngine(engine, &Engine::GetGame)),
       Unary(ops("RollBackGame"), kAdmin, OnEngine(engine, &Engine::RollBackGame)),
@@ -193,8 +171,22 @@ MethodTable MakeMethodTable(Services& services) {
             OnWorkers(engine, key_workers, keyring, &Keyring::RevokeKey)),
       Unary(ops("ListKeys"), kWholeServer,
             OnWorkers(engine, key_workers, keyring, &Keyring::ListKeys)),
-      Unary(health("Check"), kOpen, HealthCheck(engine)),
   };
+  IngestHandler ingest = std::bind_front(&Engine::Ingest, &engine);
+  if (cluster != nullptr) {
+    RouteMethods(methods, *cluster, engine);
+    ingest = std::bind_front(&Cluster::Ingest, cluster);
+  }
+  const UnaryHandler decide = methods.front().unary;
+  methods.push_back(
+      Unary(game("Ingest"), kPlay, [ingest](std::string request, Reply<std::string> reply) {
+        ingest(std::move(request), std::move(reply), nullptr);
+      }));
+  methods.push_back({.descriptor = game("Play"),
+                     .stream = PlayHandler(ingest, decide),
+                     .access = kPlay,
+                     .scoped_stream = ScopedPlayHandler(ingest, decide)});
+  methods.push_back(Unary(health("Check"), kOpen, HealthCheck(services)));
   return Guard(std::move(methods), keyring);
 }
 

@@ -12,6 +12,8 @@
 
 namespace playvane {
 
+class Cluster;
+
 namespace limits {
 // One game's calls that wait for a thread. Past this, they are shed. A dashboard's page makes a
 // few.
@@ -22,13 +24,18 @@ inline constexpr size_t kWaitingStoryCalls = 4'096;
 
 // What answers the RPCs. The threads come last, so that they stop first.
 struct Services {
-  Services(Engine& running, Store& store)
+  Services(Engine& running, Store& store, Cluster* joined)
       : engine(running),
+        cluster(joined),
         queries(running, store),
         narrator(running, store),
         keyring(running, store) {}
 
+  // Whether a load balancer should send calls here.
+  bool Ready() const;
+
   Engine& engine;
+  Cluster* cluster;  // Null with SQLite.
   Queries queries;
   Narrator narrator;
   Keyring keyring;

@@ -52,6 +52,16 @@ void AddEngineFamilies(const EngineStats& engine, std::vector<MetricFamily>& fam
   add("playvane_players_in_memory", Gauge, engine.players_in_memory, "Players held in memory.");
   add("playvane_live_sessions", Gauge, engine.live_sessions,
       "Sessions that have neither ended nor expired.");
+  if (!engine.cluster) return;
+  const ClusterStats& cluster = *engine.cluster;
+  add("playvane_cluster_servers", Gauge, cluster.servers, "Live servers, as this one last saw.");
+  add("playvane_forwarded_total", Counter, cluster.forwarded, "Calls sent to other servers.");
+  add("playvane_lease_losses_total", Counter, cluster.lease_losses,
+      "Times that this server was struck off for letting its lease lapse.");
+  families.push_back(
+      {"playvane_partitions", "Held by this server, or without a live owner.", Gauge});
+  AddSample(families.back(), {{"state", "held"}}, cluster.held);
+  AddSample(families.back(), {{"state", "unowned"}}, cluster.unowned);
 }
 
 void AddGameFamilies(const std::vector<GameStats>& games, std::vector<MetricFamily>& families) {

@@ -4,40 +4,12 @@
 #include <utility>
 
 #include "google/protobuf/unknown_field_set.h"
+#include "server/api/play_envelope.h"
 
 namespace playvane {
 namespace {
 
-using ::google::protobuf::UnknownField;
 using ::google::protobuf::UnknownFieldSet;
-
-// A PlayRequest whose inner request is still serialized, which is how the engine wants an Ingest.
-struct PlayEnvelope {
-  uint64_t request_id = 0;
-  v1::PlayRequest::RequestCase kind = v1::PlayRequest::REQUEST_NOT_SET;
-  std::string request;
-};
-
-PlayEnvelope OpenEnvelope(const std::string& bytes) {
-  PlayEnvelope envelope;
-  UnknownFieldSet fields;
-  if (!fields.ParseFromString(bytes)) return envelope;
-  for (int i = 0; i < fields.field_count(); ++i) {
-    const UnknownField& field = fields.field(i);
-    const int number = field.number();
-    if (number == v1::PlayRequest::kRequestIdFieldNumber &&
-        field.type() == UnknownField::TYPE_VARINT) {
-      envelope.request_id = field.varint();
-    } else if ((number == v1::PlayRequest::kIngest || number == v1::PlayRequest::kDecide) &&
-               field.type() == UnknownField::TYPE_LENGTH_DELIMITED) {
-      // Protobuf's rule: the last member of a oneof wins, and repeats of one member merge.
-      if (number != envelope.kind) envelope.request.clear();
-      envelope.kind = static_cast<v1::PlayRequest::RequestCase>(number);
-      envelope.request += field.length_delimited();
-    }
-  }
-  return envelope;
-}
 
 std::string PlayFailure(uint64_t request_id, const absl::Status& status) {
   v1::PlayResponse response;
@@ -58,12 +30,12 @@ void SendPlayResult(const StreamReply& reply, uint64_t request_id,
   reply(std::move(bytes), absl::StatusCode::kOk);
 }
 
-void AnswerPlay(Engine& engine, const UnaryHandler& decide, PlayEnvelope envelope,
+void AnswerPlay(const IngestHandler& ingest, const UnaryHandler& decide, PlayEnvelope envelope,
                 StreamReply reply, std::function<void()> applied) {
   const uint64_t id = envelope.request_id;
   switch (envelope.kind) {
     case v1::PlayRequest::kIngest:
-      engine.Ingest(
+      ingest(
           std::move(envelope.request),
           [id, reply = std::move(reply)](absl::StatusOr<std::string> result) {
             SendPlayResult(reply, id, v1::PlayResponse::kIngest, std::move(result));
@@ -104,22 +76,23 @@ absl::Status CheckPlayGame(const Grant& grant, const PlayEnvelope& envelope) {
 
 }  // namespace
 
-StreamHandler PlayHandler(Engine& engine, UnaryHandler decide) {
-  return [&engine, decide = std::move(decide)](const std::string& bytes, StreamReply reply,
-                                               std::function<void()> applied) {
-    AnswerPlay(engine, decide, OpenEnvelope(bytes), std::move(reply), std::move(applied));
+StreamHandler PlayHandler(IngestHandler ingest, UnaryHandler decide) {
+  return [ingest = std::move(ingest), decide = std::move(decide)](
+             const std::string& bytes, StreamReply reply, std::function<void()> applied) {
+    AnswerPlay(ingest, decide, PlayEnvelope::Open(bytes), std::move(reply), std::move(applied));
   };
 }
 
-ScopedStreamHandler ScopedPlayHandler(Engine& engine, UnaryHandler decide) {
-  return [&engine, decide = std::move(decide)](const std::string& bytes, StreamReply reply,
-                                               std::function<void()> applied, const Grant& grant) {
-    PlayEnvelope envelope = OpenEnvelope(bytes);
+ScopedStreamHandler ScopedPlayHandler(IngestHandler ingest, UnaryHandler decide) {
+  return [ingest = std::move(ingest), decide = std::move(decide)](
+             const std::string& bytes, StreamReply reply, std::function<void()> applied,
+             const Grant& grant) {
+    PlayEnvelope envelope = PlayEnvelope::Open(bytes);
     if (const absl::Status status = CheckPlayGame(grant, envelope); !status.ok()) {
       applied();
       return reply(PlayFailure(envelope.request_id, status), status.code());
     }
-    AnswerPlay(engine, decide, std::move(envelope), std::move(reply), std::move(applied));
+    AnswerPlay(ingest, decide, std::move(envelope), std::move(reply), std::move(applied));
   };
 }
 

@@ -6,18 +6,25 @@
 #include "absl/status/statusor.h"
 #include "server/api/tls.h"
 #include "server/engine/engine.h"
+#include "storage/postgres_store.h"
 #include "storage/sqlite_store.h"
 
 namespace playvane {
 
 struct ServerOptions {
-  // The SQLite file, created if it is missing.
+  // The SQLite file, created if it is missing, or a postgres:// URL.
   std::string database = "playvane.db";
   // HOST:PORT. Port 0 takes any free port. Off loopback, the server needs a key, and either `tls`
   // or `behind_tls_proxy`.
   std::string grpc_address = "127.0.0.1:7470";
   std::string http_address = "127.0.0.1:7471";
   SqliteOptions sqlite;
+  // These three are for PostgreSQL. The port on which other servers call this one: by default any
+  // free one on gRPC's host. And how they reach it, if that is not as it is bound or, for a
+  // wildcard, by the address from which this server reaches the database.
+  PostgresOptions postgres;
+  std::string peer_address;
+  std::string advertised_address;
   EngineOptions engine;
   // For both ports.
   TlsFiles tls;
@@ -33,12 +40,15 @@ class Server {
   // Returns once both ports are serving. Fails, naming the cause, if an address off loopback lacks
   // a key or TLS, or if the database or a port is in use.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
-  // Refuses new calls, answers those under way, checkpoints, and closes the database.
+  // Refuses new calls, answers those under way, checkpoints, hands its partitions over, and closes
+  // the database.
   ~Server();
 
   // The HOST:PORT really bound.
   std::string grpc_address() const;
   std::string http_address() const;
+  // Without a password.
+  const std::string& database() const;
 
  private:
   struct Parts;

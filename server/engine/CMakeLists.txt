@@ -4,7 +4,7 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 playvane_library(engine
   SOURCES answers.cc catalog.cc definition.cc edition.cc engine.cc event.cc event_codec.cc event_detail.cc
-          fitter.cc history.cc ids.cc ingestion.cc janitor.cc journal.cc retention.cc manifest.cc memory.cc
+          fitter.cc handover.cc history.cc ids.cc ingestion.cc janitor.cc journal.cc retention.cc manifest.cc memory.cc
           tallies.cc partition.cc party.cc player.cc player_fold.cc probe_gate.cc decision_token.cc player_story.cc
           profile_message.cc slow_lanes.cc story_definition.cc test_player.cc traces.cc vocabulary.cc wire_request.cc worker_pool.cc
           changes.cc game_calls.cc left_out.cc revisions.cc writer.cc

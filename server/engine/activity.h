@@ -31,9 +31,9 @@ class Activity {
     rejections_.push_front(std::move(rejected));
     if (rejections_.size() > kRejectionsKept) rejections_.pop_back();
   }
-  void ForgetPlayer(const std::string& player_id) {
+  void ForgetPlayers(absl::FunctionRef<bool(const std::string& player_id)> gone) {
     std::lock_guard lock(mutex_);
-    std::erase_if(rejections_, [&](const Rejected& kept) { return kept.player_id == player_id; });
+    std::erase_if(rejections_, [&](const Rejected& kept) { return gone(kept.player_id); });
   }
 
   GameStats stats() const {

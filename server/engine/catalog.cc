@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -53,7 +54,8 @@ absl::StatusOr<std::shared_ptr<const Edition>> Game::Compile(const EditionRow& r
 }
 
 absl::Status Catalog::Load(Store& store) {
-  PV_ASSIGN(last_name_, store.LastName());
+  shared_ = store.shared();
+  if (shared_ != nullptr) return Refresh();
   PV_ASSIGN(const std::vector<EditionRow> editions, store.LatestEditions());
   for (const EditionRow& row : editions) {
     PV_ASSIGN(const std::vector<SymbolRow> symbols, store.Symbols(row.game));
@@ -62,7 +64,30 @@ absl::Status Catalog::Load(Store& store) {
     Game& loaded = *game;
     AddGame(row.game_id, std::move(game));
     // Gives a game of format 1 an edition under today's rules.
-    Revise(loaded, nullptr, nullptr, nullptr, /*time_ms=*/0);
+    PV_TRY(Revise(loaded, nullptr, nullptr, nullptr, /*time_ms=*/0).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Catalog::Refresh(uint32_t game) {
+  if (shared_ == nullptr) return absl::OkStatus();
+  PV_ASSIGN(const std::vector<GameMark> marks, shared_->GameMarks(game));
+  std::lock_guard refreshing(refreshing_);
+  for (const GameMark& mark : marks) {
+    std::unique_ptr<Game> added;
+    Game* known = Find(mark.game);
+    if (known == nullptr) {
+      added = std::make_unique<Game>(layout_, mark.game, std::vector<SymbolRow>(), shared_);
+      known = added.get();
+    }
+    if (known->vocabulary().size() < mark.symbol) PV_TRY(known->vocabulary().CatchUp());
+    if (added == nullptr && known->edition()->number() >= mark.edition) continue;
+    PV_ASSIGN(const std::optional<EditionRow> row, shared_->FindEdition(mark.game, mark.edition));
+    if (!row) return absl::DataLossError("a game's definition is missing");
+    PV_ASSIGN(std::shared_ptr<const Edition> edition, known->Compile(*row));
+    std::scoped_lock lock(mutex_, known->mutex_);
+    known->edition_ = std::move(edition);
+    if (added != nullptr) AddGame(row->game_id, std::move(added));
   }
   return absl::OkStatus();
 }
@@ -88,15 +113,19 @@ absl::StatusOr<v1::PutGameResponse> Catalog::Put(const v1::Game& definition,
   PV_TRY(CheckDefinition(definition));
   if (profile != nullptr) PV_TRY(CheckProfile(*profile));
   std::lock_guard revising(revising_);
+  PV_TRY(Refresh());
+  // Counted first, so that a game which another server adds meanwhile is a conflict.
+  std::unique_lock lock(mutex_);
+  const size_t games = games_.size();
+  lock.unlock();
   if (const absl::StatusOr<Game*> game = Find(definition.id()); game.ok()) {
     return Edit(**game, nullptr, definition, profile, terms);
   }
-  // Only the holder of `revising_` adds games.
-  if (games_.size() >= limits::kGames) {
+  if (games >= limits::kGames) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the database holds the limit of ", limits::kGames, " games"));
   }
-  auto added = std::make_unique<Game>(layout_, games_.size() + 1, std::vector<SymbolRow>());
+  auto added = std::make_unique<Game>(layout_, games + 1, std::vector<SymbolRow>(), shared_);
   Game& game = *added;
   return Edit(game, std::move(added), definition, profile, terms);
 }
@@ -105,6 +134,7 @@ absl::StatusOr<v1::PutGameResponse> Catalog::RollBack(Game& game, const v1::Game
                                                       const v1::Profile* profile,
                                                       const PutTerms& terms) {
   std::lock_guard revising(revising_);
+  PV_TRY(Refresh(game.number()));
   v1::Game next = definition != nullptr ? *definition : game.edition()->record().game();
   if (profile != nullptr) next.mutable_profile()->set_pinned(true);
   return Edit(game, nullptr, next, profile, terms);
@@ -114,13 +144,15 @@ absl::StatusOr<uint32_t> Catalog::SetProfile(Game& game, const Edition& basis,
                                              const v1::Profile& profile, int64_t time_ms) {
   PV_TRY(CheckProfile(profile));
   std::lock_guard revising(revising_);
+  PV_TRY(Refresh(game.number()));
   const std::shared_ptr<const Edition> latest = game.edition();
   PV_TRY(CheckNotPinned(*latest));
   if (!MessageDifferencer::Equals(latest->record().game().profile(),
                                   basis.record().game().profile())) {
     return absl::AbortedError("profile.leaveOut changed during the fit: ask again");
   }
-  return Revise(game, nullptr, nullptr, &profile, time_ms)->profile().version();
+  PV_ASSIGN(const auto revised, Revise(game, nullptr, nullptr, &profile, time_ms));
+  return revised->profile().version();
 }
 
 absl::StatusOr<v1::PutGameResponse> Catalog::Edit(Game& game, std::unique_ptr<Game> added,
@@ -141,7 +173,9 @@ absl::StatusOr<v1::PutGameResponse> Catalog::Edit(Game& game, std::unique_ptr<Ga
                        NextProfile(edition->profile(), profile).version(), kChangesPerPut);
   }
   // Even compiling an edition would add its names to the vocabulary.
-  if (!terms.dry_run) edition = Revise(game, std::move(added), &definition, profile, terms.time_ms);
+  if (!terms.dry_run) {
+    PV_ASSIGN(edition, Revise(game, std::move(added), &definition, profile, terms.time_ms));
+  }
   if (edition != nullptr) {
     response.set_revision(edition->record().revision());
     response.set_profile_version(edition->profile().version());
@@ -149,9 +183,11 @@ absl::StatusOr<v1::PutGameResponse> Catalog::Edit(Game& game, std::unique_ptr<Ga
   return response;
 }
 
-std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game> added,
-                                               const v1::Game* definition,
-                                               const v1::Profile* profile, int64_t time_ms) {
+absl::StatusOr<std::shared_ptr<const Edition>> Catalog::Revise(Game& game,
+                                                               std::unique_ptr<Game> added,
+                                                               const v1::Game* definition,
+                                                               const v1::Profile* profile,
+                                                               int64_t time_ms) {
   std::shared_ptr<const Edition> previous = game.edition();
   const v1::Profile& kept =
       previous != nullptr ? previous->profile() : v1::Profile::default_instance();
@@ -166,15 +202,24 @@ std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game>
       new_definition ? Edition::Revise(previous.get(), *definition) : previous->record();
   record.set_live_play(true);
   record.set_time_ms(time_ms);
-  auto edition =
-      std::make_shared<const Edition>(previous != nullptr ? previous->number() + 1 : 1,
-                                      std::move(record), game.vocabulary(), std::move(next));
+  // For a shared store this edition is a draft, which shows what names it needs.
+  Vocabulary drafted(game.number(), {});
+  auto edition = std::make_shared<const Edition>(
+      previous != nullptr ? previous->number() + 1 : 1, std::move(record),
+      shared_ != nullptr ? drafted : game.vocabulary(), std::move(next));
   EditionRow row{.game = game.number(),
                  .number = edition->number(),
                  .game_id = edition->record().game().id(),
                  .record = edition->record().SerializeAsString(),
                  .profile_version = edition->profile().version(),
                  .profile = new_profile ? edition->profile().SerializeAsString() : ""};
+  if (shared_ != nullptr) {
+    std::vector<SymbolRow> names;
+    drafted.TakeUnsaved(names);
+    PV_TRY(game.vocabulary().Publish(names, {row}));
+    PV_TRY(Refresh(row.game));
+    return Find(row.game)->edition();
+  }
   std::scoped_lock lock(mutex_, game.mutex_);
   if (added != nullptr) AddGame(row.game_id, std::move(added));
   unsaved_editions_.push_back(std::move(row));
@@ -182,10 +227,15 @@ std::shared_ptr<const Edition> Catalog::Revise(Game& game, std::unique_ptr<Game>
   return edition;
 }
 
-uint64_t Catalog::AddName(absl::string_view text) {
+Id Catalog::AddName(uint32_t partition, absl::string_view text) {
   std::lock_guard lock(mutex_);
-  unsaved_names_.push_back({++last_name_, std::string(text)});
-  return last_name_;
+  unsaved_names_.push_back({MakeId(partition, ++last_name_), std::string(text)});
+  return unsaved_names_.back().id;
+}
+
+void Catalog::SkipNames(uint64_t serial) {
+  std::lock_guard lock(mutex_);
+  last_name_ = std::max(last_name_, serial);
 }
 
 void Catalog::TakeUnsaved(Commit& commit) {

@@ -15,7 +15,7 @@
 #include "server/engine/ids.h"
 #include "server/engine/probe_gate.h"
 #include "server/engine/vocabulary.h"
-#include "storage/store.h"
+#include "storage/shared_store.h"
 
 namespace playvane {
 
@@ -33,8 +33,9 @@ absl::Status CheckNotPinned(const Edition& edition);
 // One game. Thread-safe, and lives as long as its catalog.
 class Game {
  public:
-  Game(const Layout& layout, uint32_t number, const std::vector<SymbolRow>& symbols)
-      : number_(number), hasher_(layout, number), vocabulary_(number, symbols) {}
+  Game(const Layout& layout, uint32_t number, const std::vector<SymbolRow>& symbols,
+       SharedStore* shared = nullptr)
+      : number_(number), hasher_(layout, number), vocabulary_(number, symbols, shared) {}
 
   uint32_t number() const { return number_; }
   const IdHasher& hasher() const { return hasher_; }
@@ -71,12 +72,16 @@ struct PutTerms {
 };
 
 // What all partitions share: the games, and the list of raw ids. Thread-safe. A change is visible
-// at once, and is stored no later than any journal record that relies on it.
+// at once, and is stored no later than any journal record that relies on it. With a shared store,
+// it is stored first.
 class Catalog {
  public:
   explicit Catalog(const Layout& layout) : layout_(layout) {}
 
   absl::Status Load(Store& store);
+  // Reads what other servers have changed in one game or, for zero, in all. Afterwards it knows
+  // every edition and symbol that a row read earlier can refer to.
+  absl::Status Refresh(uint32_t game = 0);
 
   // NotFound for a game that was never put.
   absl::StatusOr<Game*> Find(absl::string_view id) const;
@@ -94,8 +99,10 @@ class Catalog {
   absl::StatusOr<uint32_t> SetProfile(Game& game, const Edition& basis, const v1::Profile& profile,
                                       int64_t time_ms);
 
-  // Records a raw id, and returns its serial number.
-  uint64_t AddName(absl::string_view text);
+  // Records a raw id, and returns what stands for it.
+  Id AddName(uint32_t partition, absl::string_view text);
+  // Makes later names' serial numbers greater than `serial`.
+  void SkipNames(uint64_t serial);
 
   // Moves every change since the last call into `commit`.
   void TakeUnsaved(Commit& commit);
@@ -105,12 +112,15 @@ class Catalog {
   absl::StatusOr<v1::PutGameResponse> Edit(Game& game, std::unique_ptr<Game> added,
                                            const v1::Game& definition, const v1::Profile* profile,
                                            const PutTerms& terms);
-  std::shared_ptr<const Edition> Revise(Game& game, std::unique_ptr<Game> added,
-                                        const v1::Game* definition, const v1::Profile* profile,
-                                        int64_t time_ms);
+  absl::StatusOr<std::shared_ptr<const Edition>> Revise(Game& game, std::unique_ptr<Game> added,
+                                                        const v1::Game* definition,
+                                                        const v1::Profile* profile,
+                                                        int64_t time_ms);
   void AddGame(const std::string& id, std::unique_ptr<Game> game);
 
   const Layout layout_;
+  SharedStore* shared_ = nullptr;
+  std::mutex refreshing_;
   // Held while an edition is compiled, so that `mutex_`, which every request takes, need not be.
   std::mutex revising_;
   mutable std::mutex mutex_;

@@ -12,6 +12,7 @@
 #include "server/engine/janitor.h"
 #include "server/engine/memory.h"
 #include "server/engine/party.h"
+#include "server/engine/peers.h"
 #include "server/engine/slow_lanes.h"
 #include "server/engine/worker_pool.h"
 #include "server/engine/writer.h"
@@ -25,6 +26,9 @@ constexpr size_t kCheapCheckpointPlayers = 2000;
 // So polling causes at most 500 checkpoints of a player each second.
 constexpr int64_t kFreshenNsPerPlayer = 2'000'000;
 constexpr int64_t kFreshenBurstNs = 10'000'000'000;
+
+// Enough to keep a shared store's connections busy, since these threads mostly wait for it.
+constexpr unsigned kSharedStoreLoaders = 6;
 
 // What a request about one player is about.
 struct Subject {
@@ -55,7 +59,9 @@ Engine::Engine(Store& store, EngineOptions options, std::shared_ptr<Memory> memo
       writer_(std::make_unique<Writer>(store, options_, std::move(memory))),
       fitter_(std::make_unique<Fitter>(store, *writer_, options_)),
       janitor_(std::make_unique<Janitor>(store, *writer_, options_)),
-      loaders_(std::make_unique<WorkerPool>(std::max(2U, std::thread::hardware_concurrency()))),
+      loaders_(std::make_unique<WorkerPool>(
+          store.shared() != nullptr ? kSharedStoreLoaders
+                                    : std::max(2U, std::thread::hardware_concurrency()))),
       slow_lanes_(std::make_unique<SlowLanes>()) {}
 
 Engine::~Engine() = default;
@@ -89,9 +95,10 @@ void Engine::Ingest(std::string request, Reply<std::string> reply, std::function
   };
   const auto call = std::make_shared<Call>(*this, std::move(reply), std::move(applied));
   const auto commit = [this, call](const absl::Status& status) {
-    if (call->applied) call->applied();
+    if (call->applied && !IsMoved(status)) call->applied();
     if (!status.ok()) return call->Finish(status);
-    fitter_->Count(call->ingestion->game(), call->ingestion->actions());
+    if (store_.shared() == nullptr)
+      fitter_->Count(call->ingestion->game(), call->ingestion->actions());
     writer_->AwaitCommit(call->ingestion->memory(),
                          [call](const absl::Status& committed) { call->Finish(committed); });
   };
@@ -198,7 +205,8 @@ void Engine::DeletePlayer(const v1::DeletePlayerRequest& request,
   if (!subject.ok()) return reply(subject.status());
   janitor_->Delete({subject->key, subject->game->number(), absl::ToUnixMillis(options_.clock())},
                    [subject, id = request.player_id(), reply](absl::StatusOr<bool> existed) {
-                     subject->game->activity().ForgetPlayer(id);
+                     subject->game->activity().ForgetPlayers(
+                         [&](const std::string& kept) { return kept == id; });
                      if (!existed.ok()) return reply(existed.status());
                      v1::DeletePlayerResponse response;
                      response.set_existed(*existed);
@@ -233,6 +241,7 @@ EngineStats Engine::Stats() const {
   const std::shared_ptr<Memory> memory = writer_->ForReading();
   for (const auto& partition : memory->partitions) {
     const Partition::Ownership ownership = partition->Lock();
+    if (!partition->held()) continue;
     stats.players_in_memory += partition->players();
     stats.live_sessions += partition->live_sessions();
   }
@@ -252,6 +261,11 @@ EngineStats Engine::Stats() const {
 absl::Status Engine::Checkpoint() { return writer_->Checkpoint(); }
 
 absl::Duration Engine::Freshen() {
+  const absl::Duration others = peers() != nullptr ? peers()->Freshen() : absl::ZeroDuration();
+  return std::max(others, FreshenOwn());
+}
+
+absl::Duration Engine::FreshenOwn() {
   const size_t players = writer_->dirty_players();
   const int64_t start = std::chrono::steady_clock::now().time_since_epoch().count();
   if (players > 0 && players <= kCheapCheckpointPlayers && start >= next_freshen_ns_) {

@@ -21,6 +21,7 @@ class Admission;
 struct Commit;
 class Fitter;
 class Janitor;
+struct LeaseRow;
 struct Memory;
 class SlowLanes;
 class Store;
@@ -44,7 +45,8 @@ class Engine {
   // Takes a serialized IngestRequest and replies, once its events are committed, with a serialized
   // IngestResponse. Reading the wire format in place saves two allocations for each session, and
   // lets one malformed id cost only its own entry. `applied`, if set, runs exactly once, before
-  // `reply` and on the same terms, as soon as later calls will see these events.
+  // `reply` and on the same terms, as soon as later calls will see these events. It does not run
+  // if the reply is Moved().
   void Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied = {});
   void Decide(v1::DecideRequest request, Reply<v1::DecideResponse> reply);
   void GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply);
@@ -63,6 +65,17 @@ class Engine {
   // Waits for a commit to which `add` has added rows that the engine does not hold, such as keys.
   absl::Status Record(const std::function<void(Commit&)>& add);
 
+  // With a shared store, the engine starts with no partition, and has none again after a failed
+  // commit. Calls about the others' players fail with Moved(). These three wait, and one thread
+  // calls them.
+  // Loads the partitions of leases just taken, checkpoints what they held in the journal, and then
+  // serves them.
+  absl::Status Adopt(const std::vector<LeaseRow>& leases);
+  // Stops serving the partitions, checkpoints them and drops them.
+  absl::Status Release(const std::vector<uint32_t>& partitions);
+  // Drops every partition at once. Changes that are not committed fail.
+  void Abandon();
+
   // False while the store is refusing commits.
   bool Writable() const;
 
@@ -72,6 +85,10 @@ class Engine {
   absl::Status Checkpoint();
   // Brings the checkpointed tables up to date if that is cheap. Returns how far behind they are.
   absl::Duration Freshen();
+  // The same, leaving out the other servers.
+  absl::Duration FreshenOwn();
+  // Null without a cluster.
+  Peers* peers() const { return options_.peers; }
   // Expires idle sessions and evicts players at rest, as the engine does every few seconds.
   absl::Status Sweep();
   // Drops all that is past the games' retention, as the engine does bit by bit. Waits.

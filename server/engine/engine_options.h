@@ -8,6 +8,8 @@
 
 namespace playvane {
 
+class Peers;
+
 // How far the checkpointed tables may fall behind the journal on a busy server.
 inline constexpr absl::Duration kMaxCheckpointLag = absl::Seconds(30);
 
@@ -27,6 +29,8 @@ struct EngineOptions {
   bool background_fits = true;
   // The time between attempts to commit while the store refuses.
   absl::Duration retry_pause = absl::Milliseconds(500);
+  // The other servers, if the store is shared. It must outlive the engine.
+  Peers* peers = nullptr;
   // The server's clock.
   std::function<absl::Time()> clock = absl::Now;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,14 @@ struct GameStats {
   uint64_t distractions = 0;  // In decisions' `place`.
 };
 
+struct ClusterStats {
+  uint64_t servers = 0;
+  uint64_t held = 0;  // These two count partitions: this server's, and those with no live owner.
+  uint64_t unowned = 0;
+  uint64_t forwarded = 0;
+  uint64_t lease_losses = 0;
+};
+
 struct EngineStats {
   bool writable = false;
   uint64_t commits = 0;
@@ -39,6 +48,7 @@ struct EngineStats {
   uint64_t players_in_memory = 0;
   uint64_t live_sessions = 0;
   std::vector<GameStats> games;
+  std::optional<ClusterStats> cluster;  // Left for the caller.
 };
 
 }  // namespace playvane

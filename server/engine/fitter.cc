@@ -11,6 +11,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "server/engine/peers.h"
 #include "server/engine/traces.h"
 #include "storage/try.h"
 
@@ -18,6 +19,7 @@ namespace playvane {
 namespace {
 
 constexpr auto kSchedulePause = std::chrono::milliseconds(250);
+constexpr auto kTotalsPause = std::chrono::seconds(2);
 // A quarter of a contended core. With much less, a busy server would keep FitProfile's caller, and
 // its own shutdown, waiting for a long time.
 constexpr int kNiceness = 5;
@@ -70,9 +72,25 @@ void Fitter::Run() {
   }
 }
 
+bool Fitter::CountTotals(const Memory& memory) {
+  if (!memory.partitions.front()->serving()) return false;
+  if (std::chrono::steady_clock::now() < next_totals_) return true;
+  for (uint32_t number = 1; memory.catalog.Find(number) != nullptr; ++number) {
+    const auto rows = store_.Tallies(number, TallyKind(Tally::kGroup, 0), kEveryTally);
+    if (!rows.ok()) return false;
+    double actions = 0;
+    for (const TallyRow& row : *rows) {
+      if (row.b == static_cast<uint32_t>(Moment::kActions)) actions += row.value;
+    }
+    counted_.at(number) = static_cast<uint64_t>(actions);
+  }
+  next_totals_ = std::chrono::steady_clock::now() + kTotalsPause;
+  return true;
+}
+
 uint32_t Fitter::NextDue() {
   const absl::StatusOr<std::shared_ptr<Memory>> memory = writer_.ForWriting();
-  if (!memory.ok()) return 0;
+  if (!memory.ok() || (store_.shared() != nullptr && !CountTotals(**memory))) return 0;
   const absl::Time now = options_.clock();
   for (uint32_t number = 1; const Game* game = (*memory)->catalog.Find(number); ++number) {
     const std::shared_ptr<const Edition> edition = game->edition();
@@ -125,6 +143,7 @@ void Fitter::Serve(const Request& request) {
 absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(Memory& memory, Game& game,
                                                      std::optional<uint64_t> traffic) {
   PV_TRY(CheckNotPinned(*game.edition()));
+  if (options_.peers != nullptr) options_.peers->Checkpoint();
   PV_TRY(writer_.Checkpoint());
   std::shared_ptr<const Edition> edition = game.edition();
   const std::string id = absl::Utf8SafeCEscape(edition->record().game().id());

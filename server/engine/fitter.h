@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -47,6 +48,9 @@ class Fitter {
   };
 
   void Run();
+  // With a shared store, one server fits in the background, and goes by the games' totals. Returns
+  // whether this one does.
+  bool CountTotals(const Memory& memory);
   // Zero if no game is due.
   uint32_t NextDue();
   void Serve(const Request& request);
@@ -59,6 +63,7 @@ class Fitter {
   const EngineOptions& options_;
   std::array<std::atomic<uint64_t>, limits::kGames + 1> counted_{};  // By game.
   std::map<uint32_t, Watched> watched_;                              // Belongs to the thread.
+  std::chrono::steady_clock::time_point next_totals_;                // Likewise.
 
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -51,13 +51,22 @@ absl::Status Ingestion::Parse() {
   PV_ASSIGN(request_, WireRequest::Parse(bytes_));
   PV_ASSIGN(game_, memory_->catalog.Find(request_.game));
   edition_ = game_->edition();
-  for (WireEntry& entry : request_.entries) entry.player = game_->hasher().Player(entry.player_id);
+  for (WireEntry& entry : request_.entries) {
+    entry.player = game_->hasher().Player(entry.player_id);
+    // Refused whole, so that the next attempt is no resend.
+    if (!memory_->PartitionOf(entry.player).serving()) return Moved();
+  }
   response_.reserve(request_.entries.size() * kUsualAckBytes);
   return absl::OkStatus();
 }
 
 absl::StatusOr<bool> Ingestion::Advance(Store* store) {
   if (slow() && store == nullptr) return false;
+  if (game_->vocabulary().shared()) {
+    PV_ASSIGN(const bool named, PublishNames(store));
+    if (!named) return false;
+    if (store != nullptr) PV_TRY(Fetch(*store->shared()));
+  }
   for (; next_entry_ < request_.entries.size(); ++next_entry_) {
     LookAhead();
     std::optional<VerdictCache> verdicts;
@@ -78,6 +87,48 @@ absl::StatusOr<bool> Ingestion::Advance(Store* store) {
     stats.rejected += rejected_;
   });
   return true;
+}
+
+absl::StatusOr<bool> Ingestion::PublishNames(const Store* store) {
+  if (names_known_) return true;
+  std::vector<SymbolRow> unknown;
+  for (const absl::string_view bytes : request_.events) {
+    ReadWireEvent(bytes, *edition_, game_->vocabulary(), &unknown);
+    if (store == nullptr && !unknown.empty()) return false;
+  }
+  if (!unknown.empty()) PV_TRY(game_->vocabulary().Publish(unknown));
+  return names_known_ = true;
+}
+
+absl::Status Ingestion::Fetch(SharedStore& store) {
+  std::vector<SessionName> names;
+  std::vector<const WireEntry*> askers;
+  for (const WireEntry& entry : std::span(request_.entries).subspan(next_entry_)) {
+    const uint64_t session = game_->hasher().Session(entry.session_id);
+    Partition& partition = memory_->PartitionOf(entry.player);
+    const Partition::Ownership ownership = partition.Lock();
+    if (!partition.serving() || partition.FindInMemory(entry.player, session)) continue;
+    fetched_[&entry].evictions = partition.evictions();
+    names.push_back({entry.player, session});
+    askers.push_back(&entry);
+  }
+  if (names.empty()) return absl::OkStatus();
+  PV_ASSIGN(const FoundRows found, store.FindSessions(names));
+  using Pair = std::pair<uint64_t, uint64_t>;
+  absl::flat_hash_map<Pair, const PlayerRow*> players;
+  absl::flat_hash_map<Pair, const SessionRow*> sessions;
+  for (const PlayerRow& row : found.players) players[{row.key.high, row.key.low}] = &row;
+  for (const SessionRow& row : found.sessions) sessions[{row.player, row.key}] = &row;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const PlayerRow* player = players[{names[i].player.high, names[i].player.low}];
+    if (player == nullptr) continue;
+    Partition::Fetched& fetched = fetched_[askers[i]];
+    fetched.player = *player;
+    if (const SessionRow* session = sessions[{player->id, names[i].session}]) {
+      fetched.session = *session;
+    }
+  }
+  return absl::OkStatus();
 }
 
 void Ingestion::LookAhead() const {
@@ -105,7 +156,9 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
   }
   if (!found) {
     if (store == nullptr) return false;
-    PV_ASSIGN(found, partition.Find(ownership, *store, key, session_key));
+    const auto fetched = fetched_.extract(&entry);
+    PV_ASSIGN(found, partition.Find(ownership, *store, key, session_key,
+                                    fetched ? &fetched.mapped() : nullptr));
   }
   auto [player, session, barred] = *found;
   if (barred) {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "server/engine/limits.h"
 #include "server/engine/memory.h"
 #include "server/engine/wire_request.h"
 #include "storage/store.h"
@@ -34,10 +34,7 @@ class Ingestion {
   uint64_t actions() const { return actions_; }
   uint32_t game() const { return game_->number(); }
   // Roughly the memory that it holds until it is answered.
-  size_t weight() const {
-    return bytes_.size() + request_.entries.size() * sizeof(WireEntry) +
-           request_.events.size() * sizeof(absl::string_view) + limits::kCallBytes;
-  }
+  size_t weight() const { return request_.Weight(bytes_.size()); }
   const Memory& memory() const { return *memory_; }
   // A serialized IngestResponse, to be sent only once the changes are committed.
   std::string TakeResponse() { return std::move(response_); }
@@ -45,6 +42,10 @@ class Ingestion {
  private:
   struct Ack;
 
+  // These two are for a shared store. The first returns false if it needs the store and has none.
+  absl::StatusOr<bool> PublishNames(const Store* store);
+  // Reads in one round trip the players and sessions that the remaining entries will ask for.
+  absl::Status Fetch(SharedStore& store);
   void LookAhead() const;
   absl::StatusOr<bool> ApplyEntry(const WireEntry& entry, Store* store, Ack& ack);
   // Runs a slow detector on a copy of the player, with the partition unlocked. Applying the entry
@@ -64,6 +65,8 @@ class Ingestion {
   WireRequest request_;
   Game* game_ = nullptr;
   std::shared_ptr<const Edition> edition_;
+  bool names_known_ = false;
+  absl::flat_hash_map<const WireEntry*, Partition::Fetched> fetched_;
   size_t next_entry_ = 0;
   uint64_t accepted_ = 0;
   uint64_t duplicates_ = 0;

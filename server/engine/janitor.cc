@@ -66,6 +66,11 @@ absl::Status Janitor::CatchUp() {
   return absl::OkStatus();
 }
 
+void Janitor::BetweenDeletions(const std::function<void()>& change) {
+  std::lock_guard working(working_);
+  change();
+}
+
 void Janitor::Run() {
   std::chrono::steady_clock::duration pause = kRetentionPause;
   while (true) {
@@ -89,7 +94,9 @@ void Janitor::Serve(const std::vector<Request>& requests) {
   std::vector<TombstoneRow> tombstones;
   std::vector<const Request*> deletions;
   for (const Request& request : requests) {
-    if (request.tombstone.bars) {
+    if (!writer_.ForReading()->PartitionOf(request.tombstone.key).serving()) {
+      request.reply(Moved());
+    } else if (request.tombstone.bars) {
       tombstones.push_back(request.tombstone);
       deletions.push_back(&request);
     } else {
@@ -106,6 +113,10 @@ void Janitor::Serve(const std::vector<Request>& requests) {
 
 absl::StatusOr<std::vector<bool>> Janitor::Erase(const std::vector<TombstoneRow>& tombstones) {
   PV_ASSIGN(const std::shared_ptr<Memory> memory, writer_.ForWriting());
+  // A failed commit may have taken the partitions away since they were looked at.
+  for (const TombstoneRow& tombstone : tombstones) {
+    if (!memory->PartitionOf(tombstone.key).serving()) return Moved();
+  }
   const auto each = [&](auto change) {
     for (size_t i = 0; i < tombstones.size(); ++i) {
       Partition& partition = memory->PartitionOf(tombstones[i].key);

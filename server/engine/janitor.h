@@ -26,9 +26,11 @@ class Janitor {
   void Delete(const TombstoneRow& tombstone, Reply<bool> reply);
   void Readmit(const TombstoneRow& tombstone, Writer::Waiter reply);
 
-  // These two work on the caller's thread.
+  // These three work on the caller's thread.
   absl::Status Bury(const std::vector<TombstoneRow>& tombstones);
   absl::Status CatchUp();
+  // A deletion takes several commits, during which its partition must not leave.
+  void BetweenDeletions(const std::function<void()>& change);
 
  private:
   struct Request {

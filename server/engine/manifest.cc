@@ -20,7 +20,10 @@ void PutEntry(const ManifestEntry& entry, std::string& data) {
 
 void AddToManifest(uint32_t game, const ManifestEntry& entry, Commit& commit) {
   auto row = std::ranges::find(commit.manifests, game, &ManifestRow::game);
-  if (row == commit.manifests.end()) row = commit.manifests.insert(row, {game, commit.position});
+  if (row == commit.manifests.end()) {
+    row = commit.manifests.insert(
+        row, {.game = game, .position = commit.position, .partition = PartitionOf(entry.player)});
+  }
   PutEntry(entry, row->data);
 }
 

@@ -1,21 +1,42 @@
 #include "server/engine/memory.h"
 
+#include <numeric>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "server/engine/journal.h"
 #include "storage/try.h"
 
 namespace playvane {
 namespace {
 
+// Collects the players that the journal has events of.
+struct Mentions final : JournalReader {
+  absl::Status OpenPlayer(Id /*id*/, uint32_t /*game*/, const PlayerKey& /*key*/,
+                          uint64_t /*seed*/) override {
+    return absl::OkStatus();
+  }
+  absl::Status OpenSession(Id /*player*/, Id /*session*/, uint64_t /*key*/) override {
+    return absl::OkStatus();
+  }
+  absl::Status Apply(Id player, Id /*session*/, const Event& /*event*/,
+                     const Stamp& /*stamp*/) override {
+    players.insert(player);
+    return absl::OkStatus();
+  }
+
+  absl::flat_hash_set<Id> players;
+};
+
 // Applies the records that each player's checkpoint does not reflect.
 class Replay final : public JournalReader {
  public:
   Replay(Store& store, Memory& memory) : store_(store), memory_(memory) {}
 
-  absl::Status LoadLiveSessions() {
-    PV_ASSIGN(const std::vector<SessionRow> rows, store_.LiveSessions());
+  absl::Status LoadLiveSessions(const Partitions& partitions) {
+    PV_ASSIGN(const std::vector<SessionRow> rows, store_.LiveSessions(partitions));
+    if (store_.shared() != nullptr) PV_TRY(LoadPlayers(*store_.shared(), partitions, rows));
     for (const SessionRow& row : rows) {
       PV_ASSIGN(const Known* known, Require(row.player));
       PV_TRY(known->player->Add(row).status());
@@ -69,16 +90,34 @@ class Replay final : public JournalReader {
     return absl::OkStatus();
   }
 
+  // Loads at once the players that would each cost a round trip.
+  absl::Status LoadPlayers(SharedStore& store, const Partitions& partitions,
+                           const std::vector<SessionRow>& live) {
+    Mentions mentions;
+    for (const SessionRow& row : live) mentions.players.insert(row.player);
+    PV_TRY(store.ReadJournal(partitions, [&](uint64_t /*position*/, absl::string_view row) {
+      return mentions.Read(row);
+    }));
+    PV_ASSIGN(const std::vector<PlayerRow> rows,
+              store.FindPlayers({mentions.players.begin(), mentions.players.end()}));
+    for (const Id id : mentions.players) players_.try_emplace(id);
+    for (const PlayerRow& row : rows) PV_TRY(Insert(row));
+    return absl::OkStatus();
+  }
+
+  absl::Status Insert(const PlayerRow& row) {
+    PV_ASSIGN(std::unique_ptr<Player> player, Player::Load(row));
+    players_[row.id] = {&memory_.PartitionOf(row.key).Insert(std::move(player)),
+                        row.journal_position};
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<Known*> Load(Id id) {
     const auto [it, added] = players_.try_emplace(id);
     if (!added) return &it->second;
     PV_ASSIGN(const std::optional<PlayerRow> row, store_.FindPlayer(id));
-    if (row) {
-      PV_ASSIGN(std::unique_ptr<Player> player, Player::Load(*row));
-      it->second = {&memory_.PartitionOf(row->key).Insert(std::move(player)),
-                    row->journal_position};
-    }
-    return &it->second;
+    if (row) PV_TRY(Insert(*row));
+    return &players_[id];
   }
 
   absl::StatusOr<Known*> Require(Id id) {
@@ -127,19 +166,39 @@ Memory::Memory(const Layout& layout) : catalog(layout) {
 absl::StatusOr<std::shared_ptr<Memory>> Memory::Recover(Store& store) {
   auto memory = std::make_shared<Memory>(store.layout());
   PV_TRY(memory->catalog.Load(store));
-  Replay replay(store, *memory);
-  PV_TRY(replay.LoadLiveSessions());
+  if (store.shared() != nullptr) return memory;
+  Partitions all(store.layout().partitions);
+  std::iota(all.begin(), all.end(), 0);
+  PV_ASSIGN(memory->replayed, memory->Load(store, all));
   // The last row is never trimmed, so positions never repeat.
-  PV_TRY(store.ReadJournal([&](uint64_t position, absl::string_view row) {
-    memory->replayed.push_back({position, row.size()});
-    memory->first_position = position + 1;
-    return replay.ReadRow(position, row);
-  }));
+  if (!memory->replayed.empty()) memory->first_position = memory->replayed.back().position + 1;
   for (const auto& partition : memory->partitions) {
-    partition->set_position(memory->first_position);
-    partition->CountLiveSessions();
+    partition->Hold(/*epoch=*/0, memory->first_position);
+    partition->set_tenure(Partition::Tenure::kServing);
   }
   return memory;
+}
+
+absl::StatusOr<std::vector<Memory::JournalRow>> Memory::Load(Store& store,
+                                                             const Partitions& loaded) {
+  PV_ASSIGN(const uint64_t last_name, store.LastName(loaded));
+  catalog.SkipNames(last_name);
+  Replay replay(store, *this);
+  PV_TRY(replay.LoadLiveSessions(loaded));
+  std::vector<JournalRow> rows;
+  PV_TRY(store.ReadJournal(loaded, [&](uint64_t position, absl::string_view row) {
+    rows.push_back({position, row.size()});
+    return replay.ReadRow(position, row);
+  }));
+  return rows;
+}
+
+Partitions Memory::Serving() const {
+  Partitions serving;
+  for (const auto& partition : partitions) {
+    if (partition->serving()) serving.push_back(partition->index());
+  }
+  return serving;
 }
 
 }  // namespace playvane

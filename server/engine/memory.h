@@ -20,10 +20,15 @@ struct Memory {
     size_t bytes = 0;
   };
 
-  // Loads the games and the live sessions, and replays the journal. Writes nothing.
+  // Loads the games and, unless the store is shared, every partition. Writes nothing.
   static absl::StatusOr<std::shared_ptr<Memory>> Recover(Store& store);
 
   explicit Memory(const Layout& layout);
+
+  // Loads the live sessions of partitions that are away, and replays their journal. Returns the
+  // rows that it read. After an error the partitions must be cleared.
+  absl::StatusOr<std::vector<JournalRow>> Load(Store& store, const Partitions& loaded);
+  Partitions Serving() const;
 
   Partition& PartitionOf(const PlayerKey& key) {
     return *partitions[key.Partition(partitions.size())];

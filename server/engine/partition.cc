@@ -16,10 +16,40 @@ void MoveRows(std::vector<Row>& from, std::vector<Row>& to) {
   from.clear();
 }
 
+constexpr absl::string_view kMovedMessage = "the player is moving between servers: ask again";
+
 }  // namespace
+
+absl::Status Moved() { return absl::UnavailableError(kMovedMessage); }
+
+bool IsMoved(const absl::Status& status) {
+  return absl::IsUnavailable(status) && status.message() == kMovedMessage;
+}
+
+void Partition::Hold(int64_t epoch, uint64_t position) {
+  epoch_ = epoch;
+  position_ = position;
+  for (const auto& [key, player] : players_) CountLive(*player, 0);
+  tenure_ = Tenure::kSettling;
+}
+
+void Partition::Clear() {
+  for (const auto& [key, player] : players_) {
+    if (!held() || player->live().empty()) continue;
+    ProbeGate& gate = catalog_.Find(player->game())->gate();
+    gate.AddPlaying(-1);
+    gate.Release(player->id());
+  }
+  tenure_ = Tenure::kAway;
+  dirty_.clear();
+  players_.clear();
+  closings_ = live_sessions_ = 0;
+  ++evictions_;
+}
 
 std::optional<Partition::Found> Partition::FindInMemory(const PlayerKey& player,
                                                         std::optional<uint64_t> session) {
+  if (!serving()) return std::nullopt;
   const auto it = players_.find(player);
   if (const auto leaving = leaving_.empty() ? leaving_.end() : leaving_.find(player);
       leaving != leaving_.end() && (leaving->second || it == players_.end())) {
@@ -36,25 +66,31 @@ std::optional<Partition::Found> Partition::FindInMemory(const PlayerKey& player,
 
 absl::StatusOr<Partition::Found> Partition::Find(Ownership& ownership, Store& store,
                                                  const PlayerKey& player,
-                                                 std::optional<uint64_t> session) {
+                                                 std::optional<uint64_t> session,
+                                                 const Fetched* fetched) {
   while (true) {
     if (const std::optional<Found> found = FindInMemory(player, session)) return *found;
+    if (!serving()) return Moved();
     const uint64_t evictions = evictions_;
+    if (fetched != nullptr && fetched->evictions != evictions) fetched = nullptr;
     if (const std::optional<Found> found = FindInMemory(player, std::nullopt)) {
       const Id id = found->player->id();
       ownership.unlock();
-      const Store::MaybeRow<SessionRow> row = store.FindSession(id, *session);
+      const Store::MaybeRow<SessionRow> row =
+          fetched != nullptr ? fetched->session : store.FindSession(id, *session);
       ownership.lock();
       PV_TRY(row.status());
-      if (evictions != evictions_ || found->player->Find(*session) != nullptr) continue;
+      if (evictions != evictions_ || !serving() || found->player->Find(*session) != nullptr)
+        continue;
       if (!*row) return *found;
       PV_TRY(found->player->Add(**row).status());
     } else {
       ownership.unlock();
-      const Store::MaybeRow<PlayerRow> row = store.FindPlayer(player);
+      const Store::MaybeRow<PlayerRow> row =
+          fetched != nullptr ? fetched->player : store.FindPlayer(player);
       ownership.lock();
       PV_TRY(row.status());
-      if (evictions != evictions_ || players_.contains(player)) continue;
+      if (evictions != evictions_ || !serving() || players_.contains(player)) continue;
       if (!*row || (*row)->barred()) return Found{.barred = row->has_value()};
       PV_ASSIGN(std::unique_ptr<Player> loaded, Player::Load(**row));
       Insert(std::move(loaded));
@@ -64,14 +100,14 @@ absl::StatusOr<Partition::Found> Partition::Find(Ownership& ownership, Store& st
 
 Player& Partition::OpenPlayer(const Game& game, const PlayerKey& key, absl::string_view id) {
   const uint64_t seed = PlayerSeed(game.edition()->record().game().id(), id);
-  Player& player = Insert(
-      std::make_unique<Player>(MakeId(index_, catalog_.AddName(id)), game.number(), key, seed));
+  Player& player =
+      Insert(std::make_unique<Player>(catalog_.AddName(index_, id), game.number(), key, seed));
   journal_.OpenPlayer(player.id(), game.number(), key, seed);
   return player;
 }
 
 Session& Partition::OpenSession(Player& player, uint64_t key, absl::string_view id) {
-  Session& session = player.Open(MakeId(index_, catalog_.AddName(id)), key);
+  Session& session = player.Open(catalog_.AddName(index_, id), key);
   CountLive(player, player.live().size() - 1);
   journal_.OpenSession(player.id(), session.id, key);
   return session;
@@ -108,6 +144,7 @@ void Partition::CountLive(const Player& player, size_t were_live) {
 }
 
 void Partition::Sweep(absl::Time now, absl::Duration idle_timeout) {
+  if (!serving()) return;
   const int64_t now_ms = absl::ToUnixMillis(now);
   const int64_t idle_before_ms = absl::ToUnixMillis(now - idle_timeout);
   absl::erase_if(players_, [&](const auto& entry) {
@@ -242,10 +279,6 @@ void Partition::MarkDirty(Player& player) {
   if (player.dirty_since != 0) return;
   player.dirty_since = position_;
   dirty_.push_back(&player);
-}
-
-void Partition::CountLiveSessions() {
-  for (const auto& [key, player] : players_) CountLive(*player, 0);
 }
 
 bool Partition::Shed(Player& player) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -17,6 +18,11 @@
 
 namespace playvane {
 
+// The answer about a player whom this server does not serve now. Asking again soon, of the
+// partition's owner, is safe.
+absl::Status Moved();
+bool IsMoved(const absl::Status& status);
+
 // The players of one partition that are in memory, and their changes that are not committed yet.
 // The thread that holds Lock() owns the partition, and only it may call anything else.
 class alignas(64) Partition {
@@ -31,19 +37,49 @@ class alignas(64) Partition {
     bool barred = false;
   };
 
+  // What the store held about one player and session, read while `evictions()` had this value.
+  struct Fetched {
+    uint64_t evictions = 0;
+    std::optional<PlayerRow> player;
+    std::optional<SessionRow> session;
+  };
+
+  enum class Tenure : uint8_t {
+    kAway,      // Nothing is touched, except by the one thread that may be loading it.
+    kSettling,  // Held, and being checkpointed after its arrival or before its departure.
+    kServing,
+  };
+
   Partition(uint32_t index, Catalog& catalog) : index_(index), catalog_(catalog) {}
 
   Ownership Lock() { return Ownership(mutex_); }
   Ownership TryLock() { return {mutex_, std::try_to_lock}; }
 
+  // These need no lock.
+  uint32_t index() const { return index_; }
+  Tenure tenure() const { return tenure_; }
+  bool held() const { return tenure_ != Tenure::kAway; }
+  bool serving() const { return tenure_ == Tenure::kServing; }
+  // Of the lease under which it was loaded.
+  int64_t epoch() const { return epoch_; }
+
+  void set_tenure(Tenure tenure) { tenure_ = tenure; }
+  // Begins the tenure of a partition that has been loaded. Its changes go in commit `position`.
+  void Hold(int64_t epoch, uint64_t position);
+  // Ends the tenure, or undoes a load, and drops everything.
+  void Clear();
+
   // Finds a player and, if given its key, a session. Nothing means that only the store can tell.
   std::optional<Found> FindInMemory(const PlayerKey& player, std::optional<uint64_t> session);
-  // The same, asking the store where needed. Releases `ownership` while it reads.
+  // The same, asking the store where needed. Releases `ownership` while it reads. Moved() unless it
+  // is serving.
   absl::StatusOr<Found> Find(Ownership& ownership, Store& store, const PlayerKey& player,
-                             std::optional<uint64_t> session);
+                             std::optional<uint64_t> session, const Fetched* fetched = nullptr);
+  uint64_t evictions() const { return evictions_; }
 
   // Null if the player is not in memory. Touches nothing of the player's.
   const Player* Peek(const PlayerKey& player) const {
+    if (!serving()) return nullptr;
     const auto it = players_.find(player);
     return it == players_.end() ? nullptr : it->second.get();
   }
@@ -86,7 +122,6 @@ class alignas(64) Partition {
   Player& Insert(std::unique_ptr<Player> player);
   void set_position(uint64_t position) { position_ = position; }
   void MarkDirty(Player& player);
-  void CountLiveSessions();
 
  private:
   struct KeyHash {
@@ -101,10 +136,12 @@ class alignas(64) Partition {
   bool Shed(Player& player);
 
   std::mutex mutex_;
+  std::atomic<Tenure> tenure_ = Tenure::kAway;
   absl::flat_hash_map<PlayerKey, std::unique_ptr<Player>, KeyHash> players_;
   JournalSection journal_;
   uint64_t position_ = 0;  // Of the commit that changes made now will be in.
   const uint32_t index_;
+  std::atomic<int64_t> epoch_ = 0;
   Catalog& catalog_;
   Records records_;
   absl::flat_hash_map<Id, std::unique_ptr<Player>> erased_;

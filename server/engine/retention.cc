@@ -76,6 +76,7 @@ absl::Status DropIdlePlayers(Store& store, Writer& writer, Memory& memory, Manif
 
 absl::StatusOr<bool> StepRetention(Store& store, Writer& writer, absl::Time now) {
   PV_ASSIGN(const std::shared_ptr<Memory> memory, writer.ForWriting());
+  const Partitions serving = memory->Serving();
   bool stepped = false;
   for (uint32_t number = 1; const Game* game = memory->catalog.Find(number); ++number) {
     const v1::Retention retention = game->edition()->record().game().retention();
@@ -84,7 +85,8 @@ absl::StatusOr<bool> StepRetention(Store& store, Writer& writer, absl::Time now)
       const uint32_t days = events ? retention.event_days() : retention.model_days();
       if (days == 0) continue;
       const int64_t before_ms = absl::ToUnixMillis(now - absl::Hours(24) * days);
-      PV_ASSIGN(const std::optional<ManifestRow> due, store.DueManifest(number, what, before_ms));
+      PV_ASSIGN(const std::optional<ManifestRow> due,
+                store.DueManifest(number, what, before_ms, serving));
       if (!due) continue;
       PV_TRY(events ? DropEvents(store, writer, *memory, *due)
                     : DropIdlePlayers(store, writer, *memory, *due));

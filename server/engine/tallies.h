@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -24,6 +25,8 @@ enum class Tally : uint8_t {
   kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
   kLabel = 8,  // The symbol of a label, and 0 for sessions, 1 for actions or 2 for live sessions.
 };
+
+inline constexpr int kEveryTally = std::numeric_limits<int>::max();
 
 // A TallyRow's kind. Each label's symbol has its own set of tallies, and zero is the whole game's.
 constexpr int TallyKind(Tally kind, uint32_t label) {

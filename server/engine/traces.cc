@@ -237,8 +237,15 @@ absl::StatusOr<Traces> GatherTraces(Store& store, Game& game, const Edition& edi
     ids.push_back(player.id);
   }
   TraceReader reader(store, edition, left_out);
-  const auto read = [&](size_t index, size_t limit) {
-    return reader.spent() ? Trace() : reader.Read(ids[index], limit);
+  const auto read = [&](size_t index, size_t limit) -> absl::StatusOr<Trace> {
+    if (reader.spent()) return Trace();
+    PV_ASSIGN(Trace trace, reader.Read(ids[index], limit));
+    // Another server may have numbered a location a moment ago.
+    const uint32_t known = game.vocabulary().size();
+    if (std::ranges::any_of(trace, [&](const Choice& made) { return made.location > known; })) {
+      PV_TRY(game.vocabulary().CatchUp());
+    }
+    return trace;
   };
   PV_ASSIGN(Traces traces, SampleTraces(sources, game.vocabulary(), read));
   traces.real_time = reader.real_time();

@@ -3,16 +3,20 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <mutex>
 #include <shared_mutex>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "server/engine/event.h"
 #include "storage/rows.h"
 
 namespace playvane {
+
+class SharedStore;
 
 // These numbers are stored.
 enum class NameKind : uint8_t {
@@ -27,7 +31,8 @@ enum class NameKind : uint8_t {
 // good, so stored events never depend on the definition. Thread-safe.
 class Vocabulary {
  public:
-  Vocabulary(uint32_t game, const std::vector<SymbolRow>& stored);
+  // Servers that share a store must agree on the numbers, so with one, only Publish adds names.
+  Vocabulary(uint32_t game, const std::vector<SymbolRow>& stored, SharedStore* shared = nullptr);
 
   // Zero if `text` has no symbol.
   uint32_t Find(NameKind kind, absl::string_view text) const;
@@ -43,10 +48,27 @@ class Vocabulary {
   // Moves out the symbols made since the last call.
   void TakeUnsaved(std::vector<SymbolRow>& out);
 
+  // The rest is for a shared store. The last two wait for it.
+  bool shared() const { return shared_ != nullptr; }
+  uint32_t size() const;
+  // Whether events can still add names of this kind.
+  bool HasRoom(NameKind kind) const;
+  // Reads the symbols that other servers have added.
+  absl::Status CatchUp();
+  // Stores `names`, whose numbers are ignored, together with the `editions` that define them.
+  // Without editions they come from events, and those past limits::kVocabulary are left out.
+  absl::Status Publish(const std::vector<SymbolRow>& names,
+                       const std::vector<EditionRow>& editions = {});
+
  private:
+  // Numbers the names that are new.
+  std::vector<SymbolRow> Propose(const std::vector<SymbolRow>& names, size_t limit) const;
   uint32_t Add(NameKind kind, absl::string_view text, size_t limit);
 
   const uint32_t game_;
+  SharedStore* const shared_;
+  std::mutex publishing_;
+  std::mutex catching_up_;
   mutable std::shared_mutex mutex_;
   std::deque<SymbolRow> rows_;  // A deque never moves its elements.
   std::array<absl::flat_hash_map<absl::string_view, uint32_t>, 5> symbols_;

@@ -30,8 +30,10 @@ absl::string_view View(pbf_reader& message) {
   return {view.data(), view.size()};
 }
 
-void ParseEntry(pbf_reader message, WireRequest& request) {
+void ParseEntry(absl::string_view bytes, WireRequest& request) {
+  pbf_reader message(bytes.data(), bytes.size());
   WireEntry& entry = request.entries.emplace_back();
+  entry.bytes = bytes;
   entry.first_event = request.events.size();
   while (message.next()) {
     switch (message.tag_and_type()) {
@@ -63,8 +65,9 @@ void ParseEntry(pbf_reader message, WireRequest& request) {
 // Reads one event, and remembers the first thing wrong with it.
 class EventParser {
  public:
-  EventParser(const Edition& edition, Vocabulary& vocabulary, Event& event)
-      : edition_(edition), vocabulary_(vocabulary), event_(event) {}
+  EventParser(const Edition& edition, Vocabulary& vocabulary, std::vector<SymbolRow>* unknown,
+              Event& event)
+      : edition_(edition), vocabulary_(vocabulary), unknown_(unknown), event_(event) {}
 
   Fault Parse(absl::string_view bytes) {
     pbf_reader message(bytes.data(), bytes.size());
@@ -188,6 +191,9 @@ class EventParser {
     if (symbol != 0) return {.symbol = symbol};
     if (text.size() > limits::kNameBytes) return Note(Fault::kNameTooLong);
     if (!IsUtf8(text)) return Note(Fault::kNameNotUtf8);
+    if (unknown_ != nullptr && vocabulary_.HasRoom(kind)) {
+      unknown_->push_back({.kind = static_cast<int>(kind), .text = std::string(text)});
+    }
     return vocabulary_.Learn(kind, text);
   }
 
@@ -198,6 +204,7 @@ class EventParser {
 
   const Edition& edition_;
   Vocabulary& vocabulary_;
+  std::vector<SymbolRow>* unknown_;
   Event& event_;
   bool chosen_ = false;
   bool has_detail_ = false;
@@ -220,7 +227,7 @@ absl::StatusOr<WireRequest> WireRequest::Parse(absl::string_view bytes) {
           request.game = View(message);
           break;
         case BytesField(v1::IngestRequest::kSessionsFieldNumber):
-          ParseEntry(message.get_message(), request);
+          ParseEntry(View(message), request);
           empty_entries += request.entries.back().event_count == 0;
           break;
         default:
@@ -237,11 +244,12 @@ absl::StatusOr<WireRequest> WireRequest::Parse(absl::string_view bytes) {
   return request;
 }
 
-Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary) {
+Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary,
+                    std::vector<SymbolRow>* unknown) {
   Event event;
   Fault fault = Fault::kNone;
   try {
-    fault = EventParser(edition, vocabulary, event).Parse(bytes);
+    fault = EventParser(edition, vocabulary, unknown, event).Parse(bytes);
   } catch (const protozero::exception&) {
     fault = Fault::kUnreadable;
   }

@@ -9,12 +9,14 @@
 #include "absl/types/span.h"
 #include "server/engine/edition.h"
 #include "server/engine/event.h"
+#include "server/engine/limits.h"
 #include "server/engine/vocabulary.h"
 
 namespace playvane {
 
 // A SessionEvents message.
 struct WireEntry {
+  absl::string_view bytes;
   absl::string_view player_id;
   absl::string_view session_id;
   uint64_t first_seq = 0;
@@ -34,14 +36,21 @@ struct WireRequest {
     return absl::MakeSpan(events).subspan(entry.first_event, entry.event_count);
   }
 
+  // Roughly the memory of a call that holds this and the `bytes` that it points into.
+  size_t Weight(size_t bytes) const {
+    return bytes + entries.size() * sizeof(WireEntry) + events.size() * sizeof(absl::string_view) +
+           limits::kCallBytes;
+  }
+
   absl::string_view game;
   std::vector<WireEntry> entries;
   std::vector<absl::string_view> events;
 };
 
 // Reads a serialized Event message, adding its names to the vocabulary. A malformed one becomes an
-// event of kind kRejected.
-Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary);
+// event of kind kRejected. Names that a shared vocabulary lacks are added to `unknown`, if given.
+Event ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& vocabulary,
+                    std::vector<SymbolRow>* unknown = nullptr);
 
 // A serialized Event message that stands for one which a transport could not read.
 std::string MalformedEvent(absl::string_view cause);

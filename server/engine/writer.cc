@@ -105,6 +105,34 @@ absl::Status Writer::Checkpoint() {
   return result.get();
 }
 
+absl::Status Writer::Hold(Memory& memory, const std::vector<LeaseRow>& leases,
+                          uint64_t last_position) {
+  const auto hold = [&] {
+    position_ = std::max(position_, last_position + 1);
+    for (const LeaseRow& lease : leases) {
+      Partition& partition = *memory.partitions.at(lease.partition);
+      const Partition::Ownership ownership = partition.Lock();
+      partition.Hold(lease.epoch, position_);
+    }
+    return absl::OkStatus();
+  };
+  return Send(&memory, {.chore = hold});
+}
+
+absl::Status Writer::Settle(Memory& memory, const Partitions& partitions) {
+  for (bool clean = false; !clean;) {
+    // Looked at first: only the commit after the one that took the last player proves it stored.
+    clean = std::ranges::all_of(partitions, [&](uint32_t index) {
+      const Partition::Ownership ownership = memory.partitions.at(index)->Lock();
+      return memory.partitions.at(index)->dirty_players() == 0;
+    });
+    PV_TRY(CommitWith(memory, [](Commit& /*commit*/) {}));
+  }
+  return absl::OkStatus();
+}
+
+void Writer::Discard() { Send(nullptr, {.discard = true}).IgnoreError(); }
+
 EngineStats Writer::Stats() const {
   std::lock_guard lock(mutex_);
   EngineStats stats = stats_;
@@ -128,6 +156,7 @@ void Writer::Start(std::shared_ptr<Memory> memory) {
     journal_bytes_ += row.bytes;
   }
   oldest_ = nullptr;
+  closings_ = 0;
   oldest_position_ = 0;
   stale_ = false;
   // A swap, so that the old memory is freed after the lock is released.
@@ -162,6 +191,10 @@ void Writer::Run() {
     }
     lock.unlock();
 
+    if (std::ranges::any_of(running_, &Errand::discard)) {
+      Fail(absl::UnavailableError("this server's lease has lapsed"));
+      continue;
+    }
     if (Clock::now() >= sweep_time) {
       SweepNext();
       sweep_time = Clock::now() + sweep_period;
@@ -192,25 +225,45 @@ bool Writer::CheckpointDue() const {
   const Clock::time_point now = Clock::now();
   const auto lag = std::clamp<Clock::duration>(kLagPerPlayer * dirty_players_.load(), kLeastLag,
                                                absl::ToChronoNanoseconds(kMaxCheckpointLag));
-  return now - journal_.front().time > lag || now - last_change_ > kLeastLag;
+  return now - oldest_time_.load() > lag || now - last_change_ > kLeastLag;
+}
+
+Partition* Writer::NextSlice() const {
+  // Players wait for a partition that is settling.
+  for (const auto& partition : memory_->partitions) {
+    if (partition->tenure() != Partition::Tenure::kSettling) continue;
+    const Partition::Ownership ownership = partition->Lock();
+    if (partition->dirty_players() > 0) return partition.get();
+  }
+  return CheckpointDue() ? oldest_ : nullptr;
 }
 
 absl::Status Writer::CommitOnce(bool always) {
-  Partition* const due = CheckpointDue() ? oldest_ : nullptr;
+  Partition* const due = NextSlice();
   Commit commit{.position = position_};
   uint64_t needed = position_ + 1;
   size_t dirty_players = 0;
   closings_ = 0;
-  const size_t most_live = std::max<size_t>(1, options_.live_sessions / memory_->partitions.size());
+  const size_t held = std::ranges::count_if(memory_->partitions, &Partition::held);
+  const size_t most_live = std::max<size_t>(1, options_.live_sessions / std::max<size_t>(1, held));
   TallyChanges tallies;
   oldest_ = nullptr;
   for (const auto& partition : memory_->partitions) {
+    if (!partition->held()) continue;
     const Partition::Ownership ownership = partition->Lock();
-    if (partition->live_sessions() > most_live) partition->Thin(options_.clock(), most_live);
+    if (partition->serving() && partition->live_sessions() > most_live) {
+      partition->Thin(options_.clock(), most_live);
+    }
+    const size_t start = commit.journal.size();
     partition->Drain(commit, tallies, partition.get() == due ? kSlicePlayers : 0);
+    const uint64_t oldest = partition->oldest_position();
+    if (store_.shared() != nullptr) {
+      commit.sections.push_back({partition->index(), partition->epoch(),
+                                 commit.journal.size() - start, oldest != 0 ? oldest : position_});
+    }
     dirty_players += partition->dirty_players();
     closings_ += partition->closings();
-    if (const uint64_t oldest = partition->oldest_position(); oldest != 0 && oldest < needed) {
+    if (oldest != 0 && oldest < needed) {
       needed = oldest;
       oldest_ = partition.get();
     }
@@ -286,6 +339,11 @@ void Writer::Fail(const absl::Status& status) {
   }
   for (CheckpointWaiter& waiting : std::exchange(checkpoint_waiters_, {})) {
     held_.push_back(std::move(waiting.waiter));
+  }
+  // Other servers may go on to change these players, so none is read from this memory again.
+  for (const auto& partition : memory_->partitions) {
+    const Partition::Ownership ownership = partition->Lock();
+    if (store_.shared() != nullptr) partition->set_tenure(Partition::Tenure::kAway);
   }
   // First, so that nobody who has heard of the failure reads the changes that it lost.
   stale_ = true;

@@ -14,7 +14,7 @@
 #include "absl/status/statusor.h"
 #include "server/engine/engine_options.h"
 #include "server/engine/memory.h"
-#include "storage/store.h"
+#include "storage/shared_store.h"
 
 namespace playvane {
 
@@ -42,6 +42,14 @@ class Writer {
   // Waits until every change made so far is in a checkpoint.
   absl::Status Checkpoint();
 
+  // These three are for a shared store. Hold begins the tenure of partitions of `memory` that have
+  // been loaded. `last_position` is no lower than any that their former owners used.
+  absl::Status Hold(Memory& memory, const std::vector<LeaseRow>& leases, uint64_t last_position);
+  // Waits until partitions that are settling are wholly in a checkpoint, and commits at least once.
+  absl::Status Settle(Memory& memory, const Partitions& partitions);
+  // Throws memory away, as a failed commit does.
+  void Discard();
+
   // Fills in the figures on commits and checkpoints.
   EngineStats Stats() const;
   // Whether checkpoints are so far behind that holding replies back has not been enough.
@@ -64,10 +72,11 @@ class Writer {
     Waiter waiter;
   };
 
-  // At most one of the first two is set.
+  // At most one of the first three is set.
   struct Errand {
     std::function<void(Commit&)> add;
     std::function<absl::Status()> chore;
+    bool discard = false;
     std::promise<absl::Status> done;
   };
 
@@ -78,6 +87,8 @@ class Writer {
   // What awaits a checkpoint, as a share of what may.
   double Backlog() const;
   bool CheckpointDue() const;
+  // The partition that the next commit takes a slice of the checkpoint from, if any.
+  Partition* NextSlice() const;
   // Writes nothing if nothing has changed, unless `always`.
   absl::Status CommitOnce(bool always);
   void Release();

@@ -1,5 +1,5 @@
 // Exports follow the manifests, which list what each checkpoint added, in the order of commit. A
-// cursor is a manifest's position, an entry in it, and a sequence number in that entry.
+// cursor is a manifest's own, an entry in it, and a sequence number in that entry.
 #include "server/engine/manifest.h"
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
@@ -18,14 +18,15 @@ constexpr int kExportEntries = 2'000;
 class Exporter {
  public:
   Exporter(const GameView& view, v1::ExportKind kind, const Tokens::Numbers& cursor)
-      : view_(view), kind_(kind), position_(cursor[0]), entry_(cursor[1]), seq_(cursor[2]) {}
+      : view_(view), kind_(kind), manifest_(cursor[0]), entry_(cursor[1]), seq_(cursor[2]) {}
 
   absl::Status Fill(v1::ExportResponse& response) {
     while (true) {
-      PV_ASSIGN(const auto manifest, view_.store.NextManifest(view_.game.number(), position_));
+      PV_ASSIGN(const auto manifest, view_.store.NextManifest(view_.game.number(), manifest_));
       if (!manifest) return absl::OkStatus();
       // The manifest that the cursor was in may have been dropped.
-      if (std::exchange(position_, manifest->position) != manifest->position) entry_ = seq_ = 0;
+      if (std::exchange(manifest_, manifest->cursor) != manifest->cursor) entry_ = seq_ = 0;
+      PV_TRY(view_.CatchUp());
       PV_ASSIGN(const std::vector<ManifestEntry> entries, ReadManifest(*manifest));
       while (entry_ < entries.size()) {
         if (bytes_ >= kExportBytes || ++visited_ > kExportEntries) {
@@ -38,18 +39,18 @@ class Exporter {
           PV_TRY(AddEvents(entry, response));
           if (seq_ < entry.end_seq) continue;
         } else if (!test && (entry_ == 0 || entries[entry_ - 1].player != entry.player)) {
-          PV_TRY(AddModel(entry.player, response));
+          PV_TRY(AddModel(entry.player, manifest->position, response));
         }
         ++entry_;
         seq_ = 0;
       }
-      ++position_;
+      ++manifest_;
       entry_ = 0;
     }
   }
 
   Tokens::Numbers cursor() const {
-    return {static_cast<int64_t>(position_), static_cast<int64_t>(entry_),
+    return {static_cast<int64_t>(manifest_), static_cast<int64_t>(entry_),
             static_cast<int64_t>(seq_)};
   }
 
@@ -69,10 +70,10 @@ class Exporter {
     return absl::OkStatus();
   }
 
-  absl::Status AddModel(Id player, v1::ExportResponse& response) {
+  absl::Status AddModel(Id player, uint64_t position, v1::ExportResponse& response) {
     PV_ASSIGN(const std::optional<PlayerRow> row, view_.store.FindPlayer(player));
     // A player who has changed again is in a later manifest too.
-    if (!row || row->journal_position != position_) return absl::OkStatus();
+    if (!row || row->journal_position != position) return absl::OkStatus();
     PV_ASSIGN(const std::string id, view_.RawId(player));
     PV_ASSIGN(*response.add_players(), view_.Describe(Listed<PlayerRow>{{}, id, "", *row}));
     bytes_ += response.players().rbegin()->ByteSizeLong();
@@ -81,7 +82,7 @@ class Exporter {
 
   const GameView& view_;
   const v1::ExportKind kind_;
-  uint64_t position_;
+  uint64_t manifest_;
   size_t entry_;
   uint64_t seq_;
   size_t bytes_ = 0;

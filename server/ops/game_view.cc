@@ -55,6 +55,7 @@ absl::StatusOr<std::string> GameView::RawId(Id id) const {
 absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> GameView::Commonest(
     Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted, uint32_t label) const {
   PV_ASSIGN(const auto rows, store.Tallies(game.number(), TallyKind(kind, label), kEveryTally));
+  PV_TRY(CatchUp());
   google::protobuf::RepeatedPtrField<v1::NameCount> names;
   for (const TallyRow& row : rows) {
     if (names.size() == most) break;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <string>
 
@@ -14,8 +13,6 @@
 
 namespace playvane {
 
-inline constexpr int kEveryTally = std::numeric_limits<int>::max();
-
 // One game, for the length of one query.
 struct GameView {
   static absl::StatusOr<GameView> Of(Engine& engine, Store& store, absl::string_view id);
@@ -25,6 +22,8 @@ struct GameView {
   absl::Status Visit(const std::string& player_id, const std::string* session_id,
                      absl::FunctionRef<void(const Partition::Found&)> read) const;
 
+  // To be called between reading rows that other servers may have written, and describing them.
+  absl::Status CatchUp() const { return memory->catalog.Refresh(game.number()); }
   absl::StatusOr<std::shared_ptr<const Edition>> EditionNumbered(uint32_t number) const;
   std::string Text(uint32_t symbol) const;
   // The raw id of a player or session. Empty if it is deleted, or not committed yet.

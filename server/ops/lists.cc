@@ -82,6 +82,7 @@ absl::StatusOr<v1::WatchShiftsResponse> Queries::PollShifts(const v1::WatchShift
     PV_ASSIGN(const auto rows,
               store_.ShiftChanges(view.game.number(), version, limits::kPageSize / 2));
     if (rows.empty()) break;
+    PV_TRY(view.CatchUp());
     version = rows.back().place.id;
     for (const Listed<ShiftRow>& row : rows) {
       if (request.include_unmet() || row.row.kind == v1::SHIFT_KIND_SHIFT) {

@@ -38,6 +38,7 @@ absl::StatusOr<std::string> FillPage(const GameView& view, const Request& reques
     (page.newest_first ? page.high : page.low) = Place{after[0], after[1]};
   }
   PV_ASSIGN(const std::vector<Listed<Row>> rows, (view.store.*list)(page));
+  PV_TRY(view.CatchUp());
   for (int i = 0; i < std::ssize(rows); ++i) {
     if (i == size) return tokens.Make({rows[i - 1].place.time_ms, rows[i - 1].place.id});
     PV_TRY(add(rows[i]));

@@ -22,6 +22,8 @@ class Queries {
   absl::StatusOr<v1::GetSessionResponse> GetSession(const v1::GetSessionRequest& request);
   absl::StatusOr<v1::GetTimelineResponse> GetTimeline(const v1::GetTimelineRequest& request);
   absl::StatusOr<v1::GetSummaryResponse> GetSummary(const v1::GetSummaryRequest& request);
+  // The parts of a summary that this server holds in memory.
+  absl::StatusOr<v1::GetSummaryResponse> OwnActivity(const std::string& game);
   absl::StatusOr<v1::ExportResponse> Export(const v1::ExportRequest& request);
   absl::StatusOr<v1::ExportPlayerResponse> ExportPlayer(const v1::ExportPlayerRequest& request);
   // The next message of a watch, at once. It has no records if none has changed.

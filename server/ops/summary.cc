@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "server/engine/limits.h"
+#include "server/engine/peers.h"
 #include "server/engine/tallies.h"
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
@@ -148,6 +149,23 @@ absl::Status AddDistractions(const GameView& view, uint32_t label,
   return absl::OkStatus();
 }
 
+void AddActivities(const std::vector<v1::GetSummaryResponse>& others,
+                   v1::GetSummaryResponse& summary) {
+  v1::Probing& sum = *summary.mutable_probing();
+  auto& rejections = *summary.mutable_recent_rejections();
+  for (const v1::GetSummaryResponse& other : others) {
+    sum.set_playing(sum.playing() + other.probing().playing());
+    sum.set_probed(sum.probed() + other.probing().probed());
+    sum.set_waiting(sum.waiting() + other.probing().waiting());
+    sum.set_cap(sum.cap() + other.probing().cap());
+    rejections.MergeFrom(other.recent_rejections());
+  }
+  std::ranges::stable_sort(rejections, std::greater(), [](const v1::RejectedEvent& event) {
+    return std::pair(event.time().seconds(), event.time().nanos());
+  });
+  while (std::cmp_greater(rejections.size(), Activity::kRejectionsKept)) rejections.RemoveLast();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ListGamesResponse> Queries::ListGames(const v1::ListGamesRequest& request) {
@@ -186,13 +204,8 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
     CompareGroups(groups, summary);
   }
   PV_ASSIGN(*summary.mutable_totals(), TotalsOf(store_, view.game, groups, label));
-  const ProbeGate::Load load = view.game.gate().load(view.edition->record().game().rollout());
-  v1::Probing& probing = *summary.mutable_probing();
-  probing.set_playing(load.playing);
-  probing.set_probed(load.probed);
-  probing.set_waiting(load.waiting);
-  probing.set_cap(load.cap);
   PV_ASSIGN(const auto flows, TalliesOf(store_, view.game, Tally::kFlow, label, 200));
+  PV_TRY(view.CatchUp());
   for (const TallyRow& row : flows) {
     v1::Flow& flow = *summary.add_flows();
     flow.set_from_type(view.Text(row.a));
@@ -208,6 +221,22 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
             view.Commonest(Tally::kUnmapped, 50, unmapped, label));
   PV_ASSIGN(*summary.mutable_labels(), view.Commonest(Tally::kLabel, 200, any));
   PV_TRY(AddDistractions(view, label, summary));
+  PV_ASSIGN(const v1::GetSummaryResponse own, OwnActivity(request.game()));
+  summary.MergeFrom(own);
+  if (engine_.peers() != nullptr)
+    AddActivities(engine_.peers()->Activities(request.game()), summary);
+  return summary;
+}
+
+absl::StatusOr<v1::GetSummaryResponse> Queries::OwnActivity(const std::string& game) {
+  PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, game));
+  v1::GetSummaryResponse summary;
+  const ProbeGate::Load load = view.game.gate().load(view.edition->record().game().rollout());
+  v1::Probing& probing = *summary.mutable_probing();
+  probing.set_playing(load.playing);
+  probing.set_probed(load.probed);
+  probing.set_waiting(load.waiting);
+  probing.set_cap(load.cap);
   for (const Activity::Rejected& rejected : view.game.activity().rejections()) {
     v1::RejectedEvent& event = *summary.add_recent_rejections();
     event.set_player_id(rejected.player_id);

@@ -1,253 +1,42 @@
 // Plays the same seeded players against a server that is left alone and one that is killed again
 // and again, and compares all that the two say.
 #include <algorithm>
-#include <atomic>
 #include <csignal>
-#include <deque>
-#include <future>
-#include <map>
 #include <random>
-#include <thread>
-#include <utility>
 
 #include "gmock/gmock.h"
-#include "tests/api/api_client.h"
+#include "tests/api/shifting_crowd.h"
 #include "tests/harness/server_process.h"
 
 namespace playvane {
 namespace {
 
-constexpr int kConnections = 4;
-constexpr int kPlayersPerConnection = 5;
-constexpr int kScenes = 40;
-constexpr int kScenesPerSession = 15;
-constexpr int kActionsPerScene = 8;
-constexpr int kAllScenes = kConnections * kPlayersPerConnection * kScenes;
 constexpr int kKills = 15;
 
-// A connection that repeats each call until a server answers it.
-class PersistentClient {
- public:
-  explicit PersistentClient(std::string address) : address_(std::move(address)) {}
-
-  template <typename Method, typename Request>
-  auto Call(Method method, const Request& request) {
-    for (int attempt = 0;; ++attempt) {
-      auto answer = client_->Call(method, request);
-      // A connection that dies in mid-call can also surface as UNKNOWN.
-      const grpc::StatusCode code = answer.status.error_code();
-      if ((code != grpc::UNAVAILABLE && code != grpc::UNKNOWN) || attempt == 10'000) return answer;
-      ++failures_;
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      client_ = std::make_unique<ApiClient>(address_);
-    }
+// Kills the server as the count of scenes played passes each of `kill_points`, which ascend.
+ShiftingCrowd::Transcripts PlayThroughKills(uint32_t seed, const std::vector<int>& kill_points) {
+  ServerProcess server(std::vector<std::string>{"--no-background-fits"});
+  ShiftingCrowd crowd({server.grpc_address()}, seed);
+  for (const int point : kill_points) {
+    crowd.AwaitScenes(point);
+    EXPECT_EQ(server.Stop(SIGKILL).exit_code, 128 + SIGKILL);
+    server.Start();
   }
-
-  int failures() const { return failures_; }
-
- private:
-  std::string address_;
-  std::unique_ptr<ApiClient> client_ = std::make_unique<ApiClient>(address_);
-  int failures_ = 0;
-};
-
-// Likes talking at first, and later something that rooms seldom offer. What it does depends only on
-// its seed and on the server's decisions.
-class ShiftingPlayer {
- public:
-  ShiftingPlayer(PersistentClient& client, std::string id, uint32_t seed)
-      : client_(client), id_(std::move(id)), random_(seed) {}
-
-  void PlayScene(int scene) {
-    if (scene % kScenesPerSession == 0) {
-      v1::SessionEvents& session = sessions_.emplace_back();
-      session.set_player_id(id_);
-      session.set_session_id("s" + std::to_string(sessions_.size()));
-      session.set_first_seq(1);
-    }
-    v1::SessionEvents& session = sessions_.back();
-    const int acknowledged = session.events_size();
-    const std::string favorite = scene < shift_scene_ ? "talk" : later_favorite_;
-
-    v1::Scene& room = *session.add_events()->mutable_scene();
-    room.set_location("room-" + std::to_string(random_() % 4));
-    for (const char* type : {"move", "talk", "look"}) room.add_available(type);
-    if (random_() % 2 == 0) room.add_available(later_favorite_);
-    std::string lure;
-    for (const v1::Distraction& distraction : Decide(room).place()) {
-      room.add_placed(distraction.id());
-      if (distraction.type() == favorite) lure = distraction.id();
-    }
-    const bool on_offer = std::ranges::count(room.available(), favorite) > 0;
-    for (int i = 0; i < kActionsPerScene; ++i) {
-      v1::Action& action = *session.add_events()->mutable_action();
-      if (!lure.empty() || (on_offer && random_() % 10 != 0)) {
-        action.set_type(favorite);
-        action.set_distraction(std::exchange(lure, ""));
-      } else {
-        action.set_type(random_() % 4 == 0 ? "look" : "move");
-      }
-    }
-    Send(session, acknowledged);
-  }
-
-  // The decisions so far, the model and the alarms. Checks the stored events on the way.
-  std::string Transcript(const v1::ListShiftsResponse& shifts) {
-    for (const v1::SessionEvents& session : sessions_) ExpectStoredOnce(session);
-    const auto player = client_.Call(&ApiClient::Game::GetPlayer, Names());
-    EXPECT_EQ(player->action_count(), kScenes * kActionsPerScene);
-    std::string transcript = decisions_ + player->DebugString();
-    for (v1::Shift shift : shifts.shifts()) {
-      shift.clear_alarm_time();
-      shift.clear_end_time();
-      if (shift.player_id() == id_) transcript += shift.ShortDebugString() + "\n";
-    }
-    return transcript;
-  }
-
-  const std::string& id() const { return id_; }
-
- private:
-  std::string Names() const { return "game: 'town' player_id: '" + id_ + "' "; }
-
-  const v1::DecideResponse& Decide(const v1::Scene& room) {
-    auto request = FromText<v1::DecideRequest>(Names());
-    request.set_session_id(sessions_.back().session_id());
-    request.set_location(room.location());
-    *request.mutable_available() = room.available();
-    const auto answer = client_.Call(&ApiClient::Game::Decide, request);
-    decisions_ += answer->ShortDebugString() + "\n";
-    return decision_ = answer.response;
-  }
-
-  // Sends the new events behind a few acknowledged ones. Had one of those been lost, it would not
-  // count as a duplicate.
-  void Send(const v1::SessionEvents& session, int acknowledged) {
-    const int resent = std::min(acknowledged, static_cast<int>(random_() % 12));
-    auto request = FromText<v1::IngestRequest>("game: 'town'");
-    v1::SessionEvents& batch = *request.add_sessions() = session;
-    batch.mutable_events()->DeleteSubrange(0, acknowledged - resent);
-    batch.set_first_seq(acknowledged - resent + 1);
-
-    const int failures = client_.failures();
-    const v1::SessionAck ack = client_.Call(&ApiClient::Game::Ingest, request)->sessions(0);
-    EXPECT_EQ(ack.next_seq(), session.events_size() + 1) << id_;
-    EXPECT_EQ(ack.rejected_size(), 0) << ack.DebugString();
-    // A call whose reply was lost may have been committed, and then all of it was.
-    const bool committed_before =
-        client_.failures() > failures && std::cmp_equal(ack.duplicates(), batch.events_size());
-    if (!committed_before) {
-      EXPECT_EQ(ack.duplicates(), resent) << id_;
-    }
-  }
-
-  void ExpectStoredOnce(const v1::SessionEvents& session) {
-    const auto stored =
-        client_.Call(&ApiClient::Ops::GetSession,
-                     Names() + "page_size: 1000 session_id: '" + session.session_id() + "'");
-    ASSERT_EQ(stored->events_size(), session.events_size()) << id_;
-    for (int i = 0; i < session.events_size(); ++i) {
-      ASSERT_EQ(stored->events(i).event().SerializeAsString(),
-                session.events(i).SerializeAsString())
-          << id_ << " event " << i + 1;
-    }
-  }
-
-  PersistentClient& client_;
-  std::string id_;
-  std::mt19937 random_;
-  int shift_scene_ = 16 + static_cast<int>(random_() % 8);
-  std::string later_favorite_ = random_() % 2 == 0 ? "read" : "fight";
-  std::vector<v1::SessionEvents> sessions_;
-  v1::DecideResponse decision_;
-  std::string decisions_;
-};
-
-using Transcripts = std::map<std::string, std::string>;
-
-class CrashRun {
- public:
-  explicit CrashRun(uint32_t seed) {
-    ApiClient(server_.grpc_address()).PutTown();
-    for (int i = 0; i < kConnections; ++i) {
-      PersistentClient& client = clients_.emplace_back(server_.grpc_address());
-      for (int j = 0; j < kPlayersPerConnection; ++j) {
-        const size_t number = players_.size();
-        players_.emplace_back(client, "p" + std::to_string(number), seed * 1000 + number);
-      }
-    }
-  }
-
-  // Kills the server as the count of scenes played passes each of `kill_points`, which ascend.
-  Transcripts Play(const std::vector<int>& kill_points) {
-    std::vector<std::future<void>> load;
-    load.reserve(kConnections);
-    for (int i = 0; i < kConnections; ++i) {
-      load.push_back(std::async(std::launch::async, [this, i] { PlayConnection(i); }));
-    }
-    const auto finished = [](const std::future<void>& connection) {
-      return connection.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    };
-    for (const int point : kill_points) {
-      while (scenes_played_ < point && !std::ranges::all_of(load, finished)) {
-        std::this_thread::sleep_for(std::chrono::microseconds(200));
-      }
-      EXPECT_EQ(server_.Stop(SIGKILL).exit_code, 128 + SIGKILL);
-      server_.Start();
-    }
-    for (std::future<void>& connection : load) connection.get();
-
-    const auto shifts =
-        clients_[0].Call(&ApiClient::Ops::ListShifts,
-                         std::string("game: 'town' page_size: 1000 include_unmet: true"));
-    EXPECT_EQ(shifts->next_page_token(), "");
-    Transcripts transcripts;
-    for (ShiftingPlayer& player : players_) {
-      transcripts[player.id()] = player.Transcript(shifts.response);
-    }
-    return transcripts;
-  }
-
- private:
-  void PlayConnection(int connection) {
-    for (int scene = 0; scene < kScenes; ++scene) {
-      for (int i = 0; i < kPlayersPerConnection; ++i) {
-        players_[connection * kPlayersPerConnection + i].PlayScene(scene);
-        ++scenes_played_;
-      }
-      // Listing sessions causes a checkpoint, so kills also land in and after those.
-      if (connection == 0 && scene % 3 == 0) {
-        EXPECT_TRUE(clients_[0]
-                        .Call(&ApiClient::Ops::ListSessions, std::string("game: 'town'"))
-                        .status.ok());
-      }
-    }
-  }
-
-  ServerProcess server_{std::vector<std::string>{"--no-background-fits"}};
-  std::deque<PersistentClient> clients_;
-  std::deque<ShiftingPlayer> players_;
-  std::atomic<int> scenes_played_ = 0;
-};
+  return crowd.Finish();
+}
 
 class CrashTest : public testing::TestWithParam<uint32_t> {};
 
 TEST_P(CrashTest, KillsChangeNoEventModelAlarmOrDecision) {
   const uint32_t seed = GetParam();
-  const Transcripts uninterrupted = CrashRun(seed).Play({});
-  // The comparison means little unless players were probed and their shifts confirmed.
-  int recovered = 0;
-  for (const auto& [player, transcript] : uninterrupted) {
-    recovered += transcript.find("place {") != std::string::npos &&
-                 transcript.find("OUTCOME_CONFIRMED") != std::string::npos;
-  }
-  EXPECT_GT(recovered, kConnections * kPlayersPerConnection / 2);
+  const ShiftingCrowd::Transcripts uninterrupted = PlayThroughKills(seed, {});
+  EXPECT_GT(ShiftingCrowd::Recovered(uninterrupted), ShiftingCrowd::kPlayers / 2);
 
   std::mt19937 random(seed);
   std::vector<int> kill_points(kKills);
-  for (int& point : kill_points) point = static_cast<int>(random() % kAllScenes);
+  for (int& point : kill_points) point = static_cast<int>(random() % ShiftingCrowd::kAllScenes);
   std::ranges::sort(kill_points);
-  for (const auto& [player, transcript] : CrashRun(seed).Play(kill_points)) {
+  for (const auto& [player, transcript] : PlayThroughKills(seed, kill_points)) {
     EXPECT_EQ(transcript, uninterrupted.at(player)) << player;
   }
 }

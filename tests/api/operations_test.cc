@@ -81,7 +81,10 @@ TEST_F(OperationsTest, EveryMetricInTheRulesAndTheGrafanaDashboardExists) {
   server_.Start();
   const std::string metrics = Scrape();
   for (const char* file : {"deploy/alerts.yml", "deploy/grafana-dashboard.json"}) {
-    std::istringstream names(OutputOf({"grep", "-oE", "playvane_[a-z_]+", InProject(file)}));
+    // The cluster's rules come last, and are checked against a cluster.
+    std::istringstream names(OutputOf(
+        {"sh", "-c", R"(sed '/name: playvane-cluster/q' "$0" | grep -oE 'playvane_[a-z_]+')",
+         InProject(file)}));
     for (std::string name; names >> name;) {
       EXPECT_THAT(metrics, testing::ContainsRegex("\n" + name + "[ {]")) << file;
     }

@@ -77,8 +77,11 @@ std::string VisibleState(Rig& rig) {
     }
   }
   EXPECT_TRUE(rig.engine().Checkpoint().ok());
-  for (const std::string& row : rig.Sql("SELECT hex(state) FROM player_rows ORDER BY 1"))
+  const char* hex = OnPostgres() ? "encode(state, 'hex')" : "hex(state)";
+  for (const std::string& row :
+       rig.Sql(absl::StrCat("SELECT ", hex, " FROM player_rows ORDER BY 1"))) {
     state += row;
+  }
   return state;
 }
 

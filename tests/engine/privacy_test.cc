@@ -28,17 +28,6 @@ std::future<absl::StatusOr<v1::DeletePlayerResponse>> StartDelete(Rig& rig, cons
       [&](auto reply) { rig.engine().DeletePlayer(Naming<v1::DeletePlayerRequest>(id), reply); });
 }
 
-std::string BytesOnDisk(const Rig& rig) {
-  std::string bytes;
-  // Closing a descriptor of the database would drop this process's locks on it.
-  FILE* pipe = popen(absl::StrCat("cat '", rig.path(), "'*").c_str(), "r");
-  std::array<char, 1 << 16> buffer{};
-  while (const size_t size = fread(buffer.data(), 1, buffer.size(), pipe))
-    bytes.append(buffer.data(), size);
-  pclose(pipe);
-  return bytes;
-}
-
 void Shift(Rig& rig, const std::string& player, const std::string& session) {
   std::vector<v1::Event> events = Actions("talk", 100);
   events.resize(112, ActionEvent("read"));
@@ -117,7 +106,7 @@ TEST(PrivacyTest, DeletedIdsAreNowhereInTheFiles) {
   for (size_t i = 0; i < ids.size(); i += 3) deletions.push_back(StartDelete(rig, ids[i]));
   for (auto& deletion : deletions) EXPECT_TRUE(deletion.get().value().existed());
 
-  const std::string bytes = BytesOnDisk(rig);
+  const std::string bytes = rig.StoredBytes();
   for (size_t i = 0; i < ids.size(); ++i) {
     // The seed is an unkeyed hash, by which anyone could confirm that an id had been there.
     std::string seed;
@@ -151,7 +140,7 @@ TEST(PrivacyTest, ALateRetryBringsNothingBackUntilThePlayerIsReadmitted) {
         rig.queries().GetSummary(FromText<v1::GetSummaryRequest>("game: 'town'"))->DebugString(),
         testing::Not(HasSubstr("gone-for-good")));
   }
-  EXPECT_EQ(BytesOnDisk(rig).find("gone-for-good"), std::string::npos);
+  EXPECT_EQ(rig.StoredBytes().find("gone-for-good"), std::string::npos);
   EXPECT_EQ(TotalsNow(rig).recovering(), 0);
   EXPECT_THAT(rig.Shifts(), testing::IsEmpty());
 
@@ -168,6 +157,7 @@ TEST(PrivacyTest, ALateRetryBringsNothingBackUntilThePlayerIsReadmitted) {
 }
 
 TEST(PrivacyTest, DeletionWaitsForAReaderThatHoldsTheLog) {
+  SQLITE_ONLY();
   Rig rig;
   Shift(rig, "held-by-a-reader", "s");
   sqlite3* db = nullptr;
@@ -179,7 +169,7 @@ TEST(PrivacyTest, DeletionWaitsForAReaderThatHoldsTheLog) {
   EXPECT_EQ(deletion.wait_for(std::chrono::seconds(0)), std::future_status::timeout);
   sqlite3_close(db);
   EXPECT_TRUE(deletion.get().ok());
-  EXPECT_EQ(BytesOnDisk(rig).find("held-by-a-reader"), std::string::npos);
+  EXPECT_EQ(rig.StoredBytes().find("held-by-a-reader"), std::string::npos);
 }
 
 TEST(RetentionTest, NothingIsDroppedByDefault) {
@@ -197,14 +187,14 @@ TEST(RetentionTest, DropsOldEventsKeepsModelsAndFreesSpace) {
   for (int i = 0; i < 10; ++i)
     rig.Send(Entry(absl::StrCat("old", i), "s", 1, Actions("talk", 30'000)));
   rig.Restart();
-  const uintmax_t before = std::filesystem::file_size(rig.path());
+  const size_t before = rig.StoredBytes().size();
   rig.Advance(absl::Hours(24 * 20));
   rig.Send(Entry("old0", "s", 30'001, Actions("talk", 5)));
   ASSERT_TRUE(rig.engine().Checkpoint().ok());
   rig.Advance(absl::Hours(24 * 11));
   ASSERT_TRUE(rig.engine().ApplyRetention().ok());
 
-  EXPECT_LT(std::filesystem::file_size(rig.path()), before / 2);
+  EXPECT_LT(rig.StoredBytes().size(), before / 2);
   EXPECT_EQ(rig.Session("old1", "s").events_size(), 0);
   EXPECT_EQ(rig.Player("old1")->action_count(), 30'000);
   ASSERT_EQ(rig.Session("old0", "s").events_size(), 5);
@@ -258,7 +248,7 @@ TEST(OverloadTest, AFloodIsShedAtOnceWhileAnotherGameIsServed) {
   v1::IngestRequest request;
   request.set_game("town");
   *request.add_sessions() = Entry("p", "s", 1, {ActionEvent(std::string(1 << 20, 'x'))});
-  rig.disk().stall_syncs = true;
+  rig.disk().Set(Disk::Trouble::kStalled);
   std::vector<std::future<absl::StatusOr<std::string>>> calls;
   while (rig.engine().Stats().queued_bytes + (1 << 20) < limits::kQueuedBytesPerGame) {
     calls.push_back(rig.StartIngest(request.SerializeAsString()));
@@ -268,7 +258,7 @@ TEST(OverloadTest, AFloodIsShedAtOnceWhileAnotherGameIsServed) {
   EXPECT_THAT(std::string(shed.message()), HasSubstr("queued requests"));
   request.set_game("quiet");
   calls.push_back(rig.StartIngest(request.SerializeAsString()));
-  rig.disk().stall_syncs = false;
+  rig.disk().Set(Disk::Trouble::kNone);
   for (auto& call : calls) EXPECT_TRUE(call.get().ok());
 }
 

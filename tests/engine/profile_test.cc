@@ -193,8 +193,9 @@ TEST(BackgroundFits, FollowTrafficAcrossARestartAndOnlyForTheStyleFilter) {
   ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 5, "ccc")).ok());
   rig.Advance(FitSchedule::kPeriod);
   WaitUntil([&] { return rig.Game().profile_version() == 2; });
-  EXPECT_THAT(rig.Sql("SELECT DISTINCT id FROM profiles JOIN games USING (game)"),
-              ElementsAre("town"));
+  EXPECT_THAT(
+      rig.Sql("SELECT DISTINCT CAST(id = 'town' AS integer) FROM profiles JOIN games USING (game)"),
+      ElementsAre("1"));
 }
 
 TEST(BackgroundFits, AreDueOnGrowthAndThenHourlyWithNewTraffic) {

@@ -5,48 +5,20 @@
 #include <cstdlib>
 #include <thread>
 
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "server/engine/memory.h"
+#include "storage/postgres_store.h"
+#include "tools/process/child_postgres.h"
 
 namespace playvane {
-namespace {
 
-constexpr const char* kFaultyVfs = "faulty";
+bool OnPostgres() { return std::getenv("PLAYVANE_TEST_POSTGRES") != nullptr; }
 
-Disk& TheDisk() {
-  static Disk disk;
-  return disk;
+std::string NewPostgresDatabase() {
+  static ChildPostgres postgres({"fsync=off"});
+  return postgres.Url(postgres.CreateDatabase());
 }
-
-// Write-ahead logs all have the same methods, so one patched copy serves them.
-void RegisterFaultyVfs() {
-  static sqlite3_vfs* const real = sqlite3_vfs_find(nullptr);
-  static sqlite3_io_methods real_methods;
-  static sqlite3_io_methods methods;
-  static sqlite3_vfs vfs = *real;
-  vfs.zName = kFaultyVfs;
-  vfs.xOpen = [](sqlite3_vfs*, const char* name, sqlite3_file* file, int flags, int* out_flags) {
-    const int code = real->xOpen(real, name, file, flags, out_flags);
-    if (code != SQLITE_OK || (flags & SQLITE_OPEN_WAL) == 0) return code;
-    static std::once_flag patched;
-    std::call_once(patched, [file] {
-      methods = real_methods = *file->pMethods;
-      methods.xWrite = [](sqlite3_file* log, const void* data, int size, sqlite3_int64 offset) {
-        return TheDisk().full ? SQLITE_FULL : real_methods.xWrite(log, data, size, offset);
-      };
-      methods.xSync = [](sqlite3_file* log, int mode) {
-        ++TheDisk().stalled;
-        WaitUntil([] { return !TheDisk().stall_syncs; });
-        --TheDisk().stalled;
-        return TheDisk().fail_syncs ? SQLITE_IOERR_FSYNC : real_methods.xSync(log, mode);
-      };
-    });
-    file->pMethods = &methods;
-    return code;
-  };
-  sqlite3_vfs_register(&vfs, 0);
-}
-
-}  // namespace
 
 v1::Event ActionEvent(const std::string& type, const std::string& distraction) {
   v1::Event event;
@@ -100,10 +72,14 @@ void WaitUntil(const std::function<bool()>& condition) {
 
 Rig::Rig(EngineOptions options, const v1::Game& game, uint32_t partitions)
     : options_(std::move(options)), partitions_(partitions) {
-  RegisterFaultyVfs();
   std::string folder = std::filesystem::temp_directory_path() / "playvane-XXXXXX";
   folder_ = mkdtemp(folder.data());
   options_.clock = [this] { return absl::FromUnixMillis(now_ms_); };
+  if (OnPostgres()) {
+    url_ = NewPostgresDatabase();
+    OpenPostgresStore(url_, {.partitions = partitions_}).value();
+  }
+  disk_ = OnPostgres() ? PostgresDisk(url_) : SqliteDisk();
   Start();
   EXPECT_EQ(Put(game).status(), absl::OkStatus());
 }
@@ -114,11 +90,26 @@ Rig::~Rig() {
 }
 
 void Rig::Start() {
-  store_ = OpenSqliteStore(path(), {.partitions = partitions_, .vfs = kFaultyVfs}).value();
+  if (OnPostgres()) {
+    store_ = OpenPostgresStore(url_, {.lease = absl::Minutes(10)}).value();
+  } else {
+    store_ = OpenSqliteStore(path(), {.partitions = partitions_, .vfs = kFaultyVfs}).value();
+  }
   engine_ = Engine::Open(*store_, options_).value();
+  if (!OnPostgres()) return;
+  membership_.emplace(*store_->shared(), *engine_, ServerRow(), Membership::Hooks());
+  mover_.emplace(*store_->shared(), *engine_, *membership_, [] {});
+  EXPECT_EQ(mover_->CatchUp(), absl::OkStatus());
+}
+
+void Rig::AwaitService() {
+  WaitUntil(
+      [this] { return engine_->Writable() && engine_->memory()->Serving().size() == partitions_; });
 }
 
 void Rig::Stop() {
+  mover_.reset();
+  membership_.reset();
   engine_ = nullptr;
   store_ = nullptr;
 }
@@ -129,13 +120,33 @@ void Rig::Restart() {
 }
 
 void Rig::Crash() {
-  disk().full = true;
+  disk().Set(Disk::Trouble::kFull);
   Stop();
-  disk().full = false;
+  disk().Set(Disk::Trouble::kNone);
   Start();
 }
 
-Disk& Rig::disk() { return TheDisk(); }
+std::string Rig::StoredBytes() const {
+  std::string bytes;
+  if (OnPostgres()) {
+    for (const std::string& query :
+         Sql("SELECT format('SELECT encode(%I, ''hex'') FROM %I', attname, tablename) FROM "
+             "pg_tables "
+             "JOIN pg_attribute ON attrelid = (schemaname || '.' || tablename)::regclass "
+             "WHERE schemaname = 'playvane' AND atttypid = 'bytea'::regtype")) {
+      for (const std::string& hex : Sql(query)) bytes += absl::HexStringToBytes(hex);
+    }
+    return bytes;
+  }
+  // Closing a descriptor of the database would drop this process's locks on it.
+  FILE* pipe = popen(absl::StrCat("cat '", path(), "'*").c_str(), "r");
+  std::array<char, 1 << 16> buffer{};
+  while (const size_t size = fread(buffer.data(), 1, buffer.size(), pipe)) {
+    bytes.append(buffer.data(), size);
+  }
+  pclose(pipe);
+  return bytes;
+}
 
 absl::StatusOr<uint32_t> Rig::Put(const v1::Game& game, const std::optional<v1::Profile>& profile) {
   v1::PutGameRequest request;
@@ -231,6 +242,7 @@ std::vector<v1::Shift> Rig::Shifts(bool include_unmet) {
 }
 
 std::vector<std::string> Rig::Sql(const std::string& sql) const {
+  if (OnPostgres()) return PostgresSql(url_, sql);
   sqlite3* db = nullptr;
   sqlite3_open_v2(path().c_str(), &db, SQLITE_OPEN_READONLY, nullptr);
   std::vector<std::string> rows;

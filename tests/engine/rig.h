@@ -1,4 +1,5 @@
-// An engine on a real SQLite file, with a clock that tests move and a disk that they can break.
+// An engine on a real database, with a clock that tests move and a disk that they can break. The
+// database is SQLite, or PostgreSQL if the environment sets PLAYVANE_TEST_POSTGRES.
 #pragma once
 
 #include <google/protobuf/text_format.h>
@@ -14,9 +15,11 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "server/cluster/mover.h"
 #include "server/engine/engine.h"
 #include "server/ops/queries.h"
 #include "storage/sqlite_store.h"
+#include "tests/engine/disk.h"
 
 namespace playvane {
 
@@ -47,13 +50,12 @@ v1::SessionEvents Entry(const std::string& player, const std::string& session, u
 // Four action types and two distractions of each, in the game "town".
 v1::Game TownGame();
 
-// Stands between SQLite and the real file system.
-struct Disk {
-  std::atomic<bool> fail_syncs = false;  // After the data is written: an uncertain commit.
-  std::atomic<bool> full = false;
-  std::atomic<bool> stall_syncs = false;
-  std::atomic<int> stalled = 0;  // Threads waiting in a sync.
-};
+bool OnPostgres();
+// A new, empty database of the one PostgreSQL that the tests of a process share.
+std::string NewPostgresDatabase();
+
+#define SQLITE_ONLY() \
+  if (OnPostgres()) GTEST_SKIP() << "this is about SQLite's files"
 
 class Rig {
  public:
@@ -67,6 +69,8 @@ class Rig {
   void Crash();
   void Stop();
   void Start();
+  // Waits until the engine takes writes for every partition.
+  void AwaitService();
 
   absl::StatusOr<uint32_t> Put(const v1::Game& game,
                                const std::optional<v1::Profile>& profile = {});
@@ -91,7 +95,9 @@ class Rig {
   Engine& engine() { return *engine_; }
   Store& store() { return *store_; }
   Queries queries() { return {*engine_, *store_}; }
-  Disk& disk();
+  Disk& disk() { return *disk_; }
+  // The bytes of the database's files or, on PostgreSQL, of its live rows.
+  std::string StoredBytes() const;
   std::string path() const { return folder_ / "playvane.db"; }
 
  private:
@@ -99,8 +105,12 @@ class Rig {
   EngineOptions options_;
   uint32_t partitions_;
   std::atomic<int64_t> now_ms_ = 1'800'000'000'000;
+  std::string url_;  // Empty for SQLite.
+  std::unique_ptr<Disk> disk_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<Engine> engine_;
+  std::optional<Membership> membership_;
+  std::optional<Mover> mover_;
 };
 
 // Polls until `condition` holds. CTest's time limit ends a wait that never does.

@@ -30,10 +30,10 @@ absl::Status Script(const std::string& path, const std::string& sql) {
 
 TEST(Storage, EvenADuplicateWaitsForTheCommitAndADecisionDoesNot) {
   Rig rig;
-  rig.disk().stall_syncs = true;
+  rig.disk().Set(Disk::Trouble::kStalled);
   const std::string request = Serialized(Entry("p", "s", 1, Actions("talk", 3)));
   auto first = rig.StartIngest(request);
-  WaitUntil([&] { return rig.disk().stalled > 0; });
+  WaitUntil([&] { return rig.disk().stalled(); });
   std::promise<void> applied;
   std::promise<absl::Status> second;
   rig.engine().Ingest(
@@ -43,27 +43,30 @@ TEST(Storage, EvenADuplicateWaitsForTheCommitAndADecisionDoesNot) {
   EXPECT_EQ(rig.Decide("p", {}).reason(), v1::REASON_NOT_RECOVERING);
 
   // Had either been acknowledged, this failure would make that a lie.
-  rig.disk().fail_syncs = true;
-  rig.disk().stall_syncs = false;
+  rig.disk().Set(Disk::Trouble::kFailing);
   EXPECT_TRUE(absl::IsUnavailable(first.get().status()));
   EXPECT_TRUE(absl::IsUnavailable(second.get_future().get()));
-  rig.disk().fail_syncs = false;
+  rig.disk().Set(Disk::Trouble::kNone);
 }
 
 TEST(Storage, AFailedCommitLeavesNoTraceAndServiceResumes) {
-  for (const auto fault : {&Disk::fail_syncs, &Disk::full}) {
+  for (const auto fault : {Disk::Trouble::kFailing, Disk::Trouble::kFull}) {
     Rig rig;
     rig.Send(Entry("p", "s", 1, Actions("talk", 3)));
-    rig.disk().*fault = true;
+    rig.disk().Set(fault);
     const std::vector entries = {Entry("p", "s", 4, Actions("read", 5)),
                                  Entry("new", "s", 1, Actions("dance", 1))};
     EXPECT_FALSE(rig.Ingest(entries).ok());
     EXPECT_FALSE(rig.engine().Writable());
-    WaitUntil([&] { return rig.Player("p").ok(); });
-    EXPECT_EQ(rig.Player("p")->action_count(), 3);
+    // A server answers for a shared store's players only after a commit of its own.
+    if (!OnPostgres()) {
+      WaitUntil([&] { return rig.Player("p").ok(); });
+      EXPECT_EQ(rig.Player("p")->action_count(), 3);
+    }
 
-    rig.disk().*fault = false;
-    WaitUntil([&] { return rig.engine().Writable(); });
+    rig.disk().Set(Disk::Trouble::kNone);
+    rig.AwaitService();
+    EXPECT_EQ(rig.Player("p")->action_count(), 3);
     EXPECT_EQ(rig.Ingest(entries)->sessions(0).duplicates(), 0);
     rig.Crash();
     EXPECT_EQ(rig.Player("p")->action_count(), 8);
@@ -123,6 +126,7 @@ TEST(Storage, ListsAndViewsShowWhatWasIngested) {
 }
 
 TEST(Storage, ARawIdStandsOnceInTheFile) {
+  SQLITE_ONLY();
   Rig rig;
   for (uint64_t round = 0; round < 5; ++round) {
     const auto events = Actions(round < 3 ? "talk" : "read", 60);
@@ -167,6 +171,7 @@ TEST(Storage, APlayerHasABoundedNumberOfLiveSessions) {
 }
 
 TEST(Storage, ThePartitionsAreFixedAndASecondOpenIsRefused) {
+  SQLITE_ONLY();
   Rig rig;
   EXPECT_THAT(OpenSqliteStore(rig.path()).status().ToString(), HasSubstr("another server"));
   rig.Stop();
@@ -176,6 +181,7 @@ TEST(Storage, ThePartitionsAreFixedAndASecondOpenIsRefused) {
 }
 
 TEST(Storage, ALaterOrForeignDatabaseIsRefusedUntouched) {
+  SQLITE_ONLY();
   Rig rig;
   rig.Stop();
   for (const auto& [sql, cause] : {std::pair{"PRAGMA user_version = 999", "format version 999"},
@@ -188,6 +194,7 @@ TEST(Storage, ALaterOrForeignDatabaseIsRefusedUntouched) {
 }
 
 TEST(Storage, AMigrationAppliesWholeOrNotAtAll) {
+  SQLITE_ONLY();
   Rig rig;
   rig.Send(Entry("p", "s", 1, Actions("talk", 3)));
   rig.Stop();
@@ -202,6 +209,7 @@ TEST(Storage, AMigrationAppliesWholeOrNotAtAll) {
 }
 
 TEST(Storage, AReaderCannotWriteOrRunPastItsDeadline) {
+  SQLITE_ONLY();
   Rig rig;
   const auto db = SqliteConnection::Open(rig.path(), "", SqliteConnection::Access::kRead).value();
   EXPECT_FALSE(db->Script("DELETE FROM journal").ok());

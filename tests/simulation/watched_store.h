@@ -40,14 +40,20 @@ class WatchedStore final : public Store {
 
   const Layout& layout() const override { return store_->layout(); }
   absl::StatusOr<bool> Shrink() override { return store_->Shrink(); }
-  absl::Status ReadJournal(JournalVisitor visit) override { return store_->ReadJournal(visit); }
-  absl::StatusOr<uint64_t> LastName() override { return store_->LastName(); }
+  absl::Status ReadJournal(const Partitions& all, JournalVisitor visit) override {
+    return store_->ReadJournal(all, visit);
+  }
+  absl::StatusOr<uint64_t> LastName(const Partitions& all) override {
+    return store_->LastName(all);
+  }
   Rows<EditionRow> LatestEditions() override { return store_->LatestEditions(); }
   MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) override {
     return store_->FindEdition(game, number);
   }
   Rows<SymbolRow> Symbols(uint32_t game) override { return store_->Symbols(game); }
-  Rows<SessionRow> LiveSessions() override { return store_->LiveSessions(); }
+  Rows<SessionRow> LiveSessions(const Partitions& all) override {
+    return store_->LiveSessions(all);
+  }
   Rows<KeyRow> Keys() override { return store_->Keys(); }
   Rows<TombstoneRow> Tombstones() override { return store_->Tombstones(); }
   MaybeRow<PlayerRow> FindPlayer(const PlayerKey& key) override { return store_->FindPlayer(key); }
@@ -85,11 +91,12 @@ class WatchedStore final : public Store {
   Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
     return store_->Tallies(game, kind, most);
   }
-  MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t position) override {
-    return store_->NextManifest(game, position);
+  MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t cursor) override {
+    return store_->NextManifest(game, cursor);
   }
-  MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms) override {
-    return store_->DueManifest(game, what, time_ms);
+  MaybeRow<ManifestRow> DueManifest(uint32_t game, Retained what, int64_t time_ms,
+                                    const Partitions& all) override {
+    return store_->DueManifest(game, what, time_ms, all);
   }
   MaybeRow<NameRow> FindName(Id id) override { return store_->FindName(id); }
 

@@ -10,6 +10,8 @@
 #include "server/api/logging.h"
 #include "server/api/server.h"
 #include "spdlog/spdlog.h"
+#include "storage/postgres_url.h"
+#include "storage/try.h"
 #include "tools/backup/seal.h"
 #include "tools/cli/commands.h"
 #include "tools/speed/slow_sync.h"
@@ -20,6 +22,7 @@ namespace {
 struct ServeFlags {
   ServerOptions server;
   std::string idle_timeout = absl::FormatDuration(server.engine.idle_timeout);
+  std::string lease = absl::FormatDuration(server.postgres.lease);
   std::string log_format = isatty(STDERR_FILENO) != 0 ? "text" : "json";
 };
 
@@ -31,7 +34,17 @@ absl::Status Serve(ServeFlags flags) {
                                       "\", not a positive duration such as 90s, 30m or 2h");
   }
 
-  if (absl::Status usable = CheckNotABackup(flags.server.database); !usable.ok()) return usable;
+  absl::Duration& lease = flags.server.postgres.lease;
+  if (!absl::ParseDuration(flags.lease, &lease) || lease < absl::Seconds(1) ||
+      lease > absl::Minutes(10)) {
+    return absl::InvalidArgumentError("--lease is \"" + flags.lease +
+                                      "\", not a duration from 1s to 10m");
+  }
+  flags.server.postgres.partitions = flags.server.sqlite.partitions;
+  if (!IsPostgresUrl(flags.server.database)) {
+    PV_TRY(CheckNotAUrl(flags.server.database));
+    PV_TRY(CheckNotABackup(flags.server.database));
+  }
 
   // Blocked before any thread starts, so that every thread leaves them to sigwait.
   sigset_t stop_signals;
@@ -46,7 +59,7 @@ absl::Status Serve(ServeFlags flags) {
   absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(flags.server);
   if (!server.ok()) return server.status();
   spdlog::info("serving grpc={0} http={1} dashboard={3}://{1}/ db={2}", (*server)->grpc_address(),
-               (*server)->http_address(), flags.server.database,
+               (*server)->http_address(), (*server)->database(),
                flags.server.tls.empty() ? "http" : "https");
 
   int received = 0;
@@ -65,12 +78,29 @@ void AddServeCommand(CLI::App& app) {
   const auto flags = std::make_shared<ServeFlags>();
   CLI::App* serve = AddCommand(app, "serve", "Run the server until SIGTERM or SIGINT",
                                [flags] { return Serve(*flags); });
-  serve->add_option("--db", flags->server.database, "The SQLite database, created if missing")
-      ->type_name("FILE");
+  serve
+      ->add_option(
+          "--db", flags->server.database,
+          "A SQLite file, created if missing, or a postgres:// URL that several servers share")
+      ->envname("PLAYVANE_DB")
+      ->type_name("FILE|URL");
   serve->add_option("--grpc", flags->server.grpc_address, "The address for gRPC")
       ->type_name("HOST:PORT");
   serve->add_option("--http", flags->server.http_address, "The address for HTTP")
       ->type_name("HOST:PORT");
+  serve
+      ->add_option(
+          "--peer", flags->server.peer_address,
+          "With PostgreSQL: the address for other servers. By default a free port on gRPC's host")
+      ->type_name("HOST:PORT");
+  serve
+      ->add_option("--advertise", flags->server.advertised_address,
+                   "With PostgreSQL: how other servers reach that address, if not directly")
+      ->type_name("HOST:PORT");
+  serve
+      ->add_option("--lease", flags->lease,
+                   "With PostgreSQL: how long a silent server keeps its partitions")
+      ->type_name("DURATION");
   serve
       ->add_option("--tls-cert", flags->server.tls.certificate,
                    "The PEM certificate chain for both ports")

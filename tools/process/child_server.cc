@@ -1,5 +1,6 @@
 #include "tools/process/child_server.h"
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
 #include <thread>
@@ -29,8 +30,9 @@ ProcessResult ChildServer::Stop(int signal) {
 }
 
 void ChildServer::Start() {
-  std::vector<std::string> command = {program_, "serve",       "--db",   database(),
-                                      "--grpc", grpc_address_, "--http", http_address_};
+  std::vector<std::string> command = {program_,      "serve",  "--grpc",
+                                      grpc_address_, "--http", http_address_};
+  if (std::ranges::count(flags_, "--db") == 0) command.insert(command.end(), {"--db", database()});
   command.insert(command.end(), flags_.begin(), flags_.end());
   ChildProcess& process = process_.emplace(command);
   while (process.err().find(" db=") == std::string::npos) {

@@ -9,8 +9,8 @@
 
 namespace playvane {
 
-// `playvane serve` as a child process, on free loopback ports, with a temporary database. Throws
-// if it cannot start.
+// `playvane serve` as a child process, on free loopback ports, with a temporary database unless
+// its flags have --db. Throws if it cannot start.
 class ChildServer {
  public:
   // Returns once it is serving. `flags` are added to the command, and `parent` is as for TempDir.
@@ -20,6 +20,10 @@ class ChildServer {
   ProcessResult Stop(int signal);
   // Starts a stopped server again, on the same database and ports.
   void Start();
+
+  // For SIGSTOP and SIGCONT.
+  void Signal(int signal) { process_->Signal(signal); }
+  std::string log() const { return process_->err(); }
 
   pid_t pid() const { return process_->pid(); }
   // HOST:PORT.

@@ -1,0 +1,108 @@
+#include "server/api/cluster_methods.h"
+
+#include <utility>
+
+#include "server/api/text_field.h"
+#include "server/api/typed.h"
+#include "server/engine/answers.h"
+#include "server/engine/memory.h"
+#include "server/engine/party.h"
+
+namespace playvane {
+namespace {
+
+template <typename Result, typename... Scope>
+using HandlerOf = std::function<void(std::string, Reply<Result>, Scope...)>;
+
+template <typename Result, typename... Scope>
+HandlerOf<Result, Scope...> WhileValid(const Cluster& cluster,
+                                       HandlerOf<Result, Scope...> handler) {
+  return [&cluster, handler = std::move(handler)](std::string request, Reply<Result> reply,
+                                                  Scope... scope) {
+    if (!cluster.Valid()) return reply(LeaseLapsed());
+    handler(std::move(request), std::move(reply), std::move(scope)...);
+  };
+}
+
+// Replies only once every server goes by the change.
+UnaryHandler Announced(Cluster& cluster, UnaryHandler change) {
+  return [&cluster, change = std::move(change)](std::string request, Reply<std::string> reply) {
+    change(std::move(request),
+           [&cluster, reply = std::move(reply)](const absl::StatusOr<std::string>& response) {
+             if (!response.ok()) return reply(response);
+             cluster.Announce([reply, response] { reply(response); });
+           });
+  };
+}
+
+UnaryHandler ToOwner(Cluster& cluster, const std::string& method, const TextField& game,
+                     const TextField& player) {
+  return [&cluster, method, game, player](const std::string& request, Reply<std::string> reply) {
+    // The handler itself says what is wrong with a request that cannot be read.
+    cluster.CallOwner(method, game.Read(request).value_or(""), player.Read(request).value_or(""),
+                      request, std::move(reply));
+  };
+}
+
+// The members of a party may belong to different servers.
+UnaryHandler ToEachMember(const Engine& engine, const UnaryHandler& to_owner) {
+  const SoloDecider alone = [to_owner](const v1::DecideRequest& request,
+                                       Reply<v1::DecideResponse> reply) {
+    to_owner(request.SerializeAsString(), [reply = std::move(reply)](
+                                              const absl::StatusOr<std::string>& bytes) {
+      v1::DecideResponse response;
+      if (bytes.ok() && response.ParseFromString(*bytes)) return reply(response);
+      reply(bytes.ok() ? absl::InternalError("another server's reply is damaged") : bytes.status());
+    });
+  };
+  const UnaryHandler party = Typed<v1::DecideRequest, v1::DecideResponse>(
+      [&engine, alone](v1::DecideRequest request, Reply<v1::DecideResponse> reply) {
+        const std::shared_ptr<Memory> memory = engine.memory();
+        const absl::StatusOr<Game*> game = memory->catalog.Find(request.game());
+        absl::Status valid = CheckDecideRequest(request);
+        valid.Update(game.status());
+        if (!valid.ok()) return reply(valid);
+        DecideForParty(std::move(request), {memory, *game}, alone, std::move(reply));
+      });
+  return [to_owner, party](std::string bytes, Reply<std::string> reply) {
+    v1::DecideRequest request;
+    const bool shared = request.ParseFromString(bytes) && !request.party().empty();
+    (shared ? party : to_owner)(std::move(bytes), std::move(reply));
+  };
+}
+
+void RouteUnary(Method& method, Cluster& cluster, const Engine& engine) {
+  const std::string& name = method.descriptor->name();
+  const google::protobuf::Descriptor& request = *method.descriptor->input_type();
+  TextField player(request, "player_id");
+  if (!player.exists()) player = TextField(request, "audience", "player_id");
+  // An admin's call that is not about a player is about the games or the keys.
+  if (!player.exists() && method.access >= Access::kAdmin) {
+    cluster.Offer(name, Announced(cluster, std::move(method.unary)));
+    method.unary = std::bind_front(&Cluster::CallLeader, &cluster, name);
+    return;
+  }
+  cluster.Offer(name, std::move(method.unary));
+  method.unary = ToOwner(cluster, name, GameField(request), player);
+  if (&request == v1::DecideRequest::descriptor())
+    method.unary = ToEachMember(engine, method.unary);
+}
+
+}  // namespace
+
+void RouteMethods(MethodTable& methods, Cluster& cluster, const Engine& engine) {
+  for (Method& method : methods) {
+    if (method.unary) RouteUnary(method, cluster, engine);
+    if (method.poll) method.poll = WhileValid(cluster, std::move(method.poll));
+    if (method.scoped_unary) {
+      method.scoped_unary = WhileValid(cluster, std::move(method.scoped_unary));
+    }
+  }
+}
+
+MethodTable PeerMethods(Cluster& cluster) {
+  return {{.descriptor = peer::v1::RelayRequest::descriptor()->file()->service(0)->method(0),
+           .relay = std::bind_front(&Cluster::Relay, &cluster)}};
+}
+
+}  // namespace playvane

@@ -1,0 +1,262 @@
+#include "server/cluster/cluster.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "server/cluster/routed_ingest.h"
+#include "server/engine/memory.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+using peer::v1::RelayRequest;
+using peer::v1::RelayResponse;
+using peer::v1::SyncRequest;
+using peer::v1::SyncResponse;
+
+constexpr const char* kSyncMethod = "Sync";
+// An operator's query goes on without a server that takes longer.
+constexpr absl::Duration kQueryWait = absl::Seconds(1);
+// Long enough for a busy server's handover, if the lease is shorter.
+constexpr absl::Duration kLeastPatience = absl::Seconds(5);
+
+SyncRequest ReloadRequest() {
+  SyncRequest request;
+  request.set_reload(true);
+  return request;
+}
+
+// Runs `task` at `deadline` or when the router stops, unless `settled` says that there is no need.
+void Eventually(Router& router, Router::Time deadline, const std::function<bool()>& settled,
+                const std::function<void()>& task) {
+  if (settled()) return;
+  if (!router.Later(deadline, [=, &router] { Eventually(router, deadline, settled, task); }))
+    task();
+}
+
+}  // namespace
+
+Cluster::Cluster(SharedStore& store, PeerIdentity identity)
+    : store_(store), identity_(std::move(identity)) {}
+
+void Cluster::Offer(const std::string& method, Handler handler) {
+  handlers_[method] = std::move(handler);
+}
+
+absl::Status Cluster::Join(Engine& engine, const std::string& address, Hooks hooks) {
+  engine_ = &engine;
+  hooks_ = std::move(hooks);
+  reloads_.emplace(1);
+  checkpoints_.emplace(2);
+  const auto renewed = [this] {
+    if (!joined_) return;
+    router_->Prune();
+    mover_->Wake();
+  };
+  membership_.emplace(
+      store_, engine,
+      ServerRow{.address = address, .certificate = identity_.certificate, .token = identity_.token},
+      Membership::Hooks{hooks_.reload_keys, renewed});
+  router_.emplace(*membership_, std::bind_front(&Cluster::Answer, this),
+                  std::max(store_.lease(), kLeastPatience));
+  const auto moved = [this] { Announce([] {}); };
+  mover_.emplace(store_, engine, *membership_, moved);
+  joined_ = true;
+  PV_TRY(mover_->CatchUp());
+  Announce([] {});
+  return absl::OkStatus();
+}
+
+void Cluster::HandOver() {
+  if (!joined_) return;
+  membership_->AnnounceLeaving();
+  if (const absl::Status status = mover_->CatchUp(); !status.ok()) {
+    spdlog::warn("stopping without a whole handover, so others will replay the journal: {}",
+                 status.ToString());
+  }
+  Gather(ReloadRequest(), kQueryWait);
+}
+
+void Cluster::Leave() {
+  if (!joined_.exchange(false)) return;
+  // The engine's threads may still ask these two, which then answer at once.
+  membership_->Leave();
+  router_->Stop();
+  reloads_.reset();
+  checkpoints_.reset();
+  mover_.reset();
+}
+
+ClusterStats Cluster::Stats() const {
+  const std::shared_ptr<const ClusterView> view = membership_->view();
+  return {.servers = view->roster.servers.size(),
+          .held = engine_->memory()->Serving().size(),
+          .unowned = static_cast<uint64_t>(
+              std::ranges::count(view->roster.leases, int64_t{0}, &LeaseRow::owner)),
+          .forwarded = router_->forwarded(),
+          .lease_losses = membership_->losses()};
+}
+
+void Cluster::Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied) {
+  RouteIngest(*router_, engine_->memory()->catalog, std::move(request), std::move(reply),
+              std::move(applied));
+}
+
+void Cluster::CallOwner(const std::string& method, absl::string_view game, absl::string_view player,
+                        std::string request, Reply<std::string> reply) {
+  const std::shared_ptr<Memory> memory = engine_->memory();
+  const absl::StatusOr<Game*> found = memory->catalog.Find(game);
+  if (!found.ok() || player.empty())
+    return Answer(method, std::move(request), std::move(reply), {});
+  const uint32_t partition = memory->PartitionOf((*found)->hasher().Player(player)).index();
+  router_->Call(method, (*found)->number(), partition, std::move(request), std::move(reply));
+}
+
+void Cluster::CallLeader(const std::string& method, std::string request, Reply<std::string> reply) {
+  router_->Call(method, /*game=*/0, /*partition=*/0, std::move(request), std::move(reply));
+}
+
+void Cluster::Announce(std::function<void()> done) {
+  Broadcast(ReloadRequest(), store_.lease(),
+            [done = std::move(done)](const Gathered& /*gathered*/) { done(); });
+}
+
+void Cluster::Relay(const std::string& bytes, const RelayReply& reply) {
+  RelayRequest request;
+  const bool trusted = request.ParseFromString(bytes) && identity_.Accepts(request.token());
+  RelayResponse head;
+  head.set_id(request.id());
+  const auto answer = [reply, head](absl::StatusOr<std::string> result) {
+    RelayResponse response = head;
+    response.set_code(result.status().raw_code());
+    response.set_response(result.ok() ? *std::move(result)
+                                      : std::string(result.status().message()));
+    reply(response.SerializeAsString(), /*last=*/true);
+  };
+  if (!trusted) return answer(absl::UnauthenticatedError("this port is for the cluster's servers"));
+  if (!joined_) return answer(Moved());
+  std::function<void()> applied;
+  if (request.tell_applied()) {
+    head.set_applied(true);
+    applied = [reply, head] { reply(head.SerializeAsString(), /*last=*/false); };
+  }
+  Answer(request.method(), std::move(*request.mutable_request()), answer, std::move(applied));
+}
+
+void Cluster::Answer(const std::string& method, std::string request, Reply<std::string> reply,
+                     std::function<void()> applied) {
+  if (SyncRequest sync; method == kSyncMethod && sync.ParseFromString(request)) {
+    return (sync.reload() ? reloads_ : checkpoints_)->Post([this, sync, reply] {
+      reply(Sync(sync));
+    });
+  }
+  if (!Valid()) return reply(LeaseLapsed());
+  if (method == "Ingest") {
+    return engine_->Ingest(std::move(request), std::move(reply), std::move(applied));
+  }
+  const auto handler = handlers_.find(method);
+  if (handler == handlers_.end()) {
+    return reply(absl::UnimplementedError("the server that owns this is an earlier release"));
+  }
+  handler->second(std::move(request), std::move(reply));
+}
+
+absl::StatusOr<std::string> Cluster::Sync(const SyncRequest& request) {
+  SyncResponse response;
+  if (request.reload()) PV_TRY(membership_->Renew());
+  if (request.checkpoint()) PV_TRY(engine_->Checkpoint());
+  if (request.freshen()) {
+    response.set_lag_ms(
+        absl::ToInt64Milliseconds(absl::Ceil(engine_->FreshenOwn(), absl::Milliseconds(1))));
+  }
+  if (!request.game().empty()) {
+    PV_ASSIGN(*response.mutable_activity(), hooks_.activity(request.game()));
+  }
+  return response.SerializeAsString();
+}
+
+void Cluster::Broadcast(const SyncRequest& request, absl::Duration wait,
+                        std::function<void(Gathered)> done) {
+  struct Round {
+    std::mutex mutex;
+    std::function<void(Gathered)> done;  // Null once it has run.
+    Gathered gathered;
+    size_t missing = 0;
+
+    void End() {
+      std::unique_lock lock(mutex);
+      const auto callback = std::exchange(done, nullptr);
+      Gathered result = std::exchange(gathered, {});
+      result.complete &= missing == 0;
+      lock.unlock();
+      if (callback) callback(std::move(result));
+    }
+  };
+  if (!joined_) return done({.complete = false});
+  const std::shared_ptr<const ClusterView> view = membership_->view();
+  const auto round = std::make_shared<Round>();
+  round->done = std::move(done);
+  round->gathered.complete =
+      view->valid() && std::ranges::count(view->roster.leases, int64_t{0}, &LeaseRow::owner) == 0;
+  if (view->roster.servers.size() <= 1) return round->End();
+  round->missing = view->roster.servers.size() - 1;
+  for (const ServerRow& server : view->roster.servers) {
+    if (server.id == view->self) continue;
+    router_->Send(*view, server.id, kSyncMethod, request.SerializeAsString(),
+                  [round](const absl::StatusOr<std::string>& bytes) {
+                    std::unique_lock lock(round->mutex);
+                    round->gathered.complete &=
+                        bytes.ok() &&
+                        round->gathered.answers.emplace_back().ParseFromString(*bytes);
+                    if (--round->missing > 0) return;
+                    lock.unlock();
+                    round->End();
+                  });
+  }
+  Eventually(
+      *router_, std::chrono::steady_clock::now() + absl::ToChronoNanoseconds(wait),
+      [round] {
+        std::lock_guard lock(round->mutex);
+        return round->done == nullptr;
+      },
+      [round] { round->End(); });
+}
+
+Cluster::Gathered Cluster::Gather(const SyncRequest& request, absl::Duration wait) {
+  const auto result = std::make_shared<std::promise<Gathered>>();
+  Broadcast(request, wait, [result](Gathered gathered) { result->set_value(std::move(gathered)); });
+  return result->get_future().get();
+}
+
+absl::Duration Cluster::Freshen() {
+  SyncRequest request;
+  request.set_freshen(true);
+  const Gathered gathered = Gather(request, kQueryWait);
+  absl::Duration lag = gathered.complete ? absl::ZeroDuration() : kMaxCheckpointLag;
+  for (const SyncResponse& answer : gathered.answers) {
+    lag = std::max(lag, absl::Milliseconds(answer.lag_ms()));
+  }
+  return lag;
+}
+
+void Cluster::Checkpoint() {
+  SyncRequest request;
+  request.set_checkpoint(true);
+  Gather(request, kMaxCheckpointLag);
+}
+
+std::vector<v1::GetSummaryResponse> Cluster::Activities(const std::string& game) {
+  SyncRequest request;
+  request.set_game(game);
+  std::vector<v1::GetSummaryResponse> activities;
+  for (const SyncResponse& answer : Gather(request, kQueryWait).answers) {
+    activities.push_back(answer.activity());
+  }
+  return activities;
+}
+
+}  // namespace playvane

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "server/cluster/membership.h"
+
+namespace playvane {
+
+// Carries out this server's part of the plan: takes over partitions, and hands others over.
+// Thread-safe.
+class Mover {
+ public:
+  // `moved` runs after leases have changed hands. The others must outlive this object.
+  Mover(SharedStore& store, Engine& engine, Membership& membership, std::function<void()> moved);
+  ~Mover();
+
+  // Has its thread look at the view.
+  void Wake();
+  // Works on the caller's thread until there is nothing left to do.
+  absl::Status CatchUp();
+
+ private:
+  struct Work {
+    bool empty() const { return !stale && taken.empty() && handed.empty(); }
+
+    // Whether the engine has a partition under a lease that is no longer in force.
+    bool stale = false;
+    Partitions taken;
+    std::vector<LeaseRow> handed;  // With their next owners.
+  };
+
+  void Run();
+  Work WorkIn(const ClusterView& view) const;
+  // Returns whether there was anything to do.
+  absl::StatusOr<bool> Step();
+  absl::Status TakeOver(int64_t self, const Partitions& partitions);
+  absl::Status HandOver(const std::vector<LeaseRow>& leases);
+
+  SharedStore& store_;
+  Engine& engine_;
+  Membership& membership_;
+  const std::function<void()> moved_;
+  std::mutex stepping_;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  bool woken_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace playvane

@@ -1,0 +1,149 @@
+#include "server/cluster/peer_link.h"
+
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "grpcpp/client_context.h"
+#include "grpcpp/create_channel.h"
+#include "grpcpp/security/credentials.h"
+#include "playvane/peer/v1/peer.grpc.pb.h"
+#include "server/cluster/peer_identity.h"
+
+namespace playvane {
+namespace {
+
+constexpr auto kReconnectPause = std::chrono::milliseconds(50);
+// For a peer that still reaches the database, and so keeps its lease, but not this server. Its port
+// takes a ping every five seconds.
+constexpr int kPeerConnectMs = 3'000;
+constexpr int kPeerPingMs = 6'000;
+
+std::shared_ptr<grpc::Channel> ChannelTo(const ServerRow& server) {
+  grpc::ChannelArguments arguments;
+  arguments.SetSslTargetNameOverride(kPeerName);
+  arguments.SetMaxReceiveMessageSize(-1);
+  // Its own connection, which knows nothing of earlier failures.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // Despite its name, this is the time allowed for an attempt to connect.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kPeerConnectMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPeerPingMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPeerPingMs);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  return grpc::CreateCustomChannel("dns:///" + server.address,
+                                   grpc::SslCredentials({.pem_root_certs = server.certificate}),
+                                   arguments);
+}
+
+}  // namespace
+
+PeerLink::PeerLink(ServerRow server) : server_(std::move(server)), thread_([this] { Run(); }) {}
+
+PeerLink::~PeerLink() {
+  {
+    std::lock_guard lock(mutex_);
+    closing_ = true;
+    if (context_ != nullptr) context_->TryCancel();
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+void PeerLink::Send(const std::string& method, std::string request, Reply<std::string> reply,
+                    std::function<void()> applied) {
+  peer::v1::RelayRequest message;
+  message.set_token(server_.token);
+  message.set_method(method);
+  message.set_request(std::move(request));
+  message.set_tell_applied(applied != nullptr);
+  {
+    std::lock_guard lock(mutex_);
+    message.set_id(++last_id_);
+    awaited_[last_id_] = {std::move(reply), std::move(applied)};
+    unsent_.push_back(std::move(message));
+  }
+  wake_.notify_one();
+}
+
+void PeerLink::Run() {
+  std::unique_lock lock(mutex_);
+  for (bool told = false; !closing_ || !awaited_.empty();) {
+    wake_.wait(lock, [this] { return closing_ || !unsent_.empty(); });
+    lock.unlock();
+    const std::string cause = Stream();
+    lock.lock();
+    unsent_.clear();
+    const auto failed = std::exchange(awaited_, {});
+    const bool tell = !failed.empty() && !closing_ && !std::exchange(told, true);
+    lock.unlock();
+    if (tell)
+      spdlog::warn("cannot reach server={} peer={}: {}", server_.id, server_.address, cause);
+    for (const auto& [id, call] : failed) {
+      call.reply(absl::UnavailableError(absl::StrCat(
+          "server ", server_.id, ", which this call needs, cannot be reached: ask again")));
+    }
+    lock.lock();
+    wake_.wait_for(lock, kReconnectPause, [this] { return closing_; });
+  }
+}
+
+std::string PeerLink::Stream() {
+  grpc::ClientContext context;
+  {
+    std::lock_guard lock(mutex_);
+    if (closing_) return "";
+    context_ = &context;
+    broken_ = false;
+  }
+  const auto stub = peer::v1::PeerService::NewStub(ChannelTo(server_));
+  const auto stream = stub->Relay(&context);
+  std::thread reader([&] {
+    for (peer::v1::RelayResponse response; stream->Read(&response);) Deliver(response);
+    std::lock_guard lock(mutex_);
+    broken_ = true;
+    wake_.notify_one();
+  });
+  for (bool open = true; open;) {
+    const std::vector<peer::v1::RelayRequest> requests = TakeUnsent();
+    open = !requests.empty();
+    for (size_t i = 0; open && i < requests.size(); ++i) {
+      grpc::WriteOptions options;
+      if (i + 1 < requests.size()) options.set_buffer_hint();
+      open = stream->Write(requests[i], options);
+    }
+  }
+  reader.join();
+  const grpc::Status status = stream->Finish();
+  std::lock_guard lock(mutex_);
+  context_ = nullptr;
+  return status.error_message();
+}
+
+std::vector<peer::v1::RelayRequest> PeerLink::TakeUnsent() {
+  std::unique_lock lock(mutex_);
+  wake_.wait(lock, [this] { return broken_ || closing_ || !unsent_.empty(); });
+  if (broken_ || closing_) return {};
+  return std::exchange(unsent_, {});
+}
+
+void PeerLink::Deliver(peer::v1::RelayResponse& response) {
+  std::unique_lock lock(mutex_);
+  const auto it = awaited_.find(response.id());
+  if (it == awaited_.end()) return;
+  if (response.applied()) {
+    const std::function<void()> applied = std::exchange(it->second.applied, nullptr);
+    lock.unlock();
+    if (applied) applied();
+    return;
+  }
+  const Reply<std::string> reply = std::move(awaited_.extract(it).mapped().reply);
+  lock.unlock();
+  if (response.code() == 0) return reply(std::move(*response.mutable_response()));
+  reply(absl::Status(static_cast<absl::StatusCode>(response.code()), response.response()));
+}
+
+}  // namespace playvane

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "playvane/peer/v1/peer.pb.h"
+#include "server/engine/engine.h"
+#include "storage/shared_store.h"
+
+namespace grpc {
+class ClientContext;
+}
+
+namespace playvane {
+
+// One stream to another server's peer port, opened again whenever it has broken and there is
+// something to send. Thread-safe.
+class PeerLink {
+ public:
+  explicit PeerLink(ServerRow server);
+  // Fails the calls that are not answered yet.
+  ~PeerLink();
+
+  // Never blocks. `reply` runs once, on one of this object's threads, with Unavailable if the
+  // stream breaks. `applied`, if set, may run before it.
+  void Send(const std::string& method, std::string request, Reply<std::string> reply,
+            std::function<void()> applied);
+
+ private:
+  struct Awaited {
+    Reply<std::string> reply;
+    std::function<void()> applied;
+  };
+
+  void Run();
+  // Returns why the stream ended.
+  std::string Stream();
+  void Deliver(peer::v1::RelayResponse& response);
+  // Waits for requests. None means that the stream is to end.
+  std::vector<peer::v1::RelayRequest> TakeUnsent();
+
+  const ServerRow server_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<peer::v1::RelayRequest> unsent_;
+  absl::flat_hash_map<uint64_t, Awaited> awaited_;
+  uint64_t last_id_ = 0;
+  grpc::ClientContext* context_ = nullptr;
+  bool broken_ = false;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace playvane

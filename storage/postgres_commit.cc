@@ -1,0 +1,232 @@
+#include "storage/postgres_commit.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "storage/sql_rows.h"
+
+namespace playvane {
+namespace {
+
+// Queues `sql` with an array for each of `fields`, unless there are no rows.
+template <typename Rows, typename... Fields>
+void QueueEach(PostgresConnection& db, const Rows& rows, const char* sql, Fields... fields) {
+  if (!rows.empty()) db.Queue(sql, ArrayOf(rows, fields)...);
+}
+
+constexpr auto kKeyHigh = [](const auto& row) { return row.key.high; };
+constexpr auto kKeyLow = [](const auto& row) { return row.key.low; };
+
+// A statement may write a row only once. Keeps the last of the rows that share a key, in order.
+template <typename Row, typename Key, typename Merge>
+std::vector<Row> LastOfEach(const std::vector<Row>& rows, Key key, Merge merge) {
+  std::map<std::invoke_result_t<Key, const Row&>, std::pair<size_t, size_t>> places;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    places.try_emplace(key(rows[i]), i, i).first->second.second = i;
+  }
+  std::vector<Row> kept;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const auto [first, last] = places.at(key(rows[i]));
+    if (i == last) kept.push_back(merge(rows[first], rows[last]));
+  }
+  return kept;
+}
+
+void QueueShifts(PostgresConnection& db, const std::vector<ShiftRow>& shifts) {
+  using R = ShiftRow;
+  const auto ended = [](R first, const R& last) {
+    std::tie(first.outcome, first.to_type, first.distractions, first.end_ms) =
+        std::tie(last.outcome, last.to_type, last.distractions, last.end_ms);
+    return first;
+  };
+  QueueEach(
+      db,
+      LastOfEach(
+          shifts, [](const R& r) { return std::pair(r.player, r.number); }, ended),
+      "INSERT INTO shift_rows (partition, cursor, version, " SHIFT_COLUMNS
+      ") SELECT player >> 48, drawn, * FROM (SELECT nextval('cursors') AS drawn, * FROM "
+      "unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) r (player)) r "
+      "ON CONFLICT (partition, player, number) DO UPDATE SET outcome = excluded.outcome, "
+      "to_type = excluded.to_type, distractions = excluded.distractions, "
+      "end_ms = excluded.end_ms, version = excluded.version",
+      &R::player, &R::number, &R::game, &R::session, &R::seq, &R::action_index, &R::alarm_ms,
+      &R::from_type, &R::outcome, &R::to_type, &R::distractions, &R::end_ms, &R::kind, &R::location,
+      &R::evidence);
+}
+
+void QueueRecords(PostgresConnection& db, const Commit& commit) {
+  QueueEach(db, commit.names,
+            "INSERT INTO names SELECT id >> 48, * FROM unnest($1, $2) r (id, text)", &NameRow::id,
+            &NameRow::text);
+  QueueEach(db, commit.labels,
+            "INSERT INTO session_labels (partition, session, label) "
+            "SELECT session >> 48, * FROM unnest($1, $2) r (session)",
+            &LabelRow::session, &LabelRow::label);
+  QueueEach(db, commit.test_players,
+            "INSERT INTO test_players SELECT id >> 48, id FROM unnest($1) id", std::identity());
+  // Servers that start together all add the key in --admin-key-file, and the first one's stays.
+  for (const KeyRow& row : commit.keys) {
+    db.Queue(
+        "INSERT INTO api_keys (id, hash, record) VALUES ($1, $2, $3) "
+        "ON CONFLICT (hash) DO UPDATE SET record = $3 WHERE api_keys.id = $1",
+        row.id, row.hash, row.record);
+  }
+  const uint32_t home = commit.sections.empty() ? 0 : commit.sections.front().partition;
+  QueueEach(
+      db, commit.tallies,
+      "INSERT INTO tallies SELECT * FROM unnest($1, $2, $3, $4, $5, $6) "
+      "ON CONFLICT (game, kind, a, b, partition) DO UPDATE SET value = tallies.value + "
+      "excluded.value",
+      [home](const TallyRow& /*row*/) { return home; }, &TallyRow::game, &TallyRow::kind,
+      &TallyRow::a, &TallyRow::b, &TallyRow::value);
+}
+
+void QueueCheckpoint(PostgresConnection& db, const Commit& commit) {
+  using P = PlayerRow;
+  QueueEach(db, commit.players,
+            "INSERT INTO player_rows (partition, " PLAYER_COLUMNS
+            ") SELECT id >> 48, * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) r (id) "
+            "ON CONFLICT (partition, id) DO UPDATE SET phase = excluded.phase, "
+            "journal_position = excluded.journal_position, action_count = excluded.action_count, "
+            "favorite = excluded.favorite, state = excluded.state",
+            &P::id, &P::game, kKeyHigh, kKeyLow, &P::journal_position, &P::phase, &P::action_count,
+            &P::favorite, &P::first_ms, &P::state);
+  using S = SessionRow;
+  QueueEach(db, commit.sessions,
+            "INSERT INTO session_rows (partition, " SESSION_COLUMNS
+            ") SELECT id >> 48, * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) "
+            "r (id) ON CONFLICT (partition, id) DO UPDATE SET status = excluded.status, "
+            "phase = excluded.phase, next_seq = excluded.next_seq, state = excluded.state, "
+            "event_count = excluded.event_count, action_count = excluded.action_count, "
+            "last_event_ms = excluded.last_event_ms",
+            &S::id, &S::player, &S::game, &S::key, &S::status, &S::phase, &S::next_seq,
+            &S::event_count, &S::action_count, &S::start_ms, &S::last_event_ms, &S::state);
+  QueueEach(db, commit.chunks,
+            "INSERT INTO chunks (partition, session, first_seq, first_order, data) "
+            "SELECT session >> 48, * FROM unnest($1, $2, $3, $4) r (session) ON CONFLICT "
+            "(partition, session, first_seq, first_order) DO UPDATE SET data = excluded.data",
+            &ChunkRow::session, &ChunkRow::first_seq, &ChunkRow::first_order, &ChunkRow::data);
+}
+
+// Late in the commit, because readers of cursors wait from here to its end.
+void QueueNumbered(PostgresConnection& db, const Commit& commit) {
+  if (!commit.shifts.empty() || !commit.manifests.empty()) db.Queue("SELECT announce()");
+  QueueShifts(db, commit.shifts);
+  QueueEach(
+      db, commit.stories,
+      "INSERT INTO story_rows (partition, cursor, " STORY_COLUMNS
+      ") SELECT player >> 48, nextval('cursors'), * FROM unnest($1, $2, $3, $4, $5) r (player)",
+      &StoryRow::player, &StoryRow::number, &StoryRow::game, &StoryRow::end_ms, &StoryRow::data);
+  QueueEach(db, commit.manifests,
+            "INSERT INTO manifests (cursor, partition, " MANIFEST_COLUMNS
+            ") SELECT nextval('cursors'), * FROM unnest($1, $2, $3, $4, $5)",
+            &ManifestRow::partition, &ManifestRow::game, &ManifestRow::position, &ManifestRow::data,
+            &ManifestRow::time_ms);
+}
+
+void QueueDeletions(PostgresConnection& db, const Commit& commit, uint32_t partitions) {
+  using T = TombstoneRow;
+  QueueEach(
+      db,
+      LastOfEach(
+          commit.tombstones, [](const T& row) { return std::pair(row.key.high, row.key.low); },
+          [](const T& /*first*/, const T& last) { return last; }),
+      "INSERT INTO tombstones SELECT a, b, c, d, e, bars = 1 FROM unnest($1, $2, $3, $4, $5, $6) "
+      "r (a, b, c, d, e, bars) ON CONFLICT (partition, key_high, key_low) "
+      "DO UPDATE SET bars = excluded.bars, time_ms = excluded.time_ms",
+      [partitions](const T& row) { return row.key.Partition(partitions); }, &T::game, kKeyHigh,
+      kKeyLow, &T::time_ms, &T::bars);
+  QueueEach(db, commit.erasures, R"sql(
+WITH p AS (SELECT id >> 48 AS partition, id FROM unnest($1) id),
+s AS (DELETE FROM session_rows r USING p WHERE r.player = p.id RETURNING r.partition, r.id),
+c AS (DELETE FROM chunks r USING s WHERE (r.partition, r.session) = (s.partition, s.id)),
+l AS (DELETE FROM session_labels r USING s WHERE (r.partition, r.session) = (s.partition, s.id)),
+t AS (DELETE FROM test_players r USING p WHERE (r.partition, r.test_player) = (p.partition, p.id)),
+h AS (DELETE FROM shift_rows r USING p WHERE (r.partition, r.player) = (p.partition, p.id)),
+y AS (DELETE FROM story_rows r USING p WHERE (r.partition, r.player) = (p.partition, p.id)),
+m AS (DELETE FROM player_rows r USING p WHERE (r.partition, r.id) = (p.partition, p.id))
+UPDATE names r SET text = NULL FROM (TABLE p UNION ALL TABLE s) n
+WHERE (r.partition, r.id) = (n.partition, n.id))sql",
+            std::identity());
+  // The chunk that holds `end_seq` stays, unless the session has not got that far.
+  QueueEach(db, commit.purges, R"sql(
+DELETE FROM chunks c USING unnest($1, $2) p (id, end_seq)
+WHERE (c.partition, c.session) = (p.id >> 48, p.id) AND c.first_seq < CASE
+  WHEN (SELECT next_seq FROM session_rows WHERE id = p.id) <= end_seq THEN end_seq + 1
+  ELSE (SELECT max(first_seq) FROM chunks
+        WHERE (partition, session) = (p.id >> 48, p.id) AND first_seq <= end_seq) END)sql",
+            &ChunkPurge::session, &ChunkPurge::end_seq);
+  for (const auto& [what, row] : commit.swept) {
+    if (row.data.empty()) {
+      db.Queue("DELETE FROM manifests WHERE game = $1 AND cursor = $2", row.game, row.cursor);
+    } else {
+      db.Queue("UPDATE manifests SET data = $3, swept = swept | $4 WHERE game = $1 AND cursor = $2",
+               row.game, row.cursor, row.data, static_cast<int>(what));
+    }
+  }
+}
+
+}  // namespace
+
+void QueueCatalog(PostgresConnection& db, const std::vector<SymbolRow>& symbols,
+                  const std::vector<EditionRow>& editions) {
+  QueueEach(db, symbols, "INSERT INTO symbols SELECT * FROM unnest($1, $2, $3, $4)",
+            &SymbolRow::game, &SymbolRow::number, &SymbolRow::kind, &SymbolRow::text);
+  for (const EditionRow& row : editions) {
+    if (row.number == 1) db.Queue("INSERT INTO games VALUES ($1, $2)", row.game, row.game_id);
+    db.Queue("INSERT INTO editions VALUES ($1, $2, $3, $4)", row.game, row.number, row.record,
+             row.profile_version);
+    if (row.profile.empty()) continue;
+    db.Queue("INSERT INTO profiles VALUES ($1, $2, $3)", row.game, row.profile_version,
+             row.profile);
+  }
+}
+
+void QueueRows(PostgresConnection& db, const Commit& commit, uint32_t partitions) {
+  QueueRecords(db, commit);
+  QueueCheckpoint(db, commit);
+  QueueNumbered(db, commit);
+  QueueDeletions(db, commit, partitions);
+}
+
+void PostgresJournal::Queue(PostgresConnection& db, const Commit& commit) {
+  QueueEach(db, commit.sections, "SELECT hold($1, $2)", &Section::partition, &Section::epoch);
+  struct Trim {
+    uint32_t partition;
+    uint64_t first;
+    uint64_t end;
+  };
+  struct Row {
+    uint32_t partition;
+    absl::string_view data;
+  };
+  std::vector<Trim> trims;
+  std::vector<Row> rows;
+  absl::string_view rest = commit.journal;
+  for (const Section& section : commit.sections) {
+    Span& span = spans_.at(section.partition);
+    // A failed commit is followed by a new epoch, so what this records of it does no harm.
+    if (span.epoch != section.epoch) span = {section.epoch, 0, commit.position};
+    if (span.first <= span.last && span.first < section.trim_before) {
+      trims.push_back({section.partition, span.first, section.trim_before});
+      span.first = section.trim_before;
+    }
+    // Every commit leaves a row, which is how a later owner learns where positions have got to.
+    if (section.bytes == 0 && (!commit.journal.empty() || !rows.empty())) continue;
+    rows.push_back({section.partition, rest.substr(0, section.bytes)});
+    rest.remove_prefix(section.bytes);
+    if (span.last < span.first) span.first = commit.position;
+    span.last = commit.position;
+  }
+  QueueEach(db, trims,
+            "DELETE FROM journal j USING unnest($1, $2, $3) t (partition, first, past) "
+            "WHERE j.partition = t.partition AND position >= first AND position < past",
+            &Trim::partition, &Trim::first, &Trim::end);
+  if (rows.empty()) return;
+  db.Queue("INSERT INTO journal (position, partition, data) SELECT $1, * FROM unnest($2, $3)",
+           commit.position, ArrayOf(rows, &Row::partition), ArrayOf(rows, &Row::data));
+}
+
+}  // namespace playvane

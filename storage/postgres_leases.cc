@@ -1,0 +1,101 @@
+#include "storage/postgres_leases.h"
+
+#include "storage/postgres_schema.h"
+#include "storage/try.h"
+
+namespace playvane {
+namespace {
+
+#define LEASE_END "clock_timestamp() + $2 * interval '1 millisecond'"
+#define OPEN_TO_SERVER \
+  "partition = ANY ($2) AND (owner = $1 OR NOT EXISTS (SELECT FROM servers WHERE id = owner))"
+
+void ReadLease(PostgresRow& in, std::vector<LeaseRow>& leases) {
+  LeaseRow& lease = leases.emplace_back();
+  in.Read(lease.partition, lease.owner, lease.epoch);
+}
+
+}  // namespace
+
+PostgresLeases::PostgresLeases(const std::string& url, absl::Duration lease)
+    : lease_(lease),
+      renewals_({url, "playvane leases", stall_limit(), stall_limit()}, 1),
+      moves_({url, "playvane leases", stall_limit(), lease}, 1) {}
+
+absl::StatusOr<std::string> PostgresLeases::LocalIp() {
+  std::string ip;
+  PV_TRY(renewals_.With([&](PostgresConnection& db) {
+    ip = db.LocalIp();
+    return absl::OkStatus();
+  }));
+  return ip;
+}
+
+void PostgresLeases::Disconnect() { moves_.Disconnect(); }
+
+absl::StatusOr<int64_t> PostgresLeases::Join(const ServerRow& server) {
+  int64_t id = 0;
+  PV_TRY(renewals_.Query(
+      "INSERT INTO servers (address, expires, certificate, token) "
+      "VALUES (encode($1, 'escape'), " LEASE_END ", $3, $4) RETURNING id",
+      [&](PostgresRow& row) { row.Read(id); }, server.address, absl::ToInt64Milliseconds(lease_),
+      server.certificate, server.token));
+  return id;
+}
+
+absl::StatusOr<Roster> PostgresLeases::Renew(int64_t server, bool leaving) {
+  Roster roster;
+  PV_TRY(renewals_.With([&](PostgresConnection& db) {
+    // A late renewal and the striking off contend for one row, so only one of them happens.
+    db.Queue("UPDATE servers SET expires = " LEASE_END ", leaving = $3 = 1 WHERE id = $1", server,
+             absl::ToInt64Milliseconds(lease_), leaving);
+    db.Queue(
+        "DELETE FROM servers WHERE id = ANY (ARRAY("
+        "SELECT id FROM servers WHERE expires < clock_timestamp() FOR UPDATE SKIP LOCKED))");
+    db.Queue(
+        "SELECT partition, (SELECT id FROM servers WHERE id = owner), epoch FROM leases "
+        "ORDER BY partition");
+    db.Queue("SELECT id, address, certificate, token, leaving FROM servers ORDER BY id");
+    return db.Finish([&](PostgresRow& row) {
+      if (row.statement() == 2) return ReadLease(row, roster.leases);
+      ServerRow& peer = roster.servers.emplace_back();
+      row.Read(peer.id, peer.address, peer.certificate, peer.token, peer.leaving);
+    });
+  }));
+  return roster;
+}
+
+Store::Rows<LeaseRow> PostgresLeases::Take(int64_t server, const Partitions& partitions) {
+  std::vector<LeaseRow> taken;
+  PV_TRY(moves_.With([&](PostgresConnection& db) {
+    // No timeout covers a client that stops in the middle of sending a batch. A row's xmax names
+    // the transaction that has locked it.
+    db.Queue(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = current_user AND "
+        "application_name = encode($3, 'escape') AND backend_xid IN "
+        "(SELECT xmax FROM leases WHERE " OPEN_TO_SERVER ")",
+        server, ArrayOf(partitions), kPostgresWriter);
+    db.Queue("UPDATE leases SET owner = $1, epoch = epoch + 1 WHERE " OPEN_TO_SERVER
+             " AND EXISTS (SELECT FROM servers WHERE id = $1) RETURNING partition, owner, epoch",
+             server, ArrayOf(partitions));
+    return db.Finish([&](PostgresRow& row) {
+      if (row.statement() == 1) ReadLease(row, taken);
+    });
+  }));
+  return taken;
+}
+
+absl::Status PostgresLeases::Hand(const std::vector<LeaseRow>& leases) {
+  return moves_.Query(
+      "UPDATE leases l SET owner = h.owner, epoch = l.epoch + 1 FROM unnest($1, $2, $3) "
+      "h (partition, owner, epoch) WHERE l.partition = h.partition AND l.epoch = h.epoch",
+      [](PostgresRow& /*row*/) {}, ArrayOf(leases, &LeaseRow::partition),
+      ArrayOf(leases, &LeaseRow::owner), ArrayOf(leases, &LeaseRow::epoch));
+}
+
+absl::Status PostgresLeases::Leave(int64_t server) {
+  return renewals_.Query(
+      "DELETE FROM servers WHERE id = $1", [](PostgresRow& /*row*/) {}, server);
+}
+
+}  // namespace playvane

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "storage/postgres_pool.h"
+#include "storage/shared_store.h"
+
+namespace playvane {
+
+// The half of PostgreSQL's store that says who holds which partition.
+class PostgresLeases : public SharedStore {
+ public:
+  PostgresLeases(const std::string& url, absl::Duration lease);
+
+  absl::Duration lease() const override { return lease_; }
+  absl::StatusOr<std::string> LocalIp() override;
+  void Disconnect() override;
+
+  absl::StatusOr<int64_t> Join(const ServerRow& server) override;
+  absl::StatusOr<Roster> Renew(int64_t server, bool leaving) override;
+  Rows<LeaseRow> Take(int64_t server, const Partitions& partitions) override;
+  absl::Status Hand(const std::vector<LeaseRow>& leases) override;
+  absl::Status Leave(int64_t server) override;
+
+ protected:
+  // The database ends an idle transaction well before the lease of the server that began it.
+  absl::Duration stall_limit() const { return lease_ / 2; }
+
+ private:
+  const absl::Duration lease_;
+  // Apart from the others, so that no query can hold up a renewal.
+  PostgresPool renewals_;
+  PostgresPool moves_;
+};
+
+}  // namespace playvane

@@ -1,0 +1,32 @@
+#include "storage/postgres_pool.h"
+
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+absl::Status PostgresPool::With(absl::FunctionRef<absl::Status(PostgresConnection&)> use) {
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [this] { return !free_.empty(); });
+  std::unique_ptr<PostgresConnection> db = std::move(free_.back());
+  free_.pop_back();
+  lock.unlock();
+  const absl::Cleanup give_back = [&] {
+    lock.lock();
+    free_.push_back(std::move(db));
+    returned_.notify_one();
+  };
+  if (db == nullptr || !db->Usable()) {
+    db = nullptr;
+    PV_ASSIGN(
+        db, PostgresConnection::Open(session_, [this, era = era_.load()] { return era != era_; }));
+  }
+  absl::Status status = use(*db);
+  // Closing is what ends a transaction that has failed, and frees its locks.
+  if (!status.ok() && !db->Usable()) db = nullptr;
+  return status;
+}
+
+}  // namespace playvane

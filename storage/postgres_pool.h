@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "storage/postgres_connection.h"
+
+namespace playvane {
+
+// Up to `size` connections, opened when they are needed and replaced when they break. Thread-safe.
+class PostgresPool {
+ public:
+  PostgresPool(PostgresSession session, size_t size) : session_(std::move(session)), free_(size) {}
+
+  // Waits for a connection, and lends it to `use`.
+  absl::Status With(absl::FunctionRef<absl::Status(PostgresConnection&)> use);
+
+  // Runs one statement.
+  template <typename... Parameters>
+  absl::Status Query(absl::string_view sql, PostgresConnection::RowVisitor visit,
+                     const Parameters&... parameters) {
+    return With([&](PostgresConnection& db) {
+      db.Queue(sql, parameters...);
+      return db.Finish(visit);
+    });
+  }
+
+  // Gives up on every connection that is open now.
+  void Disconnect() { ++era_; }
+
+ private:
+  const PostgresSession session_;
+  std::atomic<uint64_t> era_ = 0;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  // Null stands for one that is not open.
+  std::vector<std::unique_ptr<PostgresConnection>> free_;
+};
+
+}  // namespace playvane

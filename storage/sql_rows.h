@@ -1,0 +1,99 @@
+// What SQLite and PostgreSQL have in common: the columns of each table, and how to read them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "storage/store.h"
+#include "storage/try.h"
+
+namespace playvane {
+
+#define PLAYER_COLUMNS \
+  "id, game, key_high, key_low, journal_position, phase, action_count, favorite, first_ms, state"
+#define SESSION_COLUMNS                                                                   \
+  "id, player, game, key, status, phase, next_seq, event_count, action_count, start_ms, " \
+  "last_event_ms, state"
+#define SHIFT_COLUMNS                                                                         \
+  "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
+  "distractions, end_ms, kind, location, evidence"
+#define MANIFEST_COLUMNS "game, position, data, time_ms"
+#define STORY_COLUMNS "player, number, game, end_ms, data"
+#define EDITION_SELECT                                                                        \
+  "SELECT g.game, number, id, record, e.profile_version, coalesce(profile, '') FROM games g " \
+  "CROSS JOIN editions e LEFT JOIN profiles p ON p.game = e.game AND "                        \
+  "p.profile_version = e.profile_version WHERE e.game = g.game "
+#define LATEST_EDITIONS \
+  EDITION_SELECT "AND number = (SELECT max(number) FROM editions WHERE game = g.game) ORDER BY 1"
+
+void ReadRow(auto& in, SymbolRow& row) { in.Read(row.game, row.number, row.kind, row.text); }
+void ReadRow(auto& in, EditionRow& row) {
+  in.Read(row.game, row.number, row.game_id, row.record, row.profile_version, row.profile);
+}
+void ReadRow(auto& in, NameRow& row) { in.Read(row.id, row.text); }
+void ReadRow(auto& in, TallyRow& row) { in.Read(row.game, row.kind, row.a, row.b, row.value); }
+void ReadRow(auto& in, ManifestRow& row) {
+  in.Read(row.game, row.position, row.data, row.time_ms, row.cursor, row.partition);
+}
+void ReadRow(auto& in, int64_t& number) { in.Read(number); }
+void ReadRow(auto& in, KeyRow& row) { in.Read(row.id, row.hash, row.record); }
+void ReadRow(auto& in, TombstoneRow& row) {
+  in.Read(row.key.high, row.key.low, row.game, row.time_ms, row.bars);
+}
+void ReadRow(auto& in, PlayerRow& row) {
+  in.Read(row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
+          row.action_count, row.favorite, row.first_ms, row.state);
+}
+void ReadRow(auto& in, SessionRow& row) {
+  in.Read(row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq,
+          row.event_count, row.action_count, row.start_ms, row.last_event_ms, row.state);
+}
+void ReadRow(auto& in, ChunkRow& row) {
+  in.Read(row.session, row.first_seq, row.first_order, row.data);
+}
+void ReadRow(auto& in, ShiftRow& row) {
+  in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
+          row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind,
+          row.location, row.evidence);
+}
+void ReadRow(auto& in, StoryRow& row) {
+  in.Read(row.player, row.number, row.game, row.end_ms, row.data);
+}
+template <typename Row>
+void ReadRow(auto& in, Listed<Row>& listed) {
+  in.Read(listed.place.time_ms, listed.place.id, listed.player_id, listed.session_id);
+  ReadRow(in, listed.row);
+}
+
+template <typename Row>
+Store::MaybeRow<Row> First(Store::Rows<Row> rows) {
+  PV_TRY(rows.status());
+  return rows->empty() ? std::nullopt : std::optional(std::move(rows->front()));
+}
+
+// Zero if there is none.
+inline absl::StatusOr<int64_t> FirstNumber(Store::Rows<int64_t> rows) {
+  PV_ASSIGN(const std::optional<int64_t> number, First(std::move(rows)));
+  return number.value_or(0);
+}
+
+// The values of a manifest's `swept` that lack `what`: swept for the other thing, or for nothing.
+constexpr std::array<int, 2> NotSweptFor(Retained what) {
+  return {static_cast<int>(what == Retained::kEvents ? Retained::kModels : Retained::kEvents), 0};
+}
+
+// The values of each column that a list lets through, commonest first.
+inline std::vector<int> OrAll(const std::vector<int>& wanted, std::vector<int> all) {
+  if (wanted.empty()) return all;
+  std::erase_if(all, [&](int value) { return std::ranges::count(wanted, value) == 0; });
+  return all;
+}
+inline std::vector<int> PhasesOf(const Page& page) { return OrAll(page.phases, {2, 1, 3}); }
+inline std::vector<int> StatusesOf(const Page& page) { return OrAll(page.statuses, {1, 2, 3}); }
+inline std::vector<int> KindsOf(const Page& page) { return OrAll(page.kinds, {1, 2}); }
+inline std::vector<int> OutcomesOf(const Page& page) { return OrAll(page.outcomes, {1, 2, 3, 0}); }
+
+}  // namespace playvane

@@ -1,0 +1,111 @@
+#include "tools/process/child_postgres.h"
+
+#include <libpq-fe.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <memory>
+#include <random>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+namespace playvane {
+namespace {
+
+// PostgreSQL refuses to run as root.
+constexpr uid_t kNobody = 65534;
+
+int FreePort() {
+  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  const bool bound = bind(probe, reinterpret_cast<sockaddr*>(&address), size) == 0 &&
+                     getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size) == 0;
+  close(probe);
+  if (!bound) throw std::runtime_error("there is no free port for PostgreSQL");
+  return ntohs(address.sin_port);
+}
+
+std::vector<std::string> PostgresCommand(const std::string& program) {
+  std::vector<std::string> command;
+  if (geteuid() == 0) {
+    const std::string id = std::to_string(kNobody);
+    command = {"setpriv", "--reuid=" + id, "--regid=" + id, "--clear-groups", "--pdeathsig=QUIT"};
+  }
+  // Debian keeps the server's programs off the PATH.
+  const std::filesystem::path installed = std::filesystem::path(POSTGRES_PROGRAMS) / program;
+  command.push_back(std::filesystem::exists(installed) ? installed.string() : program);
+  return command;
+}
+
+}  // namespace
+
+std::vector<std::string> PostgresSql(const std::string& url, const std::string& sql) {
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> db(PQconnectdb(url.c_str()), PQfinish);
+  PQclear(PQexec(db.get(), "SET search_path = playvane, public"));
+  const std::unique_ptr<PGresult, decltype(&PQclear)> result(PQexec(db.get(), sql.c_str()),
+                                                             PQclear);
+  if (*PQerrorMessage(db.get()) != '\0') throw std::runtime_error(PQerrorMessage(db.get()));
+  std::vector<std::string> rows(PQntuples(result.get()));
+  for (int i = 0; i < std::ssize(rows); ++i) rows[i] = PQgetvalue(result.get(), i, 0);
+  return rows;
+}
+
+ChildPostgres::ChildPostgres(std::vector<std::string> settings, const std::string& parent)
+    : directory_(parent), settings_(std::move(settings)), port_(FreePort()) {
+  std::random_device random;
+  password_ = std::to_string(random()) + std::to_string(random());
+  const std::string password_file = directory_.Write("password", password_);
+  for (const std::string& path : {directory_.Path(""), password_file}) {
+    if (geteuid() == 0 && chown(path.c_str(), kNobody, kNobody) != 0) {
+      throw std::runtime_error("cannot give " + path + " to the user nobody");
+    }
+  }
+  std::vector<std::string> command = PostgresCommand("initdb");
+  command.insert(command.end(), {"--pgdata", directory_.Path("data"), "--username=playvane",
+                                 "--auth=scram-sha-256", "--pwfile", password_file, "--no-sync",
+                                 "--no-locale", "--encoding=UTF8"});
+  if (const ProcessResult made = ChildProcess(command).Wait(); made.exit_code != 0) {
+    throw std::runtime_error("initdb failed: is the package postgresql installed? " + made.err);
+  }
+  Start();
+}
+
+ChildPostgres::~ChildPostgres() { Crash(); }
+
+void ChildPostgres::Crash() {
+  if (!process_) return;
+  process_->Signal(SIGQUIT);
+  process_->Wait();
+  process_.reset();
+}
+
+void ChildPostgres::Start() {
+  std::vector<std::string> command = PostgresCommand("postgres");
+  command.insert(command.end(), {"-D", directory_.Path("data"), "-p", std::to_string(port_), "-h",
+                                 "127.0.0.1", "-k", ""});
+  for (const std::string& setting : settings_) command.insert(command.end(), {"-c", setting});
+  ChildProcess& process = process_.emplace(command);
+  while (PQping(Url("postgres").c_str()) != PQPING_OK) {
+    if (!process.Running()) throw std::runtime_error("PostgreSQL did not start: " + process.err());
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+std::string ChildPostgres::CreateDatabase() {
+  std::string name = "db" + std::to_string(++databases_);
+  PostgresSql(Url("postgres"), "CREATE DATABASE " + name);
+  return name;
+}
+
+std::string ChildPostgres::Url(const std::string& database, int port) const {
+  return "postgres://playvane:" + password_ +
+         "@127.0.0.1:" + std::to_string(port != 0 ? port : port_) + "/" + database;
+}
+
+}  // namespace playvane

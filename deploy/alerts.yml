@@ -50,3 +50,24 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Players of a game have been waiting to be probed for 5 minutes, as after a mass shift.
+  # Only servers on PostgreSQL have these metrics. Each reports on the whole cluster, so the rules
+  # take one answer for each job, and for each namespace in Kubernetes.
+  - name: playvane-cluster
+    rules:
+      - alert: PlayvanePartitionsUnowned
+        expr: max by (job, namespace) (playvane_partitions{state="unowned"}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Some partitions have had no live owner for a minute, so their players' calls fail.
+      - alert: PlayvaneLeaseLost
+        expr: increase(playvane_lease_losses_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A server lost its lease in the last 10 minutes. It stalled, or could not reach the database.
+      - alert: PlayvaneNoSpareServer
+        expr: max by (job, namespace) (playvane_cluster_servers) < 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The cluster has had fewer than two servers for 10 minutes, so none can take over.

@@ -107,3 +107,54 @@ tests:
           - exp_labels: {severity: warning, instance: a, game: town}
             exp_annotations:
               summary: Players of a game have been waiting to be probed for 5 minutes, as after a mass shift.
+  - interval: 1m
+    input_series:
+      - series: playvane_partitions{job="playvane",instance="a",state="held"}
+        values: 32x30
+      # The takeover in the fourth minute raises nothing. Two servers that agree raise one alert.
+      - series: playvane_partitions{job="playvane",instance="a",state="unowned"}
+        values: 0x3 21 0x5 21x19
+      - series: playvane_partitions{job="playvane",instance="b",state="unowned"}
+        values: 0x10 21x19
+    alert_rule_test:
+      - {alertname: PlayvanePartitionsUnowned, eval_time: 4m}
+      - {alertname: PlayvanePartitionsUnowned, eval_time: 5m}
+      - {alertname: PlayvanePartitionsUnowned, eval_time: 11m}
+      - alertname: PlayvanePartitionsUnowned
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: playvane}
+            exp_annotations:
+              summary: Some partitions have had no live owner for a minute, so their players' calls fail.
+  - interval: 1m
+    input_series:
+      - series: playvane_lease_losses_total{instance="a"}
+        values: 0x10 1x19
+      # An old loss, and the restart that forgets it, raise nothing.
+      - series: playvane_lease_losses_total{instance="b"}
+        values: 2x10 0x19
+    alert_rule_test:
+      - {alertname: PlayvaneLeaseLost, eval_time: 10m}
+      - alertname: PlayvaneLeaseLost
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: A server lost its lease in the last 10 minutes. It stalled, or could not reach the database.
+      - {alertname: PlayvaneLeaseLost, eval_time: 28m}
+  - interval: 1m
+    input_series:
+      - series: playvane_cluster_servers{job="playvane",namespace="live",instance="a"}
+        values: 2x10 1x19
+      # A healthy cluster elsewhere does not hide it.
+      - series: playvane_cluster_servers{job="playvane",namespace="staging",instance="b"}
+        values: 3x10 2x19
+    alert_rule_test:
+      - {alertname: PlayvaneNoSpareServer, eval_time: 10m}
+      - {alertname: PlayvaneNoSpareServer, eval_time: 20m}
+      - alertname: PlayvaneNoSpareServer
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: playvane, namespace: live}
+            exp_annotations:
+              summary: The cluster has had fewer than two servers for 10 minutes, so none can take over.

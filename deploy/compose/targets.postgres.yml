@@ -1,0 +1,1 @@
+- targets: ["playvane:7471", "playvane-2:7471"]

@@ -1,0 +1,1 @@
+- targets: ["playvane:7471"]

@@ -1,0 +1,21 @@
+{{- if eq .Values.mode "postgres" }}
+{{- include "playvane.validate" . }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "playvane.name" . }}
+  labels:
+    {{- include "playvane.labels" . | nindent 4 }}
+spec:
+  replicas: {{ include "playvane.replicas" . }}
+  # Lets partitions settle on a new server before the next old one goes.
+  minReadySeconds: 10
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      {{- include "playvane.selector" . | nindent 6 }}
+  template:
+    {{- include "playvane.pod" . | nindent 4 }}
+{{- end }}

@@ -214,8 +214,8 @@ void Partition::CountShift(const ShiftRow& shift, TallyChanges& tallies) {
   if (shift.test) return;
   Game& game = *catalog_.Find(shift.game);
   const auto add = [&](Tally kind, uint32_t a, uint32_t b) {
-    tallies.Add(shift.game, kind, a, b, 1);
-    for (const uint32_t label : shift.labels) tallies.Add(shift.game, kind, a, b, 1, label);
+    ForGameAndLabels(shift.labels,
+                     [&](uint32_t label) { tallies.Add(shift.game, kind, a, b, 1, label); });
   };
   const auto outcome = static_cast<Outcome>(shift.outcome);
   add(Tally::kOutcome, shift.kind, shift.outcome);

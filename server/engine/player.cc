@@ -72,7 +72,7 @@ void Player::Transfer(Archive& archive) {
 
 void Player::Count(const Session& session, Tally kind, uint32_t symbol, uint8_t which, int times) {
   if (test_) return;
-  const auto add = [&](uint32_t label) {
+  ForGameAndLabels(session.labels, [&](uint32_t label) {
     // Repeats are usually recent, and a longer search would make many distinct names quadratic.
     constexpr size_t kSearched = 16;
     for (Counted& counted : std::span(counted_).last(std::min(counted_.size(), kSearched))) {
@@ -83,9 +83,7 @@ void Player::Count(const Session& session, Tally kind, uint32_t symbol, uint8_t 
       }
     }
     counted_.push_back({kind, which, symbol, label, times});
-  };
-  add(0);
-  std::ranges::for_each(session.labels, add);
+  });
 }
 
 Session& Player::Refile(Session& session, SessionStatus status) {
@@ -169,8 +167,9 @@ void Player::Save(const Edition& edition, Commit& commit, TallyChanges& tallies)
     const bool live = !test_ && session.status == SessionStatus::kLive;
     const int came_alive = int{live} - int{std::exchange(session.saved_live, live)};
     for (const uint32_t label : session.labels) {
-      if (!test_) tallies.Add(game_, Tally::kLabel, label, 1, static_cast<double>(actions));
-      tallies.Add(game_, Tally::kLabel, label, 2, came_alive);
+      if (!test_)
+        tallies.Add(game_, Tally::kLabel, label, kLabelActions, static_cast<double>(actions));
+      tallies.Add(game_, Tally::kLabel, label, kLabelLiveSessions, came_alive);
     }
     commit.sessions.push_back(Summary(session));
     session.recent.Save(session.id, commit.chunks);
@@ -190,12 +189,10 @@ void Player::Withdraw(TallyChanges& tallies) const {
   tallied_.AddTo(game_, -1, tallies);
   const std::optional<ShiftKind> kind = model_.open_record();
   if (!kind || test_) return;
-  const auto close = [&](uint32_t label) {
+  ForGameAndLabels(alarm_labels_, [&](uint32_t label) {
     tallies.Add(game_, Tally::kOutcome, static_cast<uint32_t>(*kind),
                 static_cast<uint32_t>(Outcome::kUnresolved), 1, label);
-  };
-  close(0);
-  std::ranges::for_each(alarm_labels_, close);
+  });
 }
 
 void Player::Saved() {

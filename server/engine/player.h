@@ -163,8 +163,8 @@ class Player {
   void AddLabels(Step& step);
   void NoteShown(const Step& step, uint32_t distraction);
   void RecordShifts(Step& step);
-  // Whether a later session has superseded the step's. If not, that one becomes the current.
-  bool IsLate(Step& step);
+  // Makes the step's session the current one. False if a later session has superseded it.
+  bool TakeTurn(Step& step);
   void Transfer(Archive& archive);
   Session& Refile(Session& session, SessionStatus status);
   // Notes something for the tallies, until the next checkpoint.

@@ -76,7 +76,7 @@ void Player::Fold(Step& step) {
   ++session.event_count;
 }
 
-bool Player::IsLate(Step& step) {
+bool Player::TakeTurn(Step& step) {
   Session& session = step.session;
   const bool first = session.turn == 0;
   if (first) session.turn = ++turns_;
@@ -87,14 +87,14 @@ bool Player::IsLate(Step& step) {
     const bool older = !first || (step.event.restored && std::ranges::any_of(live_, is_current));
     if (older && step.edition.knows_hops()) {
       if (std::exchange(rival_, session.turn) != session.turn) rival_since_ms_ = step.time_ms;
-      if (step.time_ms - rival_since_ms_ < kComebackMs) return true;
+      if (step.time_ms - rival_since_ms_ < kComebackMs) return false;
     }
     current_ = session.turn;
     model_.StopClock();
   }
   rival_ = 0;
   rival_since_ms_ = 0;
-  return false;
+  return true;
 }
 
 void Player::FoldAction(Step& step) {
@@ -102,7 +102,7 @@ void Player::FoldAction(Step& step) {
   ++session.action_count;
   const int type = edition.Slot(event.type.symbol);
   const size_t distractions = session.scene.placed.size();
-  if (const bool late = IsLate(step); late || event.forced) {
+  if (const bool late = !TakeTurn(step); late || event.forced) {
     if (!late) model_.StopClock();
     model_.Overlook();
     session.scene.Use(event.distraction.symbol);
@@ -123,7 +123,7 @@ void Player::FoldScene(Step& step) {
   Scene& scene = step.session.scene;
   scene = step.edition.SceneAfter(step.event);
   for (const Placed& distraction : scene.placed) NoteShown(step, distraction.id);
-  if (IsLate(step)) return model_.Spend(scene.placed.size() - scene.shared.size());
+  if (!TakeTurn(step)) return model_.Spend(scene.placed.size() - scene.shared.size());
   model_.Enter(step.edition.rules(), scene, step.news);
 }
 
@@ -139,7 +139,7 @@ void Player::FoldDetail(Step& step) {
     MarkAsTest(step);
   }
   if (detail.has_start()) {
-    IsLate(step);
+    TakeTurn(step);
     AddLabels(step);
   }
   const Rules& rules = step.edition.rules();
@@ -163,7 +163,7 @@ void Player::FoldOffer(Step& step, const v1::OfferChange& change) {
   for (const Placed& distraction : scene.placed) {
     if (!before.Holds(distraction.id)) NoteShown(step, distraction.id);
   }
-  if (!IsLate(step)) model_.Reoffer(before, scene);
+  if (TakeTurn(step)) model_.Reoffer(before, scene);
 }
 
 void Player::MarkAsTest(Step& step) {
@@ -184,12 +184,13 @@ void Player::AddLabels(Step& step) {
     }
     session.labels.push_back(label.symbol);
     step.records.labels.push_back({session.id, label.symbol});
-    if (session.saved_live) counted_.push_back({Tally::kLabel, 2, label.symbol, 0, 1});
+    if (session.saved_live)
+      counted_.push_back({Tally::kLabel, kLabelLiveSessions, label.symbol, 0, 1});
     if (test_) continue;
-    counted_.push_back({Tally::kLabel, 0, label.symbol, 0, 1});
+    counted_.push_back({Tally::kLabel, kLabelSessions, label.symbol, 0, 1});
     // Save adds the actions since the last checkpoint, and this those before it.
-    counted_.push_back(
-        {Tally::kLabel, 1, label.symbol, 0, static_cast<int64_t>(session.saved_actions)});
+    counted_.push_back({Tally::kLabel, kLabelActions, label.symbol, 0,
+                        static_cast<int64_t>(session.saved_actions)});
   }
 }
 

@@ -23,8 +23,17 @@ enum class Tally : uint8_t {
   kDistraction = 5,  // The symbol of a distraction, and 0 for placed or 1 for taken.
   kUnmapped = 6,     // The symbol of a type.
   kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
-  kLabel = 8,  // The symbol of a label, and 0 for sessions, 1 for actions or 2 for live sessions.
+  kLabel = 8,        // The symbol of a label, and a LabelCount.
 };
+
+enum LabelCount : uint8_t { kLabelSessions = 0, kLabelActions = 1, kLabelLiveSessions = 2 };
+
+// Calls `add` with each label that a count goes under: zero, for the whole game, and then `labels`.
+template <typename Labels, typename Add>
+void ForGameAndLabels(const Labels& labels, Add add) {
+  add(uint32_t{0});
+  for (const uint32_t label : labels) add(label);
+}
 
 inline constexpr int kEveryTally = std::numeric_limits<int>::max();
 

@@ -1,4 +1,5 @@
-set(targets engine_targets.cc json_target.cc log_target.cc sample_game.cc stored_target.cc)
+set(targets engine_targets.cc envelope_target.cc json_target.cc log_target.cc sample_game.cc
+            stored_target.cc)
 
 if(NOT PLAYVANE_SANITIZE STREQUAL "fuzzer")
   playvane_test(fuzz SOURCES ${targets} replay_test.cc
@@ -14,7 +15,8 @@ find_package(utf8cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # These decoders' own libraries also hold gRPC and HTTP, which would take most of the build.
-set(api server/api/json_reader.cc server/api/json_writer.cc server/ops/tokens.cc)
+set(api server/api/json_reader.cc server/api/json_writer.cc server/api/play_envelope.cc
+        server/api/text_field.cc server/ops/tokens.cc)
 set(log action_log action_order csv_cell csv_parser exported_event json_fields log_builder
         log_columns log_input log_reader log_types log_values printable progress report_phrases
         row_batch staged_actions type_edits)

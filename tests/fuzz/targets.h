@@ -25,12 +25,13 @@ Target IngestTarget();
 Target StateTarget();
 Target DefinitionTarget();
 Target StoredTarget();
+Target EnvelopeTarget();
 Target JsonTarget();
 Target LogTarget();
 
-inline std::array<Target, 6> Targets() {
-  return {IngestTarget(), StateTarget(), DefinitionTarget(),
-          StoredTarget(), JsonTarget(),  LogTarget()};
+inline std::array<Target, 7> Targets() {
+  return {IngestTarget(), StateTarget(), DefinitionTarget(), StoredTarget(),
+          JsonTarget(),   LogTarget(),   EnvelopeTarget()};
 }
 
 // Unlike assert, it holds in every build.

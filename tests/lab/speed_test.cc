@@ -26,13 +26,17 @@ SpeedOptions TinyRun() {
                     .redis_events = 1,
                     .stored_players = 1'024,
                     .cold_players = 200,
-                    .connections = 3}};
+                    .connections = 3,
+                    .lease_seconds = 1}};
 }
 
 TEST(SpeedTest, EveryWorkloadRunsAndCountsItsEvents) {
   const TempDir directory;
   SpeedOptions options = TinyRun();
   options.directory = directory.Path("");
+  // Under root, PostgreSQL runs as another user.
+  std::filesystem::permissions(options.directory, std::filesystem::perms::others_exec,
+                               std::filesystem::perm_options::add);
   const absl::StatusOr<lab::Report> report = RunSpeed(options);
   ASSERT_TRUE(report.ok()) << report.status();
 
@@ -46,6 +50,8 @@ TEST(SpeedTest, EveryWorkloadRunsAndCountsItsEvents) {
   EXPECT_EQ(first_cell["Redis"], 50 * 256);
   // 60 actions and 3 scenes of each session.
   EXPECT_EQ(first_cell["interleaved"], 128 * 63);
+  EXPECT_EQ(first_cell["postgres"], 128 * 63);
+  EXPECT_GT(first_cell["postgres: bytes of its write-ahead log per event"], 0);
   EXPECT_EQ(first_cell["runs"], 128 * 63);
   EXPECT_EQ(first_cell["interleaved: actions stored"], 128 * 120);
   EXPECT_EQ(first_cell["restart: sessions found to hold all that was acknowledged"], 128);
@@ -54,12 +60,13 @@ TEST(SpeedTest, EveryWorkloadRunsAndCountsItsEvents) {
   EXPECT_EQ(first_cell["cold"], 200 * 2);
   for (const char* row : {"short", "single", "empty RPC", "json", "ingest", "ingest and FitProfile",
                           "baseline", "sessions", "database", "types: 30", "types: 64",
-                          "connections", "cold loads of other players", "slow-sync: 8 in flight"}) {
+                          "connections", "cold loads of other players", "slow-sync: 8 in flight",
+                          "online", "forwarding: Decide, two servers"}) {
     EXPECT_TRUE(first_cell.contains(row)) << row;
   }
   EXPECT_GE(first_cell["database: MB on disk before this workload"],
             10 * first_cell["database: MB on disk after the baseline"]);
-  EXPECT_EQ(report->targets.size(), 12);
+  EXPECT_EQ(report->targets.size(), 14);
   EXPECT_THAT(report->notes, Contains(HasSubstr("quick run")));
   EXPECT_TRUE(std::filesystem::is_empty(options.directory));
 }

@@ -1,8 +1,6 @@
 #include "tools/process/child_postgres.h"
 
 #include <libpq-fe.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -14,22 +12,13 @@
 #include <thread>
 #include <utility>
 
+#include "tools/process/free_port.h"
+
 namespace playvane {
 namespace {
 
 // PostgreSQL refuses to run as root.
 constexpr uid_t kNobody = 65534;
-
-int FreePort() {
-  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  const bool bound = bind(probe, reinterpret_cast<sockaddr*>(&address), size) == 0 &&
-                     getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size) == 0;
-  close(probe);
-  if (!bound) throw std::runtime_error("there is no free port for PostgreSQL");
-  return ntohs(address.sin_port);
-}
 
 std::vector<std::string> PostgresCommand(const std::string& program) {
   std::vector<std::string> command;
@@ -67,9 +56,9 @@ ChildPostgres::ChildPostgres(std::vector<std::string> settings, const std::strin
     }
   }
   std::vector<std::string> command = PostgresCommand("initdb");
-  command.insert(command.end(), {"--pgdata", directory_.Path("data"), "--username=playvane",
-                                 "--auth=scram-sha-256", "--pwfile", password_file, "--no-sync",
-                                 "--no-locale", "--encoding=UTF8"});
+  command.insert(command.end(),
+                 {"--pgdata", data_directory(), "--username=playvane", "--auth=scram-sha-256",
+                  "--pwfile", password_file, "--no-sync", "--no-locale", "--encoding=UTF8"});
   if (const ProcessResult made = ChildProcess(command).Wait(); made.exit_code != 0) {
     throw std::runtime_error("initdb failed: is the package postgresql installed? " + made.err);
   }
@@ -87,7 +76,7 @@ void ChildPostgres::Crash() {
 
 void ChildPostgres::Start() {
   std::vector<std::string> command = PostgresCommand("postgres");
-  command.insert(command.end(), {"-D", directory_.Path("data"), "-p", std::to_string(port_), "-h",
+  command.insert(command.end(), {"-D", data_directory(), "-p", std::to_string(port_), "-h",
                                  "127.0.0.1", "-k", ""});
   for (const std::string& setting : settings_) command.insert(command.end(), {"-c", setting});
   ChildProcess& process = process_.emplace(command);

@@ -30,6 +30,7 @@ class ChildPostgres {
   // Through `port`, if that is given, as for a proxy.
   std::string Url(const std::string& database, int port = 0) const;
 
+  std::string data_directory() const { return directory_.Path("data"); }
   int port() const { return port_; }
   // The process that the others are children of.
   pid_t pid() const { return process_->pid(); }

@@ -96,14 +96,4 @@ absl::Status HttpGet(const std::string& address, const std::string& path) {
   return connection.Read().status();
 }
 
-absl::StatusOr<int> FreePort() {
-  boost::asio::io_context context;
-  Tcp::socket socket(context);
-  boost::system::error_code error;
-  socket.open(Tcp::v4(), error);
-  if (!error) socket.bind({boost::asio::ip::address_v4::loopback(), 0}, error);
-  if (error) return absl::UnavailableError("no free loopback port: " + error.message());
-  return socket.local_endpoint().port();
-}
-
 }  // namespace playvane::speed

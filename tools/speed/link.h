@@ -56,7 +56,4 @@ std::unique_ptr<Link> JsonLink(const std::string& address, size_t lanes);
 // OK if GET `path` answers 200.
 absl::Status HttpGet(const std::string& address, const std::string& path);
 
-// A loopback port that was free a moment ago.
-absl::StatusOr<int> FreePort();
-
 }  // namespace playvane::speed

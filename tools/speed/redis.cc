@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "storage/try.h"
 #include "tools/process/child_process.h"
+#include "tools/process/free_port.h"
 #include "tools/speed/usage.h"
 
 namespace playvane::speed {
@@ -44,7 +45,7 @@ absl::StatusOr<std::string> RunRedisTool(const std::string& program, const std::
 absl::StatusOr<Throughput> MeasureRedis(const std::string& directory, size_t sessions,
                                         size_t events) {
   const TempDir files(directory);
-  PV_ASSIGN(const int port_number, FreePort());
+  const int port_number = FreePort();
   const std::string port = absl::StrCat(port_number);
   // Snapshots and rewrites of the log are off, which can only favour Redis.
   ChildProcess server({"redis-server", "--bind", "127.0.0.1", "--port", port, "--dir",

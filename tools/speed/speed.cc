@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "storage/try.h"
 #include "tools/speed/bench.h"
+#include "tools/speed/cluster_workloads.h"
 #include "tools/speed/findings.h"
 #include "tools/speed/probe.h"
 #include "tools/speed/redis.h"
@@ -301,6 +302,11 @@ class Workloads {
     return absl::OkStatus();
   }
 
+  template <absl::Status (*measure)(const SpeedOptions&, Findings&)>
+  absl::Status OnPostgres() {
+    return measure(options_, findings_);
+  }
+
  private:
   CrowdOptions Players() const { return {.seed = options_.seed, .seats = sizes_.sessions}; }
 
@@ -381,6 +387,10 @@ constexpr Workload kWorkloads[] = {
     {"connections", &Workloads::Connections},
     {"cold", &Workloads::Cold},
     {"slow-sync", &Workloads::SlowSync},
+    {"postgres", &Workloads::OnPostgres<MeasurePostgres>},
+    {"online", &Workloads::OnPostgres<MeasureOnline>},
+    {"forwarding", &Workloads::OnPostgres<MeasureForwarding>},
+    {"failover", &Workloads::OnPostgres<MeasureFailover>},
 };
 
 // Child processes, their directories and the parsers of replies report failure by throwing.

@@ -27,6 +27,8 @@ struct Sizes {
   size_t stored_players = 1'000'000;
   size_t cold_players = 100'000;
   size_t connections = 300;
+  // The server's default.
+  double lease_seconds = 5;
 };
 
 inline constexpr Sizes kQuickSizes = {.session_actions = 300,

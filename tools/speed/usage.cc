@@ -4,8 +4,12 @@
 
 #include <cmath>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 #include <string>
+#include <vector>
 
 namespace playvane::speed {
 
@@ -14,6 +18,21 @@ double ProcessorSeconds(pid_t pid) {
   timespec time{};
   if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0) return NAN;
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+double FamilySeconds(pid_t pid) {
+  const std::string head = std::to_string(pid);
+  double ticks = 0;
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    std::string line;
+    std::getline(std::ifstream(process.path() / "stat"), line);
+    // After the name come the state and the parent and, from the twelfth on, four times: proc(5).
+    std::istringstream rest(line.substr(line.rfind(')') + 1));
+    const std::vector<std::string> fields(std::istream_iterator<std::string>(rest), {});
+    if (fields.size() < 15 || (process.path().filename() != head && fields[1] != head)) continue;
+    for (size_t i = 11; i < 15; ++i) ticks += std::stod(fields[i]);
+  }
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
 double ResidentBytes(pid_t pid) {

@@ -81,14 +81,22 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(
       db, [](void* /*argument*/, const char* /*message*/) {}, nullptr);
   connection->Queue(kSessionSettings, absl::ToInt64Milliseconds(session.stall_limit),
                     absl::ToInt64Milliseconds(session.time_limit));
-  PV_TRY(connection->Finish());
+  connection->Queue("SELECT pg_postmaster_start_time()");
+  PV_TRY(connection->Finish([&](PostgresRow& row) { row.Read(connection->incarnation_); }));
   return connection;
 }
 
 PostgresConnection::~PostgresConnection() { PQfinish(db_); }
 
+void PostgresConnection::QueueWith(absl::string_view sql,
+                                   const std::vector<PostgresValue>& parameters) {
+  std::vector<const PostgresValue*> pointers(parameters.size());
+  std::ranges::transform(parameters, pointers.begin(), Pointer);
+  Send(sql, pointers);
+}
+
 void PostgresConnection::Send(absl::string_view sql,
-                              std::initializer_list<const PostgresValue*> parameters) {
+                              absl::Span<const PostgresValue* const> parameters) {
   std::vector<Oid> types;
   std::vector<const char*> values;
   std::vector<int> sizes;

@@ -3,14 +3,15 @@
 #include <chrono>
 #include <deque>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 #include "storage/postgres_value.h"
 
 struct pg_conn;
@@ -42,6 +43,8 @@ class PostgresConnection {
   void Queue(absl::string_view sql, const Parameters&... parameters) {
     Send(sql, {Pointer(ValueOf(parameters))...});
   }
+  // For when the number of parameters is not known in advance.
+  void QueueWith(absl::string_view sql, const std::vector<PostgresValue>& parameters);
 
   // Visits the rows of every statement queued. After an error, a commit may or may not have
   // happened, unless the error is AlreadyExists.
@@ -52,6 +55,9 @@ class PostgresConnection {
 
   // Whether it can take another batch, as far as can be told without asking the database.
   bool Usable() const;
+  // When the database server started. After a failover or a restore it is another, and the latest
+  // commits may be gone.
+  int64_t incarnation() const { return incarnation_; }
   // This end's IP address. Empty over a Unix socket.
   std::string LocalIp() const;
 
@@ -68,7 +74,7 @@ class PostgresConnection {
   }
   static const PostgresValue* Pointer(const PostgresValue& value) { return &value; }
 
-  void Send(absl::string_view sql, std::initializer_list<const PostgresValue*> parameters);
+  void Send(absl::string_view sql, absl::Span<const PostgresValue* const> parameters);
   // Sends and receives until the next result has arrived.
   absl::Status Await(Deadline deadline);
   absl::Status Lost() const;
@@ -80,6 +86,7 @@ class PostgresConnection {
   // For each command sent: whether it only prepares a statement.
   std::deque<bool> awaited_;
   bool broken_ = false;
+  int64_t incarnation_ = 0;
 };
 
 }  // namespace playvane

@@ -35,17 +35,24 @@ void PostgresLeases::Disconnect() { moves_.Disconnect(); }
 
 absl::StatusOr<int64_t> PostgresLeases::Join(const ServerRow& server) {
   int64_t id = 0;
-  PV_TRY(renewals_.Query(
-      "INSERT INTO servers (address, expires, certificate, token) "
-      "VALUES (encode($1, 'escape'), " LEASE_END ", $3, $4) RETURNING id",
-      [&](PostgresRow& row) { row.Read(id); }, server.address, absl::ToInt64Milliseconds(lease_),
-      server.certificate, server.token));
+  PV_TRY(renewals_.With([&](PostgresConnection& db) {
+    token_ = server.token;
+    joined_incarnation_ = db.incarnation();
+    moves_.Pin(db.incarnation());
+    Pin(db.incarnation());
+    db.Queue(
+        "INSERT INTO servers (address, expires, certificate, token) "
+        "VALUES (encode($1, 'escape'), " LEASE_END ", $3, $4) RETURNING id",
+        server.address, absl::ToInt64Milliseconds(lease_), server.certificate, server.token);
+    return db.Finish([&](PostgresRow& row) { row.Read(id); });
+  }));
   return id;
 }
 
 absl::StatusOr<Roster> PostgresLeases::Renew(int64_t server, bool leaving) {
   Roster roster;
   PV_TRY(renewals_.With([&](PostgresConnection& db) {
+    if (db.incarnation() != joined_incarnation_) return StrikeOff(db, server);
     // A late renewal and the striking off contend for one row, so only one of them happens.
     db.Queue("UPDATE servers SET expires = " LEASE_END ", leaving = $3 = 1 WHERE id = $1", server,
              absl::ToInt64Milliseconds(lease_), leaving);
@@ -94,8 +101,13 @@ absl::Status PostgresLeases::Hand(const std::vector<LeaseRow>& leases) {
 }
 
 absl::Status PostgresLeases::Leave(int64_t server) {
-  return renewals_.Query(
-      "DELETE FROM servers WHERE id = $1", [](PostgresRow& /*row*/) {}, server);
+  return renewals_.With([&](PostgresConnection& db) { return StrikeOff(db, server); });
+}
+
+absl::Status PostgresLeases::StrikeOff(PostgresConnection& db, int64_t server) const {
+  // A database that has gone back in time may have given the id to another server.
+  db.Queue("DELETE FROM servers WHERE id = $1 AND token = $2", server, token_);
+  return db.Finish();
 }
 
 }  // namespace playvane

@@ -25,9 +25,16 @@ class PostgresLeases : public SharedStore {
  protected:
   // The database ends an idle transaction well before the lease of the server that began it.
   absl::Duration stall_limit() const { return lease_ / 2; }
+  // What the server holds in memory may be ahead of any later incarnation of the database.
+  virtual void Pin(int64_t incarnation) = 0;
 
  private:
+  absl::Status StrikeOff(PostgresConnection& db, int64_t server) const;
+
   const absl::Duration lease_;
+  // As of the last Join. They belong to whoever has the one connection of `renewals_`.
+  int64_t joined_incarnation_ = 0;
+  std::string token_;
   // Apart from the others, so that no query can hold up a renewal.
   PostgresPool renewals_;
   PostgresPool moves_;

@@ -23,6 +23,10 @@ absl::Status PostgresPool::With(absl::FunctionRef<absl::Status(PostgresConnectio
     PV_ASSIGN(
         db, PostgresConnection::Open(session_, [this, era = era_.load()] { return era != era_; }));
   }
+  if (incarnation_ != 0 && incarnation_ != db->incarnation()) {
+    db = nullptr;
+    return absl::UnavailableError("PostgreSQL has restarted, and this server is about to reload");
+  }
   absl::Status status = use(*db);
   // Closing is what ends a transaction that has failed, and frees its locks.
   if (!status.ok() && !db->Usable()) db = nullptr;

@@ -31,10 +31,13 @@ class PostgresPool {
 
   // Gives up on every connection that is open now.
   void Disconnect() { ++era_; }
+  // From now on, refuses to work with any other incarnation of the database.
+  void Pin(int64_t incarnation) { incarnation_ = incarnation; }
 
  private:
   const PostgresSession session_;
   std::atomic<uint64_t> era_ = 0;
+  std::atomic<int64_t> incarnation_ = 0;
   std::mutex mutex_;
   std::condition_variable returned_;
   // Null stands for one that is not open.

@@ -47,10 +47,13 @@ CREATE TABLE api_keys (
 
 CREATE TABLE journal (
   partition integer, position bigint, data bytea NOT NULL, PRIMARY KEY (partition, position))
-  WITH (toast_tuple_target = 8160);
+  WITH (toast_tuple_target = 8160, vacuum_truncate = false);
 
--- A deleted name keeps its row, with no text, so that its number is never used again.
-CREATE TABLE names (partition integer, id bigint, text bytea, PRIMARY KEY (partition, id));
+-- A deleted name keeps its row, with no text, so that its number is never used again. Autovacuum
+-- then comes for the old version, and the planner's statistics never hold a copy.
+CREATE TABLE names (partition integer, id bigint, text bytea, PRIMARY KEY (partition, id))
+  WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 0);
+ALTER TABLE names ALTER text SET STATISTICS 0;
 
 -- Room on each page lets a checkpoint rewrite a row without touching the indexes.
 CREATE TABLE player_rows (
@@ -114,9 +117,10 @@ CREATE TABLE manifests (
 CREATE INDEX manifests_by_age ON manifests (game, swept, time_ms);
 
 -- These are packed already, and compressing them would be most of a commit's cost.
-ALTER TABLE journal ALTER data SET STORAGE EXTERNAL;
-ALTER TABLE player_rows ALTER state SET STORAGE EXTERNAL;
+ALTER TABLE journal ALTER data SET STORAGE EXTERNAL, ALTER data SET STATISTICS 0;
+ALTER TABLE player_rows ALTER state SET STORAGE EXTERNAL, ALTER state SET STATISTICS 0;
 ALTER TABLE manifests ALTER data SET STORAGE EXTERNAL;
+ALTER TABLE chunks ALTER data SET STATISTICS 0;
 
 -- Fences a commit. The locks last until it ends, so a takeover's UPDATE waits for it, and one that
 -- came first is seen here.

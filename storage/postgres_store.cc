@@ -266,6 +266,11 @@ class PostgresStore final : public PostgresLeases {
   }
 
  private:
+  void Pin(int64_t incarnation) override {
+    writer_.Pin(incarnation);
+    readers_.Pin(incarnation);
+  }
+
   // A statement of its own, so that the next one sees every commit that this has waited for.
   absl::StatusOr<int64_t> Settled() { return Number("SELECT settled()"); }
 

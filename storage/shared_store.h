@@ -65,7 +65,8 @@ class SharedStore : public Store {
   // Returns the server's id.
   virtual absl::StatusOr<int64_t> Join(const ServerRow& server) = 0;
   // Extends the server's leases, and strikes off the servers that have let theirs lapse. One that
-  // is not in the result has been struck off itself, for good.
+  // is not in the result has been struck off itself, for good, as every server is when the database
+  // restarts.
   virtual absl::StatusOr<Roster> Renew(int64_t server, bool leaving) = 0;
   // Takes those of `partitions` that are free or already the server's. Once it returns, no commit
   // under an earlier epoch is in progress or can succeed.

@@ -64,7 +64,8 @@ absl::Status Membership::RenewLocked() {
                                   absl::ToChronoNanoseconds(store_.lease() * kTrustedShare)};
   PV_ASSIGN(next.roster, store_.Renew(self_.id, leaving_));
   if (next.Server(self_.id) == nullptr) {
-    spdlog::warn("the lease lapsed, and other servers may have taken over: server={}", self_.id);
+    spdlog::warn("the lease lapsed or the database restarted, so all is reloaded: server={}",
+                 self_.id);
     ++losses_;
     self_.id = 0;
     Publish({});

@@ -96,7 +96,10 @@ absl::StatusOr<bool> Ingestion::PublishNames(const Store* store) {
     ReadWireEvent(bytes, *edition_, game_->vocabulary(), &unknown);
     if (store == nullptr && !unknown.empty()) return false;
   }
-  if (!unknown.empty()) PV_TRY(game_->vocabulary().Publish(unknown));
+  if (unknown.empty()) return names_known_ = true;
+  // A memory that has been thrown away may know symbols that a failover has lost.
+  if (!memory_->PartitionOf(request_.entries.front().player).serving()) return Moved();
+  PV_TRY(game_->vocabulary().Publish(unknown));
   return names_known_ = true;
 }
 

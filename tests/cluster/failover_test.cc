@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <set>
 #include <thread>
 
 #include "absl/strings/str_join.h"
@@ -128,6 +129,51 @@ TEST(FailoverTest, NoFaultLosesOrDoublesAnEventOrChangesAModel) {
   EXPECT_EQ(std::to_string(totals.actions()),
             cluster.Sql("SELECT sum(action_count) FROM players")[0]);
   EXPECT_EQ(totals.players(), BulkLoad::kPlayers + ShiftingCrowd::kPlayers);
+}
+
+// As after a failover to a standby that was behind. Servers must not go on from what they remember.
+TEST(FailoverTest, ADatabaseThatLosesItsLatestCommitsIsReloadedAndClientsResend) {
+  TestCluster cluster({"--lease", "3s"});
+  cluster.client(0).PutTown();
+  const auto send = [&](uint64_t seq, const std::string& location) {
+    v1::IngestRequest request;
+    for (int i = 0; i < 30; ++i) request.MergeFrom(Talk("p" + std::to_string(i), seq));
+    for (v1::SessionEvents& entry : *request.mutable_sessions()) {
+      entry.mutable_events(0)->mutable_scene()->set_location(location);
+    }
+    Answer<v1::IngestResponse> answer;
+    Eventually([&] {
+      return (answer = cluster.client(0).Call(&ApiClient::Game::Ingest, request)).status.ok();
+    });
+    std::set<uint64_t> next;
+    for (const v1::SessionAck& ack : answer->sessions()) next.insert(ack.next_seq());
+    return next;
+  };
+  const auto restart_after = [&](const char* script) {
+    cluster.postgres().Crash();
+    ASSERT_EQ(
+        ChildProcess({"sh", "-c", script, cluster.postgres().data_directory()}).Wait().exit_code,
+        0);
+    cluster.postgres().Start();
+  };
+  EXPECT_THAT(send(1, "first"), testing::ElementsAre(2));
+  restart_after(R"(cp -a "$0" "$0.standby")");
+  EXPECT_THAT(send(2, "second"), testing::ElementsAre(3));
+  restart_after(R"(rm -r "$0" && mv "$0.standby" "$0")");
+  EXPECT_THAT(send(3, "third"), testing::ElementsAre(2));
+  EXPECT_THAT(send(2, "second"), testing::ElementsAre(3));
+  EXPECT_THAT(send(3, "third"), testing::ElementsAre(4));
+  for (int i = 0; i < 30; ++i) {
+    Answer<v1::GetSessionResponse> stored;
+    const std::string who = absl::StrCat("game: 'town' session_id: 's1' player_id: 'p", i, "'");
+    Eventually([&] {
+      return (stored = cluster.client(1).Call(&ApiClient::Ops::GetSession, who)).status.ok();
+    });
+    std::vector<std::string> locations;
+    for (const auto& event : stored->events())
+      locations.push_back(event.event().scene().location());
+    EXPECT_THAT(locations, testing::ElementsAre("first", "second", "third"));
+  }
 }
 
 TEST(FailoverTest, ARollingRestartShowsAnSdkUserNoErrors) {

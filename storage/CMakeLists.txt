@@ -2,10 +2,10 @@ find_package(PostgreSQL 14 REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 playvane_library(storage
-  SOURCES postgres_commit.cc postgres_connection.cc postgres_leases.cc postgres_lists.cc
-          postgres_pool.cc postgres_schema.cc postgres_store.cc postgres_url.cc sqlite_backup.cc
-          sqlite_commit.cc sqlite_connection.cc sqlite_lists.cc sqlite_schema.cc sqlite_store.cc
-          store.cc
+  SOURCES import_source.cc postgres_commit.cc postgres_connection.cc postgres_import.cc
+          postgres_leases.cc postgres_lists.cc postgres_pool.cc postgres_schema.cc postgres_store.cc
+          postgres_url.cc sqlite_backup.cc sqlite_commit.cc sqlite_connection.cc sqlite_lists.cc
+          sqlite_schema.cc sqlite_store.cc store.cc table_transfer.cc
   DEPS SQLite::SQLite3 absl::flat_hash_map absl::statusor absl::strings absl::time Threads::Threads)
 target_link_libraries(playvane_storage PRIVATE PostgreSQL::PostgreSQL)
 set_target_properties(playvane_storage PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

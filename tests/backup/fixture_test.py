@@ -1,6 +1,5 @@
 """Usage: fixture_test.py PROGRAM. Opens every released format with today's program."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -9,40 +8,24 @@ import unittest
 from pathlib import Path
 from typing import Any, Iterator
 
+from answers import changed_answers, recorded
 from served import Json, Served, actions
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.sqlite"))
 PROGRAM = sys.argv.pop(1)
 
 
-def differences(old: Any, new: Any, where: str) -> Iterator[str]:
-    """Says where `new` no longer holds `old`. It may have more fields."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        for name, value in old.items():
-            yield from differences(value, new.get(name), f"{where}.{name}")
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for index, pair in enumerate(zip(old, new)):
-            yield from differences(pair[0], pair[1], f"{where}[{index}]")
-    elif old != new:
-        yield f"{where}: {old} became {new}"
-
-
 class FixtureTest(unittest.TestCase):
     def copies(self) -> Iterator[tuple[Path, list[Json]]]:
         self.assertTrue(FIXTURES)
         for fixture in FIXTURES:
-            lines = fixture.with_suffix(".jsonl").read_text().splitlines()
             directory = self.enterContext(tempfile.TemporaryDirectory())
-            yield Path(shutil.copy(fixture, directory)), list(map(json.loads, lines))
+            yield Path(shutil.copy(fixture, directory)), recorded(fixture)
 
     def expect_answers(self, database: Path, calls: list[Json]) -> None:
-        found: list[str] = []
         with Served(PROGRAM, database) as server:
-            for call in calls:
-                answer = server.call(call["method"], **call["request"])
-                where = f"{database.name} {call['method']} {call['request']} "
-                found += differences(call["answer"], answer, where)
-        self.assertFalse(found, "\n".join(found[:20]))
+            found = changed_answers(server, calls)
+        self.assertFalse(found, "\n".join([database.name, *found[:20]]))
 
     def test_every_answer_is_still_given(self) -> None:
         for database, calls in self.copies():

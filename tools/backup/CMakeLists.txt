@@ -1,5 +1,5 @@
 playvane_library(backup
-  SOURCES backup.cc check.cc restore.cc seal.cc working_copy.cc
+  SOURCES backup.cc check.cc migrate.cc restore.cc seal.cc working_copy.cc
   DEPS playvane_engine playvane_storage)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)

@@ -147,10 +147,7 @@ class RecordChecker {
 }  // namespace
 
 absl::StatusOr<Inventory> CheckFile(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot use TMPDIR");
-  PV_ASSIGN(const auto copy, WorkingCopy::Of(path, parent));
+  PV_ASSIGN(const auto copy, WorkingCopy::InTmpdir(path));
   return CheckCopy(*copy);
 }
 

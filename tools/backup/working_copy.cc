@@ -27,6 +27,13 @@ absl::StatusOr<std::unique_ptr<WorkingCopy>> WorkingCopy::Of(const std::string& 
   return copy;
 }
 
+absl::StatusOr<std::unique_ptr<WorkingCopy>> WorkingCopy::InTmpdir(const std::string& source) {
+  std::error_code error;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot use TMPDIR");
+  return Of(source, parent);
+}
+
 WorkingCopy::~WorkingCopy() {
   std::error_code ignored;
   std::filesystem::remove_all(directory_, ignored);

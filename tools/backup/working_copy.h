@@ -16,6 +16,8 @@ class WorkingCopy {
   // `parent`. Verifies a backup's checksum, and leaves it out. NotFound if there is no `source`.
   static absl::StatusOr<std::unique_ptr<WorkingCopy>> Of(const std::string& source,
                                                          const std::filesystem::path& parent);
+  // The same, in TMPDIR.
+  static absl::StatusOr<std::unique_ptr<WorkingCopy>> InTmpdir(const std::string& source);
   WorkingCopy(const WorkingCopy&) = delete;
   WorkingCopy& operator=(const WorkingCopy&) = delete;
   ~WorkingCopy();

@@ -1,11 +1,14 @@
+#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "storage/postgres_url.h"
 #include "storage/try.h"
 #include "tools/backup/backup.h"
 #include "tools/backup/check.h"
+#include "tools/backup/migrate.h"
 #include "tools/backup/restore.h"
 #include "tools/cli/commands.h"
 
@@ -14,9 +17,31 @@ namespace {
 
 struct BackupFlags {
   std::string database = "playvane.db";
+  bool database_given = false;
   std::string file;
   bool force = false;
 };
+
+struct MigrateFlags {
+  std::string file;
+  std::string url;
+  const CLI::App* command = nullptr;
+};
+
+// It quotes neither path, since a URL may hold a password.
+absl::Status CheckOnlyFiles(const BackupFlags& flags) {
+  if (CheckNotAUrl(flags.file).ok() && CheckNotAUrl(flags.database).ok()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "backup, restore and check work on SQLite files, not URLs. A PostgreSQL database is backed "
+      "up, restored and checked with PostgreSQL's own tools: pg_dump, pg_restore and pg_amcheck");
+}
+
+// Where servers use PostgreSQL, the default file is at best what was left behind by `migrate`.
+BackupFlags WithServersDatabase(BackupFlags flags) {
+  const char* served = std::getenv("PLAYVANE_DB");
+  if (!flags.database_given && served != nullptr && IsPostgresUrl(served)) flags.database = served;
+  return flags;
+}
 
 absl::Status Cannot(const std::string& what, const absl::Status& status) {
   return {status.code(), absl::StrCat("cannot ", what, ": ", status.message())};
@@ -30,6 +55,7 @@ std::string InventoryText(const Inventory& held) {
 }
 
 absl::Status RunBackup(const BackupFlags& flags) {
+  PV_TRY(CheckOnlyFiles(flags));
   const absl::StatusOr<Inventory> held = BackUp(flags.database, flags.file);
   PV_TRY(Cannot("back up " + flags.database, held.status()));
   std::cout << "Wrote and checked " << flags.file << "\n" << InventoryText(*held);
@@ -37,6 +63,7 @@ absl::Status RunBackup(const BackupFlags& flags) {
 }
 
 absl::Status RunCheck(const BackupFlags& flags) {
+  PV_TRY(CheckOnlyFiles(flags));
   const absl::StatusOr<Inventory> held = CheckFile(flags.file);
   PV_TRY(Cannot("pass " + flags.file, held.status()));
   std::cout << flags.file << " is sound\n" << InventoryText(*held);
@@ -44,6 +71,7 @@ absl::Status RunCheck(const BackupFlags& flags) {
 }
 
 absl::Status RunRestore(const BackupFlags& flags) {
+  PV_TRY(CheckOnlyFiles(flags));
   const absl::StatusOr<Restoration> done = Restore(flags.file, flags.database, flags.force);
   PV_TRY(Cannot("restore", done.status()));
   std::cout << "Restored " << flags.database << " from " << flags.file << "\n"
@@ -62,15 +90,53 @@ absl::Status RunRestore(const BackupFlags& flags) {
   return absl::OkStatus();
 }
 
+absl::Status RunMigrate(const MigrateFlags& flags) {
+  if (flags.command->remaining_size() > 0 || !CheckNotAUrl(flags.file).ok() ||
+      !IsPostgresUrl(flags.url)) {
+    return absl::InvalidArgumentError(
+        "migrate moves a SQLite file into PostgreSQL: use `playvane migrate FILE --db "
+        "postgres://USER@HOST/NAME`, or put the URL in PLAYVANE_DB");
+  }
+  PV_ASSIGN(const std::string target, DescribePostgresUrl(flags.url));
+  const absl::StatusOr<Migration> done = Migrate(
+      flags.file, flags.url, [](const std::string& stage) { std::cout << stage << std::endl; });
+  PV_TRY(Cannot(absl::StrCat("migrate ", flags.file, " to ", target), done.status()));
+  std::cout << "Moved " << flags.file << ", of format " << done->format << ", to " << target
+            << "\n  games " << done->games << ", players " << done->players << ", sessions "
+            << done->sessions << ", shifts " << done->shifts << ", keys " << done->keys << ", and "
+            << done->rows << " rows verified in all\n"
+            << "The file is unchanged and holds players' ids. Delete it when you are sure.\n";
+  if (done->from_backup) {
+    std::cerr << "playvane: warning: the file is a backup. Players deleted and keys revoked since "
+                 "it was made are back, and keys made since are gone\n";
+  }
+  return absl::OkStatus();
+}
+
+void AddMigrateCommand(CLI::App& app) {
+  const auto flags = std::make_shared<MigrateFlags>();
+  CLI::App* migrate =
+      AddCommand(app, "migrate", "Move a stopped server's database into PostgreSQL, and verify it",
+                 [flags] { return RunMigrate(*flags); });
+  // The parser's own complaint would quote a URL that was given without --db.
+  flags->command = migrate->allow_extras();
+  migrate->add_option("file", flags->file, "The database or backup, which is left as it is")
+      ->required();
+  migrate->add_option("--db", flags->url, "A PostgreSQL database that holds no Playvane data")
+      ->envname("PLAYVANE_DB")
+      ->type_name("URL");
+}
+
 }  // namespace
 
 void AddBackupCommands(CLI::App& app) {
   const auto flags = std::make_shared<BackupFlags>();
+  const auto given = [flags](const std::string& /*path*/) { flags->database_given = true; };
   CLI::App* backup =
       AddCommand(app, "backup", "Copy a database, even one in use, to a checked file",
-                 [flags] { return RunBackup(*flags); });
+                 [flags] { return RunBackup(WithServersDatabase(*flags)); });
   backup->add_option("out", flags->file, "The backup, which must not exist yet")->required();
-  backup->add_option("--db", flags->database, "The database")->type_name("FILE");
+  backup->add_option("--db", flags->database, "The database")->type_name("FILE")->each(given);
 
   CLI::App* check = AddCommand(app, "check", "Verify a backup or a database, changing nothing",
                                [flags] { return RunCheck(*flags); });
@@ -78,11 +144,15 @@ void AddBackupCommands(CLI::App& app) {
 
   CLI::App* restore =
       AddCommand(app, "restore", "Replace a stopped server's database with a backup",
-                 [flags] { return RunRestore(*flags); });
+                 [flags] { return RunRestore(WithServersDatabase(*flags)); });
   restore->add_option("backup", flags->file, "The backup")->required();
-  restore->add_option("--db", flags->database, "The database to replace")->type_name("FILE");
+  restore->add_option("--db", flags->database, "The database to replace")
+      ->type_name("FILE")
+      ->each(given);
   restore->add_flag("--force", flags->force,
                     "Go on even if its deletions and key revocations cannot be reapplied");
+
+  AddMigrateCommand(app);
 }
 
 }  // namespace playvane

@@ -1,0 +1,78 @@
+#include "tools/backup/migrate.h"
+
+#include <limits>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "server/engine/engine.h"
+#include "server/engine/manifest.h"
+#include "storage/sqlite_backup.h"
+#include "storage/sqlite_store.h"
+#include "storage/try.h"
+#include "tools/backup/check.h"
+#include "tools/backup/seal.h"
+#include "tools/backup/working_copy.h"
+
+namespace playvane {
+namespace {
+
+absl::Status KeepServersOut(const std::string& file, DatabaseLock& lock) {
+  PV_ASSIGN(const std::filesystem::path real, RealPath(file));
+  std::error_code error;
+  // No server opens a backup, which may be on a read-only disk.
+  if (!std::filesystem::is_regular_file(real, error) || !CheckNotABackup(real).ok()) {
+    return absl::OkStatus();
+  }
+  const absl::Status locked = lock.Acquire(real);
+  return absl::IsFailedPrecondition(locked)
+             ? absl::FailedPreconditionError("a server is using the file: stop it first")
+             : locked;
+}
+
+// Also gives each game of format 1 a current edition, which no server does in PostgreSQL.
+absl::Status EmptyJournal(const WorkingCopy& copy) {
+  if (copy.had_checksum()) {
+    // As in a restore: a cursor from after the backup would skip whatever reused its numbers.
+    PV_ASSIGN(SqliteFile file, SqliteFile::Open(copy.path()));
+    PV_TRY(file.AdvanceCursors(absl::ToUnixMicros(absl::Now())));
+  }
+  PV_ASSIGN(const std::unique_ptr<Store> store, OpenSqliteStore(copy.path()));
+  PV_ASSIGN(const std::unique_ptr<Engine> engine,
+            Engine::Open(*store, {.idle_timeout = absl::InfiniteDuration(),
+                                  .live_sessions = std::numeric_limits<size_t>::max(),
+                                  .background_fits = false}));
+  return engine->Checkpoint();
+}
+
+absl::StatusOr<uint32_t> PartitionOfManifest(const ManifestRow& row) {
+  PV_ASSIGN(const std::vector<ManifestEntry> entries, ReadManifest(row));
+  return entries.empty() ? 0 : PartitionOf(entries.front().player);
+}
+
+}  // namespace
+
+absl::StatusOr<Migration> Migrate(const std::string& file, const std::string& url,
+                                  StageListener begin_stage) {
+  DatabaseLock lock;
+  PV_TRY(KeepServersOut(file, lock));
+  // Before the slow part, so that a mistake in the URL shows at once.
+  PV_TRY(CheckImportTarget(url));
+
+  begin_stage("Checking a copy of the file");
+  PV_ASSIGN(const auto copy, WorkingCopy::InTmpdir(file));
+  PV_ASSIGN(const Inventory inventory, CheckCopy(*copy));
+  PV_TRY(EmptyJournal(*copy));
+
+  PV_ASSIGN(auto rows, ImportSqlite(copy->path(), url, PartitionOfManifest, begin_stage));
+  Migration migration{.format = inventory.format,
+                      .from_backup = inventory.checksum,
+                      .games = rows["games"],
+                      .players = rows["player_rows"],
+                      .sessions = rows["session_rows"],
+                      .shifts = rows["shift_rows"],
+                      .keys = rows["api_keys"]};
+  for (const auto& [table, count] : rows) migration.rows += count;
+  return migration;
+}
+
+}  // namespace playvane

@@ -45,7 +45,16 @@ std::optional<uint64_t> Lane::oldest() const {
   return events_.front().position;
 }
 
-std::string Lane::StartBatch() {
+bool Lane::Holds(size_t player, uint64_t position) const {
+  for (const QueuedEvent& event : events_) {
+    if (event.position >= position) break;
+    if (event.session->player_hash == player) return true;
+  }
+  return false;
+}
+
+std::string Lane::StartBatch(std::optional<size_t> only_player) {
+  only_player_ = only_player;
   google::protobuf::Arena arena;
   auto& request = *google::protobuf::Arena::CreateMessage<v1::IngestRequest>(&arena);
   request.set_game(options_.game);
@@ -53,10 +62,15 @@ std::string Lane::StartBatch() {
   // The server applies entries in order, so an event may join only its player's latest entry.
   absl::flat_hash_map<size_t, size_t> latest_entry;
   absl::flat_hash_map<const SessionState*, uint64_t> expected_seq;
+  size_t count = 0;
   size_t bytes = 0;
   for (const QueuedEvent& event : events_) {
-    if (entry_of_event_.size() == options_.batch_events || bytes >= kBatchBytes) break;
+    if (count == options_.batch_events || bytes >= kBatchBytes) break;
     SessionState& session = *event.session;
+    if (only_player && session.player_hash != *only_player) {
+      entry_of_event_.push_back(kNotInBatch);
+      continue;
+    }
     uint64_t& expected = expected_seq.try_emplace(&session, session.acknowledged_seq).first->second;
     const auto [latest, is_first] = latest_entry.try_emplace(session.player_hash);
     size_t& index = latest->second;
@@ -76,13 +90,15 @@ std::string Lane::StartBatch() {
     expected = event.seq + 1;
     ++entries_[index].count;
     entry_of_event_.push_back(index);
+    ++count;
     bytes += event.bytes;
   }
   return request.SerializeAsString();
 }
 
 void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report) {
-  const uint64_t sent = entry_of_event_.size();
+  uint64_t sent = 0;
+  for (const Entry& entry : entries_) sent += entry.count;
   v1::IngestResponse response;
   if (IsFinal(reply.code)) {
     report.Add({.kind = Problem::Kind::kRejected, .message = reply.body, .events = sent});
@@ -106,9 +122,15 @@ void Lane::FinishBatch(const Reply& reply, Clock::time_point now, Report& report
     }
   }
 
-  if (RemoveSettled(now, report) == sent) {
+  const bool failed = RemoveSettled(now, report) == 0;
+  if (failed && only_player_) {
+    failed_alone_.insert(*only_player_);
+  } else if (failed) {
     BackOff(now);
-  } else {
+    unavailable_ = reply.code == Code::kUnavailable;
+    failed_alone_.clear();
+  } else if (!only_player_ || events_.empty()) {
+    // One player's success says nothing of the events that they overtook.
     ResetBackoff();
   }
 }
@@ -156,10 +178,10 @@ std::vector<ShiftNotice> Lane::TakeNotices() { return std::exchange(notices_, {}
 
 size_t Lane::RemoveSettled(Clock::time_point now, Report& report) {
   // Packs the events that stay against the rest of the queue, so that the erase is at its front.
-  const size_t sent = entry_of_event_.size();
-  size_t first_kept = sent;
-  for (size_t i = sent; i-- > 0;) {
-    if (events_[i].seq < entries_[entry_of_event_[i]].resend_from) {
+  size_t first_kept = entry_of_event_.size();
+  for (size_t i = first_kept; i-- > 0;) {
+    const size_t entry = entry_of_event_[i];
+    if (entry != kNotInBatch && events_[i].seq < entries_[entry].resend_from) {
       report.freed_bytes += events_[i].bytes;
       if (events_[i].tag != 0) report.updates.receipts.push_back({events_[i].tag, now});
     } else if (--first_kept != i) {
@@ -169,7 +191,7 @@ size_t Lane::RemoveSettled(Clock::time_point now, Report& report) {
   events_.erase(events_.begin(), events_.begin() + static_cast<std::ptrdiff_t>(first_kept));
   entries_.clear();
   entry_of_event_.clear();
-  return sent - first_kept;
+  return first_kept;
 }
 
 void Lane::BackOff(Clock::time_point now) {
@@ -182,6 +204,7 @@ void Lane::BackOff(Clock::time_point now) {
 void Lane::ResetBackoff() {
   backoff_ = {};
   retry_at_ = {};
+  unavailable_ = false;
 }
 
 void Lane::DropAll(Report& report) {

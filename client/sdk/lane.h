@@ -36,7 +36,8 @@ class Lane {
   // When the next batch may go. Clock::time_point::max() if one is in flight, or there is none.
   Clock::time_point ready_at() const;
   // Returns a serialised IngestRequest of the oldest events, which are then in flight.
-  std::string StartBatch();
+  // With `only_player`, it takes that player's events alone, and ignores ready_at: see MayOvertake.
+  std::string StartBatch(std::optional<size_t> only_player = std::nullopt);
   // Settles the batch in flight. What must be sent again stays at the front of the queue.
   void FinishBatch(const Reply& reply, Clock::time_point now, Report& report);
   // The recoveries that acknowledgements have shown to begin or end, without their favourites.
@@ -48,6 +49,16 @@ class Lane {
 
   // The position of the oldest event that is not settled, if any.
   std::optional<uint64_t> oldest() const;
+  // Whether an event of this player before `position` is not settled. It searches the queue.
+  // Players are given by their hashes.
+  bool Holds(size_t player, uint64_t position) const;
+
+  // Whether the lane is pausing after UNAVAILABLE. A cluster fails a whole batch in that way when
+  // one player is out of reach, so the other players' events may get through on their own.
+  bool blocked() const { return unavailable_ && entries_.empty(); }
+  // Whether a batch of this player alone may go now. One that fails is the player's last in this
+  // pause, so an outage costs few calls.
+  bool MayOvertake(size_t player) const { return blocked() && !failed_alone_.contains(player); }
 
  private:
   // One SessionEvents of the batch in flight.
@@ -59,23 +70,30 @@ class Lane {
     uint64_t resend_from;
   };
 
+  static constexpr size_t kNotInBatch = SIZE_MAX;
+
   static void SettleEntry(const v1::SessionAck& ack, Entry& entry, Report& report);
   void NotePhase(const v1::SessionAck& ack, const SessionState& session);
-  // Removes the settled events from the queue. Returns how many of the batch remain.
+  // Removes the settled events from the queue. Returns how many there were.
   size_t RemoveSettled(Clock::time_point now, Report& report);
   void BackOff(Clock::time_point now);
 
   const ClientOptions& options_;
   std::minstd_rand random_;
-  // The batch in flight is the first entry_of_event_.size() of these.
+  // The batch in flight is among the first entry_of_event_.size() of these.
   std::deque<QueuedEvent> events_;
   std::vector<Entry> entries_;
+  // An index into entries_, or kNotInBatch.
   std::vector<size_t> entry_of_event_;
+  // Set if the batch in flight is of one player who overtook the others.
+  std::optional<size_t> only_player_;
   // The players who were in recovery at their last acknowledgement.
   std::unordered_set<std::string> recovering_;
   std::vector<ShiftNotice> notices_;
   std::chrono::milliseconds backoff_{0};
   Clock::time_point retry_at_;
+  bool unavailable_ = false;
+  std::unordered_set<size_t> failed_alone_;
 };
 
 }  // namespace playvane::sdk

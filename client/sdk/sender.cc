@@ -39,10 +39,12 @@ void Sender::Push(Question question) {
     return;
   }
   const RequestId id = question.id;
-  waiting_[HashPlayer(question.player_id) % lanes_.size()].push_back(id);
-  for (const std::string& member : question.party) {
-    waiting_[HashPlayer(member) % lanes_.size()].push_back(id);
-  }
+  const auto wait_for = [&](const std::string& player_id) {
+    const size_t hash = HashPlayer(player_id);
+    waiting_[hash % lanes_.size()].push_back({id, hash});
+  };
+  wait_for(question.player_id);
+  for (const std::string& member : question.party) wait_for(member);
   question.unsettled_players = 1 + question.party.size();
   questions_.emplace(id, std::move(question));
 }
@@ -57,6 +59,7 @@ Clock::time_point Sender::Advance(Clock::time_point now) {
   for (size_t i = 0; i < lanes_.size(); ++i) {
     StartQuestions(i, now);
     if (lanes_[i].ready_at() <= now) StartBatch(lanes_[i]);
+    Overtake(i, now);
     wake = std::min(wake, lanes_[i].ready_at());
   }
   for (SceneWatch::Check& check : watch_.StartChecks(now)) StartCheck(std::move(check));
@@ -72,8 +75,8 @@ void Sender::StartCheck(SceneWatch::Check check) {
                    });
 }
 
-void Sender::StartBatch(Lane& lane) {
-  transport_->Call(kIngestMethod, lane.StartBatch(), options_.ingest_timeout,
+void Sender::StartBatch(Lane& lane, std::optional<size_t> only_player) {
+  transport_->Call(kIngestMethod, lane.StartBatch(only_player), options_.ingest_timeout,
                    [this, &lane](Reply reply) {
                      post_([this, &lane, reply = std::move(reply)](Clock::time_point now) {
                        lane.FinishBatch(reply, now, report_);
@@ -108,21 +111,40 @@ void Sender::ReleaseNotices() {
 
 void Sender::StartQuestions(size_t lane, Clock::time_point now) {
   const uint64_t settled = lanes_[lane].oldest().value_or(next_position_);
-  for (std::deque<RequestId>& waiting = waiting_[lane]; !waiting.empty(); waiting.pop_front()) {
-    const auto found = questions_.find(waiting.front());
+  for (std::deque<Waiter>& waiting = waiting_[lane]; !waiting.empty(); waiting.pop_front()) {
+    const auto found = questions_.find(waiting.front().question);
     if (found == questions_.end()) continue;  // It was overdue.
-    Question& question = found->second;
-    if (question.position > settled) return;
-    if (--question.unsettled_players > 0) continue;
-    question.sent_at = now;
-    transport_->Call(question.Method(), question.Serialize(options_.game),
-                     std::chrono::ceil<std::chrono::milliseconds>(question.deadline - now),
-                     [this, id = question.id](Reply reply) {
-                       post_([this, id, reply = std::move(reply)](Clock::time_point answered_at) {
-                         Answer(id, reply, answered_at);
-                       });
-                     });
+    if (found->second.position > settled) return;
+    Release(found->second, now);
   }
+}
+
+void Sender::Overtake(size_t lane, Clock::time_point now) {
+  Lane& queue = lanes_[lane];
+  std::deque<Waiter>& waiting = waiting_[lane];
+  for (auto waiter = waiting.begin(); waiter != waiting.end() && queue.blocked();) {
+    const auto found = questions_.find(waiter->question);
+    if (found == questions_.end() || !queue.MayOvertake(waiter->player_hash)) {
+      ++waiter;
+    } else if (queue.Holds(waiter->player_hash, found->second.position)) {
+      StartBatch(queue, waiter->player_hash);
+    } else {
+      Release(found->second, now);
+      waiter = waiting.erase(waiter);
+    }
+  }
+}
+
+void Sender::Release(Question& question, Clock::time_point now) {
+  if (--question.unsettled_players > 0) return;
+  question.sent_at = now;
+  transport_->Call(question.Method(), question.Serialize(options_.game),
+                   std::chrono::ceil<std::chrono::milliseconds>(question.deadline - now),
+                   [this, id = question.id](Reply reply) {
+                     post_([this, id, reply = std::move(reply)](Clock::time_point answered_at) {
+                       Answer(id, reply, answered_at);
+                     });
+                   });
 }
 
 void Sender::Answer(RequestId id, const Reply& reply, Clock::time_point now) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,12 +56,22 @@ class Sender {
     bool complete = false;
   };
 
-  void StartBatch(Lane& lane);
+  // A question that waits for the events of one of its players.
+  struct Waiter {
+    RequestId question;
+    size_t player_hash;
+  };
+
+  void StartBatch(Lane& lane, std::optional<size_t> only_player = std::nullopt);
   void StartCheck(SceneWatch::Check check);
   // Queues a notice, and asks for the favourite if it needs one.
   void Announce(ShiftNotice notice);
   void ReleaseNotices();
   void StartQuestions(size_t lane, Clock::time_point now);
+  // Keeps the players who block a lane from holding up questions about its other players.
+  void Overtake(size_t lane, Clock::time_point now);
+  // Notes that one player's events are settled, and asks the question if they were the last.
+  void Release(Question& question, Clock::time_point now);
   void Answer(RequestId id, const Reply& reply, Clock::time_point now);
 
   const ClientOptions& options_;
@@ -69,7 +80,7 @@ class Sender {
   // In order of id, which is also the order of deadline.
   std::map<RequestId, Question> questions_;
   // For each lane, the questions that wait for its events, once for each of their players.
-  std::vector<std::deque<RequestId>> waiting_;
+  std::vector<std::deque<Waiter>> waiting_;
   // Notices wait here behind any that lacks its favourite, which keeps them in order.
   std::deque<HeldNotice> notices_;
   SceneWatch watch_;

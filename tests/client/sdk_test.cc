@@ -10,6 +10,7 @@
 #include "playvane/v1/game_service.pb.h"
 #include "tests/client/sdk_stored_events.h"
 #include "tests/client/sdk_town.h"
+#include "tests/client/tampered_transport.h"
 #include "tests/harness/server_process.h"
 #include "tests/harness/test_server.h"
 
@@ -32,27 +33,6 @@ T Await(Client& client, std::vector<T> Updates::*list) {
   ADD_FAILURE() << "nothing arrived";
   return {};
 }
-
-// Real gRPC, with a hook that sees each call and can replace its reply.
-class TamperedTransport final : public Transport {
- public:
-  using Hook = std::function<void(const std::string& request, Reply& reply)>;
-
-  TamperedTransport(const std::string& server, Hook hook)
-      : hook_(std::move(hook)), real_(MakeGrpcTransport(server)) {}
-
-  void Call(std::string_view method, std::string request, milliseconds timeout,
-            std::function<void(Reply)> done) override {
-    real_->Call(method, request, timeout, [this, request, done](Reply reply) {
-      hook_(request, reply);
-      done(std::move(reply));
-    });
-  }
-
- private:
-  Hook hook_;
-  std::unique_ptr<Transport> real_;
-};
 
 class SdkTest : public testing::Test {
  protected:

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "client/sdk/address_list.h"
 #include "client/sdk/client.h"
 #include "client/sdk/playvane.h"
 
@@ -142,6 +143,9 @@ sdk::ClientOptions OptionsOf(const playvane_options& given) {
                                 .game = TextOf(given.game),
                                 .spool_directory = TextOf(given.spool_directory)};
   if (options.server.empty()) throw std::invalid_argument("options.server is required");
+  const sdk::AddressList list =
+      sdk::ParseAddressList(options.server, sdk::AddressForm::kHostAndPort);
+  if (!list.error.empty()) throw std::invalid_argument(list.error);
   if (options.game.empty()) throw std::invalid_argument("options.game is required");
   const auto set = []<typename T>(T& option, auto value) {
     if (value != 0) option = T{value};

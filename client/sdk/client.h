@@ -20,7 +20,8 @@
 namespace playvane::sdk {
 
 struct ClientOptions {
-  // HOST:PORT of the server's gRPC port. Not used when the game supplies a Transport.
+  // HOST:PORT of the server's gRPC port, or those of a cluster's servers, separated by commas: see
+  // MakeGrpcTransport. Not used when the game supplies a Transport.
   std::string server;
   // The id of a game that is defined on the server.
   std::string game;

@@ -14,8 +14,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "client/sdk/address_list.h"
 #include "client/sdk/bearer.h"
 #include "client/sdk/client.h"
+#include "client/sdk/failover.h"
 #include "client/sdk/transport.h"
 
 namespace playvane::sdk {
@@ -34,9 +36,16 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const Access& access) {
   return grpc::SslCredentials(options);
 }
 
-std::optional<grpc::GenericStub> OpenStub(const std::string& server, const Access& access) {
-  const std::shared_ptr<grpc::ChannelCredentials> credentials = CredentialsOf(access);
-  if (credentials == nullptr) return std::nullopt;
+// What the transports to all the addresses of a list share.
+struct ChannelPlan {
+  std::shared_ptr<grpc::ChannelCredentials> credentials;
+  // Whether there are other addresses, in which case this one must be ready when they fail.
+  bool stands_by = false;
+};
+
+// Null if there are no credentials.
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& server, const ChannelPlan& plan) {
+  if (plan.credentials == nullptr) return nullptr;
   grpc::ChannelArguments arguments;
   // The client paces its own retries. gRPC's pause between connections would grow to two minutes,
   // and would be shared with other channels to this address.
@@ -45,15 +54,23 @@ std::optional<grpc::GenericStub> OpenStub(const std::string& server, const Acces
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // An http_proxy variable that is meant for downloads must not divert players' events.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::GenericStub(grpc::CreateCustomChannel(server, credentials, arguments));
+  if (plan.stands_by) {
+    // Replaces a connection that leads nowhere, which TCP would keep for a quarter of an hour. The
+    // server allows a ping every 5 seconds.
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
+  }
+  return grpc::CreateCustomChannel(server, plan.credentials, arguments);
 }
 
 class GrpcTransport final : public Transport {
  public:
-  GrpcTransport(const std::string& server, const Access& access)
-      : ca_file_(access.ca_file),
+  GrpcTransport(const std::string& server, const Access& access, ChannelPlan plan)
+      : server_(server),
+        plan_(std::move(plan)),
+        ca_file_(access.ca_file),
         bearer_(access.key, access.uses_tls() || access.allow_key_in_clear || IsLoopback(server)),
-        stub_(OpenStub(server, access)),
+        channel_(OpenChannel(server_, plan_)),
         thread_([this] { DeliverReplies(); }) {}
 
   ~GrpcTransport() override {
@@ -67,13 +84,19 @@ class GrpcTransport final : public Transport {
 
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
             std::function<void(Reply)> done) override {
-    if (!stub_) {
+    if (channel_ == nullptr) {
       done({Code::kUnavailable, "cannot read a PEM certificate from the CA file " + ca_file_});
       return;
     }
     if (std::optional<Reply> refusal = bearer_.Refusal()) {
       done(*std::move(refusal));
       return;
+    }
+    // Between its attempts to connect, a channel fails calls without trying. In a rolling restart
+    // this server may be back by now, and be the only one that is up.
+    if (plan_.stands_by &&
+        channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+      channel_ = OpenChannel(server_, plan_);
     }
     auto call = std::make_unique<OpenCall>();
     call->done = bearer_.Redacting(std::move(done));
@@ -82,8 +105,8 @@ class GrpcTransport final : public Transport {
     }
     call->context.set_deadline(std::chrono::system_clock::now() + timeout);
     const grpc::Slice bytes(request);
-    call->reader = stub_->PrepareUnaryCall(&call->context, std::string(method),
-                                           grpc::ByteBuffer(&bytes, 1), &queue_);
+    call->reader = grpc::GenericStub(channel_).PrepareUnaryCall(
+        &call->context, std::string(method), grpc::ByteBuffer(&bytes, 1), &queue_);
     const std::lock_guard lock(mutex_);
     OpenCall* const tag = call.get();
     open_.emplace(tag, std::move(call));
@@ -121,9 +144,11 @@ class GrpcTransport final : public Transport {
     }
   }
 
+  const std::string server_;
+  const ChannelPlan plan_;
   const std::string ca_file_;
   Bearer bearer_;
-  std::optional<grpc::GenericStub> stub_;
+  std::shared_ptr<grpc::Channel> channel_;
   grpc::CompletionQueue queue_;
   std::mutex mutex_;
   std::unordered_map<void*, std::unique_ptr<OpenCall>> open_;
@@ -133,7 +158,11 @@ class GrpcTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server, const Access& access) {
-  return std::make_unique<GrpcTransport>(server, access);
+  const AddressList list = ParseAddressList(server, AddressForm::kHostAndPort);
+  const ChannelPlan plan = {CredentialsOf(access), list.addresses.size() > 1};
+  return MakeFailoverTransport(list, [&](const std::string& address) {
+    return std::make_unique<GrpcTransport>(address, access, plan);
+  });
 }
 
 // Defined here, so that a game with its own transport does not pull gRPC in.

@@ -9,7 +9,9 @@
 #include <string_view>
 
 #include "absl/strings/match.h"
+#include "client/sdk/address_list.h"
 #include "client/sdk/bearer.h"
+#include "client/sdk/failover.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
 
@@ -101,7 +103,7 @@ class HttpCall {
 
 class HttpTransport final : public Transport {
  public:
-  HttpTransport(std::string base_url, HttpPost post, const Access& access)
+  HttpTransport(std::string base_url, std::shared_ptr<HttpPost> post, const Access& access)
       : base_url_(std::move(base_url)),
         post_(std::move(post)),
         ca_file_(access.ca_file),
@@ -137,8 +139,8 @@ class HttpTransport final : public Transport {
       post.headers.emplace_back("Authorization", std::move(header));
     }
     try {
-      post_(std::move(post),
-            [call](HttpResponse response) { call->Finish(ReplyOfHttp(std::move(response))); });
+      (*post_)(std::move(post),
+               [call](HttpResponse response) { call->Finish(ReplyOfHttp(std::move(response))); });
     } catch (const std::exception& error) {
       call->Finish(ReplyOfHttp({.body = error.what()}));
     }
@@ -148,7 +150,7 @@ class HttpTransport final : public Transport {
 
  private:
   std::string base_url_;
-  HttpPost post_;
+  std::shared_ptr<HttpPost> post_;
   std::string ca_file_;
   bool lacks_tls_;
   Bearer bearer_;
@@ -157,9 +159,14 @@ class HttpTransport final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post,
+std::unique_ptr<Transport> MakeHttpTransport(const std::string& base_url, HttpPost post,
                                              const Access& access) {
-  return std::make_unique<HttpTransport>(std::move(base_url), std::move(post), access);
+  // Not copied for each URL, as it may have state.
+  const auto shared_post = std::make_shared<HttpPost>(std::move(post));
+  return MakeFailoverTransport(ParseAddressList(base_url, AddressForm::kUrl),
+                               [&](const std::string& url) {
+                                 return std::make_unique<HttpTransport>(url, shared_post, access);
+                               });
 }
 
 }  // namespace playvane::sdk

@@ -33,7 +33,7 @@ struct HttpResponse {
   std::string body;
 };
 
-// Starts a POST and returns without waiting. It runs on the client's background thread. Call `done`
+// Starts a POST and returns without waiting. It runs on one background thread. Call `done`
 // on any thread within the request's timeout, even if the client is gone by then. Throwing, or
 // destroying `done` uncalled, counts as a failed call, which the client retries.
 using HttpPost = std::function<void(HttpRequest request, std::function<void(HttpResponse)> done)>;
@@ -41,7 +41,8 @@ using HttpPost = std::function<void(HttpRequest request, std::function<void(Http
 // Speaks the Connect protocol to `base_url`, such as "http://127.0.0.1:7471". TLS is the work of
 // `post`, for an https URL. If `access` asks for TLS and the URL is not https, every call fails.
 // `post` must not log the headers or follow redirects, as they hold the key.
-std::unique_ptr<Transport> MakeHttpTransport(std::string base_url, HttpPost post,
+// `base_url` may be several URLs separated by commas, which work as in MakeGrpcTransport.
+std::unique_ptr<Transport> MakeHttpTransport(const std::string& base_url, HttpPost post,
                                              const Access& access = {});
 
 }  // namespace playvane::sdk

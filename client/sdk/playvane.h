@@ -20,7 +20,8 @@ typedef struct playvane_session playvane_session;
 
 // A number left at 0 takes its default.
 typedef struct playvane_options {
-  // Required. HOST:PORT of the server's gRPC port.
+  // Required. HOST:PORT of the server's gRPC port, or those of a cluster's servers, separated by
+  // commas. With an empty or malformed item in the list, no client is made.
   const char* server;
   // Required. The id of a game that is defined on the server.
   const char* game;

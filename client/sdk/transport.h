@@ -66,6 +66,11 @@ class Transport {
 };
 
 // gRPC to HOST:PORT. Connects when first used, and again whenever it has to.
+//
+// `server` may list several servers of one cluster, separated by commas. One is picked at random,
+// and a call that it fails or hangs on goes to the others within its timeout, so a call can be
+// carried out twice. `access` applies to each. If an item is empty or malformed, every call fails
+// with a message that names it.
 std::unique_ptr<Transport> MakeGrpcTransport(const std::string& server, const Access& access = {});
 
 }  // namespace playvane::sdk

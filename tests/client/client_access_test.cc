@@ -6,6 +6,7 @@
 #include "gmock/gmock.h"
 #include "google/protobuf/util/json_util.h"
 #include "playvane/v1/ops_service.pb.h"
+#include "tests/client/tcp_proxy.h"
 #include "tests/harness/server_process.h"
 
 namespace playvane {
@@ -112,6 +113,33 @@ TEST_F(ClientAccessTest, TrustsOnlyTheGivenRoots) {
     EXPECT_EQ(NextProblem(client).kind, sdk::Problem::Kind::kRetrying) << roots;
     EXPECT_EQ(client.stats().queued, 1);
   }
+}
+
+TEST_F(ClientAccessTest, ChecksTheNameOfEachAddressAndGivesEachTheKey) {
+  TcpProxy first(server_->grpc_address());
+  TcpProxy second(server_->grpc_address());
+  // The certificate names 127.0.0.1 alone.
+  const std::string misnamed = "localhost:" + std::to_string(second.port());
+  sdk::ClientOptions options = OptionsWith("unknown-secret");
+  options.server = first.address() + "," + misnamed + "," + second.address();
+  sdk::Client client(options);
+  Talk(client, "p");
+  EXPECT_THAT(NextProblem(client).message, testing::StartsWith("access refused: "));
+  client.SetKey(kOperatorKey);
+  for (TcpProxy* stopped : {&first, &second}) {
+    stopped->Stop();
+    Talk(client, "p");
+    ASSERT_TRUE(client.Flush(kAccessPatience));
+    stopped->Start();
+  }
+
+  first.Stop();
+  options = OptionsWith(kOperatorKey);
+  options.server = first.address() + "," + misnamed;
+  sdk::Client misled(options);
+  Talk(misled, "p");
+  EXPECT_THAT(NextProblem(misled).message, HasSubstr(misnamed));
+  EXPECT_EQ(misled.stats().queued, 1);
 }
 
 TEST_F(ClientAccessTest, CreatesListsAndRevokesKeys) {

@@ -25,6 +25,23 @@ TEST(CApiTest, NamesMissingArguments) {
   EXPECT_STREQ(playvane_last_error(), "client is NULL");
 }
 
+TEST(CApiTest, TakesAListOfServersAndNamesAFaultyItem) {
+  const ServerProcess server;
+  const std::string faulty = server.grpc_address() + ", no-port";
+  playvane_options options = {
+      .server = faulty.c_str(), .game = "undefined", .answer_timeout_ms = 60'000};
+  EXPECT_EQ(playvane_client_new(&options), nullptr);
+  EXPECT_STREQ(playvane_last_error(), R"(server address 2 of 2 is not HOST:PORT: "no-port")");
+
+  const std::string list = server.grpc_address() + " , " + server.grpc_address();
+  options.server = list.c_str();
+  const CClient client(playvane_client_new(&options), playvane_client_free);
+  playvane_get_player(client.get(), "p1");
+  const CUpdates answer(playvane_poll(client.get(), 60'000), playvane_updates_free);
+  ASSERT_EQ(answer->player_count, 1);
+  EXPECT_THAT(answer->players[0].error, testing::HasSubstr("undefined"));
+}
+
 TEST(CApiTest, TakesAKeyAndReplacesIt) {
   const TempDir files;
   const std::string key(48, 'k');

@@ -1,5 +1,6 @@
 #include "client/sdk/http_transport.h"
 
+#include <future>
 #include <stdexcept>
 
 #include "gmock/gmock.h"
@@ -86,6 +87,24 @@ TEST(HttpTransportTest, SendsAKeyOnlyWhereItIsPrivateOrAllowed) {
   EXPECT_THAT(Offered("http://localhost", {.key = "k3y\r\nHost: other"}), withheld);
   EXPECT_THAT(Offered("http://localhost", {.key = "k3y", .tls = true}),
               testing::StartsWith("TLS was asked"));
+}
+
+TEST(HttpTransportTest, AppliesTheRulesOfAccessToEachUrlOfAList) {
+  const auto posted_to = [](const Access& access) {
+    std::vector<std::string> urls;
+    std::promise<void> failed;
+    const auto transport = MakeHttpTransport(
+        "http://localhost:1, http://game.example ,https://game.example/a/",
+        [&](const HttpRequest& request, const Respond& /*done*/) { urls.push_back(request.url); },
+        access);
+    transport->Call("/m", "", std::chrono::minutes(1), [&](const Reply&) { failed.set_value(); });
+    failed.get_future().wait();
+    return urls;
+  };
+  EXPECT_THAT(posted_to({.key = "k3y"}),
+              testing::UnorderedElementsAre("http://localhost:1/m", "https://game.example/a/m"));
+  EXPECT_THAT(posted_to({.key = "k3y", .allow_key_in_clear = true}), testing::SizeIs(3));
+  EXPECT_THAT(posted_to({.tls = true}), testing::ElementsAre("https://game.example/a/m"));
 }
 
 TEST(HttpTransportTest, ReplacesTheKeyAndKeepsItOutOfErrors) {

@@ -20,6 +20,8 @@ from served import Json, Served, actions
 PROGRAM = sys.argv.pop(1)
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.sqlite"))
 PASSWORD = str(urlsplit(os.environ["TEST_POSTGRES"]).password)
+# The parser's exit status for an argument too many.
+UNEXPECTED = 109
 STORY = {"plotPoints": [{"id": "part", "ending": True}]}
 TOWN = {"id": "town", "actionTypes": ["look", "talk", "read"], "story": STORY}
 # Leaves a shift and a story.
@@ -106,6 +108,9 @@ class MigrateTest(unittest.TestCase):
             self.url = new_database()
             shutil.copy(fixture, self.db)
             self.assertIn(fixture.stem.replace("-", " ") + ",", self.migrate())
+            # Retention finds a manifest by its partition, with which its data begins.
+            placed = "SELECT bool_and(partition = get_byte(data, 0)) FROM playvane.manifests"
+            self.assertEqual(psql(self.url, placed), "t")
             self.expect_answers(fixture)
 
     def test_play_carries_on_after_a_crash(self) -> None:
@@ -284,7 +289,6 @@ class MigrateTest(unittest.TestCase):
         url, out = self.url, self.home / "out"
         for words, *arguments in [
             ("migrate FILE --db", "migrate", self.db),
-            ("migrate FILE --db", "migrate", self.db, url),
             ("migrate FILE --db", "migrate", url, "--db", self.db),
             ("not of the form", "migrate", self.db, "--db", url + "?nonsense=1"),
             ("does not exist", "migrate", self.db, "--db", url + "-missing"),
@@ -293,8 +297,11 @@ class MigrateTest(unittest.TestCase):
             ("pg_dump", "backup", "--db", self.db, url),
             ("pg_dump", "restore", self.db, "--db", url),
             ("pg_dump", "check", url),
+            ("pg_dump", "check", "--db", url),
         ]:
             self.assertIn(words, self.run_to(1, *arguments))
+        for command in ("migrate", "backup", "restore", "check"):
+            self.assertIn("not expected: URL", self.run_to(UNEXPECTED, command, self.db, url))
         self.assertIn("pg_dump", self.run_to(1, "backup", out, PLAYVANE_DB=url))
         self.run_to(0, "backup", "--db", self.db, out, PLAYVANE_DB=url)
         self.expect_nothing()

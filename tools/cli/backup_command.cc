@@ -25,7 +25,6 @@ struct BackupFlags {
 struct MigrateFlags {
   std::string file;
   std::string url;
-  const CLI::App* command = nullptr;
 };
 
 // It quotes neither path, since a URL may hold a password.
@@ -91,8 +90,7 @@ absl::Status RunRestore(const BackupFlags& flags) {
 }
 
 absl::Status RunMigrate(const MigrateFlags& flags) {
-  if (flags.command->remaining_size() > 0 || !CheckNotAUrl(flags.file).ok() ||
-      !IsPostgresUrl(flags.url)) {
+  if (!CheckNotAUrl(flags.file).ok() || !IsPostgresUrl(flags.url)) {
     return absl::InvalidArgumentError(
         "migrate moves a SQLite file into PostgreSQL: use `playvane migrate FILE --db "
         "postgres://USER@HOST/NAME`, or put the URL in PLAYVANE_DB");
@@ -118,8 +116,6 @@ void AddMigrateCommand(CLI::App& app) {
   CLI::App* migrate =
       AddCommand(app, "migrate", "Move a stopped server's database into PostgreSQL, and verify it",
                  [flags] { return RunMigrate(*flags); });
-  // The parser's own complaint would quote a URL that was given without --db.
-  flags->command = migrate->allow_extras();
   migrate->add_option("file", flags->file, "The database or backup, which is left as it is")
       ->required();
   migrate->add_option("--db", flags->url, "A PostgreSQL database that holds no Playvane data")
@@ -140,7 +136,7 @@ void AddBackupCommands(CLI::App& app) {
 
   CLI::App* check = AddCommand(app, "check", "Verify a backup or a database, changing nothing",
                                [flags] { return RunCheck(*flags); });
-  check->add_option("file", flags->file, "The backup or database")->required();
+  check->add_option("file,--db", flags->file, "The backup or database")->required();
 
   CLI::App* restore =
       AddCommand(app, "restore", "Replace a stopped server's database with a backup",

@@ -5,7 +5,9 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/synchronization/mutex.h"
+#include "storage/postgres_url.h"
 #include "tools/cli/commands.h"
 
 namespace playvane {
@@ -32,6 +34,14 @@ int main(int argc, char** argv) {
   CLI::App app("Tells a game when a player's taste has changed, and what they want now.",
                "playvane");
   app.set_version_flag("--version", "playvane " PLAYVANE_VERSION);
+  // The parser quotes an argument that it did not expect, and a URL may hold a password.
+  app.failure_message([argc, argv](const CLI::App* failed, const CLI::Error& error) {
+    std::string message = CLI::FailureMessage::simple(failed, error);
+    for (int i = 1; i < argc; ++i) {
+      if (!playvane::CheckNotAUrl(argv[i]).ok()) absl::StrReplaceAll({{argv[i], "URL"}}, &message);
+    }
+    return message;
+  });
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
   playvane::AddAnalyzeCommand(app);

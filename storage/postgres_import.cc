@@ -99,7 +99,7 @@ absl::Status CommitImport(PostgresConnection& db) {
   // One may have read the old layout just before the import began.
   PV_TRY(RefuseServers(db, "SELECT '' FROM servers"));
   db.Queue("COMMIT");
-  const absl::Status status = db.Finish();
+  absl::Status status = db.Finish();
   if (status.ok()) return status;
   return {status.code(), absl::StrCat("the commit was not confirmed, so PostgreSQL holds either "
                                       "everything or nothing. Run this again to see which. ",

@@ -4,8 +4,8 @@ playvane_test(log SOURCES log_test.cc log_formats_test.cc
 playvane_test(sdk SOURCES sdk_test.cc sdk_story_test.cc spool_test.cc replay_test.cc load_test.cc
                           lossy_proxy.cc
   DEPS playvane_harness playvane_replay gRPC::grpc++)
-playvane_test(failover SOURCES failover_test.cc tcp_proxy.cc DEPS playvane_harness playvane_replay)
-playvane_test(console SOURCES console_test.cc client_access_test.cc tcp_proxy.cc
+playvane_test(failover SOURCES failover_test.cc DEPS playvane_harness playvane_replay)
+playvane_test(console SOURCES console_test.cc client_access_test.cc
   DEPS playvane_harness playvane_replay)
 
 playvane_test(sdk_memory SOURCES sdk_memory_test.cc DEPS playvane_sdk)

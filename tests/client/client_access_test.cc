@@ -6,8 +6,8 @@
 #include "gmock/gmock.h"
 #include "google/protobuf/util/json_util.h"
 #include "playvane/v1/ops_service.pb.h"
-#include "tests/client/tcp_proxy.h"
 #include "tests/harness/server_process.h"
+#include "tests/harness/tcp_proxy.h"
 
 namespace playvane {
 namespace {

@@ -14,8 +14,8 @@
 #include "gmock/gmock.h"
 #include "tests/client/sdk_town.h"
 #include "tests/client/tampered_transport.h"
-#include "tests/client/tcp_proxy.h"
 #include "tests/harness/loopback_post.h"
+#include "tests/harness/tcp_proxy.h"
 #include "tests/harness/test_server.h"
 
 namespace playvane::sdk {

@@ -3,110 +3,129 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
-#include <chrono>
-#include <stdexcept>
+#include <cerrno>
+#include <system_error>
 #include <vector>
 
 namespace playvane {
 namespace {
 
-constexpr int kProxyPauseMs = 10;
-
-sockaddr_in Loopback(int port) {
+sockaddr_in LoopbackPort(int port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
-// One end of a connection, and the bytes that wait to be sent to it.
-struct End {
-  int socket;
-  std::string unsent;
-};
+void TurnOn(int socket, int level, int option) {
+  const int on = 1;
+  setsockopt(socket, level, option, &on, sizeof on);
+}
 
-// Returns whether the connection is still open.
-bool Pump(End& end, End& other, int events) {
-  if ((events & POLLOUT) != 0) {
-    const ssize_t sent =
-        send(end.socket, end.unsent.data(), end.unsent.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (sent < 0) return false;
-    end.unsent.erase(0, sent);
+int BoundSocket(int port) {
+  const int bound = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  TurnOn(bound, SOL_SOCKET, SO_REUSEADDR);
+  const sockaddr_in address = LoopbackPort(port);
+  if (bind(bound, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    throw std::system_error(errno, std::generic_category(), "bind");
   }
-  if ((events & ~POLLOUT) == 0) return true;
-  std::array<char, 1 << 16> buffer;
-  const ssize_t size = recv(end.socket, buffer.data(), buffer.size(), MSG_DONTWAIT);
-  if (size > 0) other.unsent.append(buffer.data(), size);
-  return size > 0;
+  return bound;
+}
+
+int BoundPort(int socket) {
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin_port);
+}
+
+// The first of `descriptors` that can be read, once there is one.
+int AwaitReadable(const std::vector<int>& descriptors) {
+  std::vector<pollfd> watched;
+  for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN});
+  while (true) {
+    poll(watched.data(), watched.size(), -1);
+    for (const pollfd& one : watched) {
+      if (one.revents != 0) return one.fd;
+    }
+  }
 }
 
 }  // namespace
 
-TcpProxy::TcpProxy(const std::string& target)
-    : target_port_(std::stoi(target.substr(target.rfind(':') + 1))),
-      listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  sockaddr_in address = Loopback(0);
-  socklen_t size = sizeof address;
-  if (bind(listener_, reinterpret_cast<sockaddr*>(&address), size) != 0 ||
-      listen(listener_, SOMAXCONN) != 0 ||
-      getsockname(listener_, reinterpret_cast<sockaddr*>(&address), &size) != 0) {
-    throw std::runtime_error("the proxy cannot listen");
-  }
-  port_ = ntohs(address.sin_port);
-  thread_ = std::thread([this] { Run(); });
+TcpProxy::TcpProxy(const std::string& server)
+    : server_port_(std::stoi(server.substr(server.rfind(':') + 1))),
+      reservation_(BoundSocket(0)),
+      port_(BoundPort(reservation_)) {
+  Start();
 }
 
 TcpProxy::~TcpProxy() {
-  stopping_ = true;
+  Stop();
+  close(reservation_);
+}
+
+void TcpProxy::Start() {
+  Stop();
+  stalled_ = false;
+  swallowed_.clear();
+  listener_ = BoundSocket(port_);
+  if (listen(listener_, SOMAXCONN) != 0) {
+    throw std::system_error(errno, std::generic_category(), "listen");
+  }
+  stop_ = eventfd(0, EFD_CLOEXEC);
+  thread_ = std::thread([this] { Accept(); });
+}
+
+void TcpProxy::Stop() {
+  if (!thread_.joinable()) return;
+  eventfd_write(stop_, 1);
   thread_.join();
+  close(stop_);
+}
+
+bool TcpProxy::Swallowed(const std::string& text) const {
+  const std::lock_guard lock(mutex_);
+  return swallowed_.find(text) != std::string::npos;
+}
+
+void TcpProxy::Accept() {
+  std::vector<std::jthread> relays;
+  while (AwaitReadable({stop_, listener_}) == listener_) {
+    const int client = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    if (client < 0) continue;
+    ++connections_;
+    relays.emplace_back([this, client] { Relay(client); });
+  }
   close(listener_);
 }
 
-void TcpProxy::Run() {
-  std::vector<End> ends;  // In pairs.
-  while (!stopping_) {
-    std::vector<pollfd> polled;
-    for (size_t i = 0; i < ends.size(); ++i) {
-      // An end is read only once its last bytes have been passed on, so none is lost at a close.
-      const int events =
-          (ends[i ^ 1].unsent.empty() ? POLLIN : 0) | (ends[i].unsent.empty() ? 0 : POLLOUT);
-      polled.push_back({ends[i].socket, static_cast<int16_t>(events)});
-    }
-    polled.push_back({listener_, POLLIN});
-    poll(polled.data(), polled.size(), kProxyPauseMs);
-    if (stalled_) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(kProxyPauseMs));
-      continue;
-    }
-    for (size_t i = ends.size(); i > 0;) {
-      i -= 2;
-      if (Pump(ends[i], ends[i + 1], polled[i].revents) &&
-          Pump(ends[i + 1], ends[i], polled[i + 1].revents)) {
-        continue;
-      }
-      close(ends[i].socket);
-      close(ends[i + 1].socket);
-      const auto first = ends.begin() + static_cast<ptrdiff_t>(i);
-      ends.erase(first, first + 2);
-    }
-    if (polled.back().revents == 0) continue;
-    const int caller = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
-    if (caller < 0) continue;
-    const int callee = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const sockaddr_in target = Loopback(target_port_);
-    if (connect(callee, reinterpret_cast<const sockaddr*>(&target), sizeof target) != 0) {
-      close(caller);
-      close(callee);
-      continue;
-    }
-    for (const int socket : {caller, callee}) {
-      const int on = 1;
-      setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-      ends.push_back({socket});
+void TcpProxy::Relay(int client) {
+  const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  for (const int end : {client, server}) TurnOn(end, IPPROTO_TCP, TCP_NODELAY);
+  const sockaddr_in address = LoopbackPort(server_port_);
+  bool open = connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  std::array<char, 16384> buffer{};
+  while (open) {
+    const int from = AwaitReadable({stop_, client, server});
+    if (from == stop_) break;
+    const ssize_t size = read(from, buffer.data(), buffer.size());
+    if (from == client || !stalled_) {
+      open = size > 0 &&
+             send(from == client ? server : client, buffer.data(), size, MSG_NOSIGNAL) == size;
+    } else if (size > 0) {
+      const std::lock_guard lock(mutex_);
+      swallowed_.append(buffer.data(), size);
+    } else {
+      // The client must not learn that the server has closed its end either.
+      AwaitReadable({stop_});
+      break;
     }
   }
-  for (const End& end : ends) close(end.socket);
+  close(server);
+  close(client);
 }
 
 }  // namespace playvane

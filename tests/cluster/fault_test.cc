@@ -61,7 +61,7 @@ class BulkLoad {
   std::thread thread_;
 };
 
-TEST(FailoverTest, NoFaultLosesOrDoublesAnEventOrChangesAModel) {
+TEST(ClusterFaultTest, NoFaultLosesOrDoublesAnEventOrChangesAModel) {
   constexpr uint32_t kSeed = 5;
   constexpr int kLeaseSeconds = 2;
   constexpr int kStage = ShiftingCrowd::kAllScenes / 5;
@@ -104,7 +104,8 @@ TEST(FailoverTest, NoFaultLosesOrDoublesAnEventOrChangesAModel) {
     EXPECT_EQ(cluster.client(1).Call(&ApiClient::Game::GetPlayer, who).status.error_code(),
               grpc::UNAVAILABLE);
   }
-  cluster.route_to_database(1).Resume();
+  cluster.route_to_database(1).Stop();
+  cluster.route_to_database(1).Start();
 
   suffer("database restart", [&] {
     cluster.postgres().Crash();
@@ -132,7 +133,7 @@ TEST(FailoverTest, NoFaultLosesOrDoublesAnEventOrChangesAModel) {
 }
 
 // As after a failover to a standby that was behind. Servers must not go on from what they remember.
-TEST(FailoverTest, ADatabaseThatLosesItsLatestCommitsIsReloadedAndClientsResend) {
+TEST(ClusterFaultTest, ADatabaseThatLosesItsLatestCommitsIsReloadedAndClientsResend) {
   TestCluster cluster({"--lease", "3s"});
   cluster.client(0).PutTown();
   const auto send = [&](uint64_t seq, const std::string& location) {
@@ -176,7 +177,7 @@ TEST(FailoverTest, ADatabaseThatLosesItsLatestCommitsIsReloadedAndClientsResend)
   }
 }
 
-TEST(FailoverTest, ARollingRestartShowsAnSdkUserNoErrors) {
+TEST(ClusterFaultTest, ARollingRestartShowsAnSdkUserNoErrors) {
   TestCluster cluster({"--lease", "1m"});
   cluster.client(0).PutTown();
   sdk::Client client({.server = absl::StrJoin(cluster.addresses(), ","),

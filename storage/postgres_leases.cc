@@ -36,6 +36,12 @@ void PostgresLeases::Disconnect() { moves_.Disconnect(); }
 absl::StatusOr<int64_t> PostgresLeases::Join(const ServerRow& server) {
   int64_t id = 0;
   PV_TRY(renewals_.With([&](PostgresConnection& db) {
+    // The schema may have been replaced or upgraded while this server was away.
+    PV_ASSIGN(const Layout found, CurrentPostgresLayout(db));
+    if (found != layout()) {
+      return absl::FailedPreconditionError(
+          "the database is not the one that this server started on: restart the server");
+    }
     token_ = server.token;
     joined_incarnation_ = db.incarnation();
     moves_.Pin(db.incarnation());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/str_cat.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -193,6 +192,15 @@ END $format$)sql";
 
 // Statement i takes the schema from format i to i + 1. Released ones never change.
 constexpr std::array kPostgresMigrations = {kPostgresFormat1};
+constexpr int64_t kLatestFormat = std::ssize(kPostgresMigrations);
+
+absl::Status ReadLayout(PostgresConnection& db, int64_t& format, Layout& layout) {
+  db.Queue("SELECT format, partitions, secret FROM layout");
+  return db.Finish([&](PostgresRow& row) {
+    row.Read(format, layout.partitions);
+    std::ranges::copy(row.Bytes().substr(0, layout.secret.size()), layout.secret.begin());
+  });
+}
 
 }  // namespace
 
@@ -208,28 +216,27 @@ absl::StatusOr<PostgresSchema> BeginPostgresSchema(PostgresConnection& db, uint3
   PV_TRY(db.Finish([&](PostgresRow& row) { row.Read(schema.created); }));
 
   int64_t format = 0;
-  const auto read_layout = [&] {
-    db.Queue("SELECT format, partitions, secret FROM layout");
-    return db.Finish([&](PostgresRow& row) {
-      row.Read(format, schema.layout.partitions);
-      std::ranges::copy(row.Bytes().substr(0, schema.layout.secret.size()),
-                        schema.layout.secret.begin());
-    });
-  };
-  if (!schema.created) PV_TRY(read_layout());
-  constexpr int64_t kLatest = std::ssize(kPostgresMigrations);
-  if (format > kLatest) return LaterFormat(format, kLatest);
-  if (format == kLatest) return schema;
+  if (!schema.created) PV_TRY(ReadLayout(db, format, schema.layout));
+  if (format > kLatestFormat) return LaterFormat(format, kLatestFormat);
+  if (format == kLatestFormat) return schema;
 
-  for (; format < kLatest; ++format) db.Queue(kPostgresMigrations.at(format));
+  for (; format < kLatestFormat; ++format) db.Queue(kPostgresMigrations.at(format));
   if (schema.created) {
     db.Queue("INSERT INTO layout VALUES (0, $1, uuid_send(gen_random_uuid()))", partitions);
     db.Queue("INSERT INTO leases SELECT generate_series(0, $1 - 1)", partitions);
   }
   db.Queue("UPDATE layout SET format = $1", format);
   PV_TRY(db.Finish());
-  PV_TRY(read_layout());
+  PV_TRY(ReadLayout(db, format, schema.layout));
   return schema;
+}
+
+absl::StatusOr<Layout> CurrentPostgresLayout(PostgresConnection& db) {
+  int64_t format = 0;
+  Layout layout;
+  PV_TRY(ReadLayout(db, format, layout));
+  if (format != kLatestFormat) return LaterFormat(format, kLatestFormat);
+  return layout;
 }
 
 }  // namespace playvane

@@ -20,4 +20,7 @@ struct PostgresSchema {
 // if it is missing. The caller commits. FailedPrecondition if a later version wrote it.
 absl::StatusOr<PostgresSchema> BeginPostgresSchema(PostgresConnection& db, uint32_t partitions);
 
+// FailedPrecondition unless the schema has this program's format.
+absl::StatusOr<Layout> CurrentPostgresLayout(PostgresConnection& db);
+
 }  // namespace playvane

@@ -16,6 +16,8 @@ namespace playvane {
 
 // What is fixed when a database is created.
 struct Layout {
+  bool operator==(const Layout&) const = default;
+
   uint32_t partitions = 0;
   // Keys the hashes that stand for player and session ids.
   std::array<unsigned char, 16> secret{};

@@ -77,7 +77,7 @@ void Router::Send(const ClusterView& view, int64_t server, const std::string& me
     lock.unlock();
     return reply(Moved());
   }
-  std::vector<std::unique_ptr<PeerLink>>& links = links_[server];
+  std::vector<std::unique_ptr<PeerLink>>& links = links_[row->token];
   for (size_t i = links.empty() ? LinksPerPeer() : 0; i > 0; --i) {
     links.push_back(std::make_unique<PeerLink>(*row));
   }
@@ -118,7 +118,9 @@ void Router::Prune() {
   std::lock_guard lock(mutex_);
   for (auto it = links_.begin(); it != links_.end();) {
     const auto link = it++;
-    if (now->Server(link->first) == nullptr) closed.insert(links_.extract(link));
+    if (std::ranges::count(now->roster.servers, link->first, &ServerRow::token) == 0) {
+      closed.insert(links_.extract(link));
+    }
   }
 }
 

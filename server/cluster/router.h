@@ -56,7 +56,8 @@ class Router {
 
  private:
   struct Pending;
-  using Links = std::map<int64_t, std::vector<std::unique_ptr<PeerLink>>>;
+  // By token. A database that goes back in time gives the same ids to other servers.
+  using Links = std::map<std::string, std::vector<std::unique_ptr<PeerLink>>>;
 
   void Attempt(const std::shared_ptr<Pending>& call);
   void Run();

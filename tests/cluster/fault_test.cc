@@ -188,32 +188,32 @@ TEST(ClusterFaultTest, ARollingRestartShowsAnSdkUserNoErrors) {
   for (int i = 0; i < 50; ++i) sessions.push_back(client.StartSession("p" + std::to_string(i)));
 
   std::atomic<bool> restarted = false;
-  std::thread operations([&] {
-    for (int i = 0; i < 2 * TestCluster::kServers; ++i) {
-      cluster.AwaitSharedBy();
-      EXPECT_EQ(cluster.server(i % TestCluster::kServers).Stop(SIGTERM).exit_code, 0);
-      cluster.server(i % TestCluster::kServers).Start();
-    }
-    restarted = true;
-  });
   uint64_t rounds = 0;
-  for (; !restarted; ++rounds) {
-    for (const sdk::Session& session : sessions) {
-      client.TrackAction(session, {.type = "talk"});
-      client.Decide(session, "square", {"talk"});
-      client.GetPlayer(session.player_id());
-    }
-    for (size_t answers = 0; answers < 2 * sessions.size();) {
-      const sdk::Updates updates = client.Poll(std::chrono::seconds(1));
-      for (const sdk::Problem& problem : updates.problems) ADD_FAILURE() << problem.message;
-      for (const sdk::Decision& decision : updates.decisions) EXPECT_EQ(decision.error, "");
-      for (const sdk::PlayerModel& model : updates.players) {
-        EXPECT_EQ(model.action_count, rounds + 1) << model.error;
+  std::thread game([&] {
+    for (; !restarted; ++rounds) {
+      for (const sdk::Session& session : sessions) {
+        client.TrackAction(session, {.type = "talk"});
+        client.Decide(session, "square", {"talk"});
+        client.GetPlayer(session.player_id());
       }
-      answers += updates.decisions.size() + updates.players.size();
+      for (size_t answers = 0; answers < 2 * sessions.size();) {
+        const sdk::Updates updates = client.Poll(std::chrono::seconds(1));
+        for (const sdk::Problem& problem : updates.problems) ADD_FAILURE() << problem.message;
+        for (const sdk::Decision& decision : updates.decisions) EXPECT_EQ(decision.error, "");
+        for (const sdk::PlayerModel& model : updates.players) {
+          EXPECT_EQ(model.action_count, rounds + 1) << model.error;
+        }
+        answers += updates.decisions.size() + updates.players.size();
+      }
     }
+  });
+  for (int i = 0; i < 2 * TestCluster::kServers; ++i) {
+    cluster.AwaitSharedBy();
+    EXPECT_EQ(cluster.server(i % TestCluster::kServers).Stop(SIGTERM).exit_code, 0);
+    cluster.server(i % TestCluster::kServers).Start();
   }
-  operations.join();
+  restarted = true;
+  game.join();
   EXPECT_TRUE(client.Flush(std::chrono::minutes(1)));
   const sdk::Stats stats = client.stats();
   EXPECT_EQ(stats.accepted + stats.duplicates, rounds * sessions.size());

@@ -152,6 +152,13 @@ TEST_F(LeaseTest, ALaterFormatIsRefusedUntouched) {
   EXPECT_THAT(PostgresSql(url_, "SELECT format FROM layout"), ElementsAre("999"));
 }
 
+TEST_F(LeaseTest, AServerDoesNotJoinADatabaseThatHasBeenReplaced) {
+  const Holder away = Join();
+  PostgresSql(url_, "SET client_min_messages = error; DROP SCHEMA playvane CASCADE");
+  Join();
+  EXPECT_THAT(away.store->Join({}).status().ToString(), HasSubstr("restart the server"));
+}
+
 TEST_F(LeaseTest, ABadDatabaseIsNamedAndItsPasswordIsNot) {
   const std::string place = "@127.0.0.1:" + std::to_string(postgres_.port());
   for (const auto& [url, cause] : std::map<std::string, std::string>{

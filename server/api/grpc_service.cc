@@ -170,16 +170,17 @@ class GrpcService::StreamCall final : public GrpcCall {
   }
 
   void Handle(std::string request) {
-    ++unanswered_;
     if (entry_.method.relay) {
-      return entry_.method.relay(request, [this](std::string reply, bool last) {
+      unanswered_ += entry_.method.relay(request, [this](std::string reply, bool last) {
         loop().Post([this, reply = std::move(reply), last]() mutable {
           unanswered_ += last ? 0 : 1;
           OnReply(std::move(reply));
         });
       });
+      return;
     }
     ++unapplied_;
+    ++unanswered_;
     pass_->Stream(
         std::move(request),
         [this](std::string reply, absl::StatusCode) {
@@ -201,7 +202,11 @@ class GrpcService::StreamCall final : public GrpcCall {
     if (all_unread > limits::kUnreadBytes && outbox_bytes_ > limits::kLightStreamBytes) {
       context_.TryCancel();
     }
-    outbox_.push_back(std::move(reply));
+    if (entry_.method.relay && !outbox_.empty()) {
+      outbox_.back() += reply;
+    } else {
+      outbox_.push_back(std::move(reply));
+    }
     Advance();
   }
 

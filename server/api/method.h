@@ -27,10 +27,10 @@ using StreamReply = std::function<void(std::string message, absl::StatusCode cod
 using StreamHandler =
     std::function<void(std::string request, StreamReply reply, std::function<void()> applied)>;
 
-// Handles one message of a two-way stream between servers, and the next is taken at once. The
-// answer may be several messages.
-using RelayHandler = std::function<void(const std::string& request,
-                                        std::function<void(std::string message, bool last)> reply)>;
+// Handles one message of a two-way stream between servers, and the next is taken at once. Returns
+// how many calls it has started. Each ends with a reply that is its last. Replies may be joined.
+using RelayHandler = std::function<size_t(
+    const std::string& request, std::function<void(std::string message, bool last)> reply)>;
 
 struct Polled {
   std::string message;

@@ -125,26 +125,32 @@ void Cluster::Announce(std::function<void()> done) {
             [done = std::move(done)](const Gathered& /*gathered*/) { done(); });
 }
 
-void Cluster::Relay(const std::string& bytes, const RelayReply& reply) {
+size_t Cluster::Relay(const std::string& bytes, const RelayReply& reply) {
   RelayRequest request;
-  const bool trusted = request.ParseFromString(bytes) && identity_.Accepts(request.token());
-  RelayResponse head;
-  head.set_id(request.id());
-  const auto answer = [reply, head](absl::StatusOr<std::string> result) {
-    RelayResponse response = head;
-    response.set_code(result.status().raw_code());
-    response.set_response(result.ok() ? *std::move(result)
-                                      : std::string(result.status().message()));
-    reply(response.SerializeAsString(), /*last=*/true);
+  if (!request.ParseFromString(bytes)) return 0;
+  const bool trusted = identity_.Accepts(request.token());
+  // A stranger's message gets one refusal, however many calls it has.
+  const int calls = trusted ? request.calls_size() : std::min(request.calls_size(), 1);
+  for (int i = 0; i < calls; ++i) AnswerPeer(*request.mutable_calls(i), trusted, reply);
+  return calls;
+}
+
+void Cluster::AnswerPeer(peer::v1::Call& call, bool trusted, const RelayReply& reply) {
+  const auto tell = [reply, id = call.id()](bool last, absl::StatusOr<std::string> result) {
+    RelayResponse response;
+    peer::v1::News& news = *response.add_news();
+    news.set_id(id);
+    news.set_applied(!last);
+    news.set_code(result.status().raw_code());
+    news.set_response(result.ok() ? *std::move(result) : std::string(result.status().message()));
+    reply(response.SerializeAsString(), last);
   };
+  const Reply<std::string> answer = std::bind_front(tell, /*last=*/true);
   if (!trusted) return answer(absl::UnauthenticatedError("this port is for the cluster's servers"));
   if (!joined_) return answer(Moved());
   std::function<void()> applied;
-  if (request.tell_applied()) {
-    head.set_applied(true);
-    applied = [reply, head] { reply(head.SerializeAsString(), /*last=*/false); };
-  }
-  Answer(request.method(), std::move(*request.mutable_request()), answer, std::move(applied));
+  if (call.tell_applied()) applied = [tell] { tell(/*last=*/false, std::string()); };
+  Answer(call.method(), std::move(*call.mutable_request()), answer, std::move(applied));
 }
 
 void Cluster::Answer(const std::string& method, std::string request, Reply<std::string> reply,

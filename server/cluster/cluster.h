@@ -21,7 +21,7 @@ namespace playvane {
 class Cluster final : public Peers {
  public:
   using Handler = std::function<void(std::string request, Reply<std::string> reply)>;
-  // Takes each message of an answer, and whether it is the last.
+  // Takes each message about a call, and whether it is the last.
   using RelayReply = std::function<void(std::string message, bool last)>;
 
   struct Hooks {
@@ -56,8 +56,9 @@ class Cluster final : public Peers {
   // Runs `done` once the other servers have read the games and keys again, or a lease has passed,
   // after which one that has not answers nobody.
   void Announce(std::function<void()> done);
-  // Answers a serialized RelayRequest.
-  void Relay(const std::string& bytes, const RelayReply& reply);
+  // Answers a serialized RelayRequest with serialized RelayResponses. Returns how many calls it
+  // had.
+  size_t Relay(const std::string& bytes, const RelayReply& reply);
 
   absl::Duration Freshen() override;
   void Checkpoint() override;
@@ -69,6 +70,7 @@ class Cluster final : public Peers {
     bool complete = true;
   };
 
+  void AnswerPeer(peer::v1::Call& call, bool trusted, const RelayReply& reply);
   void Answer(const std::string& method, std::string request, Reply<std::string> reply,
               std::function<void()> applied);
   absl::StatusOr<std::string> Sync(const peer::v1::SyncRequest& request);

@@ -15,6 +15,7 @@
 namespace playvane {
 namespace {
 
+constexpr size_t kBatchBytes = size_t{256} << 10;
 constexpr auto kReconnectPause = std::chrono::milliseconds(50);
 // For a peer that still reaches the database, and so keeps its lease, but not this server. Its port
 // takes a ping every five seconds.
@@ -55,8 +56,7 @@ PeerLink::~PeerLink() {
 
 void PeerLink::Send(const std::string& method, std::string request, Reply<std::string> reply,
                     std::function<void()> applied) {
-  peer::v1::RelayRequest message;
-  message.set_token(server_.token);
+  peer::v1::Call message;
   message.set_method(method);
   message.set_request(std::move(request));
   message.set_tell_applied(applied != nullptr);
@@ -102,19 +102,16 @@ std::string PeerLink::Stream() {
   const auto stub = peer::v1::PeerService::NewStub(ChannelTo(server_));
   const auto stream = stub->Relay(&context);
   std::thread reader([&] {
-    for (peer::v1::RelayResponse response; stream->Read(&response);) Deliver(response);
+    for (peer::v1::RelayResponse response; stream->Read(&response);) {
+      for (peer::v1::News& news : *response.mutable_news()) Deliver(news);
+    }
     std::lock_guard lock(mutex_);
     broken_ = true;
     wake_.notify_one();
   });
-  for (bool open = true; open;) {
-    const std::vector<peer::v1::RelayRequest> requests = TakeUnsent();
-    open = !requests.empty();
-    for (size_t i = 0; open && i < requests.size(); ++i) {
-      grpc::WriteOptions options;
-      if (i + 1 < requests.size()) options.set_buffer_hint();
-      open = stream->Write(requests[i], options);
-    }
+  while (true) {
+    const peer::v1::RelayRequest request = TakeUnsent();
+    if (request.calls().empty() || !stream->Write(request)) break;
   }
   reader.join();
   const grpc::Status status = stream->Finish();
@@ -123,18 +120,26 @@ std::string PeerLink::Stream() {
   return status.error_message();
 }
 
-std::vector<peer::v1::RelayRequest> PeerLink::TakeUnsent() {
+peer::v1::RelayRequest PeerLink::TakeUnsent() {
   std::unique_lock lock(mutex_);
   wake_.wait(lock, [this] { return broken_ || closing_ || !unsent_.empty(); });
   if (broken_ || closing_) return {};
-  return std::exchange(unsent_, {});
+  peer::v1::RelayRequest request;
+  request.set_token(server_.token);
+  // A call that is larger than a batch goes alone.
+  for (size_t bytes = 0; !unsent_.empty(); unsent_.pop_front()) {
+    bytes += unsent_.front().ByteSizeLong();
+    if (bytes > kBatchBytes && !request.calls().empty()) break;
+    *request.add_calls() = std::move(unsent_.front());
+  }
+  return request;
 }
 
-void PeerLink::Deliver(peer::v1::RelayResponse& response) {
+void PeerLink::Deliver(peer::v1::News& news) {
   std::unique_lock lock(mutex_);
-  const auto it = awaited_.find(response.id());
+  const auto it = awaited_.find(news.id());
   if (it == awaited_.end()) return;
-  if (response.applied()) {
+  if (news.applied()) {
     const std::function<void()> applied = std::exchange(it->second.applied, nullptr);
     lock.unlock();
     if (applied) applied();
@@ -142,8 +147,8 @@ void PeerLink::Deliver(peer::v1::RelayResponse& response) {
   }
   const Reply<std::string> reply = std::move(awaited_.extract(it).mapped().reply);
   lock.unlock();
-  if (response.code() == 0) return reply(std::move(*response.mutable_response()));
-  reply(absl::Status(static_cast<absl::StatusCode>(response.code()), response.response()));
+  if (news.code() == 0) return reply(std::move(*news.mutable_response()));
+  reply(absl::Status(static_cast<absl::StatusCode>(news.code()), news.response()));
 }
 
 }  // namespace playvane

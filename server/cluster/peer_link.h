@@ -2,11 +2,11 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "playvane/peer/v1/peer.pb.h"
@@ -41,14 +41,14 @@ class PeerLink {
   void Run();
   // Returns why the stream ended.
   std::string Stream();
-  void Deliver(peer::v1::RelayResponse& response);
-  // Waits for requests. None means that the stream is to end.
-  std::vector<peer::v1::RelayRequest> TakeUnsent();
+  void Deliver(peer::v1::News& news);
+  // Waits for calls. None means that the stream is to end.
+  peer::v1::RelayRequest TakeUnsent();
 
   const ServerRow server_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::vector<peer::v1::RelayRequest> unsent_;
+  std::deque<peer::v1::Call> unsent_;
   absl::flat_hash_map<uint64_t, Awaited> awaited_;
   uint64_t last_id_ = 0;
   grpc::ClientContext* context_ = nullptr;

@@ -20,13 +20,13 @@ int RelayCode(const std::string& address, const std::shared_ptr<grpc::ChannelCre
   grpc::ClientContext context;
   const auto stream = stub->Relay(&context);
   peer::v1::RelayRequest request;
-  request.set_method("ListGames");
+  request.add_calls()->set_method("ListGames");
   request.set_token(token);
   stream->WriteLast(request, {});
   peer::v1::RelayResponse response;
   const bool answered = stream->Read(&response);
   stream->Finish();
-  return answered ? response.code() : -1;
+  return answered ? response.news(0).code() : -1;
 }
 
 TEST(PeerPortTest, TakesOnlyTlsAndItsOwnTokenAndThePublicPortRelaysNothing) {

@@ -220,9 +220,11 @@ void PostgresJournal::Queue(PostgresConnection& db, const Commit& commit) {
     if (span.last < span.first) span.first = commit.position;
     span.last = commit.position;
   }
+  // As a join, it would scan the whole journal, which statistics mostly show to be nearly empty.
   QueueEach(db, trims,
-            "DELETE FROM journal j USING unnest($1, $2, $3) t (partition, first, past) "
-            "WHERE j.partition = t.partition AND position >= first AND position < past",
+            "DELETE FROM journal WHERE ctid = ANY (ARRAY(SELECT j.ctid FROM unnest($1, $2, $3) "
+            "t (p, first, past), LATERAL (SELECT ctid FROM journal WHERE partition = p AND "
+            "position >= first AND position < past OFFSET 0) j))",
             &Trim::partition, &Trim::first, &Trim::end);
   if (rows.empty()) return;
   db.Queue("INSERT INTO journal (position, partition, data) SELECT $1, * FROM unnest($2, $3)",

@@ -12,6 +12,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "storage/postgres_url.h"
 #include "storage/try.h"
 
 namespace playvane {
@@ -21,12 +22,14 @@ constexpr int kBinary = 1;
 // How soon a wait notices that it has been abandoned.
 constexpr int kWaitSliceMs = 50;
 
-// Every query has an index. Plans are made once, perhaps while the tables are empty and a scan
-// looks cheapest, so the planner is left no other choice.
+// A plan that was made for a small table may read all of a large one.
+constexpr auto kPlanLife = std::chrono::seconds(5);
+
+// Every query has an index, and is planned without its parameters, so the planner is left no other
+// choice.
 constexpr const char* kSessionSettings = R"sql(
 SELECT set_config(name, value, false) FROM (VALUES
   ('search_path', 'playvane'), ('default_transaction_isolation', 'read committed'),
-  ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')),
   ('idle_in_transaction_session_timeout', $1::text), ('lock_timeout', $1::text),
   ('statement_timeout', $2::text), ('client_min_messages', 'error'), ('jit', 'off'),
   ('plan_cache_mode', 'force_generic_plan'), ('enable_seqscan', 'off'), ('enable_hashjoin', 'off'),
@@ -63,12 +66,32 @@ absl::string_view PostgresRow::Bytes() {
 
 absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(
     const PostgresSession& session, std::function<bool()> abandoned) {
-  // Later entries win, so the URL can change those before it. Of several hosts, read-write picks
-  // the primary.
-  const std::array<const char*, 5> keys = {"connect_timeout", "target_session_attrs", "dbname",
-                                           "application_name", nullptr};
-  const std::array<const char*, 5> values = {"2", "read-write", session.url.c_str(),
-                                             session.application.c_str(), nullptr};
+  static HostOrder host_order;
+  const auto [hosts, ports] = host_order.For(session.url);
+  // A firewall can drop a connection without a word.
+  const std::string silence_ms = absl::StrCat(absl::ToInt64Milliseconds(2 * session.stall_limit));
+  // Later entries win, unless they are empty, so the URL can change those before it. Of several
+  // hosts, read-write picks the primary.
+  const std::array<const char*, 10> keys = {"connect_timeout",
+                                            "target_session_attrs",
+                                            "keepalives_idle",
+                                            "keepalives_interval",
+                                            "tcp_user_timeout",
+                                            "dbname",
+                                            "application_name",
+                                            "host",
+                                            "port",
+                                            nullptr};
+  const std::array<const char*, 10> values = {"2",
+                                              "read-write",
+                                              "5",
+                                              "1",
+                                              silence_ms.c_str(),
+                                              session.url.c_str(),
+                                              session.application.c_str(),
+                                              hosts.c_str(),
+                                              ports.c_str(),
+                                              nullptr};
   PGconn* db = PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1);
   std::unique_ptr<PostgresConnection> connection(
       new PostgresConnection(db, session.time_limit, std::move(abandoned)));
@@ -76,14 +99,23 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(
       PQenterPipelineMode(db) != 1) {
     return connection->Lost();
   }
+  host_order.Note(session.url, db);
   // By default these go to standard error, among the log's lines.
   PQsetNoticeProcessor(
       db, [](void* /*argument*/, const char* /*message*/) {}, nullptr);
   connection->Queue(kSessionSettings, absl::ToInt64Milliseconds(session.stall_limit),
                     absl::ToInt64Milliseconds(session.time_limit));
+  connection->QueueDurability();
   connection->Queue("SELECT pg_postmaster_start_time()");
   PV_TRY(connection->Finish([&](PostgresRow& row) { row.Read(connection->incarnation_); }));
   return connection;
+}
+
+void PostgresConnection::QueueDurability() {
+  // Any other value is left unset, so that the session follows the database's when that changes.
+  Queue(
+      "SELECT set_config('synchronous_commit', 'on', false) WHERE "
+      "current_setting('synchronous_commit') = 'off'");
 }
 
 PostgresConnection::~PostgresConnection() { PQfinish(db_); }
@@ -106,6 +138,12 @@ void PostgresConnection::Send(absl::string_view sql,
     sizes.push_back(static_cast<int>(parameter->bytes().size()));
   }
   const auto count = static_cast<int>(parameters.size());
+  if (const Deadline now = std::chrono::steady_clock::now(); now - planned_ > kPlanLife) {
+    planned_ = now;
+    broken_ |= PQsendQueryParams(db_, "DISCARD PLANS", 0, nullptr, nullptr, nullptr, nullptr,
+                                 kBinary) != 1;
+    awaited_.push_back(true);
+  }
   const auto [it, added] = prepared_.try_emplace(sql);
   if (added) {
     it->second = absl::StrCat("s", prepared_.size());

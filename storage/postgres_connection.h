@@ -46,6 +46,9 @@ class PostgresConnection {
   // For when the number of parameters is not known in advance.
   void QueueWith(absl::string_view sql, const std::vector<PostgresValue>& parameters);
 
+  // Makes commits wait for the disk, even if the database is set not to.
+  void QueueDurability();
+
   // Visits the rows of every statement queued. After an error, a commit may or may not have
   // happened, unless the error is AlreadyExists.
   absl::Status Finish(RowVisitor visit);
@@ -83,9 +86,10 @@ class PostgresConnection {
   const absl::Duration time_limit_;
   const std::function<bool()> abandoned_;
   absl::flat_hash_map<std::string, std::string> prepared_;  // Names, by text.
-  // For each command sent: whether it only prepares a statement.
+  // For each command sent: whether it only prepares or plans statements.
   std::deque<bool> awaited_;
   bool broken_ = false;
+  Deadline planned_ = std::chrono::steady_clock::now();
   int64_t incarnation_ = 0;
 };
 

@@ -47,9 +47,10 @@ absl::StatusOr<int64_t> PostgresLeases::Join(const ServerRow& server) {
     moves_.Pin(db.incarnation());
     Pin(db.incarnation());
     db.Queue(
-        "INSERT INTO servers (address, expires, certificate, token) "
-        "VALUES (encode($1, 'escape'), " LEASE_END ", $3, $4) RETURNING id",
-        server.address, absl::ToInt64Milliseconds(lease_), server.certificate, server.token);
+        "INSERT INTO servers (address, expires, certificate, token, leaving) "
+        "VALUES (encode($1, 'escape'), " LEASE_END ", $3, $4, $5 = 1) RETURNING id",
+        server.address, absl::ToInt64Milliseconds(lease_), server.certificate, server.token,
+        server.leaving);
     return db.Finish([&](PostgresRow& row) { row.Read(id); });
   }));
   return id;

@@ -12,7 +12,7 @@ namespace playvane {
   "(SELECT text FROM names WHERE (partition, id) = (r.partition, r." column "))"
 #define NO_TEST_PLAYER(column)                                                                    \
   "NOT EXISTS (SELECT FROM test_players WHERE (partition, test_player) = (r.partition, r." column \
-  "))"
+  ") OFFSET 0)"
 
 void QueuePlayerList(PostgresConnection& db, const Page& page);
 void QueueSessionList(PostgresConnection& db, const Page& page);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "storage/postgres_commit.h"
 #include "storage/postgres_leases.h"
 #include "storage/postgres_lists.h"
@@ -19,8 +20,10 @@ namespace {
 // With the writer's and the leases', a server has at most 11 connections.
 constexpr size_t kPostgresReaders = 8;
 constexpr absl::Duration kPostgresReadLimit = absl::Seconds(5);
+// Players in one read, well within that time.
+constexpr size_t kPlayersPerRead = 4096;
 // A commit that stalls is mostly given up sooner, when the lease lapses.
-constexpr absl::Duration kPostgresCommitLimit = absl::Seconds(60);
+constexpr absl::Duration kPostgresCommitLimit = absl::Seconds(20);
 
 // Those stored, and those barred, for the keys in the arrays $1, $2 and $3.
 #define PLAYERS_BY_KEY                                                                   \
@@ -36,7 +39,7 @@ class PostgresStore final : public PostgresLeases {
   PostgresStore(const std::string& url, absl::Duration lease, const Layout& layout)
       : PostgresLeases(url, lease),
         layout_(layout),
-        writer_({url, kPostgresWriter, stall_limit(), kPostgresCommitLimit}, 1),
+        writer_({url, kPostgresWriter, stall_limit(), std::max(lease, kPostgresCommitLimit)}, 1),
         readers_({url, "playvane", stall_limit(), kPostgresReadLimit}, kPostgresReaders),
         journal_(layout.partitions) {}
 
@@ -51,6 +54,7 @@ class PostgresStore final : public PostgresLeases {
   absl::Status Write(const Commit& commit) override {
     return writer_.With([&](PostgresConnection& db) {
       db.Queue("BEGIN");
+      db.QueueDurability();
       journal_.Queue(db, commit);
       QueueRows(db, commit, layout_.partitions);
       db.Queue("COMMIT");
@@ -61,6 +65,7 @@ class PostgresStore final : public PostgresLeases {
   absl::Status Publish(const std::vector<SymbolRow>& symbols,
                        const std::vector<EditionRow>& editions) override {
     return readers_.With([&](PostgresConnection& db) {
+      db.QueueDurability();
       QueueCatalog(db, symbols, editions);
       return db.Finish();
     });
@@ -124,10 +129,14 @@ class PostgresStore final : public PostgresLeases {
   }
 
   Rows<SessionRow> LiveSessions(const Partitions& partitions) override {
-    return All<SessionRow>(
-        "SELECT " SESSION_COLUMNS
-        " FROM session_rows WHERE partition = ANY ($1) AND status = 1 ORDER BY id",
-        ArrayOf(partitions));
+    std::vector<SessionRow> rows;
+    for (const uint32_t partition : partitions) {
+      PV_TRY(readers_.Query(
+          "SELECT " SESSION_COLUMNS " FROM session_rows WHERE partition = $1 AND status = 1",
+          [&](PostgresRow& row) { ReadRow(row, rows.emplace_back()); }, partition));
+    }
+    std::ranges::sort(rows, {}, &SessionRow::id);
+    return rows;
   }
 
   Rows<KeyRow> Keys() override {
@@ -146,9 +155,15 @@ class PostgresStore final : public PostgresLeases {
   MaybeRow<PlayerRow> FindPlayer(Id id) override { return First(FindPlayers({id})); }
 
   Rows<PlayerRow> FindPlayers(const std::vector<Id>& ids) override {
-    return All<PlayerRow>("SELECT r.* FROM unnest($1) k, LATERAL (SELECT " PLAYER_COLUMNS
-                          " FROM player_rows WHERE (partition, id) = (k >> 48, k) OFFSET 0) r",
-                          ArrayOf(ids));
+    std::vector<PlayerRow> rows;
+    for (size_t first = 0; first < ids.size(); first += kPlayersPerRead) {
+      PV_TRY(readers_.Query(
+          "SELECT r.* FROM unnest($1) k, LATERAL (SELECT " PLAYER_COLUMNS
+          " FROM player_rows WHERE (partition, id) = (k >> 48, k) OFFSET 0) r",
+          [&](PostgresRow& row) { ReadRow(row, rows.emplace_back()); },
+          ArrayOf(absl::MakeSpan(ids).subspan(first, kPlayersPerRead))));
+    }
+    return rows;
   }
 
   absl::StatusOr<FoundRows> FindSessions(const std::vector<SessionName>& names) override {

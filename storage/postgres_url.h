@@ -1,9 +1,14 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+
+struct pg_conn;
 
 namespace playvane {
 
@@ -17,5 +22,19 @@ absl::Status CheckNotAUrl(absl::string_view path);
 // The URL without its password or parameters, for logs. InvalidArgument, which does not quote it,
 // if it is malformed.
 absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url);
+
+// Of a URL's several hosts, puts first the one that answered last. Each connection would otherwise
+// wait for a former primary that has gone silent. Thread-safe.
+class HostOrder {
+ public:
+  // libpq's `host` and `port`. Empty leaves them to the URL.
+  std::pair<std::string, std::string> For(const std::string& url);
+  // `db` has just connected to `url`.
+  void Note(const std::string& url, pg_conn* db);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::pair<std::string, std::string>> by_url_;
+};
 
 }  // namespace playvane

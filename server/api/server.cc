@@ -83,7 +83,12 @@ struct Server::Parts {
     cluster->Leave();
   }
 
-  absl::Status Join(const ServerOptions& options, const ListenAddress& address, unsigned threads) {
+  absl::Status Join(const ServerOptions& options, ListenAddress address, unsigned threads) {
+    // gRPC may be on loopback for a proxy's sake, while the other servers are elsewhere.
+    if (options.peer_address.empty() && address.loopback()) {
+      PV_ASSIGN(const std::string outward, store->shared()->LocalIp());
+      if (!outward.empty()) address.ip = outward;
+    }
     constexpr size_t kRelayEnvelopeBytes = 256;
     peer_methods = PeerMethods(*cluster);
     PV_ASSIGN(peer, GrpcServer::StartAs({cluster->identity().certificate, cluster->identity().key},

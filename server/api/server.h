@@ -20,8 +20,9 @@ struct ServerOptions {
   std::string http_address = "127.0.0.1:7471";
   SqliteOptions sqlite;
   // These three are for PostgreSQL. The port on which other servers call this one: by default any
-  // free one on gRPC's host. And how they reach it, if that is not as it is bound or, for a
-  // wildcard, by the address from which this server reaches the database.
+  // free one on gRPC's host or, if that is loopback, on the way to the database. And how they reach
+  // it, if that is not as it is bound or, for a wildcard, by the address from which this server
+  // reaches the database.
   PostgresOptions postgres;
   std::string peer_address;
   std::string advertised_address;

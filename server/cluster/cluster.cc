@@ -18,9 +18,9 @@ using peer::v1::RelayResponse;
 using peer::v1::SyncRequest;
 using peer::v1::SyncResponse;
 
-constexpr const char* kSyncMethod = "Sync";
 // An operator's query goes on without a server that takes longer.
 constexpr absl::Duration kQueryWait = absl::Seconds(1);
+constexpr absl::Duration kCallBackWait = absl::Seconds(4);
 // Long enough for a busy server's handover, if the lease is shorter.
 constexpr absl::Duration kLeastPatience = absl::Seconds(5);
 
@@ -28,14 +28,6 @@ SyncRequest ReloadRequest() {
   SyncRequest request;
   request.set_reload(true);
   return request;
-}
-
-// Runs `task` at `deadline` or when the router stops, unless `settled` says that there is no need.
-void Eventually(Router& router, Router::Time deadline, const std::function<bool()>& settled,
-                const std::function<void()>& task) {
-  if (settled()) return;
-  if (!router.Later(deadline, [=, &router] { Eventually(router, deadline, settled, task); }))
-    task();
 }
 
 }  // namespace
@@ -61,19 +53,47 @@ absl::Status Cluster::Join(Engine& engine, const std::string& address, Hooks hoo
       store_, engine,
       ServerRow{.address = address, .certificate = identity_.certificate, .token = identity_.token},
       Membership::Hooks{hooks_.reload_keys, renewed});
+  // Until it is known to be reachable, it must be given no partition.
+  membership_->set_leaving(true);
   router_.emplace(*membership_, std::bind_front(&Cluster::Answer, this),
                   std::max(store_.lease(), kLeastPatience));
   const auto moved = [this] { Announce([] {}); };
   mover_.emplace(store_, engine, *membership_, moved);
   joined_ = true;
+  PV_TRY(membership_->Renew());
+  PV_TRY(AwaitCallBack());
+  membership_->set_leaving(false);
   PV_TRY(mover_->CatchUp());
   Announce([] {});
   return absl::OkStatus();
 }
 
+absl::Status Cluster::AwaitCallBack() {
+  const std::shared_ptr<const ClusterView> view = membership_->view();
+  SyncRequest request = ReloadRequest();
+  request.set_call_back(view->self);
+  const Gathered gathered = Gather(request, 2 * kCallBackWait);
+  if (gathered.refusal.ok() || !gathered.answers.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the other servers cannot reach this one at ", view->Server(view->self)->address,
+                   ": give --peer or --advertise an address that they can"));
+}
+
+absl::Status Cluster::CallBack(int64_t server) {
+  const auto reached = std::make_shared<std::promise<bool>>();
+  std::future<bool> result = reached->get_future();
+  router_->Send(
+      *membership_->view(), server, kSyncMethod, "",
+      [reached](const absl::StatusOr<std::string>& reply) { reached->set_value(reply.ok()); });
+  return result.wait_for(absl::ToChronoNanoseconds(kCallBackWait)) == std::future_status::ready &&
+                 result.get()
+             ? absl::OkStatus()
+             : absl::FailedPreconditionError("the caller cannot be called back");
+}
+
 void Cluster::HandOver() {
   if (!joined_) return;
-  membership_->AnnounceLeaving();
+  membership_->set_leaving(true);
   if (const absl::Status status = mover_->CatchUp(); !status.ok()) {
     spdlog::warn("stopping without a whole handover, so others will replay the journal: {}",
                  status.ToString());
@@ -121,7 +141,7 @@ void Cluster::CallLeader(const std::string& method, std::string request, Reply<s
 }
 
 void Cluster::Announce(std::function<void()> done) {
-  Broadcast(ReloadRequest(), store_.lease(),
+  Broadcast(*router_, ReloadRequest(), store_.lease(), /*patient=*/true,
             [done = std::move(done)](const Gathered& /*gathered*/) { done(); });
 }
 
@@ -156,9 +176,10 @@ void Cluster::AnswerPeer(peer::v1::Call& call, bool trusted, const RelayReply& r
 void Cluster::Answer(const std::string& method, std::string request, Reply<std::string> reply,
                      std::function<void()> applied) {
   if (SyncRequest sync; method == kSyncMethod && sync.ParseFromString(request)) {
-    return (sync.reload() ? reloads_ : checkpoints_)->Post([this, sync, reply] {
-      reply(Sync(sync));
-    });
+    // One that asks for nothing waits behind nothing.
+    if (request.empty()) return reply(std::string());
+    return (sync.reload() && sync.call_back() == 0 ? reloads_ : checkpoints_)
+        ->Post([this, sync, reply] { reply(Sync(sync)); });
   }
   if (!Valid()) return reply(LeaseLapsed());
   if (method == "Ingest") {
@@ -174,6 +195,7 @@ void Cluster::Answer(const std::string& method, std::string request, Reply<std::
 absl::StatusOr<std::string> Cluster::Sync(const SyncRequest& request) {
   SyncResponse response;
   if (request.reload()) PV_TRY(membership_->Renew());
+  if (request.call_back() != 0) PV_TRY(CallBack(request.call_back()));
   if (request.checkpoint()) PV_TRY(engine_->Checkpoint());
   if (request.freshen()) {
     response.set_lag_ms(
@@ -185,56 +207,11 @@ absl::StatusOr<std::string> Cluster::Sync(const SyncRequest& request) {
   return response.SerializeAsString();
 }
 
-void Cluster::Broadcast(const SyncRequest& request, absl::Duration wait,
-                        std::function<void(Gathered)> done) {
-  struct Round {
-    std::mutex mutex;
-    std::function<void(Gathered)> done;  // Null once it has run.
-    Gathered gathered;
-    size_t missing = 0;
-
-    void End() {
-      std::unique_lock lock(mutex);
-      const auto callback = std::exchange(done, nullptr);
-      Gathered result = std::exchange(gathered, {});
-      result.complete &= missing == 0;
-      lock.unlock();
-      if (callback) callback(std::move(result));
-    }
-  };
-  if (!joined_) return done({.complete = false});
-  const std::shared_ptr<const ClusterView> view = membership_->view();
-  const auto round = std::make_shared<Round>();
-  round->done = std::move(done);
-  round->gathered.complete =
-      view->valid() && std::ranges::count(view->roster.leases, int64_t{0}, &LeaseRow::owner) == 0;
-  if (view->roster.servers.size() <= 1) return round->End();
-  round->missing = view->roster.servers.size() - 1;
-  for (const ServerRow& server : view->roster.servers) {
-    if (server.id == view->self) continue;
-    router_->Send(*view, server.id, kSyncMethod, request.SerializeAsString(),
-                  [round](const absl::StatusOr<std::string>& bytes) {
-                    std::unique_lock lock(round->mutex);
-                    round->gathered.complete &=
-                        bytes.ok() &&
-                        round->gathered.answers.emplace_back().ParseFromString(*bytes);
-                    if (--round->missing > 0) return;
-                    lock.unlock();
-                    round->End();
-                  });
-  }
-  Eventually(
-      *router_, std::chrono::steady_clock::now() + absl::ToChronoNanoseconds(wait),
-      [round] {
-        std::lock_guard lock(round->mutex);
-        return round->done == nullptr;
-      },
-      [round] { round->End(); });
-}
-
-Cluster::Gathered Cluster::Gather(const SyncRequest& request, absl::Duration wait) {
+Gathered Cluster::Gather(const SyncRequest& request, absl::Duration wait) {
+  if (!joined_) return {.complete = false};
   const auto result = std::make_shared<std::promise<Gathered>>();
-  Broadcast(request, wait, [result](Gathered gathered) { result->set_value(std::move(gathered)); });
+  Broadcast(*router_, request, wait, /*patient=*/false,
+            [result](Gathered gathered) { result->set_value(std::move(gathered)); });
   return result->get_future().get();
 }
 

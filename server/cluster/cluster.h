@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "server/cluster/broadcast.h"
 #include "server/cluster/membership.h"
 #include "server/cluster/mover.h"
 #include "server/cluster/peer_identity.h"
@@ -54,7 +55,7 @@ class Cluster final : public Peers {
   // Has one server answer, whichever is asked, so that changes to games and keys take turns.
   void CallLeader(const std::string& method, std::string request, Reply<std::string> reply);
   // Runs `done` once the other servers have read the games and keys again, or a lease has passed,
-  // after which one that has not answers nobody.
+  // by when each has read them by itself or answers nobody.
   void Announce(std::function<void()> done);
   // Answers a serialized RelayRequest with serialized RelayResponses. Returns how many calls it
   // had.
@@ -65,17 +66,13 @@ class Cluster final : public Peers {
   std::vector<v1::GetSummaryResponse> Activities(const std::string& game) override;
 
  private:
-  struct Gathered {
-    std::vector<peer::v1::SyncResponse> answers;
-    bool complete = true;
-  };
-
+  // FailedPrecondition if another server cannot reach this one.
+  absl::Status AwaitCallBack();
+  absl::Status CallBack(int64_t server);
   void AnswerPeer(peer::v1::Call& call, bool trusted, const RelayReply& reply);
   void Answer(const std::string& method, std::string request, Reply<std::string> reply,
               std::function<void()> applied);
   absl::StatusOr<std::string> Sync(const peer::v1::SyncRequest& request);
-  void Broadcast(const peer::v1::SyncRequest& request, absl::Duration wait,
-                 std::function<void(Gathered)> done);
   Gathered Gather(const peer::v1::SyncRequest& request, absl::Duration wait);
 
   SharedStore& store_;

@@ -55,6 +55,7 @@ absl::Status Membership::Renew() {
 
 absl::Status Membership::RenewLocked() {
   if (self_.id == 0) {
+    self_.leaving = leaving_;
     PV_ASSIGN(self_.id, store_.Join(self_));
     spdlog::info("joined the cluster: server={} peer={}", self_.id, self_.address);
   }

@@ -47,8 +47,8 @@ class Membership {
 
   // Renews now, as its own thread does several times in each lease. Waits.
   absl::Status Renew();
-  // From the next renewal on, the other servers plan without this one.
-  void AnnounceLeaving() { leaving_ = true; }
+  // From the next renewal on, plans leave this server out, or take it in again.
+  void set_leaving(bool leaving) { leaving_ = leaving; }
   // Frees whatever it still holds, and renews no more.
   void Leave();
 

@@ -131,7 +131,13 @@ absl::Status Writer::Settle(Memory& memory, const Partitions& partitions) {
   return absl::OkStatus();
 }
 
-void Writer::Discard() { Send(nullptr, {.discard = true}).IgnoreError(); }
+void Writer::Discard() {
+  {
+    std::lock_guard lock(mutex_);
+    discarding_ = true;
+  }
+  Send(nullptr, {}).IgnoreError();
+}
 
 EngineStats Writer::Stats() const {
   std::lock_guard lock(mutex_);
@@ -189,9 +195,10 @@ void Writer::Run() {
     for (Waiter& waiter : std::exchange(checkpoint_requests_, {})) {
       checkpoint_waiters_.push_back({position_, std::move(waiter)});
     }
+    const bool discarding = discarding_;
     lock.unlock();
 
-    if (std::ranges::any_of(running_, &Errand::discard)) {
+    if (discarding) {
       Fail(absl::UnavailableError("this server's lease has lapsed"));
       continue;
     }
@@ -353,6 +360,10 @@ void Writer::Fail(const absl::Status& status) {
 }
 
 void Writer::Retry() {
+  {
+    std::lock_guard lock(mutex_);
+    stale_ |= std::exchange(discarding_, false);
+  }
   if (stale_) {
     absl::StatusOr<std::shared_ptr<Memory>> memory = Memory::Recover(store_);
     if (!memory.ok()) return spdlog::error("cannot recover: {}", memory.status().ToString());
@@ -362,8 +373,9 @@ void Writer::Retry() {
   // uncertain one. It checkpoints nothing, so memory stays right if it fails.
   oldest_ = nullptr;
   if (!CommitOnce(/*always=*/true).ok()) return;
-  spdlog::info("the database takes commits again");
   std::lock_guard lock(mutex_);
+  if (discarding_) return;
+  spdlog::info("the database takes commits again");
   failure_ = absl::OkStatus();
 }
 

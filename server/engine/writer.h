@@ -47,7 +47,7 @@ class Writer {
   absl::Status Hold(Memory& memory, const std::vector<LeaseRow>& leases, uint64_t last_position);
   // Waits until partitions that are settling are wholly in a checkpoint, and commits at least once.
   absl::Status Settle(Memory& memory, const Partitions& partitions);
-  // Throws memory away, as a failed commit does.
+  // Throws memory away, as a failed commit does, even one that was rebuilt a moment ago.
   void Discard();
 
   // Fills in the figures on commits and checkpoints.
@@ -72,11 +72,10 @@ class Writer {
     Waiter waiter;
   };
 
-  // At most one of the first three is set.
+  // At most one of the first two is set.
   struct Errand {
     std::function<void(Commit&)> add;
     std::function<absl::Status()> chore;
-    bool discard = false;
     std::promise<absl::Status> done;
   };
 
@@ -106,6 +105,7 @@ class Writer {
   std::vector<Waiter> checkpoint_requests_;
   std::vector<Errand> errands_;
   bool stopping_ = false;
+  bool discarding_ = false;  // Until memory begins to be rebuilt.
   EngineStats stats_;
 
   std::atomic<size_t> dirty_players_ = 0;

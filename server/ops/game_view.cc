@@ -71,10 +71,12 @@ v1::Group GameView::GroupOf(absl::string_view player_id) const {
   return edition->GroupOf(PlayerSeed(edition->record().game().id(), player_id));
 }
 
-uint32_t GameView::Label(const std::string& text) const {
+absl::StatusOr<uint32_t> GameView::Label(const std::string& text) const {
   constexpr uint32_t kNoSymbol = (1 << 23) - 1;
+  if (text.empty()) return 0;
+  PV_TRY(CatchUp());
   const uint32_t symbol = game.vocabulary().Find(NameKind::kLabel, text);
-  return symbol != 0 || text.empty() ? symbol : kNoSymbol;
+  return symbol != 0 ? symbol : kNoSymbol;
 }
 
 v1::Session GameView::Describe(const Listed<SessionRow>& listed) const {

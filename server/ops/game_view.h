@@ -33,7 +33,7 @@ struct GameView {
       Tally kind, int most, absl::FunctionRef<bool(uint32_t)> wanted, uint32_t label = 0) const;
   v1::Group GroupOf(absl::string_view player_id) const;
   // A symbol that no session has, for a label that none has had. Zero for empty text.
-  uint32_t Label(const std::string& text) const;
+  absl::StatusOr<uint32_t> Label(const std::string& text) const;
   v1::Session Describe(const Listed<SessionRow>& listed) const;
   v1::Shift Describe(const Listed<ShiftRow>& listed) const;
   absl::StatusOr<v1::PlayerEntry> Describe(const Listed<PlayerRow>& listed) const;

@@ -42,8 +42,8 @@ absl::StatusOr<v1::ListSessionsResponse> Queries::ListSessions(
   };
   Page page{.statuses = IfSet(request.status()),
             .phases = IfSet(request.phase()),
-            .label = view.Label(request.label()),
             .include_test = request.include_test()};
+  PV_ASSIGN(page.label, view.Label(request.label()));
   PV_TRY(FilterByPlayer(view, request.player_id(), page));
   PV_ASSIGN(*response.mutable_next_page_token(),
             FillPage(view, request, page, &Store::ListSessions, add));
@@ -61,8 +61,8 @@ absl::StatusOr<v1::ListShiftsResponse> Queries::ListShifts(const v1::ListShiftsR
             .type = request.type(),
             .kinds = IfSet(request.include_unmet() ? 0 : v1::SHIFT_KIND_SHIFT),
             .outcomes = {request.outcomes().begin(), request.outcomes().end()},
-            .label = view.Label(request.label()),
             .include_test = request.include_test()};
+  PV_ASSIGN(page.label, view.Label(request.label()));
   PV_TRY(FilterByPlayer(view, request.player_id(), page));
   PV_ASSIGN(*response.mutable_next_page_token(),
             FillPage(view, request, page, &Store::ListShifts, add));

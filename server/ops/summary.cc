@@ -197,7 +197,7 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
   PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, request.game()));
   v1::GetSummaryResponse summary;
   summary.set_max_lag_ms(FreshenedLagMs(engine_));
-  const uint32_t label = view.Label(request.label());
+  PV_ASSIGN(const uint32_t label, view.Label(request.label()));
   Groups groups;
   if (label == 0) {
     PV_ASSIGN(groups, GroupsOf(store_, view.game));

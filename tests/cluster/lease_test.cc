@@ -1,6 +1,7 @@
 // What PostgreSQL's store promises to the servers that share it.
 #include <future>
 
+#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "storage/postgres_commit.h"
 #include "storage/postgres_schema.h"
@@ -102,6 +103,14 @@ TEST_F(LeaseTest, TheDatabaseEndsAnIdleTransactionAndKeepsCommitsSynchronous) {
   EXPECT_EQ(setting, "on");
   Eventually([&] { return !db->Usable(); });
   EXPECT_FALSE(End(*db).ok());
+}
+
+TEST_F(LeaseTest, OfSeveralHostsTheOneThatAnsweredIsTriedFirst) {
+  TcpProxy former("127.0.0.1:" + std::to_string(postgres_.port()));
+  former.Stall();
+  const std::string url = absl::StrReplaceAll(url_, {{"@", "@" + former.address() + ","}});
+  for (int i = 0; i < 3; ++i) ASSERT_TRUE(PostgresConnection::Open({.url = url}).ok());
+  EXPECT_EQ(former.connections(), 1);
 }
 
 TEST_F(LeaseTest, NoCursorPassesARowThatCommitsLate) {

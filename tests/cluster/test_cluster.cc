@@ -40,7 +40,7 @@ std::vector<std::string> TestCluster::addresses() const {
 }
 
 std::vector<std::string> TestCluster::Sql(const std::string& sql) const {
-  return PostgresSql(postgres_.Url(database_), sql);
+  return PostgresSql(url(), sql);
 }
 
 int TestCluster::Metric(int index, const std::string& name) {

@@ -31,6 +31,7 @@ class TestCluster {
   ApiClient client(int index) { return ApiClient(server(index).grpc_address()); }
   TcpProxy& route_to_database(int index) { return proxies_.at(index); }
   ChildPostgres& postgres() { return postgres_; }
+  std::string url() const { return postgres_.Url(database_); }
   std::vector<std::string> addresses() const;
   std::vector<std::string> Sql(const std::string& sql) const;
 

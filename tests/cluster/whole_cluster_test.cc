@@ -10,6 +10,7 @@
 #include "server/engine/limits.h"
 #include "tests/api/curl.h"
 #include "tests/cluster/test_cluster.h"
+#include "tools/process/free_port.h"
 
 namespace playvane {
 namespace {
@@ -155,6 +156,29 @@ TEST_F(WholeClusterTest, ListsSummariesWatchesAndExportsHaveEveryPlayer) {
       EXPECT_EQ(run.events(1).event().scene().location(), "room of " + run.player_id());
     }
   }
+}
+
+TEST_F(WholeClusterTest, ANewLabelIsKnownEverywhereAtOnce) {
+  for (int server = 0; server < TestCluster::kServers; ++server) {
+    v1::IngestRequest request = Talk("p", 1);
+    request.mutable_sessions(0)->set_session_id(Id(server));
+    (*request.mutable_sessions(0)->mutable_events(0)->mutable_start()->mutable_labels())["build"] =
+        Id(server);
+    ASSERT_TRUE(at(0).Call(&Game::Ingest, request).status.ok());
+    EXPECT_EQ(at(server)
+                  .Call(&Ops::ListSessions, "game: 'town' label: 'build=" + Id(server) + "'")
+                  ->sessions_size(),
+              1);
+  }
+}
+
+TEST_F(WholeClusterTest, AServerThatOthersCouldNotReachDoesNotStart) {
+  const ProcessResult result =
+      RunPlayvane({"serve", "--db", cluster_.url(), "--grpc", "127.0.0.1:0", "--http",
+                   "127.0.0.1:0", "--advertise", "127.0.0.1:" + std::to_string(FreePort())});
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.err, HasSubstr("--advertise"));
+  cluster_.AwaitSharedBy();
 }
 
 TEST_F(WholeClusterTest, APartySpansServers) {

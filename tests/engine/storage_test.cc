@@ -74,6 +74,22 @@ TEST(Storage, AFailedCommitLeavesNoTraceAndServiceResumes) {
   }
 }
 
+TEST(Storage, MemoryThatWasRebuiltBeforeAFailoverIsThrownAwayToo) {
+  if (!OnPostgres()) GTEST_SKIP() << "SQLite has no failover";
+  Rig rig;
+  v1::Game lost = TownGame();
+  lost.set_id("lost");
+  ASSERT_TRUE(rig.Put(lost).ok());
+  rig.disk().Set(Disk::Trouble::kFailing);
+  ASSERT_FALSE(rig.Ingest({Entry("p", "s", 1, Actions("talk", 1))}).ok());
+  rig.Sql("DELETE FROM games WHERE game = 2");
+  rig.engine().Abandon();
+  rig.disk().Set(Disk::Trouble::kNone);
+  rig.AwaitService();
+  EXPECT_TRUE(
+      absl::IsNotFound(rig.Ingest({Entry("p", "s", 1, Actions("talk", 1))}, "lost").status()));
+}
+
 TEST(Storage, TheJournalIsTrimmedOnlyBehindEveryPartitionAndStaysBounded) {
   Rig rig({.journal_bytes = 4000, .timed_checkpoints = false, .background_fits = false});
   rig.Send(Entry("quiet", "s", 1, Actions("eat", 1)));

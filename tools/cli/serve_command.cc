@@ -89,9 +89,8 @@ void AddServeCommand(CLI::App& app) {
   serve->add_option("--http", flags->server.http_address, "The address for HTTP")
       ->type_name("HOST:PORT");
   serve
-      ->add_option(
-          "--peer", flags->server.peer_address,
-          "With PostgreSQL: the address for other servers. By default a free port on gRPC's host")
+      ->add_option("--peer", flags->server.peer_address,
+                   "With PostgreSQL: the address for other servers. By default a free port")
       ->type_name("HOST:PORT");
   serve
       ->add_option("--advertise", flags->server.advertised_address,

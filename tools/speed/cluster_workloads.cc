@@ -220,7 +220,7 @@ absl::Status MeasureFailover(const SpeedOptions& options, Findings& findings) {
   const Clock::time_point killed = Clock::now();
   while (true) {
     crowd.PlanAudit();
-    const absl::Status audit = cluster.first().Measure(crowd).status();
+    absl::Status audit = cluster.first().Measure(crowd).status();
     if (audit.ok()) break;
     if (!absl::IsUnavailable(audit) || Clock::now() - killed > kPatience) return audit;
     std::this_thread::sleep_for(std::chrono::milliseconds(50));

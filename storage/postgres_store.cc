@@ -31,7 +31,12 @@ constexpr absl::Duration kPostgresCommitLimit = absl::Seconds(20);
   " FROM player_rows WHERE (key_high, partition, key_low) = (high, p, low) UNION ALL "   \
   "SELECT 0, game, key_high, key_low, 0, 0, 0, '', time_ms, '' FROM tombstones "         \
   "WHERE (partition, key_high, key_low) = (p, high, low) AND bars) r"
-#define OF_SESSION "(partition, session) = ($1 >> 48, $1)"
+#define OF_SESSION(id) "(partition, session) = (" id " >> 48, " id ")"
+#define CHUNKS_OF(id, first, end)                                                                \
+  "SELECT session, first_seq, first_order, data FROM chunks WHERE " OF_SESSION(                  \
+      id) " AND first_seq < " end                                                                \
+          " AND first_seq >= (SELECT coalesce(max(first_seq), 0) FROM chunks WHERE " OF_SESSION( \
+              id) " AND first_seq <= " first ") ORDER BY first_seq, first_order"
 #define POSTGRES_MANIFESTS "SELECT " MANIFEST_COLUMNS ", cursor, partition FROM manifests "
 
 class PostgresStore final : public PostgresLeases {
@@ -203,15 +208,32 @@ class PostgresStore final : public PostgresLeases {
   }
 
   Rows<ChunkRow> Chunks(Id session, uint64_t first_seq, uint64_t end_seq) override {
-    return All<ChunkRow>(
-        "SELECT session, first_seq, first_order, data FROM chunks WHERE " OF_SESSION
-        " AND first_seq < $3 AND first_seq >= (SELECT coalesce(max(first_seq), 0) "
-        "FROM chunks WHERE " OF_SESSION " AND first_seq <= $2) ORDER BY first_seq, first_order",
-        session, first_seq, end_seq);
+    return All<ChunkRow>(CHUNKS_OF("$1", "$2", "$3"), session, first_seq, end_seq);
+  }
+
+  Rows<RunRows> FindRuns(const std::vector<RunName>& runs) override {
+    std::vector<RunRows> found(runs.size());
+    const PostgresValue sessions = ArrayOf(runs, &RunName::session);
+    PV_TRY(readers_.With([&](PostgresConnection& db) {
+      db.Queue("SELECT i, NOT " NO_TEST_PLAYER("player") ", " NAME_OF("player") ", " NAME_OF("session")
+               " FROM (SELECT player >> 48 AS partition, * FROM unnest($1, $2) WITH ORDINALITY k (player, session, i)) r",
+               ArrayOf(runs, &RunName::player), sessions);
+      db.Queue(
+          "SELECT i, c.* FROM unnest($1, $2, $3) WITH ORDINALITY k (id, low, high, i), LATERAL "
+          "(" CHUNKS_OF("id", "low",
+                        "high") ") c WHERE low < high ORDER BY i, first_seq, first_order",
+          sessions, ArrayOf(runs, &RunName::first_seq), ArrayOf(runs, &RunName::end_seq));
+      return db.Finish([&](PostgresRow& row) {
+        RunRows& rows = found.at(row.Integer() - 1);
+        row.statement() == 0 ? row.Read(rows.test, rows.player_id, rows.session_id)
+                             : ReadRow(row, rows.chunks.emplace_back());
+      });
+    }));
+    return found;
   }
 
   absl::StatusOr<uint64_t> FirstStoredSeq(Id session) override {
-    return Number("SELECT min(first_seq) FROM chunks WHERE " OF_SESSION, session);
+    return Number("SELECT min(first_seq) FROM chunks WHERE " OF_SESSION("$1"), session);
   }
 
   absl::StatusOr<bool> IsTestPlayer(Id player) override {

@@ -84,8 +84,7 @@ class SharedStore : public Store {
   virtual Rows<GameMark> GameMarks(uint32_t game) = 0;
   virtual Rows<SymbolRow> SymbolsAfter(uint32_t game, uint32_t number) = 0;
 
-  // Many calls of FindPlayer, and of FindSession, in one round trip.
-  virtual Rows<PlayerRow> FindPlayers(const std::vector<Id>& ids) = 0;
+  // Many calls of FindPlayer and FindSession in one round trip.
   virtual absl::StatusOr<FoundRows> FindSessions(const std::vector<SessionName>& names) = 0;
 };
 

@@ -1,8 +1,33 @@
 #include "storage/store.h"
 
 #include "absl/strings/str_cat.h"
+#include "storage/try.h"
 
 namespace playvane {
+
+Store::Rows<PlayerRow> Store::FindPlayers(const std::vector<Id>& ids) {
+  std::vector<PlayerRow> rows;
+  for (const Id id : ids) {
+    PV_ASSIGN(std::optional<PlayerRow> row, FindPlayer(id));
+    if (row) rows.push_back(*std::move(row));
+  }
+  return rows;
+}
+
+Store::Rows<RunRows> Store::FindRuns(const std::vector<RunName>& runs) {
+  std::vector<RunRows> found;
+  for (const RunName& run : runs) {
+    RunRows& rows = found.emplace_back();
+    PV_ASSIGN(rows.test, IsTestPlayer(run.player));
+    PV_ASSIGN(const std::optional<NameRow> player, FindName(run.player));
+    if (player) rows.player_id = player->text;
+    if (run.first_seq >= run.end_seq) continue;
+    PV_ASSIGN(const std::optional<NameRow> session, FindName(run.session));
+    if (session) rows.session_id = session->text;
+    PV_ASSIGN(rows.chunks, Chunks(run.session, run.first_seq, run.end_seq));
+  }
+  return found;
+}
 
 absl::Status CheckPartitionCount(uint32_t partitions) {
   // An id's partition has 15 bits, and the writer visits every partition for each commit.

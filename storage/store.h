@@ -82,6 +82,22 @@ struct Page {
   bool include_test = false;
 };
 
+// Some events of one session. An empty range asks only about its player.
+struct RunName {
+  Id player = 0;
+  Id session = 0;
+  uint64_t first_seq = 0;
+  uint64_t end_seq = 0;
+};
+
+// What IsTestPlayer, FindName and Chunks give for a RunName. An id that is deleted is empty.
+struct RunRows {
+  bool test = false;
+  std::string player_id;
+  std::string session_id;
+  std::vector<ChunkRow> chunks;
+};
+
 class SharedStore;
 
 // Durable state. One thread calls Write. Any thread may read, and sees every finished Write.
@@ -154,6 +170,12 @@ class Store {
                                             const Partitions& partitions) = 0;
   // The raw id of a player or session. Nothing once it is deleted.
   virtual MaybeRow<NameRow> FindName(Id id) = 0;
+
+  // These two ask about each in turn, unless the store can save round trips.
+  // The players that exist, in any order.
+  virtual Rows<PlayerRow> FindPlayers(const std::vector<Id>& ids);
+  // One for each of `runs`.
+  virtual Rows<RunRows> FindRuns(const std::vector<RunName>& runs);
 };
 
 // The errors that opening any store can give.

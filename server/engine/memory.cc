@@ -36,7 +36,7 @@ class Replay final : public JournalReader {
 
   absl::Status LoadLiveSessions(const Partitions& partitions) {
     PV_ASSIGN(const std::vector<SessionRow> rows, store_.LiveSessions(partitions));
-    if (store_.shared() != nullptr) PV_TRY(LoadPlayers(*store_.shared(), partitions, rows));
+    if (store_.shared() != nullptr) PV_TRY(LoadPlayers(partitions, rows));
     for (const SessionRow& row : rows) {
       PV_ASSIGN(const Known* known, Require(row.player));
       PV_TRY(known->player->Add(row).status());
@@ -91,15 +91,14 @@ class Replay final : public JournalReader {
   }
 
   // Loads at once the players that would each cost a round trip.
-  absl::Status LoadPlayers(SharedStore& store, const Partitions& partitions,
-                           const std::vector<SessionRow>& live) {
+  absl::Status LoadPlayers(const Partitions& partitions, const std::vector<SessionRow>& live) {
     Mentions mentions;
     for (const SessionRow& row : live) mentions.players.insert(row.player);
-    PV_TRY(store.ReadJournal(partitions, [&](uint64_t /*position*/, absl::string_view row) {
+    PV_TRY(store_.ReadJournal(partitions, [&](uint64_t /*position*/, absl::string_view row) {
       return mentions.Read(row);
     }));
     PV_ASSIGN(const std::vector<PlayerRow> rows,
-              store.FindPlayers({mentions.players.begin(), mentions.players.end()}));
+              store_.FindPlayers({mentions.players.begin(), mentions.players.end()}));
     for (const Id id : mentions.players) players_.try_emplace(id);
     for (const PlayerRow& row : rows) PV_TRY(Insert(row));
     return absl::OkStatus();

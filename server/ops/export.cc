@@ -1,5 +1,9 @@
 // Exports follow the manifests, which list what each checkpoint added, in the order of commit. A
 // cursor is a manifest's own, an entry in it, and a sequence number in that entry.
+#include <algorithm>
+#include <deque>
+
+#include "absl/container/flat_hash_map.h"
 #include "server/engine/manifest.h"
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
@@ -14,6 +18,9 @@ namespace {
 // entries.
 constexpr size_t kExportBytes = size_t{1} << 20;
 constexpr int kExportEntries = 2'000;
+// The most events in one run, and about as many as are read ahead. A model counts as several.
+constexpr int kRunEvents = 2'000;
+constexpr int kEventsPerModel = 8;
 
 class Exporter {
  public:
@@ -33,13 +40,18 @@ class Exporter {
           response.set_more(true);
           return absl::OkStatus();
         }
-        const ManifestEntry& entry = entries[entry_];
-        PV_ASSIGN(const bool test, view_.store.IsTestPlayer(entry.player));
-        if (!test && kind_ == v1::EXPORT_KIND_EVENTS) {
-          PV_TRY(AddEvents(entry, response));
-          if (seq_ < entry.end_seq) continue;
-        } else if (!test && (entry_ == 0 || entries[entry_ - 1].player != entry.player)) {
-          PV_TRY(AddModel(entry.player, manifest->position, response));
+        if (ahead_.empty()) PV_TRY(ReadAhead(entries));
+        Ahead next = std::move(ahead_.front());
+        ahead_.pop_front();
+        if (!next.rows.test && kind_ == v1::EXPORT_KIND_EVENTS) {
+          PV_TRY(AddEvents(next, response));
+          if (seq_ < entries[entry_].end_seq) {
+            ahead_.clear();
+            continue;
+          }
+        } else if (!next.rows.test &&
+                   (entry_ == 0 || entries[entry_ - 1].player != next.name.player)) {
+          PV_TRY(AddModel(next, manifest->position, response));
         }
         ++entry_;
         seq_ = 0;
@@ -55,27 +67,56 @@ class Exporter {
   }
 
  private:
-  absl::Status AddEvents(const ManifestEntry& entry, v1::ExportResponse& response) {
-    constexpr int kRunEvents = 2'000;
-    seq_ = std::max(seq_, entry.first_seq);
-    if (seq_ >= entry.end_seq) return absl::OkStatus();
+  struct Ahead {
+    RunName name;
+    RunRows rows;
+  };
+
+  // Reads at once what the next entries need, since the store may be a network away.
+  absl::Status ReadAhead(const std::vector<ManifestEntry>& entries) {
+    std::vector<RunName> names;
+    std::vector<Id> players;
+    uint64_t events = 0;
+    for (size_t i = entry_; i < entries.size() && events < kRunEvents; ++i) {
+      RunName& name = names.emplace_back(RunName{entries[i].player, entries[i].session});
+      if (kind_ == v1::EXPORT_KIND_MODELS) {
+        players.push_back(name.player);
+        events += kEventsPerModel;
+        continue;
+      }
+      name.first_seq = std::max(i == entry_ ? seq_ : 0, entries[i].first_seq);
+      name.end_seq = std::clamp(entries[i].end_seq, name.first_seq, name.first_seq + kRunEvents);
+      events += 1 + name.end_seq - name.first_seq;
+    }
+    PV_ASSIGN(std::vector<RunRows> rows, view_.store.FindRuns(names));
+    for (size_t i = 0; i < names.size(); ++i) ahead_.push_back({names[i], std::move(rows[i])});
+    PV_ASSIGN(std::vector<PlayerRow> found, view_.store.FindPlayers(players));
+    players_.clear();
+    for (PlayerRow& row : found) players_[row.id] = std::move(row);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddEvents(Ahead& next, v1::ExportResponse& response) {
+    seq_ = next.name.first_seq;
+    if (seq_ >= next.name.end_seq) return absl::OkStatus();
     v1::ExportedRun& run = *response.add_runs();
-    PV_ASSIGN(*run.mutable_player_id(), view_.RawId(entry.player));
-    PV_ASSIGN(*run.mutable_session_id(), view_.RawId(entry.session));
+    run.set_player_id(next.rows.player_id);
+    run.set_session_id(next.rows.session_id);
     run.set_group(view_.GroupOf(run.player_id()));
-    PV_ASSIGN(seq_, ReadEvents(view_.store, History{entry.session}, seq_, entry.end_seq, kRunEvents,
-                               view_.game.vocabulary(), *run.mutable_events()));
+    PV_ASSIGN(seq_, ReadEvents(view_.store, History{next.name.session, std::move(next.rows.chunks)},
+                               seq_, next.name.end_seq, kRunEvents, view_.game.vocabulary(),
+                               *run.mutable_events()));
     bytes_ += run.ByteSizeLong();
     if (run.events().empty() || run.player_id().empty()) response.mutable_runs()->RemoveLast();
     return absl::OkStatus();
   }
 
-  absl::Status AddModel(Id player, uint64_t position, v1::ExportResponse& response) {
-    PV_ASSIGN(const std::optional<PlayerRow> row, view_.store.FindPlayer(player));
+  absl::Status AddModel(const Ahead& next, uint64_t position, v1::ExportResponse& response) {
+    const auto row = players_.find(next.name.player);
     // A player who has changed again is in a later manifest too.
-    if (!row || row->journal_position != position) return absl::OkStatus();
-    PV_ASSIGN(const std::string id, view_.RawId(player));
-    PV_ASSIGN(*response.add_players(), view_.Describe(Listed<PlayerRow>{{}, id, "", *row}));
+    if (row == players_.end() || row->second.journal_position != position) return absl::OkStatus();
+    PV_ASSIGN(*response.add_players(),
+              view_.Describe(Listed<PlayerRow>{{}, next.rows.player_id, "", row->second}));
     bytes_ += response.players().rbegin()->ByteSizeLong();
     return absl::OkStatus();
   }
@@ -87,6 +128,8 @@ class Exporter {
   uint64_t seq_;
   size_t bytes_ = 0;
   int visited_ = 0;
+  std::deque<Ahead> ahead_;  // From `entry_` on.
+  absl::flat_hash_map<Id, PlayerRow> players_;
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ inline constexpr size_t kLocationsPerDistraction = 1'000;
 inline constexpr size_t kManagerActions = 256;
 // Points in a profile's curve of false alarms. A fit makes about thirty.
 inline constexpr size_t kAlarmRates = 100;
+// Each action is weighed in every style of the profile. A fit makes eight at most.
+inline constexpr size_t kStyles = 16;
 // Each player holds the windows in memory.
 inline constexpr uint32_t kWindowActions = 1'000;
 // Distinct names of one kind, such as locations or labels, that a game's vocabulary learns from

@@ -9,7 +9,6 @@
 #include "server/games/definition.h"
 #include "server/games/ids.h"
 #include "server/games/limits.h"
-#include "server/model/preferences/floats8.h"
 #include "server/model/preferences/profile_fit.h"
 
 namespace playvane {
@@ -22,6 +21,7 @@ using TypeNames = std::span<const std::string>;
 constexpr float kLeastLift = 1e-3F;
 constexpr float kMostLift = 1e3F;
 constexpr float kMostRunChance = 0.99F;
+constexpr float kLeastChance = 1e-8F;
 
 // Checks a map's size and keys, and each value with `check`.
 template <typename Map, typename Check>
@@ -57,12 +57,33 @@ absl::Status CheckPersistence(const std::string& field, const v1::Persistence& p
   return absl::OkStatus();
 }
 
-absl::Status CheckManners(const google::protobuf::RepeatedField<float>& manners) {
-  PV_TRY(CheckLength("profile.manners", manners.size(), Floats8::kCount));
-  if (manners.empty()) return absl::OkStatus();
-  for (const float share : manners) PV_TRY(CheckRange("profile.manners", share, 1e-4, 1));
-  return CheckRange("the sum of profile.manners", std::reduce(manners.begin(), manners.end()), 0.99,
-                    1.01);
+absl::Status CheckStyle(const std::string& field, const v1::Style& style) {
+  PV_TRY(CheckRange(field + ".share", style.share(), kLeastChance, 1));
+  PV_TRY(CheckLifts(field + ".weights", style.weights()));
+  PV_TRY(CheckLifts(field + ".strengths", style.strengths()));
+  PV_TRY(CheckRange(field + ".neutralWeight", style.neutral_weight(), kLeastLift, kMostLift));
+  return CheckRange(field + ".neutralStrength", style.neutral_strength(), kLeastLift, kMostLift);
+}
+
+absl::Status CheckTastes(const v1::Tastes& tastes) {
+  const std::string field = "profile.tastes.";
+  PV_TRY(CheckRange("the number of " + field + "styles", tastes.styles_size(), 1, limits::kStyles));
+  PV_TRY(CheckStyle(field + "plain", tastes.plain()));
+  PV_TRY(CheckRange(field + "plain.share", tastes.plain().share(), 0, 0.99));
+  double shares = tastes.plain().share();
+  for (const v1::Style& style : tastes.styles()) {
+    PV_TRY(CheckStyle(field + "styles", style));
+    shares += style.share();
+  }
+  PV_TRY(CheckRange("the sum of the styles' shares", shares, 0.99, 1.01));
+  PV_TRY(CheckRange(field + "favoriteShare", tastes.favorite_share(), 0.01, 0.999));
+  PV_TRY(CheckRange(field + "favoriteStrength", tastes.favorite_strength(), kLeastLift, kMostLift));
+  PV_TRY(CheckRange(field + "shiftChance", tastes.shift_chance(), kLeastChance, 0.2));
+  PV_TRY(CheckRange(field + "slipChance", tastes.slip_chance(), kLeastChance, 0.5));
+  PV_TRY(CheckLifts(field + "spread", tastes.spread()));
+  PV_TRY(CheckRange(field + "recentMemory", tastes.recent_memory(), 0.1, 0.999));
+  PV_TRY(CheckRange(field + "tasteStrength", tastes.taste_strength(), 0.1, 1e6));
+  return CheckRange(field + "memory", tastes.memory(), 0.5, 0.99999);
 }
 
 absl::Status CheckAlarmRates(const google::protobuf::RepeatedPtrField<v1::AlarmRate>& rates) {
@@ -98,6 +119,57 @@ std::vector<Value> NumberSlots(const Map& map, TypeNames types, const Value& bla
   return list;
 }
 
+v1::Tastes TastesToMessage(const Profile& profile, TypeNames types) {
+  const auto describe = [&](const Profile::Style& style, v1::Style& named) {
+    const auto bounded = [](float value) { return std::clamp(value, kLeastLift, kMostLift); };
+    named.set_share(style.share);
+    for (int slot = 0; slot < std::ssize(types); ++slot) {
+      if (types[slot].empty()) continue;
+      (*named.mutable_weights()->mutable_types())[types[slot]] = bounded(style.weight(slot));
+      (*named.mutable_strengths()->mutable_types())[types[slot]] =
+          bounded(style.strengths.at(slot));
+    }
+    named.set_neutral_weight(bounded(style.weight(kNeutral)));
+    named.set_neutral_strength(style.strengths[kNeutral]);
+  };
+  v1::Tastes tastes;
+  for (const Profile::Style& style : profile.styles) describe(style, *tastes.add_styles());
+  describe(profile.plain, *tastes.mutable_plain());
+  tastes.set_favorite_share(profile.favorite_share);
+  tastes.set_favorite_strength(profile.favorite_strength);
+  tastes.set_shift_chance(profile.shift_chance);
+  tastes.set_slip_chance(profile.slip_chance);
+  tastes.set_memory(profile.memory);
+  NameSlots(profile.spread, types, *tastes.mutable_spread()->mutable_types(), std::identity());
+  tastes.set_recent_memory(profile.recent_memory);
+  tastes.set_taste_strength(profile.taste_strength);
+  return tastes;
+}
+
+void ReadTastes(const v1::Tastes& tastes, TypeNames types, Profile& profile) {
+  // A type that was added since the fit is taken to be a minor one, about which little is known.
+  const float minor = 1 - tastes.favorite_share();
+  const auto read = [&](const v1::Style& named) {
+    Profile::Style style(named.share(), minor, 1, named.neutral_weight(), named.neutral_strength());
+    const auto weights = NumberSlots(named.weights().types(), types, minor, std::identity());
+    const auto strengths = NumberSlots(named.strengths().types(), types, 1.0F, std::identity());
+    for (int slot = 0; slot < std::ssize(weights); ++slot)
+      style.Set(slot, weights[slot], strengths.empty() ? 1 : strengths[slot]);
+    return style;
+  };
+  profile.styles.clear();
+  std::ranges::transform(tastes.styles(), std::back_inserter(profile.styles), read);
+  profile.plain = read(tastes.plain());
+  profile.favorite_share = tastes.favorite_share();
+  profile.favorite_strength = tastes.favorite_strength();
+  profile.shift_chance = tastes.shift_chance();
+  profile.slip_chance = tastes.slip_chance();
+  profile.memory = tastes.memory();
+  profile.spread = NumberSlots(tastes.spread().types(), types, 1.0F, std::identity());
+  profile.recent_memory = tastes.recent_memory();
+  profile.taste_strength = tastes.taste_strength();
+}
+
 }  // namespace
 
 absl::Status CheckProfile(const v1::Profile& message) {
@@ -107,7 +179,7 @@ absl::Status CheckProfile(const v1::Profile& message) {
   PV_TRY(CheckLifts("profile.afterNeutral", message.after_neutral()));
   PV_TRY(CheckMap("profile.persistence", message.persistence(), kMaxTypes, CheckPersistence));
   PV_TRY(CheckPersistence("profile.neutralPersistence", message.neutral_persistence()));
-  PV_TRY(CheckManners(message.manners()));
+  if (message.has_tastes()) PV_TRY(CheckTastes(message.tastes()));
   return CheckAlarmRates(message.alarm_rates());
 }
 
@@ -135,7 +207,7 @@ v1::Profile ProfileToMessage(const Profile& profile, TypeNames types,
   *message.mutable_after_neutral() = lifts(profile.after_neutral);
   NameSlots(profile.persistence, types, *message.mutable_persistence(), persistence);
   *message.mutable_neutral_persistence() = persistence(profile.neutral_persistence);
-  message.mutable_manners()->Add(profile.manners.begin(), profile.manners.end());
+  *message.mutable_tastes() = TastesToMessage(profile, types);
   for (const Profile::AlarmRate& rate : profile.alarm_rates) {
     v1::AlarmRate& added = *message.add_alarm_rates();
     added.set_per_thousand(rate.per_thousand);
@@ -168,7 +240,8 @@ Profile ProfileFromMessage(const v1::Profile& message, TypeNames types,
   profile.persistence =
       NumberSlots(message.persistence(), types, Profile::Persistence{}, persistence);
   profile.neutral_persistence = persistence(message.neutral_persistence());
-  profile.manners.assign(message.manners().begin(), message.manners().end());
+  if (!message.has_tastes()) return profile;
+  ReadTastes(message.tastes(), types, profile);
   for (const v1::AlarmRate& rate : message.alarm_rates()) {
     profile.alarm_rates.push_back({rate.per_thousand(), rate.log_odds()});
   }

@@ -70,8 +70,12 @@ absl::InlinedVector<Choice, 2> Pace::Settle(const PaceRules& rules, PlayClock& c
                                             uint64_t dwell_ms, const Choice& next) {
   const int owner = Owner(clock);
   if (owner != kNeutral) clock.spell_ms = std::min(clock.spell_ms + dwell_ms, kLongestIntervalMs);
-  // Until the first spell ends, it is the only guide to how long they last.
-  const uint64_t usual_ms = spells_ == 0 ? clock.spell_ms : usual_spell_ms_;
+  // Until the first spell ends, it is the only guide to how long they last. One or two are a
+  // poor guide, so the interval takes a few to grow.
+  const uint64_t usual_ms =
+      spells_ == 0
+          ? clock.spell_ms
+          : uint64_t{usual_spell_ms_} * std::min<int>(spells_, kUnclippedSpells) / kUnclippedSpells;
   const uint64_t interval_ms =
       std::max<uint64_t>(rules.interval_ms, std::min(usual_ms, kLongestIntervalMs));
   uint32_t& owed = AccountOf(owner).owed;

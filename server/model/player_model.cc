@@ -23,8 +23,10 @@ constexpr float kUnmetCertainty = 0.88F;
 // after a search that found nothing new, and far longer where the game placed nothing.
 constexpr uint64_t kUnmetPause = 100;
 constexpr uint64_t kUnheededPauses = 12;
-// A favourite is out of reach when it has not been on offer for this many actions.
-constexpr float kOutOfReach = 6;
+// A smaller change of taste does not matter.
+constexpr float kLeastShiftSize = 0.2F;
+// A search for an unmet want opens as a shift instead, if one is this likely.
+constexpr float kSearchShiftChance = 0.4F;
 
 bool Guided(const Rules& rules) { return rules.bandit.policy == PolicyKind::kGuidedCucb; }
 
@@ -47,10 +49,7 @@ TypeSet TypesWithDistractions(const Rules& rules) {
 }  // namespace
 
 void PlayerModel::SetRules(const Rules& rules, TypeSet reused) {
-  const bool in_doubt = recovery_ != nullptr && recovery_->kind == ShiftKind::kShift;
-  if (filter_.SetRules(rules, reused) && !in_doubt) {
-    filter_.SetOdds(std::min(filter_.odds(), std::sqrt(rules.detector.alarm_odds)));
-  }
+  filter_.SetRules(rules, reused);
   counts_.SetRules(rules, reused);
 
   if (recovery_ != nullptr) {
@@ -69,7 +68,7 @@ void PlayerModel::Presume(const Rules& rules, std::span<const float> shares, uin
   // Enough to hold a favourite, and few enough for the next hundred choices to overturn it.
   constexpr uint64_t kMostPresumed = 100;
   choices_ = actions_ = std::min(actions, kMostPresumed);
-  filter_.Presume(shares, static_cast<float>(choices_));
+  filter_.Presume(rules, shares, static_cast<float>(choices_));
   for (const int type : Each(rules.active)) {
     for (auto times = std::lround(shares[type] * choices_); times > 0; --times)
       counts_.Observe(type, false);
@@ -192,8 +191,9 @@ void PlayerModel::Watch(const Rules& rules, const Choice& choice, News& news) {
   std::optional<Alarm> alarm;
   if (detector_ != nullptr) {
     alarm = detector_->Observe(rules, choice, Favorite(rules));
-  } else if (filter_.odds() >= rules.detector.alarm_odds && choices_ >= kLearningActions) {
-    alarm = Alarm{filter_.Destination()};
+  } else if (choices_ >= kLearningActions && !CoolingDown() && filter_.Alarming(rules)) {
+    const std::vector<double> after = filter_.Evidence(rules).after;
+    alarm = Alarm{static_cast<int>(std::ranges::max_element(after) - after.begin())};
   }
   if (CoolingDown()) return;
   if (alarm) return RaiseAlarm(rules, alarm->suspect, news);
@@ -202,7 +202,7 @@ void PlayerModel::Watch(const Rules& rules, const Choice& choice, News& news) {
   const TypeSet missed = TypesWithDistractions(rules) & ~std::exchange(lately_offered_, 0);
   next_unmet_check_ = choices_ + kUnmetPeriod;
   if (missed == 0 || recovery_ != nullptr || !rules.detector.find_unmet || !Guided(rules)) return;
-  const StyleFilter::Chances chances = filter_.FavoriteChances(StyleFilter::View::kEither);
+  const StyleFilter::Chances chances = filter_.FavoriteChances(rules);
   float missing = 0;
   int likeliest = std::countr_zero(missed);
   for (const int type : Each(missed)) {
@@ -211,7 +211,11 @@ void PlayerModel::Watch(const Rules& rules, const Choice& choice, News& news) {
   }
   // A favourite that was only ever inferred is worth one look.
   const bool known = chances[likeliest] >= kUnmetCertainty && likeliest == Favorite(rules);
-  if (missing >= kUnmetChance && !known) Open(rules, ShiftKind::kUnmet, likeliest, news);
+  if (missing < kUnmetChance || known) return;
+  // The player is to be probed either way, so it takes less to call the cause a shift.
+  if (detector_ == nullptr && filter_.Odds(rules) >= OddsOfChance(kSearchShiftChance))
+    return RaiseAlarm(rules, likeliest, news);
+  Open(rules, ShiftKind::kUnmet, likeliest, news);
 }
 
 void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
@@ -228,12 +232,13 @@ void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
                     .distractions = recovery_->distractions});
     recovery_ = nullptr;
   }
-  Open(rules, ShiftKind::kShift, suspect, news);
-  if (from) news.back().from = recovery_->from = *from;
-  ShiftEvidence& evidence = news.back().evidence = filter_.Evidence(rules);
+  ShiftEvidence evidence = filter_.Evidence(rules);
   // The filter counts choices, each of which may stand for many actions.
   evidence.age = evidence.age * actions_ / std::max<uint64_t>(choices_, 1);
   filter_.Suspect();
+  Open(rules, ShiftKind::kShift, suspect, news);
+  if (from) news.back().from = recovery_->from = *from;
+  news.back().evidence = std::move(evidence);
 }
 
 void PlayerModel::Abandon(const Rules& rules, News& news) {
@@ -258,9 +263,9 @@ void PlayerModel::Reset(const Rules& rules, News& news) {
 }
 
 void PlayerModel::Open(const Rules& rules, ShiftKind kind, int suspect, News& news) {
-  const int favorite = Guided(rules) ? filter_.Favorite(StyleFilter::View::kHeld) : Favorite(rules);
+  const int favorite = Guided(rules) ? filter_.UsualFavorite() : Favorite(rules);
   recovery_ = std::make_unique<Recovery>(Recovery{.kind = kind, .from = favorite});
-  recovery_->from_missed = favorite != kNeutral && filter_.out_of_reach() > kOutOfReach;
+
   recovery_->bandit.arms.resize(rules.slots);
   has_had_record_ = true;
   news.push_back({.number = ++shifts_, .kind = kind, .from = favorite, .to = suspect});
@@ -293,9 +298,14 @@ bool PlayerModel::EvidenceIsClear(const Rules& rules) const {
     return counts_.HasClearLeader(rules);
   }
   const int leader = Favorite(rules);
-  return leader != kNeutral &&
-         filter_.FavoriteChances(StyleFilter::View::kEither)[leader] >= kClearChance &&
-         Untried(rules, leader) == 0;
+  if (leader == kNeutral || Untried(rules, leader) != 0) return false;
+  const StyleFilter::Chances chances = filter_.FavoriteChances(rules);
+  if (chances[leader] >= kClearChance) return true;
+  // A player may have changed for certain, and yet like two types about equally.
+  float seen = 0;
+  for (const int type : Each(recovery_->offered & rules.active)) seen += chances[type];
+  return recovery_->actions >= kPassiveActions && seen >= kClearChance &&
+         recovery_->kind == ShiftKind::kShift && filter_.Change(rules) >= kLeastShiftSize;
 }
 
 void PlayerModel::EndIfSpent(const Rules& rules, News& news) {
@@ -310,13 +320,15 @@ void PlayerModel::Close(const Rules& rules, bool clear, News& news) {
   if (rules.bandit.run_to_budget) clear = true;
   const int leader =
       Guided(rules) ? Favorite(rules) : counts_.Favorite(rules, ActionCounts::Span::kSinceAlarm);
-  const bool changed = leader != recovery_->from;
+  const bool changed =
+      leader != recovery_->from || (Guided(rules) && recovery_->kind == ShiftKind::kShift &&
+                                    filter_.Change(rules) >= kLeastShiftSize);
   const bool recount = rules.bandit.run_to_budget &&
                        counts_.Favorite(rules, ActionCounts::Span::kSinceAlarm) != kNeutral;
   counts_.Settle(recount || (clear && changed));
   // A search for an unmet want leaves a budding shift to raise its own alarm.
   if (recovery_->kind == ShiftKind::kShift || (clear && recovery_->distractions > 0)) {
-    filter_.Settle(rules, clear && Guided(rules) ? leader : kNeutral);
+    filter_.Settle(rules);
   }
   if (detector_ != nullptr && recovery_->kind == ShiftKind::kShift) detector_->Restart();
   if (recovery_->distractions > 0 && pace_.timed() && rules.bandit.cool_down_ms) {
@@ -348,7 +360,7 @@ Opening PlayerModel::OpeningFor(const Rules& rules, const Setting& setting) cons
                   .slots = std::min(rules.bandit.per_scene, left),
                   .seed = SubSeed(SubSeed(seed_, shifts_), recovery_->bandit.rounds)};
   if (Guided(rules)) {
-    opening.chances = filter_.FavoriteChances(StyleFilter::View::kEither);
+    opening.chances = filter_.FavoriteChances(rules);
     opening.untried = Untried(rules, Favorite(rules));
   }
   return opening;
@@ -384,28 +396,20 @@ Phase PlayerModel::phase(const Rules& rules) const {
   return has_had_record_ || ready ? Phase::kWatching : Phase::kLearning;
 }
 
-StyleFilter::View PlayerModel::view() const {
-  // A favourite that has been out of reach is not given up before it is back on offer.
-  const bool open = recovery_ != nullptr && (!recovery_->from_missed ||
-                                             Has(recovery_->offered, recovery_->from) || Passive());
-  return open ? StyleFilter::View::kEither : StyleFilter::View::kHeld;
-}
-
 ActionCounts::Span PlayerModel::span(const Rules& rules) const {
   return recovery_ != nullptr && rules.bandit.run_to_budget ? ActionCounts::Span::kSinceAlarm
                                                             : ActionCounts::Span::kSinceShift;
 }
 
 Estimate PlayerModel::Preferences(const Rules& rules) const {
-  return Guided(rules) ? filter_.Preferences(rules, view())
-                       : counts_.Preferences(rules, span(rules));
+  return Guided(rules) ? filter_.Preferences(rules) : counts_.Preferences(rules, span(rules));
 }
 
 int PlayerModel::Favorite(const Rules& rules) const {
-  return Guided(rules) ? filter_.Favorite(view()) : counts_.Favorite(rules, span(rules));
+  return Guided(rules) ? filter_.Favorite(rules) : counts_.Favorite(rules, span(rules));
 }
 
-double PlayerModel::evidence() const { return std::log(std::max(filter_.odds(), 1e-9F)); }
+double PlayerModel::evidence(const Rules& rules) const { return std::log(filter_.Odds(rules)); }
 
 void PlayerModel::Transfer(Archive& archive) {
   bool recovering = recovery_ != nullptr;

@@ -72,7 +72,7 @@ class PlayerModel {
   using News = std::vector<ShiftNews>;
   // Raise it whenever the same events would give another state, or its stored form changes. Stored
   // models and play clocks of any other version are then rebuilt from events.
-  static constexpr uint32_t kVersion = 1;
+  static constexpr uint32_t kVersion = 2;
   // The style filter raises no alarm before this many actions.
   static constexpr uint64_t kLearningActions = 20;
 
@@ -93,6 +93,7 @@ class PlayerModel {
   // False if the model is laid out for other rules, as one loaded from damaged bytes may be.
   bool Fits(const Rules& rules) const {
     return std::cmp_equal(filter_.slots(), rules.slots) && filter_.active() == rules.active &&
+           filter_.styles() == rules.profile->styles.size() &&
            detector_kind_ == rules.detector.kind;
   }
 
@@ -133,10 +134,14 @@ class PlayerModel {
     return recovery_ != nullptr ? std::optional(recovery_->kind) : std::nullopt;
   }
   Estimate Preferences(const Rules& rules) const;
+  // The probability that the next action, in the setting of `choice`, is of its type.
+  double Forecast(const Rules& rules, const Choice& choice) const {
+    return StyleFilter(filter_).Observe(rules, choice);
+  }
   // Preferences(rules).favorite, but cheaper.
   int Favorite(const Rules& rules) const;
   // The style filter's log odds of a shift, to compare with log(rules.detector.alarm_odds).
-  double evidence() const;
+  double evidence(const Rules& rules) const;
   // Close to the shares in Preferences, whatever the rules. They are stored for Presume.
   std::vector<float> RoughShares() const { return filter_.RoughShares(); }
   // Whether actions have lately come faster than anyone chooses.
@@ -162,7 +167,7 @@ class PlayerModel {
   struct Recovery {
     ShiftKind kind = ShiftKind::kShift;
     int from = kNeutral;
-    bool from_missed = false;  // Whether it had not been on offer for some time.
+
     Bandit bandit;
     uint32_t actions = 0;
     uint32_t distractions = 0;
@@ -172,7 +177,7 @@ class PlayerModel {
     TypeSet probed = 0;   // Types whose distraction the player took.
 
     void Transfer(Archive& archive) {
-      archive(kind, from, from_missed, bandit, actions, distractions, ignored, offered, probed);
+      archive(kind, from, bandit, actions, distractions, ignored, offered, probed);
     }
   };
 
@@ -188,7 +193,7 @@ class PlayerModel {
   bool EvidenceIsClear(const Rules& rules) const;
   void Close(const Rules& rules, bool clear, News& news);
   Opening OpeningFor(const Rules& rules, const Setting& setting) const;
-  StyleFilter::View view() const;
+
   ActionCounts::Span span(const Rules& rules) const;
 
   StyleFilter filter_;

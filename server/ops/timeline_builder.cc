@@ -137,7 +137,7 @@ void TimelineBuilder::NoteAction(uint64_t seq, const Event& event, const Session
   Phase phase = std::min(session.phase, Phase::kWatching);
   // An alarm resets the odds, so the record has the evidence that raised it.
   const PlayerModel& model = player_.player().model();
-  double evidence = model.evidence();
+  double evidence = model.evidence(edition.rules());
   if (opened_ > 0) {
     const ShiftRow& record = records_[opened_ - 1];
     const bool ended = !IsOpen(record) && Moment(record.end_ms, record.end_index) < last_;

@@ -90,6 +90,8 @@ v1::GetPlayerResponse DescribePlayer(const Edition& edition, Player& player) {
     }
     response.set_favorite(edition.TypeName(estimate.favorite));
     response.set_confidence(estimate.confidence);
+    if (edition.profile().has_tastes() && estimate.favorite != kNeutral)
+      response.set_style(NearestStyle(*rules.profile, rules.active, estimate.shares));
     response.set_group(edition.GroupOf(model.seed()));
     response.set_phase(static_cast<v1::Phase>(model.phase(rules)));
   });

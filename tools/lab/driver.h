@@ -68,7 +68,7 @@ class Driver {
   std::vector<double> Preferences() const;
   int Favorite() const;
   // The style filter's log odds of a shift.
-  double evidence() const { return player_.model().evidence(); }
+  double evidence() const { return player_.model().evidence(game_.rules()); }
   // Every turn so far, as the service saw it.
   const Trace& trace() { return player_.choices(); }
 

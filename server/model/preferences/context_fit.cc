@@ -113,6 +113,20 @@ class ContextFitter {
     profile.neutral_persistence = PersistenceOf(kNeutral);
   }
 
+  std::vector<Taste> Tastes() const {
+    std::vector<Taste> tastes;
+    for (const Player& player : players_) {
+      const double idle = player.idle[1].value;
+      Taste& taste =
+          tastes.emplace_back(Taste{player.weights.value, static_cast<float>(idle / (1 - idle))});
+      float total = 0;
+      for (const int type : Each(rules_.active)) total += taste.weights[type];
+      for (float& weight : taste.weights)
+        weight *= static_cast<float>(std::popcount(rules_.active)) / total;
+    }
+    return tastes;
+  }
+
  private:
   enum Turn { kPlayers, kLocations, kPrevious };
   struct Player {
@@ -242,10 +256,12 @@ class ContextFitter {
 
 }  // namespace
 
-void FitContext(const Rules& rules, std::span<const Stretch> stretches, Profile& profile) {
+std::vector<Taste> FitContext(const Rules& rules, std::span<const Stretch> stretches,
+                              Profile& profile) {
   ContextFitter fitter(rules, stretches);
   for (int pass = 0; pass < kPasses; ++pass) fitter.Pass(pass);
   fitter.Fill(profile);
+  return fitter.Tastes();
 }
 
 }  // namespace playvane

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "server/model/preferences/profile.h"
 #include "server/model/preferences/stretches.h"
@@ -8,8 +9,16 @@
 
 namespace playvane {
 
+// What one stretch showed, as in Profile::Style.
+struct Taste {
+  Profile::Lifts weights;
+  float neutral_weight = 0;
+};
+
 // Fits the profile's popularity, lifts and persistence by expectation-maximisation. Each stretch
 // has weights of its own, so that differences between players are not put down to the context.
-void FitContext(const Rules& rules, std::span<const Stretch> stretches, Profile& profile);
+// Returns those.
+std::vector<Taste> FitContext(const Rules& rules, std::span<const Stretch> stretches,
+                              Profile& profile);
 
 }  // namespace playvane

@@ -28,7 +28,14 @@ struct Floats8 {
   }
   void Store(float* to) const { std::memcpy(to, this, sizeof *this); }
 
-  float operator[](int index) const { return index < 4 ? low[index] : high[index - 4]; }
+  float operator[](int index) const {
+    float value = 0;
+    std::memcpy(&value, reinterpret_cast<const char*>(this) + index * sizeof value, sizeof value);
+    return value;
+  }
+  void Set(int index, float value) {
+    std::memcpy(reinterpret_cast<char*>(this) + index * sizeof value, &value, sizeof value);
+  }
   float Sum() const {
     const Half pairs = low + high;
     return (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);

@@ -13,6 +13,8 @@ constexpr Floats8 kLevelPrior(0.22F, 0.14F, 0.16F, 0.2F, 0.13F, 0.08F, 0.05F, 0.
 constexpr Profile::Persistence kBlankPersistence = {0.2F, 0.26F, 0.34F, 0.45F, 0.55F, 0.6F, 0.6F};
 // Were repeats certain, a player who took up one new type and nothing else would never be noticed.
 constexpr float kMostPersistence = 0.93F;
+// Until a profile shows that the game has long bursts, a long run is rather a strong taste.
+constexpr float kMostBlankPersistence = 0.55F;
 // Far less for neutral actions, unless the profile has measured more: a long run of them is just
 // how a player looks who has nothing to do.
 constexpr float kMostNeutralPersistence = 0.3F;
@@ -36,8 +38,10 @@ Floats8 Habit::Chances(const Profile& profile, TypeSet offered) const {
   } else if (static_cast<size_t>(previous_) < profile.persistence.size()) {
     typical = profile.persistence[previous_][run];
   }
-  const float most =
-      std::max(previous_ == kNeutral ? kMostNeutralPersistence : kMostPersistence, typical);
+  const float most = std::max(previous_ == kNeutral ? kMostNeutralPersistence
+                              : typical == 0        ? kMostBlankPersistence
+                                                    : kMostPersistence,
+                              typical);
   if (typical == 0) typical = kBlankPersistence[run];
   const Floats8 odds = kLevels * typical;
   return Min(odds / (odds + (1 - typical)), most);

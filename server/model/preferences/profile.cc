@@ -6,19 +6,38 @@
 namespace playvane {
 namespace {
 
-// Were the styles exact, odds of A would give at most one false alarm in A actions. They are not.
-constexpr double kSafetyFactor = 2.5;
-// That bound is loose, so where the rate was measured the odds may go down to this share of it.
-constexpr double kMeasuredFactor = 0.35;
-// Real play is a little rougher than its resampled stand-ins.
-constexpr double kBudgetUsed = 0.8;
+// The chance of a shift that raises an alarm at the default budget: with no profile, and at least
+// and at most with one. A few real shifts among a fit's stand-ins must not silence the game.
+constexpr float kBlankChance = 0.85F;
+constexpr float kLeastAlarmChance = 0.6F;
+constexpr float kMostAlarmChance = 0.9995F;
+// Each of those rises by this much in log odds, for a budget that is e times smaller.
+constexpr float kStrictness = 0.5F;
+// Real play is rougher than its resampled stand-ins.
+constexpr float kBudgetUsed = 0.5F;
 // A profile flatters the play that it was fitted to. With this many actions, half the budget is
 // held back for that.
-constexpr double kTrustedActions = 8000;
-// A few real shifts among the stand-ins could raise the odds without limit, and silence the game.
-constexpr double kMostFactor = 500;
+constexpr float kTrustedActions = 8000;
 
 }  // namespace
+
+Profile::Style::Style(float share, float weight, float strength, float neutral_weight,
+                      float neutral_strength)
+    : share(share) {
+  for (int type = 0; type < kNeutral; ++type) Set(type, weight, strength);
+  Set(kNeutral, neutral_weight, neutral_strength);
+}
+
+Profile::Profile()
+    : styles{Style(/*share=*/0.2F, /*weight=*/1, /*strength=*/1, /*neutral_weight=*/0.25F,
+                   /*neutral_strength=*/0.7F)},
+      plain(/*share=*/0.8F, /*weight=*/0.3F, /*strength=*/4, /*neutral_weight=*/0.15F,
+            /*neutral_strength=*/1),
+      favorite_share(0.9F),
+      favorite_strength(4),
+      shift_chance(0.002F),
+      slip_chance(0.01F),
+      memory(0.999F) {}
 
 const std::shared_ptr<const Profile>& BlankProfile() {
   static const auto kBlank = std::make_shared<const Profile>();
@@ -26,23 +45,36 @@ const std::shared_ptr<const Profile>& BlankProfile() {
 }
 
 float AlarmOdds(const Profile& profile, double false_alarms_per_thousand) {
+  const auto at_chance = [&](float chance) {
+    return std::log(OddsOfChance(chance)) - kStrictness * std::log(false_alarms_per_thousand);
+  };
   const auto actions = static_cast<double>(profile.actions);
   const double rate =
       false_alarms_per_thousand * kBudgetUsed * (actions + 1) / (actions + kTrustedActions);
-  double log_odds = 0;
+  double log_odds = profile.alarm_rates.empty() ? at_chance(kBlankChance) : 0;
   for (const Profile::AlarmRate& point : profile.alarm_rates) {
     if (point.per_thousand <= rate) break;
-    // Past the last point that is too noisy, the rate falls by e for each unit at best.
-    log_odds = point.log_odds + std::log(point.per_thousand / rate);
-    if (&point != &profile.alarm_rates.back()) {
+    log_odds = point.log_odds + kStrictness * std::log(point.per_thousand / rate);
+    if (&point != &profile.alarm_rates.back())
       log_odds = std::min<double>(log_odds, (&point + 1)->log_odds);
-    }
   }
-  const double bound = 1000 / false_alarms_per_thousand;
-  const double least = profile.alarm_rates.empty() ? kSafetyFactor : kMeasuredFactor;
-  log_odds = std::clamp(log_odds, std::log(least * bound), std::log(kMostFactor * bound));
+  log_odds = std::clamp(log_odds, at_chance(kLeastAlarmChance), at_chance(kMostAlarmChance));
   // Rounded, since the last bits of a logarithm differ between systems.
   return static_cast<float>(std::exp(std::round(log_odds * 64) / 64));
+}
+
+size_t NearestStyle(const Profile& profile, TypeSet types, std::span<const double> shares) {
+  // The Bhattacharyya coefficient.
+  const auto likeness = [&](const Profile::Style& style) {
+    double overlap = 0;
+    double total = 0;
+    for (const int type : Each(types)) {
+      overlap += std::sqrt(shares[type] * style.weight(type));
+      total += style.weight(type);
+    }
+    return overlap / std::sqrt(total);
+  };
+  return std::ranges::max_element(profile.styles, {}, likeness) - profile.styles.begin();
 }
 
 }  // namespace playvane

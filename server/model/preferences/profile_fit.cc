@@ -5,9 +5,9 @@
 
 #include "server/model/player_model.h"
 #include "server/model/preferences/context_fit.h"
-#include "server/model/preferences/manners.h"
 #include "server/model/preferences/stretches.h"
 #include "server/model/preferences/style_filter.h"
+#include "server/model/preferences/style_fit.h"
 
 namespace playvane {
 namespace {
@@ -17,30 +17,18 @@ constexpr size_t kLeastStretch = 40;
 constexpr size_t kSurrogateActions = 250;
 // Enough to see about a hundred alarms at the default budget.
 constexpr size_t kCalibrationActions = 120'000;
-constexpr int kLeastLogOdds = 4;
-constexpr int kThresholds = 31;
+// The thresholds that are tried, in log odds.
+constexpr float kLeastLogOdds = 4;
+constexpr float kLogOddsStep = 0.25F;
+constexpr int kThresholds = 48;
 
-std::vector<float> FitManners(const Rules& rules, std::span<const Stretch> stretches) {
-  // Counts for five players, so that no manner is ruled out.
-  const Floats8 blank = manners::Prior(*BlankProfile());
-  Floats8 sum = blank * 5;
-  for (const Stretch stretch : stretches) {
-    StyleFilter filter;
-    filter.SetRules(rules, 0);
-    for (const Choice& choice : stretch.first(std::min(stretch.size(), kSurrogateActions))) {
-      filter.Observe(rules, choice);
-    }
-    sum += filter.manners();
-  }
-  const Floats8 shares = sum * (0.85F / sum.Sum()) + blank * 0.15F;
-  std::vector<float> list(Floats8::kCount);
-  for (int index = 0; index < Floats8::kCount; ++index) list[index] = shares[index];
-  return list;
+float LogOddsAt(int threshold) {
+  return kLeastLogOdds + kLogOddsStep * static_cast<float>(threshold);
 }
 
 // Runs the filter on resampled stretches, and divides the number that reach each threshold by the
 // actions watched until they did.
-std::vector<Profile::AlarmRate> Calibrate(const Rules& rules, std::span<const Stretch> stretches) {
+std::vector<Profile::AlarmRate> Calibrate(Rules rules, std::span<const Stretch> stretches) {
   std::vector<size_t> ends;
   for (const Stretch stretch : stretches) {
     ends.push_back((ends.empty() ? 0 : ends.back()) + stretch.size());
@@ -56,23 +44,22 @@ std::vector<Profile::AlarmRate> Calibrate(const Rules& rules, std::span<const St
     StyleFilter filter;
     filter.SetRules(rules, 0);
     int reached = 0;
-    double next = std::exp(kLeastLogOdds);
+    rules.detector.alarm_odds = std::exp(LogOddsAt(0));
     double actions = 0;
     for (const Choice& choice : surrogate) {
       filter.Observe(rules, choice);
       if (++actions < PlayerModel::kLearningActions) continue;
-      for (; reached < kThresholds && filter.odds() >= next; ++reached) {
+      for (; reached < kThresholds && filter.Alarming(rules); ++reached) {
         ++alarms[reached];
         watched[reached] += actions;
-        next = std::exp(kLeastLogOdds + reached + 1);
+        rules.detector.alarm_odds = std::exp(LogOddsAt(reached + 1));
       }
     }
     for (; reached < kThresholds; ++reached) watched[reached] += actions;
   }
   std::vector<Profile::AlarmRate> rates;
   for (int i = 0; i < kThresholds && alarms[i] > 0; ++i) {
-    rates.push_back(
-        {static_cast<float>(1000 * alarms[i] / watched[i]), static_cast<float>(kLeastLogOdds + i)});
+    rates.push_back({static_cast<float>(1000 * alarms[i] / watched[i]), LogOddsAt(i)});
   }
   return rates;
 }
@@ -82,19 +69,27 @@ std::vector<Profile::AlarmRate> Calibrate(const Rules& rules, std::span<const St
 std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> traces) {
   const auto profile = std::make_shared<Profile>();
   std::vector<Stretch> stretches;
+  std::vector<PlayerPlay> players;
+  std::vector<size_t> ends = {0};  // Of each player's stretches.
   for (const Trace& trace : traces) {
     const size_t taken =
         std::min({trace.size(), kFitActionsPerTrace, kFitActions - profile->actions});
-    SplitAtLastingChanges(Stretch(trace).last(taken), stretches);
-    profile->players += taken > 0;
+    if (taken == 0) continue;
+    players.push_back({Stretch(trace).last(taken)});
+    SplitAtLastingChanges(players.back().choices, stretches);
+    ends.push_back(stretches.size());
+    ++profile->players;
     profile->actions += taken;
   }
   if (profile->actions < kFitLeastActions) return std::nullopt;
 
-  FitContext(rules, stretches, *profile);
+  const std::vector<Taste> tastes = FitContext(rules, stretches, *profile);
+  for (size_t i = 0; i < players.size(); ++i)
+    players[i].tastes = std::span(tastes).subspan(ends[i], ends[i + 1] - ends[i]);
+  FitStyles(rules, players, *profile);
   std::erase_if(stretches, [](Stretch stretch) { return stretch.size() < kLeastStretch; });
   Rules fitted{.slots = rules.slots, .active = rules.active, .profile = profile};
-  profile->manners = FitManners(fitted, stretches);
+
   profile->alarm_rates = Calibrate(fitted, stretches);
   return std::move(*profile);
 }

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/archive.h"
-#include "base/prefetch.h"
 #include "server/model/choice.h"
 #include "server/model/estimate.h"
 #include "server/model/preferences/floats8.h"
@@ -15,111 +14,122 @@
 
 namespace playvane {
 
-// A forward filter over one player's style of play. A style is a favourite type and one of eight
-// manners, and gives the probability of each action from what is on offer, the location and the
-// previous action. The filter weighs every style twice: as the one that the player has held all
-// along, and as one that they have shifted to. The ratio of the two totals is the evidence of a
-// shift (the Shiryaev-Roberts statistic). Each action costs time in proportion to the types.
+// What one player likes, and whether that has changed. It follows eight spans, each a guess at when
+// their present taste began (Adams and MacKay, 2007), side by side in the lanes of a Floats8.
+//
+// A taste is a weight for each type, and one for neutral actions. A fresh choice takes each option
+// on offer in proportion to its weight (Luce, 1959). The weights have gamma priors, given by one of
+// the game's styles, so a span needs only each option's uses and exposure (Caron and Doucet, 2012)
+// and a probability for each style.
 //
 // Every call takes the rules last given to SetRules.
 class StyleFilter {
  public:
   // For each slot, the probability that it is the favourite.
   using Chances = std::array<float, kMaxTypes>;
-  // Whether to allow that the player has shifted, or to describe them as they were.
-  enum class View { kHeld, kEither };
 
-  // The slots in `reused` belong to new types. Returns whether old evidence was weighed against
-  // other types, another profile or another threshold.
-  bool SetRules(const Rules& rules, TypeSet reused);
+  // The slots in `reused` belong to new types. New rules never raise an alarm by themselves.
+  void SetRules(const Rules& rules, TypeSet reused);
   // For a new filter: begins as if `choices` choices had shown these shares, by slot.
-  void Presume(std::span<const float> shares, float choices);
-  void Observe(const Rules& rules, const Choice& choice);
+  void Presume(const Rules& rules, std::span<const float> shares, float choices);
+  // Returns the probability that it had given to the choice.
+  float Observe(const Rules& rules, const Choice& choice);
 
-  // The odds of a shift, divided by the chance of one at any single action.
-  float odds() const { return odds_; }
-  // Scales the evidence, and keeps what it says about where the player went.
-  void SetOdds(float odds);
-  // Makes a shift likelier than not, but leaves the next few choices able to overturn that.
-  void Suspect();
-  // Takes what it now believes, shift or none, as the style held, with `favorite` as certain unless
-  // it is kNeutral.
-  void Settle(const Rules& rules, int favorite);
-
-  Chances FavoriteChances(View view) const;
-  // The likeliest among the types that the player has ever taken, or kNeutral.
-  int Favorite(View view) const;
-  Estimate Preferences(const Rules& rules, View view) const;
-  std::vector<float> RoughShares() const;
+  // The evidence of a shift: the odds that the taste has lately changed by enough to matter.
+  float Odds(const Rules& rules) const;
+  // Whether that has reached the threshold. Usually far cheaper.
+  bool Alarming(const Rules& rules) const;
   ShiftEvidence Evidence(const Rules& rules) const;
-  // The likeliest favourite if there was a shift.
-  int Destination() const;
-  // The expected number of actions since the favourite held was last on offer.
-  float out_of_reach() const { return out_of_reach_; }
-  // The probability of each manner.
-  Floats8 manners() const { return manners_; }
+  // Makes a recent shift likelier than not, and holds on to the taste from before it.
+  void Suspect();
+  // How far the taste now is from that one, as a total variation.
+  float Change(const Rules& rules) const;
+  // Takes the present taste as the usual one, so that only a further change is evidence.
+  void Settle(const Rules& rules);
+
+  // The type with the largest share, among those that the player has ever taken, or kNeutral.
+  int Favorite(const Rules& rules) const;
+  // The same in the usual taste.
+  int UsualFavorite() const;
+  Chances FavoriteChances(const Rules& rules) const;
+  // By slot. They sum to 1.
+  std::vector<double> Shares(const Rules& rules) const;
+  Estimate Preferences(const Rules& rules) const;
+  std::vector<float> RoughShares() const;
 
   // Starts loading the state into the processor's cache.
-  void Prefetch() const { PrefetchBytes(types_.data(), types_.size() * sizeof(Type)); }
-  size_t slots() const { return types_.size(); }
+  void Prefetch() const { PrefetchBytes(options_.data(), options_.size() * sizeof(Option)); }
+  size_t slots() const { return options_.empty() ? 0 : options_.size() - 1; }
+  size_t styles() const { return styles_.size(); }
   TypeSet active() const { return active_; }
   void Transfer(Archive& archive);
 
  private:
-  // How often a type was chosen, and its chances of being chosen for each unit of weight. Their
-  // ratio estimates its weight in a Luce choice model (Hunter, 2004).
-  struct Usage {
-    float taken = 0;
-    float exposure = 0;
-  };
-  struct Type {
-    Floats8 held;     // These sum to 1 over the active types.
-    Floats8 shifted;  // These sum to odds_.
-    Usage all;
-    Usage since_shift;  // The expected part of `all` that came after the shift, if there was one.
+  // A type, or acting neutrally.
+  struct Option {
+    void Transfer(Archive& archive) { archive.Raw(this, sizeof *this); }
 
-    void Transfer(Archive& archive) {
-      archive(held, shifted, all.taken, all.exposure, since_shift.taken, since_shift.exposure);
-    }
-  };
-  // A weight for each slot.
-  struct Weights {
-    std::array<float, kMaxTypes> of;
-    int top = 0;
-    float runner_up = 0;  // What the top weight would be, were it not the favourite's.
-  };
-  struct Situation;
+    // Fresh choices of it, and its chances of being chosen for each unit of weight.
+    Floats8 uses;
+    Floats8 exposure;
+    Floats8 favored;  // The probability of the span, in the style whose favourite this is.
+    Floats8 before;   // `usual`, as the span began.
+    // Slow averages of its share of the taste, and of the profile's lifts on it.
+    float usual = 0;
+    float lift = 1;
 
-  // Makes the held styles sum to 1, given that manners_ is their sum.
-  void Rescale();
-  float ShiftChance() const;
-  void OwnWeights(const Profile& profile, Weights& weights) const;
-  void Survey(const Rules& rules, const Choice& choice, Situation& situation) const;
-  void PoolTies(const Weights& own);
-  void Learn(const Situation& situation, int type, float fresh_share, float favorite_absent);
-  // The mean shares of the styles, weighted by `belief`.
-  std::vector<double> StyleShares(const Rules& rules, Floats8 Type::*belief,
-                                  TypeSet favorites) const;
-  std::vector<double> HeldShares(const Rules& rules) const;
-  std::vector<double> ShiftedShares(const Rules& rules, TypeSet favorites) const;
+    // As `uses` and `exposure`, for the last few actions, with repeats.
+    float recent_uses = 0;
+    float recent_exposure = 0;
+  };
+  // By index in `options_`.
+  template <typename Value>
+  using PerOption = std::array<Value, kMaxTypes + 1>;
+  struct Offered;
+  struct Draws;
 
-  std::vector<Type> types_;
+  static int IndexOf(int type) { return type == kNeutral ? 0 : type + 1; }
+  // Calls `visit` with kNeutral and each active type, and its index.
+  template <typename Visit>
+  void ForEachOption(Visit visit) const {
+    visit(kNeutral, 0);
+    for (const int type : Each(active_)) visit(type, type + 1);
+  }
+  // The probability of each span.
+  Floats8 Spans() const;
+  // 1 for a span that began lately, and since the last alarm. Otherwise 0.
+  Floats8 Recent() const;
+  void ScaleSpans(Floats8 factors);
+  void BeginSpan(const Rules& rules, int lane, float chance);
+  // Merges two spans of much the same age, and returns the lane that this frees.
+  int MergeSpans();
+  void Survey(const Rules& rules, const Choice& choice, Offered& offered);
+  void CountRecent(const Rules& rules, TypeSet offered, int chosen);
+
+  // Each option's share of the taste in each span, times the probability of the span.
+  void Tastes(const Rules& rules, PerOption<Floats8>& tastes) const;
+  // Moves the usual taste by `rate` of the way to the present one.
+  void FollowTaste(const Rules& rules, float rate);
+  // How far each of `tastes` is from an earlier one, times its sum: the total variation among the
+  // types, or the change in the share of neutral actions if that is larger.
+  template <typename Value>
+  Floats8 Distance(const PerOption<Floats8>& tastes, Value Option::*from) const;
+  float RecentChange(const Rules& rules) const;
+  // Shares of the types alone, by slot.
+  std::vector<double> TypeShares(const PerOption<Floats8>& tastes, Floats8 spans) const;
+  Draws Draw(const Rules& rules) const;
+
+  std::vector<Option> options_;
+  std::vector<Floats8> styles_;  // The probability of each span, in each of the profile's styles.
+  Floats8 ages_;                 // In choices.
+  std::array<uint8_t, Floats8::kCount> by_age_ = {0, 1, 2, 3, 4, 5, 6, 7};  // Lanes, oldest first.
   TypeSet active_ = 0;
   TypeSet ever_taken_ = 0;
-  TypeSet tied_ = 0;  // Types whose own weight cannot be told from the top one.
-  uint32_t until_pooling_ = 0;
-  Floats8 manners_;
   Habit habit_;
-  float odds_ = 0;
-  float out_of_reach_ = 0;
-  float age_ = 0;  // The expected number of actions since the shift.
-  // Fresh choices that were neutral and that were not, and the latter weighted as restless manners
-  // need: see kRestlessness.
-  float idle_ = 0;
-  float busy_ = 0;
-  float restless_busy_ = 0;
+  uint32_t choices_ = 0;
+  uint32_t since_settled_ = 0;
   uint32_t profile_version_ = 0;
-  float alarm_odds_ = 0;
+  bool suspected_ = false;
 };
 
 }  // namespace playvane

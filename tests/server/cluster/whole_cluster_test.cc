@@ -182,7 +182,17 @@ TEST_F(WholeClusterTest, AServerThatOthersCouldNotReachDoesNotStart) {
 }
 
 TEST_F(WholeClusterTest, APartySpansServers) {
-  ShiftEveryone();
+  for (int i = 0; i < 20; ++i) {
+    // The reads go one at a time, and stop at the alarm, so that the recovery stays open.
+    v1::IngestRequest shift = Shift(i);
+    auto& events = *shift.mutable_sessions(0)->mutable_events();
+    events.DeleteSubrange(100, events.size() - 100);
+    ApiClient client = at(i);
+    while (client.Call(&Game::Ingest, shift)->sessions(0).phase() != v1::PHASE_RECOVERING) {
+      ASSERT_LT(events.size(), 112);
+      events.Add()->mutable_action()->set_type("read");
+    }
+  }
   auto request = FromText<v1::DecideRequest>(Who(0) + "available: 'move'");
   for (int i = 1; i < 20; ++i) request.add_party(Id(i));
   const v1::DecideResponse first = at(0).Call(&Game::Decide, request).response;

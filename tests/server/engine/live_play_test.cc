@@ -129,6 +129,8 @@ TEST_F(LivePlayTest, TheOrderOfLongSpellsDoesNotDecideTheFavourite) {
     }
     Say(absl::StrCat(fight_minute), events);
     EXPECT_EQ(rig_.Player(absl::StrCat(fight_minute))->favorite(), "talk") << fight_minute;
+    EXPECT_GT(rig_.Player(absl::StrCat(fight_minute))->preferences().at("talk"), 0.55)
+        << fight_minute;
   }
 }
 

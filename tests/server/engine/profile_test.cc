@@ -135,7 +135,7 @@ TEST(Profile, ABadOneIsRefusedByName) {
            {"after_neutral {types {key: 'talk' value: inf}}", "afterNeutral"},
            {"persistence {key: 'talk' value {by_run_length: 0.5}}", "must have 7"},
            {"neutral_persistence {by_run_length: [0, 0, 0, 0, 0, 0, 1]}", "neutralPersistence"},
-           {"manners: 1", "profile.manners"},
+           {"tastes {memory: 1}", "profile.tastes.styles"},
            {"alarm_rates [{per_thousand: 1}, {per_thousand: 2}]", "most alarms to fewest"}}) {
     const absl::Status status = rig.Put(TownGame(), FromText<v1::Profile>(text)).status();
     EXPECT_TRUE(absl::IsInvalidArgument(status)) << text;

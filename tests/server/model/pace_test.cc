@@ -57,7 +57,8 @@ struct PacedModel {
   }
   auto Learned() const {
     const Estimate estimate = model.Preferences(rules);
-    return std::tuple(estimate.shares, estimate.deviations, model.evidence(), model.choice_count());
+    return std::tuple(estimate.shares, estimate.deviations, model.evidence(rules),
+                      model.choice_count());
   }
   // Ends a recovery that placed something.
   void Recover() {
@@ -111,8 +112,10 @@ TEST(PaceTest, TwoHundredChangesOfTypeWithoutABurstEndRealTimePlay) {
 
 TEST(PaceTest, LongSpellsLengthenTheInterval) {
   PacedPlay play(PaceMode::kByTime);
+  for (int spell = 0; spell < 10; ++spell) play.Spend(spell % 2, 10'000, 5 * kMinuteMs);
+  const int at_first = play.made[kLine];
   for (int spell = 0; spell < 100; ++spell) play.Spend(spell % 2, 10'000, 5 * kMinuteMs);
-  EXPECT_EQ(play.made[kLine], 50);
+  EXPECT_EQ(play.made[kLine] - at_first, 50);
 }
 
 TEST(PaceTest, ALongFirstSpellMakesFewChoices) {

@@ -184,7 +184,7 @@ TEST(StyleFilterTest, AnyPlayAndAnyEditsKeepTheStateFinite) {
       }
       const Estimate estimate = player.model.Preferences(player.rules);
       ASSERT_NEAR(std::accumulate(estimate.shares.begin(), estimate.shares.end(), 0.0), 1, 1e-6);
-      ASSERT_TRUE(std::isfinite(player.model.evidence()));
+      ASSERT_TRUE(std::isfinite(player.model.evidence(player.rules)));
       ASSERT_TRUE(std::isfinite(estimate.deviations[type]));
     }
   }
@@ -200,6 +200,69 @@ std::shared_ptr<const Profile> FitTo(const std::function<void(LucePlayer&, int)>
   Profile profile = FitProfile(StyleRules(5), traces).value();
   profile.version = 1;
   return std::make_shared<const Profile>(profile);
+}
+
+TEST(StyleFilterTest, OneRareActionChangesLittle) {
+  const auto steady = [](LucePlayer& player, int i) {
+    Weights weights = Liking(5, i % 4);
+    weights[4] = 0.002;
+    player.Play(weights, {}, 300);
+  };
+  LucePlayer player(StyleRules(5, FitTo(steady)), 1);
+  player.Repeat(0, 300);
+  player.Repeat(4, 1);
+  EXPECT_EQ(player.model.Favorite(player.rules), 0);
+  EXPECT_THAT(player.news, testing::IsEmpty());
+}
+
+int Confirmed(const LucePlayer& player) {
+  return static_cast<int>(
+      std::ranges::count(player.news, Outcome::kConfirmed, &ShiftNews::outcome));
+}
+
+TEST(StyleFilterTest, ASecondTasteThatChangesIsConfirmedAlthoughTheFavoriteStays) {
+  int right = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    LucePlayer player(StyleRules(4), seed);
+    player.Play({10, 7, 0.5, 0.5}, {}, 300);
+    player.Play({10, 0.5, 7, 0.5}, {}, 200);
+    right += Confirmed(player) == 1 && player.model.Favorite(player.rules) == 0;
+  }
+  EXPECT_GE(right, 18);
+}
+
+TEST(StyleFilterTest, AShiftJustAfterATypeIsAddedIsRecorded) {
+  int right = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    LucePlayer player(StyleRules(4), seed);
+    player.Play(Liking(4, 0), {}, 200);
+    player.model.SetRules(player.rules = StyleRules(5));
+    player.Play(Liking(5, seed % 2 == 0 ? 4 : 2), {}, 100);
+    right += Confirmed(player) == 1;
+  }
+  EXPECT_GE(right, 19);
+}
+
+TEST(StyleFilterTest, ANewSteadyPlayerIsHardlyProbed) {
+  size_t placed = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    LucePlayer player(StyleRules(5), seed);
+    player.Play(Liking(5, 0), {0b00011, true}, 200);
+    placed += player.placed;
+  }
+  EXPECT_LE(placed, 40 * 3);
+}
+
+TEST(StyleFilterTest, AShiftToAMissingTypeMakesOneRecord) {
+  int right = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    LucePlayer player(StyleRules(5), seed);
+    player.Play(Liking(5, 0), {0b00111, true}, 200);
+    player.news.clear();
+    player.Play(Liking(5, 4), {0b00111, true}, 120);
+    right += player.news.size() == 2 && player.news[1].to == 4 && Confirmed(player) == 1;
+  }
+  EXPECT_GE(right, 17);
 }
 
 TEST(ProfileTest, APatchThatShiftsEveryoneDoesNotSilenceTheDetector) {
@@ -243,7 +306,8 @@ TEST(ProfileTest, LearnsThatAStoryDictatesLongRuns) {
 
 TEST(ProfileTest, NeedsSomeDataAndAStricterBudgetNeverLowersTheThreshold) {
   EXPECT_FALSE(FitProfile(StyleRules(5), std::vector<Trace>(1, Trace(kFitLeastActions - 1))));
-  const Profile profile{.alarm_rates = {{9, 6}, {4, 9}, {2, 12}, {0.5F, 13}}};
+  Profile profile;
+  profile.alarm_rates = {{9, 6}, {4, 9}, {2, 12}, {0.5F, 13}};
   float previous = 0;
   for (double budget = 100; budget > 0.001; budget *= 0.7) {
     EXPECT_GE(AlarmOdds(profile, budget), previous);

@@ -1,4 +1,4 @@
-// How the lab scores the default methods. The bounds are loose: the targets are the lab's to judge.
+// How the lab scores the default methods.
 #include <algorithm>
 #include <string>
 
@@ -47,7 +47,7 @@ TEST(LabDefaultsTest, DetectionScoresTheDefaultBetweenNeverAndAlways) {
   EXPECT_EQ(Figure(table, kAlwaysRow, "Median delay"), 1);
   EXPECT_EQ(Figure(table, kAlwaysRow, "F1 counting them"), 0);
   for (size_t row = 0; row < 2; ++row) {
-    EXPECT_GT(Figure(table, row, "F1"), 0.75);
+    EXPECT_GT(Figure(table, row, "F1"), 0.88);
     EXPECT_EQ(report.at("targets").at(row).at("measured"), Figure(table, row, "F1"));
   }
   EXPECT_EQ(report.at("tables").at(1).at("rows").size(), 30);

@@ -60,10 +60,15 @@ double LogLoss(const Trace& ahead, const Weights& weights) {
   return LogLoss(ahead, [&](const Choice& choice) { return Chance(weights, choice); });
 }
 
-// What GetPlayer would answer at each of `points`, which are in order.
-std::vector<Weights> ServedAt(const CompiledGame& game, std::span<const Trace> traces,
-                              std::span<const Point> points) {
-  std::vector<Weights> served;
+struct Served {
+  Weights preferences;  // What GetPlayer would answer.
+  Weights next_action;
+};
+
+// At each of `points`, which are in order.
+std::vector<Served> ServedAt(const CompiledGame& game, std::span<const Trace> traces,
+                             std::span<const Point> points) {
+  std::vector<Served> served;
   while (served.size() < points.size()) {
     const size_t index = points[served.size()].player;
     LabPlayer player(game, /*seed=*/0);
@@ -79,7 +84,10 @@ std::vector<Weights> ServedAt(const CompiledGame& game, std::span<const Trace> t
         }
         player.Act(choice.type);
       }
-      served.push_back(player.model().Preferences(game.rules()).shares);
+      Served& now = served.emplace_back(Served{player.model().Preferences(game.rules()).shares});
+      Choice next = traces[index][at];
+      for (next.type = 0; next.type < game.rules().slots; ++next.type)
+        now.next_action.push_back(player.model().Forecast(game.rules(), next));
     }
   }
   return served;
@@ -191,7 +199,7 @@ std::vector<Losses> ScorePredictions(const CompiledGame& game, const Population&
   const auto [half_life, prior] = TuneDecay(shares, training, tuning);
   const std::vector<Tally> tuning_counts = CountsAt(shares, half_life, training, tuning);
   const std::vector<Tally> counts = CountsAt(shares, half_life, held_out, points);
-  const std::vector<Weights> served = ServedAt(game, held_out, points);
+  const std::vector<Served> served = ServedAt(game, held_out, points);
 
   std::vector<Losses> losses(held_out.size());
   for (size_t horizon = 0; horizon < kHorizons.size(); ++horizon) {
@@ -208,7 +216,8 @@ std::vector<Losses> ScorePredictions(const CompiledGame& game, const Population&
       const Weights own = Shrunk(shares, counts[i], prior);
       const MarkovParts parts(population, own, held_out[points[i].player], points[i].at);
       Losses& player = losses[points[i].player];
-      player[kServed][horizon].Add(LogLoss(ahead, served[i]));
+      player[kServed][horizon].Add(
+          LogLoss(ahead, kHorizons[horizon] == 1 ? served[i].next_action : served[i].preferences));
       player[kShares][horizon].Add(LogLoss(ahead, shares));
       player[kDecayedCounts][horizon].Add(LogLoss(ahead, own));
       player[kMarkovMixture][horizon].Add(

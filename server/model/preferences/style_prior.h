@@ -1,0 +1,26 @@
+// A style as gamma priors on the weights of a game's options.
+#pragma once
+
+#include "server/model/preferences/floats8.h"
+#include "server/model/rules.h"
+
+namespace playvane {
+
+struct GammaPrior {
+  Floats8 Mean(Floats8 uses, Floats8 exposure) const { return (uses + shape) / (exposure + rate); }
+
+  float shape;
+  float rate;
+};
+
+// The types' weights sum to about 1.
+inline GammaPrior PriorOf(const Profile::Style& style, int type, float types) {
+  return {style.strengths[type], style.rates[type] * (type == kNeutral ? 1 : types)};
+}
+
+// For the favourite, in the styles that have one.
+inline GammaPrior FavoritePrior(const Profile& profile) {
+  return {profile.favorite_strength, profile.favorite_strength / profile.favorite_share};
+}
+
+}  // namespace playvane

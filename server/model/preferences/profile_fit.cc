@@ -66,7 +66,8 @@ std::vector<Profile::AlarmRate> Calibrate(Rules rules, std::span<const Stretch> 
 
 }  // namespace
 
-std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> traces) {
+std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> traces,
+                                  const Profile* kept) {
   const auto profile = std::make_shared<Profile>();
   std::vector<Stretch> stretches;
   std::vector<PlayerPlay> players;
@@ -84,6 +85,14 @@ std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> tra
   if (profile->actions < kFitLeastActions) return std::nullopt;
 
   const std::vector<Taste> tastes = FitContext(rules, stretches, *profile);
+  if (kept != nullptr) {
+    profile->popularity = kept->popularity;
+    profile->at_location = kept->at_location;
+    profile->after_type = kept->after_type;
+    profile->after_neutral = kept->after_neutral;
+    profile->persistence = kept->persistence;
+    profile->neutral_persistence = kept->neutral_persistence;
+  }
   for (size_t i = 0; i < players.size(); ++i)
     players[i].tastes = std::span(tastes).subspan(ends[i], ends[i + 1] - ends[i]);
   FitStyles(rules, players, *profile);

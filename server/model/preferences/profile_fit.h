@@ -25,6 +25,9 @@ inline constexpr size_t kFitLeastActions = 500;
 
 // Fits a profile, with version 0, to a game's own traffic, which needs no labels and may hold real
 // shifts. Uses only the slots of `rules`. The same traces in the same order give the same profile.
-std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> traces);
+// The popularity, lifts and persistence of `kept`, if it is given, are taken in place of fitting
+// them. It must number locations as the traces do.
+std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> traces,
+                                  const Profile* kept = nullptr);
 
 }  // namespace playvane

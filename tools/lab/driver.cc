@@ -21,12 +21,7 @@ template <typename Watch>
 void FollowTrace(const CompiledGame& game, std::span<const Choice> trace, const Watch& watch) {
   LabPlayer player(game, /*seed=*/0);
   for (const Choice& choice : trace) {
-    const Scene& scene = player.scene();
-    if (choice.location != scene.location || choice.offer.types != scene.available.types ||
-        choice.offer.known != scene.available.known) {
-      player.Enter(choice.location, choice.offer);
-    }
-    player.Act(choice.type);
+    player.Replay(choice);
     if (!watch(player.model(), std::ranges::any_of(std::exchange(player.news(), {}), IsAlarm)))
       return;
   }

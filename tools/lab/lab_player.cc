@@ -74,6 +74,15 @@ void LabPlayer::Act(int type, uint32_t distraction, std::optional<uint64_t> play
       game_.edition());
 }
 
+void LabPlayer::Replay(const Choice& choice) {
+  const Scene& now = scene();
+  if (choice.location != now.location || choice.offer.types != now.available.types ||
+      choice.offer.known != now.available.known) {
+    Enter(choice.location, choice.offer);
+  }
+  Act(choice.type);
+}
+
 void LabPlayer::EndSession() {
   player_.Apply(session_++, {.kind = Event::Kind::kEnd}, game_.edition());
 }

@@ -61,6 +61,8 @@ class LabPlayer {
   void UseSession(Id session) { session_ = session; }
   void Enter(uint32_t location, const Offer& available, std::span<const Placed> placed = {});
   void Act(int type, uint32_t distraction = 0, std::optional<uint64_t> play_time_ms = std::nullopt);
+  // Plays a recorded choice, in a new scene if its location or offer is not the last one's.
+  void Replay(const Choice& choice);
   // Goes on in a new session.
   void EndSession();
   void RaiseAlarm();

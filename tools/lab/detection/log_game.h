@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "client/logs/action_log.h"
 #include "client/logs/log_game.h"
 #include "playvane/v1/game.pb.h"
@@ -10,8 +11,8 @@
 
 namespace playvane::lab {
 
-// One for each of the log's players. They leave out what was on offer, which the experiments would
-// contradict as they swap and redraw actions.
-std::vector<Trace> TracesOfLog(const ActionLog& log, const v1::Game& game);
+// One for each of the log's players. InvalidArgument if `game` is not valid or does not fit the
+// log.
+absl::StatusOr<std::vector<Trace>> TracesOfLog(const ActionLog& log, const v1::Game& game);
 
 }  // namespace playvane::lab

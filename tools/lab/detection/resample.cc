@@ -31,10 +31,9 @@ struct ActionPools {
   size_t players = 0;
 };
 
-ActionPools PoolActions(const ActionLog& log, const v1::Game& game,
-                        const ResampleOptions& resample) {
+ActionPools PoolActions(std::span<const Trace> traces, const ResampleOptions& resample) {
   ActionPools pools;
-  for (const Trace& trace : TracesOfLog(log, game)) {
+  for (const Trace& trace : traces) {
     if (trace.size() <= resample.shift_at) continue;
     ++pools.players;
     const size_t rest = trace.size() - resample.shift_at;
@@ -86,7 +85,8 @@ absl::StatusOr<Report> RunResample(const Options& options, const ActionLog& log,
   PV_ASSIGN(v1::Game game, GameOfLog(log, resample.neutral_types));
   game = WithPublishedMethods(game);
   game.mutable_detector()->set_tuning(v1::TUNING_PEOPLE);
-  const ActionPools pools = PoolActions(log, game, resample);
+  PV_ASSIGN(const std::vector<Trace> traces, TracesOfLog(log, game));
+  const ActionPools pools = PoolActions(traces, resample);
   if (pools.before.empty() || pools.after.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
         "no player has actions on both sides of a shift after ", resample.shift_at, " actions"));

@@ -166,9 +166,11 @@ Table SwapTable(const Options& options, const std::vector<SwapPlayer>& players) 
 absl::StatusOr<Report> RunSwap(const Options& options, const ActionLog& log,
                                const SwapOptions& swap) {
   PV_ASSIGN(const v1::Game definition, GameOfLog(log, swap.neutral_types));
-  PV_TRY(CompiledGame::Create(definition).status());
-
-  const std::vector<Trace> traces = TracesOfLog(log, definition);
+  PV_ASSIGN(std::vector<Trace> traces, TracesOfLog(log, definition));
+  // Swapped actions would contradict what was on offer.
+  for (Trace& trace : traces) {
+    for (Choice& choice : trace) choice.offer = {};
+  }
   std::vector<SwapPlayer> players = ChoosePlayers(log, traces, swap.players, options.seed);
   const auto has_none = [](const SwapPlayer& player) { return player.stretches.empty(); };
   const size_t tested = players.size() - std::ranges::count_if(players, has_none);

@@ -75,15 +75,7 @@ std::vector<Served> ServedAt(const CompiledGame& game, std::span<const Trace> tr
     size_t at = 0;
     for (const Point& point : points.subspan(served.size())) {
       if (point.player != index) break;
-      for (; at < point.at; ++at) {
-        const Choice& choice = traces[index][at];
-        const Scene& scene = player.scene();
-        if (choice.location != scene.location || choice.offer.types != scene.available.types ||
-            choice.offer.known != scene.available.known) {
-          player.Enter(choice.location, choice.offer);
-        }
-        player.Act(choice.type);
-      }
+      for (; at < point.at; ++at) player.Replay(traces[index][at]);
       Served& now = served.emplace_back(Served{player.model().Preferences(game.rules()).shares});
       Choice next = traces[index][at];
       for (next.type = 0; next.type < game.rules().slots; ++next.type)

@@ -11,7 +11,7 @@
 #include "base/try.h"
 #include "client/logs/log_game.h"
 #include "server/games/ids.h"
-#include "tools/analyze/log_model.h"
+#include "tools/lab/detection/log_game.h"
 #include "tools/lab/detection/swap_stretches.h"
 #include "tools/lab/driver.h"
 #include "tools/lab/real/change_point.h"
@@ -61,18 +61,6 @@ struct Fold {
 
 // For each kind of case, whether each player's cases alarmed.
 using Alarmed = std::array<std::vector<PlayerSum>, kCaseColumns.size()>;
-
-std::vector<Trace> TracesWithOffers(const LogModel& model) {
-  std::vector<Trace> traces(model.log().players.size());
-  for (size_t index = 0; index < traces.size(); ++index) {
-    ScratchPlayer player = model.NewPlayer(index);
-    player.effects().choices = &traces[index];
-    model.ForEachEvent(index, [&](Id session, const Event& event) {
-      player.Apply(session, event, model.edition());
-    });
-  }
-  return traces;
-}
 
 // Each player goes to the fold with less play so far. Those too short to score come last, so that
 // both folds get some of the others.
@@ -282,12 +270,9 @@ void AddNotes(std::span<const Fold> folds, const CompiledGame& unfitted, Report&
 
 absl::StatusOr<Report> RunReal(const Options& options, const ActionLog& log,
                                const std::vector<std::string>& neutral_types) {
-  v1::PutGameRequest definition;
-  PV_ASSIGN(*definition.mutable_game(), GameOfLog(log, neutral_types));
-  definition.mutable_profile();  // So that none is fitted to the whole log.
-  PV_ASSIGN(const CompiledGame unfitted, CompiledGame::Create(definition.game()));
-  PV_ASSIGN(const std::unique_ptr<LogModel> model, LogModel::Build(log, definition));
-  const std::vector<Trace> traces = TracesWithOffers(*model);
+  PV_ASSIGN(const v1::Game definition, GameOfLog(log, neutral_types));
+  PV_ASSIGN(const CompiledGame unfitted, CompiledGame::Create(definition));
+  PV_ASSIGN(const std::vector<Trace> traces, TracesOfLog(log, definition));
   const auto scored = std::ranges::count_if(
       traces, [](const Trace& trace) { return trace.size() >= kLeastActions; });
   if (scored < 2) {
@@ -302,7 +287,7 @@ absl::StatusOr<Report> RunReal(const Options& options, const ActionLog& log,
     const std::vector<Trace> training =
         FirstActions(traces, folds[1 - index], kTrainingActionsEach);
     fold.game = unfitted.FittedTo(training);
-    fold.population.emplace(definition.game().action_types_size(), training);
+    fold.population.emplace(definition.action_types_size(), training);
     fold.losses = ScorePredictions(*fold.game, *fold.population, training,
                                    FirstActions(traces, fold, kScoredActionsEach), seed);
     CutCases(traces, seed, fold);

@@ -82,9 +82,7 @@ void Driver::EndSession() {
 
 Phase Driver::phase() const { return player_.model().phase(game_.rules()); }
 
-std::vector<double> Driver::Preferences() const {
-  return player_.model().Preferences(game_.rules()).shares;
-}
+Estimate Driver::Preferences() const { return player_.model().Preferences(game_.rules()); }
 
 int Driver::Favorite() const { return player_.model().Favorite(game_.rules()); }
 

@@ -65,7 +65,7 @@ class Driver {
 
   // What GetPlayer would answer.
   Phase phase() const;
-  std::vector<double> Preferences() const;
+  Estimate Preferences() const;
   int Favorite() const;
   // The style filter's log odds of a shift.
   double evidence() const { return player_.model().evidence(game_.rules()); }

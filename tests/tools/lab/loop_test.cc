@@ -43,6 +43,22 @@ TEST(LoopTest, ASilencedGameRaisesAndPlacesNothing) {
   EXPECT_TRUE(std::isnan(all.MedianDelay()));
 }
 
+TEST(LoopTest, AsksForTheConfidenceOnOneTurnInTenAndChangesNothing) {
+  const auto play = [](LoopOptions options) {
+    return PlayLoopSession(LoopTown(), bots::Town(), TurnsToEating(), 1, options)
+        .breakdown.at(EveryTurn());
+  };
+  const LoopTally asked = play({.asks_confidence = true});
+  const Answers all = asked.AnswersFrom(0);
+  EXPECT_EQ(all.asked, 100);
+  EXPECT_NEAR(10.0 * (all.asked - all.right), asked.wrong_turns, 30);
+  EXPECT_GT(asked.AnswersFrom(0.9).right, 50);
+  EXPECT_LT(asked.AnswersFrom(0.9).asked, all.asked);
+  const LoopTally unasked = play({});
+  EXPECT_EQ(unasked.AnswersFrom(0).asked, 0);
+  EXPECT_EQ(unasked.wrong_turns, asked.wrong_turns);
+}
+
 TEST(LoopTest, TheMedianDelayOfAnEvenCountIsHalfway) {
   LoopTally tally;
   tally.delays[3] = 2;
@@ -67,7 +83,7 @@ TEST(LoopTest, AGameCanPlaceNothingAndStartANewSession) {
 
 TEST(LoopTest, TheSeedAloneDecidesTheReport) {
   const nlohmann::json report = LabJson({"loop", "--trials=2", "--threads=1"});
-  EXPECT_EQ(report["targets"].size(), 7);
+  EXPECT_EQ(report["targets"].size(), 15);
   EXPECT_EQ(report, LabJson({"loop", "--trials=2", "--threads=2"}));
   const nlohmann::json steady = LabJson({"loop", "--trials=2", "--only=steady"});
   EXPECT_EQ(steady["tables"][0], report["tables"][0]);

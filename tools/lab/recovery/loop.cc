@@ -25,6 +25,9 @@ constexpr size_t kLoopPlayers = 12;
 // The baseline gets whichever of these lengths of recovery, in actions, serves it best.
 constexpr std::array<uint32_t, 8> kRecoveryLengths = {5, 20, 50, 100, 200, 350, 600, 1000};
 constexpr uint32_t kAlwaysAlarmLength = 20;
+// A favourite given this confidence or more should be right at least as often.
+constexpr double kHighConfidence = 0.9;
+constexpr LoopOptions kAsking = {.asks_confidence = true};
 
 constexpr char kDefaultUnfitted[] = "Default, no profile";
 constexpr char kDefaultFitted[] = "Default, profile";
@@ -74,23 +77,23 @@ class Cohort {
     }
   }
 
-  LoopBreakdown Score(const CompiledGame& game, bool always_alarm = false) const {
+  LoopBreakdown Score(const CompiledGame& game, LoopOptions options = {}) const {
     LoopBreakdown sum;
     for (size_t i = 0; i < players_.size(); ++i) {
-      AddBreakdown(Play(game, i, always_alarm).breakdown, sum);
+      AddBreakdown(Play(game, i, options).breakdown, sum);
     }
     return sum;
   }
 
   std::vector<Trace> Traffic(const CompiledGame& game) const {
     std::vector<Trace> traces(players_.size());
-    for (size_t i = 0; i < players_.size(); ++i) traces[i] = Play(game, i, false).trace;
+    for (size_t i = 0; i < players_.size(); ++i) traces[i] = Play(game, i, {}).trace;
     return traces;
   }
 
  private:
-  LoopSession Play(const CompiledGame& game, size_t index, bool always_alarm) const {
-    return PlayLoopSession(game, world_, players_[index], SubSeed(seed_, index), always_alarm);
+  LoopSession Play(const CompiledGame& game, size_t index, LoopOptions options) const {
+    return PlayLoopSession(game, world_, players_[index], SubSeed(seed_, index), options);
   }
 
   const bots::World& world_;
@@ -110,21 +113,21 @@ absl::StatusOr<LoopResults> RunWorld(uint64_t seed, const LoopParts& parts) {
   LoopResults results;
   if (parts.steady) {
     const Cohort steady(world, kLoopPlayers, 0, bots::Random(seed, 3));
-    results.steady = {{kDefaultUnfitted, steady.Score(game)},
-                      {kDefaultFitted, steady.Score(fitted)}};
+    results.steady = {{kDefaultUnfitted, steady.Score(game, kAsking)},
+                      {kDefaultFitted, steady.Score(fitted, kAsking)}};
   }
   if (!parts.shifts) return results;
   const Cohort cohort(world, kLoopPlayers, kShifts, bots::Random(seed, 4));
   ByMethod& scores = results.shifting;
-  scores[kDefaultUnfitted] = cohort.Score(game);
-  scores[kDefaultFitted] = cohort.Score(fitted);
+  scores[kDefaultUnfitted] = cohort.Score(game, kAsking);
+  scores[kDefaultFitted] = cohort.Score(fitted, kAsking);
   scores[kDefaultSilenced] = cohort.Score(game.Silenced());
   for (const uint32_t length : kRecoveryLengths) {
     PV_ASSIGN(const CompiledGame baseline, CompileBaseline(definition, length));
     scores[BaselineName(length)] = cohort.Score(baseline);
     if (length != kAlwaysAlarmLength) continue;
     scores[kNeverAlarm] = cohort.Score(baseline.Silenced());
-    scores[kAlwaysAlarm] = cohort.Score(baseline.Silenced(), /*always_alarm=*/true);
+    scores[kAlwaysAlarm] = cohort.Score(baseline.Silenced(), {.always_alarm = true});
   }
   return results;
 }
@@ -137,27 +140,65 @@ double PerThousand(uint64_t count, const LoopTally& tally) {
   return 1000 * Ratio(count, tally.turns);
 }
 double WrongPercent(const LoopTally& tally) { return 100 * Ratio(tally.wrong_turns, tally.turns); }
+double RightWhenConfident(const LoopTally& tally) {
+  const Answers answers = tally.AnswersFrom(kHighConfidence);
+  return Ratio(answers.right, answers.asked);
+}
+
+// `players` says who they are.
+void ReportCalibration(const ByMethod& scores, const char* players, Report& report) {
+  const auto& bands = LoopTally::kConfidenceBands;
+  Table table{.title = absl::StrCat("The favourite's confidence: ", players),
+              .label_columns = {"Method", "Confidence"},
+              .columns = {"Share of turns", "Share right"},
+              .decimals = 3};
+  for (const char* method : {kDefaultUnfitted, kDefaultFitted}) {
+    const LoopTally& all = scores.at(method).at(EveryTurn());
+    for (size_t band = 0; band < bands.size(); ++band) {
+      const Answers& answers = all.answers[band];
+      const double top = band + 1 < bands.size() ? bands[band + 1] : 1;
+      table.rows.push_back({{method, absl::StrCat(bands[band], " to ", top)},
+                            {{Ratio(answers.asked, all.AnswersFrom(0).asked)},
+                             {Ratio(answers.right, answers.asked)}}});
+    }
+    report.targets.push_back(Target::AtLeast(
+        absl::StrCat(method, ": ", players, "' favourites right at a confidence of ",
+                     kHighConfidence, " or more, at least"),
+        RightWhenConfident(all), kHighConfidence));
+  }
+  report.tables.push_back(std::move(table));
+}
 
 void ReportSteady(const ByMethod& scores, Report& report) {
   for (const char* method : {kDefaultUnfitted, kDefaultFitted}) {
     Table table{.title = absl::StrCat("Steady players, in 1,000 actions: ", method),
                 .label_columns = {"By", "Group"},
                 .columns = {"Alarms", "Their distractions", "UNMET records", "UNMET distractions",
-                            "Wrong %"}};
+                            "Wrong %", "Right if confident"}};
     for (const auto& [group, tally] : scores.at(method)) {
       table.rows.push_back({{group.first, group.second},
                             {{PerThousand(tally.alarms, tally)},
                              {PerThousand(tally.distractions - tally.unmet_distractions, tally)},
                              {PerThousand(tally.unmet_records, tally)},
                              {PerThousand(tally.unmet_distractions, tally)},
-                             {WrongPercent(tally)}}});
+                             {WrongPercent(tally)},
+                             {RightWhenConfident(tally)}}});
     }
     report.tables.push_back(std::move(table));
-    const LoopTally& all = scores.at(method).at(EveryTurn());
-    report.targets.push_back(
-        Target::AtMost(absl::StrCat(method, ": steady players' alarms in 1,000 actions, at most"),
-                       PerThousand(all.alarms, all), kDefaultAlarmBudget));
+    const auto add_target = [&](const LoopGroup& group, const std::string& whose) {
+      const auto found = scores.at(method).find(group);
+      // A short run may have drawn no such player.
+      const LoopTally tally = found != scores.at(method).end() ? found->second : LoopTally();
+      report.targets.push_back(Target::AtMost(
+          absl::StrCat(method, ": steady players' alarms in 1,000 actions", whose, ", at most"),
+          PerThousand(tally.alarms, tally), kDefaultAlarmBudget));
+    };
+    add_target(EveryTurn(), "");
+    add_target({"Bursts", bots::BurstsName(bots::Bursts::kGeometric)}, ", with geometric bursts");
+    add_target({"Bursts", bots::BurstsName(bots::Bursts::kHeavyTailed)},
+               ", with heavy-tailed bursts");
   }
+  ReportCalibration(scores, "steady players", report);
 }
 
 Table LoopTable(std::string title, std::vector<std::string> label_columns) {
@@ -218,6 +259,7 @@ void ReportShifting(const ByMethod& scores, Report& report) {
         Target::AtMost(absl::StrCat(method, ": distractions over the published loop's, at most"),
                        Ratio(all(method).distractions, all(baseline).distractions), 0.25));
   }
+  ReportCalibration(scores, "shifting players", report);
   report.notes.push_back(absl::StrCat(
       "Published is the shift score and CUCB with replacement. Always alarm restarts it every ",
       kAlwaysAlarmLength, " turns."));

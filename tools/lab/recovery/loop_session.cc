@@ -9,6 +9,8 @@
 namespace playvane::lab {
 namespace {
 
+constexpr int kTurnsPerAnswer = 10;
+
 // The turns from the start of one shift to the start of the next, or those before the first.
 struct Period {
   int start = 0;
@@ -44,6 +46,12 @@ void CountTurn(const Turn& turn, int number, Period& period) {
   }
 }
 
+void CountAnswer(const Estimate& estimate, int favorite, LoopTally& tally) {
+  const auto& bands = LoopTally::kConfidenceBands;
+  const size_t band = std::ranges::upper_bound(bands, estimate.confidence) - bands.begin() - 1;
+  tally.answers.at(band) += {.asked = 1, .right = estimate.favorite == favorite};
+}
+
 const char* SpreadName(const bots::World& world, int type) {
   const size_t rooms = std::ranges::count_if(world.rooms(), [&](const bots::Room& room) {
     return std::ranges::any_of(room.objects,
@@ -70,6 +78,12 @@ std::vector<LoopGroup> GroupsOf(const bots::World& world, const bots::RandomPlay
 
 }  // namespace
 
+Answers& Answers::operator+=(const Answers& other) {
+  asked += other.asked;
+  right += other.right;
+  return *this;
+}
+
 LoopTally& LoopTally::operator+=(const LoopTally& other) {
   turns += other.turns;
   wrong_turns += other.wrong_turns;
@@ -80,6 +94,7 @@ LoopTally& LoopTally::operator+=(const LoopTally& other) {
   timely_alarms += other.timely_alarms;
   shifts += other.shifts;
   for (size_t delay = 0; delay < delays.size(); ++delay) delays[delay] += other.delays[delay];
+  for (size_t band = 0; band < answers.size(); ++band) answers[band] += other.answers[band];
   return *this;
 }
 
@@ -98,10 +113,18 @@ double LoopTally::MedianDelay() const {
   return (at_rank((count - 1) / 2) + at_rank(count / 2)) / 2.0;
 }
 
+Answers LoopTally::AnswersFrom(double least) const {
+  Answers sum;
+  for (size_t band = 0; band < answers.size(); ++band) {
+    if (kConfidenceBands[band] >= least) sum += answers[band];
+  }
+  return sum;
+}
+
 LoopGroup EveryTurn() { return {"", "All"}; }
 
 LoopSession PlayLoopSession(const CompiledGame& game, const bots::World& world,
-                            const bots::RandomPlayer& player, uint64_t seed, bool always_alarm) {
+                            const bots::RandomPlayer& player, uint64_t seed, LoopOptions options) {
   bots::Bot bot(world, player.NewAgent(), bots::Random(seed));
   Driver driver(game, bot, seed, {.scene_turns = LoopSession::kSceneTurns});
   std::vector<Period> periods = PeriodsOf(player);
@@ -109,10 +132,14 @@ LoopSession PlayLoopSession(const CompiledGame& game, const bots::World& world,
   for (int number = 0; number < bots::RandomPlayer::kTurns; ++number) {
     if (now + 1 < periods.size() && number == periods[now + 1].start) ++now;
     if (number > 0 && number % player.session_turns == 0) driver.EndSession();
-    if (always_alarm) driver.StartRecovery();
+    if (options.always_alarm) driver.StartRecovery();
     const bots::Preferences preferences = player.At(number);
     CountTurn(driver.Play(preferences), number, periods[now]);
-    periods[now].tally.wrong_turns += driver.Favorite() != bots::FavoriteOf(preferences);
+    const int favorite = bots::FavoriteOf(preferences);
+    periods[now].tally.wrong_turns += driver.Favorite() != favorite;
+    if (options.asks_confidence && number % kTurnsPerAnswer == kTurnsPerAnswer / 2) {
+      CountAnswer(driver.Preferences(), favorite, periods[now].tally);
+    }
   }
 
   LoopSession session{.trace = driver.trace()};

@@ -14,10 +14,20 @@
 
 namespace playvane::lab {
 
+// Turns on which GetPlayer was asked, and those of them on which its favourite was the player's.
+struct Answers {
+  uint64_t asked = 0;
+  uint64_t right = 0;
+
+  Answers& operator+=(const Answers& other);
+};
+
 // Counts over some turns. They are whole numbers, so a sum does not depend on its order.
 struct LoopTally {
   // A shift is found by an alarm between its start and this many turns after the favourite changed.
   static constexpr int kFindTurns = 100;
+  // The least confidence in each band.
+  static constexpr std::array kConfidenceBands = {0.0, 0.5, 0.7, 0.9, 0.99};
 
   uint64_t turns = 0;
   uint64_t wrong_turns = 0;  // After which the served favourite was not the player's.
@@ -29,11 +39,15 @@ struct LoopTally {
   uint64_t shifts = 0;
   // Found shifts, by the actions taken with the new favourite up to the first alarm.
   std::array<uint32_t, kFindTurns + 1> delays{};
+  // By the band of their confidence.
+  std::array<Answers, kConfidenceBands.size()> answers{};
 
   LoopTally& operator+=(const LoopTally& other);
   uint64_t found() const;
   // NaN if none was found.
   double MedianDelay() const;
+  // Those with a confidence of `least` or more, which is one of kConfidenceBands.
+  Answers AnswersFrom(double least) const;
 };
 
 // Something that players or turns differ in, and one of its values, such as {"Bursts", "None"}.
@@ -51,10 +65,16 @@ struct LoopSession {
   Trace trace;
 };
 
-// `game` is of `world`. One seed gives the player the same random draws under every method. With
-// `always_alarm`, an alarm is raised whenever no recovery is going on.
+struct LoopOptions {
+  // Raises an alarm whenever no recovery is going on.
+  bool always_alarm = false;
+  // Fills in LoopTally::answers, from one turn in ten, since an answer costs far more than a turn.
+  bool asks_confidence = false;
+};
+
+// `game` is of `world`. One seed gives the player the same random draws under every method.
 LoopSession PlayLoopSession(const CompiledGame& game, const bots::World& world,
                             const bots::RandomPlayer& player, uint64_t seed,
-                            bool always_alarm = false);
+                            LoopOptions options = {});
 
 }  // namespace playvane::lab

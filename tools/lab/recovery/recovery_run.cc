@@ -87,7 +87,7 @@ RecoveryRun RecoveryStudy::Run(const bots::Scenario& scenario, bots::AgentKind a
   RecoveryRun run;
   Play(scenario, agent, reading, SubSeed(seed, trial),
        [&](int turn, size_t placed, const Driver& driver) {
-         const std::vector<double> model = driver.Preferences();
+         const std::vector<double> model = driver.Preferences().shares;
          run.js_distance[turn - RecoveryRun::kShiftTurn] = JsDistance(model, truth);
          if (turn >= RecoveryRun::kPolicyTurn) {
            run.distractions[turn - RecoveryRun::kPolicyTurn] = placed;

@@ -12,7 +12,7 @@
 
 namespace playvane {
 
-// Whether a game is real-time, given how many of a sample of its players have had a burst.
+// Whether a game is real-time, given how many of a sample of its players have been `bursting`.
 constexpr bool IsRealTime(size_t bursting, size_t players) {
   return bursting >= 3 && 2 * bursting >= players;
 }
@@ -28,6 +28,7 @@ struct PlayClock {
   bool started = false;  // Whether any action has had a play time.
   bool running = false;
   bool holding = false;  // Whether time is running for `held`.
+  bool turn = false;     // Whether the last action was a choice by itself, so its time makes none.
   uint8_t heat = 0;      // Rises while actions come quickly.
   uint8_t moves = 0;     // Neutral actions since the last that had a type.
   uint8_t spell_type = kNeutral;
@@ -43,6 +44,9 @@ struct PlayClock {
 // A spell is the time given to one type before another is taken up. It comes from one decision, so
 // cutting it into many choices would make every long one look like a shift. The interval therefore
 // grows to the player's usual spell.
+//
+// Until their first fight, a real-time player looks like one who takes turns. So time is accounted
+// for in turn-based play too, and Recount says what it would have made.
 class Pace {
  public:
   // The choices that an action brings about: those that the time since the last action makes, and
@@ -51,10 +55,15 @@ class Pace {
   absl::InlinedVector<Choice, 2> Act(const PaceRules& rules, PlayClock& clock, const Choice& choice,
                                      bool answer, std::optional<uint64_t> play_time_ms);
 
+  // Call it before Act. If play has turned out to be real-time, and most of the `choices` so far
+  // were actions mistaken for turns, returns once what to put in their place: for each slot, the
+  // choices that its time has made.
+  std::optional<std::vector<float>> Recount(const Rules& rules, uint64_t choices);
+
   // Whether the last action had a play time.
   bool timed() const { return timed_; }
-  // Whether actions have lately come faster than anyone chooses.
-  bool bursting() const { return calm_left_ > 0; }
+  // Whether much of the latest play has come faster than anyone chooses.
+  bool bursting() const { return bursting_; }
   // In all sessions.
   uint64_t played_ms() const { return played_ms_; }
 
@@ -67,23 +76,26 @@ class Pace {
     // The part of a choice that is owed. Starting at half rounds to the nearest.
     uint32_t owed = kWholeChoice / 2;
     uint32_t usual_gap_ms = 0;  // Between the type's actions.
+    uint8_t made = 0;           // The choices that its time has lately made.
 
-    void Transfer(Archive& archive) { archive(owed, usual_gap_ms); }
+    void Transfer(Archive& archive) { archive(owed, usual_gap_ms, made); }
   };
 
   Account& AccountOf(int type);
-  void NoteGap(PlayClock& clock, uint64_t gap_ms);
+  bool ByTime(const PaceRules& rules) const;
+  void NoteGap(PlayClock& clock, uint64_t gap_ms, int type);
   // Gives the time since the last action to its owner, and returns the choices that it makes.
   absl::InlinedVector<Choice, 2> Settle(const PaceRules& rules, PlayClock& clock, uint64_t dwell_ms,
                                         const Choice& next);
   int Owner(const PlayClock& clock);
-  // Returns whether the action begins a spell.
-  bool NoteType(PlayClock& clock, int type);
+  void NoteType(PlayClock& clock, int type);
 
   uint64_t played_ms_ = 0;
   bool timed_ = false;
-  uint8_t spells_ = 0;      // Those that `usual_spell_ms_` remembers.
-  uint16_t calm_left_ = 0;  // Spells without a burst until play counts as turn-based again.
+  uint8_t spells_ = 0;  // Those that `usual_spell_ms_` remembers.
+  bool bursting_ = false;
+  int32_t balance_ = 0;  // Rises with each action of a burst, and falls with each slow one.
+  uint32_t turns_ = 0;   // Actions taken for turns since play was last real-time.
   uint32_t usual_spell_ms_ = 0;
   std::vector<Account> accounts_;  // The neutral actions', and then each slot's.
 };

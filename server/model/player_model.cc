@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/random.h"
 
@@ -139,6 +140,7 @@ absl::InlinedVector<Choice, 2> PlayerModel::Act(const Rules& rules, Scene& scene
   const int used_type = scene.Use(used);
   // An action with no play time is one choice, and so takes an interval off the cool-down.
   if (!play_time_ms) quiet_until_ms_ -= std::min<uint64_t>(quiet_until_ms_, rules.pace.interval_ms);
+  if (const auto made = pace_.Recount(rules, choices_)) StartAgainFrom(rules, *made, news);
   auto choices = pace_.Act(rules.pace, clock, choice, used_type != kNeutral, play_time_ms);
   ++actions_;
   for (const Choice& made : choices) {
@@ -147,6 +149,24 @@ absl::InlinedVector<Choice, 2> PlayerModel::Act(const Rules& rules, Scene& scene
     Choose(rules, scene, made, &made == &choices.back() ? used_type : kNeutral, news);
   }
   return choices;
+}
+
+void PlayerModel::StartAgainFrom(const Rules& rules, std::vector<float> made, News& news) {
+  Abandon(rules, news);
+  const uint64_t cooling = quiet_until_ - std::min(quiet_until_, choices_);
+  choices_ = 0;
+  filter_ = {};
+  counts_ = {};
+  detector_ = MakeDetector(detector_kind_);
+  SetRules(rules);
+  if (const float total = std::accumulate(made.begin(), made.end(), 0.0F); total > 0) {
+    for (float& share : made) share /= total;
+    const uint64_t actions = actions_;
+    Presume(rules, made, static_cast<uint64_t>(total));
+    actions_ = actions;
+  }
+  quiet_until_ = choices_ + cooling;
+  next_unmet_check_ = choices_ + kLearningActions;
 }
 
 void PlayerModel::Choose(const Rules& rules, Scene& scene, const Choice& choice, int used_type,

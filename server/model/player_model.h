@@ -144,7 +144,7 @@ class PlayerModel {
   double evidence(const Rules& rules) const;
   // Close to the shares in Preferences, whatever the rules. They are stored for Presume.
   std::vector<float> RoughShares() const { return filter_.RoughShares(); }
-  // Whether actions have lately come faster than anyone chooses.
+  // Whether much of the latest play has come faster than anyone chooses.
   bool bursting() const { return pace_.bursting(); }
 
   uint64_t seed() const { return seed_; }
@@ -181,6 +181,8 @@ class PlayerModel {
     }
   };
 
+  // Replaces all that has been learned with `made` choices of each slot.
+  void StartAgainFrom(const Rules& rules, std::vector<float> made, News& news);
   void Choose(const Rules& rules, Scene& scene, const Choice& choice, int used_type, News& news);
   bool CoolingDown() const {
     return choices_ < quiet_until_ || pace_.played_ms() < quiet_until_ms_;

@@ -55,6 +55,12 @@ struct PacedModel {
   void Act(int type, std::optional<uint64_t> at_ms) {
     model.Act(rules, scene, type, 0, 0, news, clock, at_ms);
   }
+  // Acts every `gap_ms`, from where the last call left off.
+  void Spend(int type, uint64_t gap_ms, uint64_t length_ms) {
+    for (const uint64_t end_ms = now_ms + length_ms; now_ms < end_ms; now_ms += gap_ms)
+      Act(type, now_ms);
+  }
+  double Share(int type) const { return model.Preferences(rules).shares[type]; }
   auto Learned() const {
     const Estimate estimate = model.Preferences(rules);
     return std::tuple(estimate.shares, estimate.deviations, model.evidence(rules),
@@ -73,6 +79,7 @@ struct PacedModel {
   Scene scene;
   PlayClock clock;
   PlayerModel::News news;
+  uint64_t now_ms = 0;
 };
 
 TEST(PaceTest, ABurstIsOneChoiceForEachInterval) {
@@ -103,11 +110,84 @@ TEST(PaceTest, ABurstStartsRealTimePlayAndOneSlowEpisodeDoesNotEndIt) {
 
 TEST(PaceTest, TwoHundredChangesOfTypeWithoutABurstEndRealTimePlay) {
   PacedPlay play(PaceMode::kAuto);
-  play.Spend(kBlow, 100, 1'000);
-  for (int turn = 1; turn <= 201; ++turn) play.Act(turn % 2, 2'000);
+  play.Spend(kBlow, 100, 10 * kMinuteMs);
+  for (int turn = 1; turn <= 200; ++turn) play.Act(turn % 2, 2'000);
+  EXPECT_TRUE(play.pace.bursting());
+  play.Act(kLine, 2'000);
   play.made = {};
   play.Spend(kLine, 2'000, 20'000);
   EXPECT_EQ(play.made[kLine], 10);
+}
+
+TEST(PaceTest, AFewHastyClicksLeaveATurnBasedPlayersDelayAlone) {
+  // One player only ever talks, and the other does something else in every fourth turn.
+  for (const bool varied : {false, true}) {
+    const auto delay = [&](int clicks, int period) {
+      PacedModel player(PacedRules(PaceMode::kAuto));
+      for (int turn = 1; turn <= 200; ++turn) {
+        if (turn % period == 0) player.Spend(kLine, 100, uint64_t{100} * (clicks - 1));
+        player.Spend(varied && turn % 4 == 0 ? 2 : kLine, 3'000, 3'000);
+        EXPECT_FALSE(player.model.bursting());
+      }
+      EXPECT_TRUE(player.news.empty());
+      int turns = 0;
+      for (; player.news.empty() && turns < 200; ++turns) player.Spend(kBlow, 3'000, 3'000);
+      return turns;
+    };
+    const int usual = delay(/*clicks=*/1, /*period=*/1);
+    EXPECT_LT(usual, 20);
+    EXPECT_NEAR(delay(/*clicks=*/4, /*period=*/190), usual, 1) << varied;
+    EXPECT_NEAR(delay(/*clicks=*/4, /*period=*/20), usual, 1) << varied;
+    EXPECT_NEAR(delay(/*clicks=*/25, /*period=*/190), usual, 1) << varied;
+  }
+}
+
+TEST(PaceTest, TwentyFourMinutesOfOneTypeOutweighSixOfAnotherInEitherOrder) {
+  for (const PaceMode mode : {PaceMode::kAuto, PaceMode::kByTime}) {
+    for (const uint64_t line_ms : {5'000, 60'000}) {
+      for (const auto& [first, second] : {std::pair(kBlow, kLine), std::pair(kLine, kBlow)}) {
+        for (const uint64_t minutes : {6, 24}) {
+          SCOPED_TRACE(testing::Message() << line_ms << " " << first << " " << minutes);
+          PacedModel player(PacedRules(mode));
+          player.Spend(first, first == kBlow ? 100 : line_ms, minutes * kMinuteMs);
+          player.Spend(second, second == kBlow ? 100 : line_ms, (30 - minutes) * kMinuteMs);
+          const auto [more, less] =
+              minutes == 24 ? std::pair(first, second) : std::pair(second, first);
+          EXPECT_GT(player.Share(more), 2 * player.Share(less));
+          EXPECT_TRUE(player.news.empty());
+        }
+      }
+    }
+  }
+}
+
+TEST(PaceTest, ActionsThatWereMistakenForTurnsAreCountedAgainByTime) {
+  // Either the player's own first fight shows the mistake, or the game's profile does.
+  for (const bool marked : {false, true}) {
+    PacedModel player(PacedRules(PaceMode::kAuto));
+    PacedModel by_time(PacedRules(PaceMode::kByTime));
+    for (PacedModel* each : {&player, &by_time}) {
+      for (int round = 0; round < 10; ++round) {
+        each->Spend(2, 1'000, 20'000);
+        each->Spend(kLine, kMinuteMs, kMinuteMs);
+      }
+      each->model = each->model.Clone();
+      if (marked) each->rules.pace.mode = PaceMode::kByTime;
+      each->Spend(kBlow, marked ? 10'000 : 100, kMinuteMs);
+    }
+    EXPECT_EQ(player.model.Favorite(player.rules), kLine);
+    EXPECT_NEAR(player.model.choice_count(), by_time.model.choice_count(), 2);
+    EXPECT_NE(player.model.phase(player.rules), Phase::kRecovering);
+  }
+}
+
+TEST(PaceTest, AFirstBurstKeepsWhatPlayWithoutTimesHasShown) {
+  PacedModel player(PacedRules(PaceMode::kAuto));
+  for (int turn = 0; turn < 200; ++turn) player.Act(kLine, std::nullopt);
+  player.Spend(kLine, 2'000, kMinuteMs);
+  player.Spend(kBlow, 100, 10'000);
+  EXPECT_TRUE(player.model.bursting());
+  EXPECT_GE(player.model.choice_count(), 230);
 }
 
 TEST(PaceTest, LongSpellsLengthenTheInterval) {

@@ -98,6 +98,15 @@ absl::StatusOr<Traces> Sample(const Edition& edition, std::span<const TraceSourc
   return traces;
 }
 
+std::optional<v1::Profile> Fit(const Edition& edition, const Traces& traces, const Profile* kept) {
+  const std::optional<Profile> profile = FitProfile(edition.rules(), traces.players, kept);
+  if (!profile) return std::nullopt;
+  v1::Profile message = ProfileToMessage(*profile, edition.ActiveTypes(),
+                                         [&](uint32_t number) { return traces.locations[number]; });
+  message.set_real_time(traces.real_time);
+  return message;
+}
+
 }  // namespace
 
 TraceBuilder::TraceBuilder(const Edition& edition, size_t limit, bool whole)
@@ -113,7 +122,10 @@ void TraceBuilder::Add(Id session, uint64_t seq, const Event& event, bool kept) 
     std::erase_if(choices_, [&](const auto& choice) { return choice.first == session; });
   }
   made_.clear();
+  const uint64_t made_before = choices_made();
   player_.Apply(session, event, edition_);
+  // The model has found that those were not turns, but the start of real-time play.
+  if (choices_made() < made_before) choices_.clear();
   actions_ += event.kind == Event::Kind::kAction && !event.forced;
   if (!kept) return;
   had_burst_ |= player_.player().model().bursting();
@@ -146,12 +158,37 @@ absl::StatusOr<Traces> GatherTraces(const Edition& edition, const Vocabulary& vo
 }
 
 std::optional<v1::Profile> FitToTraces(const Edition& edition, const Traces& traces) {
-  const std::optional<Profile> profile = FitProfile(edition.rules(), traces.players);
-  if (!profile) return std::nullopt;
-  v1::Profile message = ProfileToMessage(*profile, edition.ActiveTypes(),
-                                         [&](uint32_t number) { return traces.locations[number]; });
-  message.set_real_time(traces.real_time);
-  return message;
+  return Fit(edition, traces, /*kept=*/nullptr);
+}
+
+bool LacksTastes(const v1::Profile& profile) {
+  return !profile.has_tastes() &&
+         (profile.has_popularity() || !profile.at_location().empty() ||
+          !profile.after_type().empty() || profile.has_after_neutral() ||
+          !profile.persistence().empty() || profile.has_neutral_persistence());
+}
+
+std::optional<v1::Profile> FitTastesToTraces(const Edition& edition, const Traces& traces) {
+  absl::flat_hash_map<std::string, uint32_t> numbers;
+  for (const std::string& name : traces.locations) numbers.try_emplace(name, numbers.size());
+  // A location that the traces lack gets the number of an unknown one, and is then dropped.
+  Profile kept = ProfileFromMessage(edition.profile(), edition.ActiveTypes(),
+                                    [&](const std::string& name) { return numbers[name]; });
+  kept.at_location.erase(0);
+  const std::optional<v1::Profile> fitted = Fit(edition, traces, &kept);
+  if (!fitted) return std::nullopt;
+
+  // Starting from the message keeps the lifts of types and locations that are not in play.
+  v1::Profile whole = edition.profile();
+  whole.clear_manners();
+  *whole.mutable_tastes() = fitted->tastes();
+  *whole.mutable_alarm_rates() = fitted->alarm_rates();
+  whole.set_real_time(fitted->real_time());
+  if (whole.actions() < fitted->actions()) {
+    whole.set_players(fitted->players());
+    whole.set_actions(fitted->actions());
+  }
+  return whole;
 }
 
 }  // namespace playvane

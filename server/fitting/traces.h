@@ -74,4 +74,10 @@ absl::StatusOr<Traces> GatherTraces(const Edition& edition, const Vocabulary& vo
 // Nothing if there are too few actions.
 std::optional<v1::Profile> FitToTraces(const Edition& edition, const Traces& traces);
 
+// Whether a profile has lifts and no tastes, as those of releases before 0.1.3 do.
+bool LacksTastes(const v1::Profile& profile);
+// The edition's own profile, with its lifts as they are and the rest fitted. Nothing if there are
+// too few actions.
+std::optional<v1::Profile> FitTastesToTraces(const Edition& edition, const Traces& traces);
+
 }  // namespace playvane

@@ -32,6 +32,19 @@ absl::StatusOr<uint64_t> TotalActions(Store& store, uint32_t game) {
   return static_cast<uint64_t>(actions);
 }
 
+// Tastes from little play are better than none, however much play the lifts came from.
+uint64_t ChoicesToBeat(const Edition& edition) {
+  return LacksTastes(edition.profile()) ? 0 : edition.profile().actions();
+}
+
+// What a fit may replace. Nothing but a request replaces lifts whose tastes are still to be fitted.
+absl::StatusOr<FitScope> ScopeOf(const Edition& edition, bool background) {
+  const absl::Status unpinned = CheckNotPinned(edition);
+  if (LacksTastes(edition.profile()) && (background || !unpinned.ok())) return FitScope::kTastes;
+  PV_TRY(unpinned);
+  return FitScope::kWhole;
+}
+
 absl::Status TooFewActions(const Edition& edition, const Traces& traces) {
   size_t actions = 0;
   for (const Trace& trace : traces.players) actions += trace.size();
@@ -83,12 +96,14 @@ bool Fitter::FitNextDue() {
   const absl::Time now = options_.clock();
   for (uint32_t number = 1; const Game* game = (*memory)->registry.Find(number); ++number) {
     const std::shared_ptr<const Edition> edition = game->edition();
-    if (edition->rules().detector.kind != DetectorKind::kStyleFilter ||
-        !CheckNotPinned(*edition).ok())
+    const bool lacking = LacksTastes(edition->profile());
+    if (!lacking && (edition->rules().detector.kind != DetectorKind::kStyleFilter ||
+                     !CheckNotPinned(*edition).ok()))
       continue;
     const uint64_t traffic = TotalActions(store_, number).value_or(0);
     FitSchedule& schedule = schedules_.try_emplace(number, now).first->second;
-    if (!schedule.Due(traffic, edition->rules().profile->actions, now)) continue;
+    if (lacking) schedule.AwaitTastes(edition->profile().version());
+    if (!schedule.Due(traffic, ChoicesToBeat(*edition), now)) continue;
     schedule.Tried(traffic, now);
     if (const absl::Status status = Refit(number, traffic).status(); !status.ok()) {
       spdlog::warn("cannot fit a profile: {}", status.ToString());
@@ -105,35 +120,40 @@ absl::StatusOr<v1::FitProfileResponse> Fitter::Refit(uint32_t number,
   PV_ASSIGN(const std::shared_ptr<Memory> memory, writer_.ForWriting());
   Game* game = memory->registry.Find(number);
   if (game == nullptr) return absl::NotFoundError("the game's definition was not committed");
-  PV_TRY(CheckNotPinned(*game->edition()));
+  PV_TRY(ScopeOf(*game->edition(), traffic.has_value()).status());
   if (options_.peers != nullptr) options_.peers->Checkpoint();
   PV_TRY(writer_.Checkpoint());
 
   const std::shared_ptr<const Edition> edition = game->edition();
+  PV_ASSIGN(const FitScope scope, ScopeOf(*edition, traffic.has_value()));
   const std::string id = absl::Utf8SafeCEscape(edition->record().game().id());
   const auto store = [&](const v1::Profile& profile) -> absl::StatusOr<uint32_t> {
     PV_ASSIGN(const uint32_t version,
-              memory->registry.SetProfile(*game, *edition, profile,
+              memory->registry.SetProfile(*game, *edition, profile, scope,
                                           absl::ToUnixMillis(options_.clock())));
     PV_TRY(writer_.CommitWith(*memory, [](Commit& /*commit*/) {}));
     return version;
   };
   PV_ASSIGN(const Traces traces, GatherStoredTraces(store_, *game, *edition));
+  bool waits = false;
+  if (traffic) {
+    FitSchedule& schedule = schedules_.at(number);
+    schedule.set_actions_per_choice(traces.actions_per_choice);
+    waits = !FitSchedule::Enough(schedule.ChoicesIn(*traffic), ChoicesToBeat(*edition));
+  }
+  const auto fit = scope == FitScope::kWhole ? FitToTraces : FitTastesToTraces;
+  const std::optional<v1::Profile> profile = waits ? std::nullopt : fit(*edition, traces);
   // This is known long before there are choices enough for a fit, and changes what a choice is.
   if (traces.real_time && !edition->profile().real_time()) {
     v1::Profile marked = edition->profile();
     marked.set_real_time(true);
-    PV_TRY(store(marked).status());
+    if (!profile) PV_TRY(store(marked).status());
     spdlog::info("play is real-time: game=\"{}\"", id);
   }
-  if (traffic && !FitSchedule::Enough(static_cast<uint64_t>(static_cast<double>(*traffic) /
-                                                            traces.actions_per_choice),
-                                      edition->rules().profile->actions)) {
+  if (waits) {
     spdlog::info("a fit waits for more real-time play: game=\"{}\"", id);
     return v1::FitProfileResponse();
   }
-
-  const std::optional<v1::Profile> profile = FitToTraces(*edition, traces);
   if (!profile) return TooFewActions(*edition, traces);
   PV_ASSIGN(const uint32_t version, store(*profile));
   spdlog::info("fitted game=\"{}\" profile={} players={} actions={}", id, version,

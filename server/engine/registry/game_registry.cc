@@ -118,15 +118,21 @@ absl::StatusOr<v1::PutGameResponse> GameRegistry::RollBack(Game& game, const v1:
 }
 
 absl::StatusOr<uint32_t> GameRegistry::SetProfile(Game& game, const Edition& basis,
-                                                  const v1::Profile& profile, int64_t time_ms) {
+                                                  const v1::Profile& profile, FitScope scope,
+                                                  int64_t time_ms) {
   PV_TRY(CheckProfile(profile));
   const MutexLock revising(revising_);
   PV_TRY(game.CatchUp());
   const std::shared_ptr<const Edition> latest = game.edition();
-  PV_TRY(CheckNotPinned(*latest));
+  if (scope == FitScope::kWhole) {
+    PV_TRY(CheckNotPinned(*latest));
+  } else if (latest->profile().version() != basis.profile().version()) {
+    return absl::AbortedError("the game was given another profile during the fit: ask again");
+  }
   if (!MessageDifferencer::Equals(latest->record().game().profile(),
                                   basis.record().game().profile())) {
-    return absl::AbortedError("profile.leaveOut changed during the fit: ask again");
+    return absl::AbortedError(
+        "profile.leaveOut or profile.pinned changed during the fit: ask again");
   }
   PV_ASSIGN(const auto revised, Revise(game, nullptr, &profile, {time_ms, time_ms}));
   return revised->profile().version();

@@ -24,6 +24,12 @@ struct PutTerms {
   std::optional<uint32_t> expected_revision;
 };
 
+// What a fit replaces in a profile.
+enum class FitScope : uint8_t {
+  kWhole,
+  kTastes,  // And the alarm rates. The lifts stay, so the profile may be pinned.
+};
+
 // The games, and edits to them. Thread-safe. A change is visible at once, and is stored no later
 // than any journal record that relies on it.
 class GameRegistry {
@@ -46,9 +52,9 @@ class GameRegistry {
   absl::StatusOr<v1::PutGameResponse> RollBack(Game& game, const v1::Game* definition,
                                                const v1::Profile* profile, const PutTerms& terms);
   // Takes a profile that was fitted under `basis`, and returns its version. Fails if the game's
-  // profile has been pinned since, or is to leave out other dates.
+  // profile has been pinned since, is to leave out other dates, or no longer has the lifts kept.
   absl::StatusOr<uint32_t> SetProfile(Game& game, const Edition& basis, const v1::Profile& profile,
-                                      int64_t time_ms);
+                                      FitScope scope, int64_t time_ms);
 
   // Adds to `commit` the symbols and editions that have been left for it to store.
   void MoveTo(Commit& commit) { publisher_->MoveTo(commit); }

@@ -182,12 +182,12 @@ TEST(BackgroundFits, FollowTrafficAcrossARestartAndOnlyForTheStyleFilter) {
   // It is the first game, so it would be the first to be fitted.
   Rig rig({}, published);
   ASSERT_TRUE(rig.Put(TownGame()).ok());
-  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 100, "a")).ok());
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 40, "a")).ok());
   rig.Restart();
   ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 200, "a"), "published").ok());
-  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 60, "bb")).ok());
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 10, "bb")).ok());
   WaitUntil([&] { return rig.Game().profile_version() == 1; });
-  EXPECT_EQ(rig.Game().profile().actions(), 3200);
+  EXPECT_EQ(rig.Game().profile().actions(), 1000);
 
   ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 5, "ccc")).ok());
   rig.Advance(FitSchedule::kPeriod);
@@ -201,17 +201,124 @@ TEST(BackgroundFits, AreDueOnGrowthAndThenHourlyWithNewTraffic) {
   const absl::Time start = absl::UnixEpoch();
   const absl::Time later = start + absl::Hours(1);
   FitSchedule schedule(start);
-  EXPECT_FALSE(schedule.Due(2'999, 0, later));
-  EXPECT_TRUE(schedule.Due(3'000, 0, start));
+  EXPECT_FALSE(schedule.Due(999, 0, later));
+  EXPECT_TRUE(schedule.Due(1'000, 0, start));
   EXPECT_FALSE(schedule.Due(40'000, /*fitted=*/50'000, later));
   schedule.Tried(3'000, start);
-  EXPECT_FALSE(schedule.Due(11'999, 1'500, start));
-  EXPECT_TRUE(schedule.Due(12'000, 1'500, start));
+  EXPECT_FALSE(schedule.Due(5'999, 1'500, start));
+  EXPECT_TRUE(schedule.Due(6'000, 1'500, start));
   EXPECT_FALSE(schedule.Due(3'000, 1'500, later));
   EXPECT_TRUE(schedule.Due(3'001, 1'500, later));
   schedule.Tried(kFitActions, start);
   EXPECT_FALSE(schedule.Due(100 * kFitActions, kFitActions, later - absl::Seconds(1)));
   EXPECT_TRUE(schedule.Due(100 * kFitActions, kFitActions, later));
+}
+
+TEST(BackgroundFits, FollowTheGrowthOfRealTimePlayUntilItHasMadeEnoughChoices) {
+  const absl::Time now = absl::UnixEpoch();
+  FitSchedule schedule(now);
+  schedule.set_actions_per_choice(100);
+  schedule.Tried(kFitActions, now);
+  EXPECT_TRUE(schedule.Due(2 * kFitActions, 2'000, now));
+  schedule.Tried(100 * kFitActions, now);
+  EXPECT_FALSE(schedule.Due(200 * kFitActions, 2'000, now));
+}
+
+TEST(BackgroundFits, BeginEarlyInAGameOfOnePlayer) {
+  Rig rig;
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(1, 1'000, "s")).ok());
+  WaitUntil([&] { return rig.Game().profile_version() == 1; });
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(1, 1'000, "next")).ok());
+  WaitUntil([&] { return rig.Game().profile_version() == 2; });
+  EXPECT_EQ(rig.Game().profile().actions(), kFitActionsPerTrace);
+}
+
+// As 0.1.2 gave it, from a larger game that has one more type and location.
+v1::Profile EarlierProfile() {
+  return FromText<v1::Profile>(R"(
+    players: 900 actions: 90000 manners: 1 alarm_rates {per_thousand: 1 log_odds: 3}
+    popularity {types {key: 'talk' value: 2} types {key: 'sing' value: 0.5}}
+    at_location {key: 'library' value {types {key: 'read' value: 3}}}
+    at_location {key: 'cellar' value {types {key: 'look' value: 9}}}
+    neutral_persistence {by_run_length: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]})");
+}
+
+void ExpectEarlierLiftsAndFittedTastes(v1::Profile profile) {
+  EXPECT_GT(profile.tastes().styles_size(), 1);
+  EXPECT_GT(profile.alarm_rates_size(), 1);
+  v1::Profile expected = EarlierProfile();
+  expected.clear_manners();
+  expected.clear_alarm_rates();
+  profile.clear_version();
+  profile.clear_tastes();
+  profile.clear_alarm_rates();
+  EXPECT_TRUE(MessageDifferencer::Equals(profile, expected)) << profile.DebugString();
+}
+
+v1::Game PinnedTown() {
+  v1::Game game = TownGame();
+  game.mutable_profile()->set_pinned(true);
+  return game;
+}
+
+TEST(EarlierProfile, GetsItsTastesInTheBackgroundWhenPutAndAgainWhenRolledBackTo) {
+  Rig rig;
+  ASSERT_TRUE(rig.Put(TownGame(), EarlierProfile()).ok());
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 60, "s")).ok());
+  WaitUntil([&] { return rig.Game().profile_version() == 2; });
+  ExpectEarlierLiftsAndFittedTastes(rig.Game().profile());
+
+  const auto request = FromText<v1::RollBackGameRequest>("game: 'town' profile_version: 1");
+  ASSERT_TRUE(
+      Call<v1::RollBackGameResponse>([&](auto reply) { rig.engine().RollBackGame(request, reply); })
+          .get()
+          .ok());
+  WaitUntil([&] { return rig.Game().profile_version() == 4; });
+  rig.Restart();
+  EXPECT_TRUE(rig.Game().game().profile().pinned());
+  ExpectEarlierLiftsAndFittedTastes(rig.Game().profile());
+}
+
+TEST(EarlierProfile, GetsItsTastesOnceOnRequestWhilePinned) {
+  Rig rig({.background_fits = false});
+  ASSERT_TRUE(rig.Put(PinnedTown(), EarlierProfile()).ok());
+  EXPECT_THAT(rig.Fit().status().ToString(), HasSubstr("needs at least"));
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 60, "s")).ok());
+  EXPECT_EQ(rig.Fit().value().version(), 2);
+  ExpectEarlierLiftsAndFittedTastes(rig.Game().profile());
+  EXPECT_THAT(rig.Fit().status().ToString(), HasSubstr("is pinned"));
+
+  // A blank profile is not an earlier one.
+  ASSERT_TRUE(rig.Put(PinnedTown(), v1::Profile()).ok());
+  EXPECT_THAT(rig.Fit().status().ToString(), HasSubstr("is pinned"));
+
+  ASSERT_TRUE(rig.Put(TownGame(), EarlierProfile()).ok());
+  ASSERT_TRUE(rig.Fit().ok());
+  EXPECT_FALSE(rig.Game().profile().at_location().contains("cellar"));
+}
+
+TEST(EarlierProfile, HasItsTastesFittedUnderItsOwnLifts) {
+  Rig rig({.background_fits = false}, PinnedTown());
+  ASSERT_TRUE(rig.Ingest(SteadyCrowd(20, 60, "s")).ok());
+  const auto tastes_without = [&](const std::string& location) {
+    v1::Profile profile = EarlierProfile();
+    profile.mutable_at_location()->erase(location);
+    EXPECT_TRUE(rig.Put(PinnedTown(), profile).ok());
+    EXPECT_TRUE(rig.Fit().ok());
+    return rig.Game().profile().tastes();
+  };
+  const v1::Tastes tastes = tastes_without("nowhere");
+  EXPECT_TRUE(MessageDifferencer::Equals(tastes_without("cellar"), tastes));
+  EXPECT_FALSE(MessageDifferencer::Equals(tastes_without("library"), tastes));
+}
+
+TEST(Traces, LeaveOutWhatWasMistakenForTurnsBeforeAPlayersFirstFight) {
+  Rig rig({.background_fits = false});
+  std::vector<v1::Event> events;
+  for (int ms = 0; ms < 420'000; ms += ms < 300'000 ? 2'000 : 100)
+    events.emplace_back(ActionEvent(ms < 300'000 ? "talk" : "eat")).set_play_time_ms(ms);
+  rig.Send(Entry("p", "s", 1, events));
+  EXPECT_LT(Gather(rig).players.at(0).size(), 10);
 }
 
 TEST(BackgroundFits, StoppingAnswersEveryRequest) {

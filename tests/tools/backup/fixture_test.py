@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from typing import Any, Iterator
 
-from answers import changed_answers, recorded
+from answers import changed_answers, changed_lifts, recorded
 from served import Json, Served, actions
 
 FIXTURES = sorted((Path(__file__).parents[2] / "fixtures").glob("format-*.sqlite"))
@@ -30,6 +30,11 @@ class FixtureTest(unittest.TestCase):
     def test_every_answer_is_still_given(self) -> None:
         for database, calls in self.copies():
             self.expect_answers(database, calls)
+
+    def test_a_profile_keeps_its_lifts_and_is_given_tastes(self) -> None:
+        for database, calls in self.copies():
+            with Served(PROGRAM, database, fits=True) as server:
+                self.assertEqual(changed_lifts(server, calls), [])
 
     def test_check_and_backup_leave_the_format_and_restore_keeps_all(self) -> None:
         for database, calls in self.copies():

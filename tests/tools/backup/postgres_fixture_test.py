@@ -9,7 +9,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from answers import changed_answers, recorded
+from answers import changed_answers, changed_lifts, recorded
 from postgres import new_database, psql
 from served import Served, actions
 
@@ -30,6 +30,12 @@ class PostgresFixtureTest(unittest.TestCase):
                 for player, seq in (("player-journal", 41), ("newcomer", 1)):
                     ack = server.ingest("town", player, seq, actions("talk", 2))
                     self.assertEqual(int(ack["nextSeq"]), seq + 2)
+
+    def test_a_profile_keeps_its_lifts_and_is_given_tastes(self) -> None:
+        url = new_database()
+        psql(url, gzip.decompress(FIXTURES[0].read_bytes()).decode())
+        with Served(PROGRAM, url, fits=True) as server:
+            self.assertEqual(changed_lifts(server, recorded(FIXTURES[0].with_name("format-2"))), [])
 
     def test_no_migration_while_an_earlier_server_holds_a_lease(self) -> None:
         url = new_database()

@@ -44,6 +44,12 @@ CompiledGame CompiledGame::WithAlarmOdds(float odds) const {
   return With(std::move(changed));
 }
 
+CompiledGame CompiledGame::RealTime() const {
+  Rules changed = rules();
+  changed.pace.mode = PaceMode::kByTime;
+  return With(std::move(changed));
+}
+
 CompiledGame CompiledGame::Silenced() const {
   Rules changed = rules();
   changed.detector.alarm_odds = std::numeric_limits<float>::infinity();

@@ -31,6 +31,8 @@ class CompiledGame {
   CompiledGame FittedTo(std::span<const Trace> traffic) const;
   // The game with another threshold for the style filter. Infinity is never reached.
   CompiledGame WithAlarmOdds(float odds) const;
+  // The game once it has been found to be real-time.
+  CompiledGame RealTime() const;
   // The game with its policy and model, but with no alarms and no search for unmet wants.
   CompiledGame Silenced() const;
 

@@ -34,11 +34,11 @@ TEST(RealtimeTest, OnlyTheFirstAlarmAfterAShiftFindsIt) {
 TEST(RealtimeTest, PreferencesFollowTimeAndShiftsAreFoundAsInTurns) {
   const nlohmann::json report = LabJson({"realtime", "--trials=6"});
   EXPECT_EQ(report["targets"].size(), 12);
-  // The rows with no profile are turn-based, default, by time and by action.
+  // The rows with no profile are turn-based, default, by time, unmarked and by action.
   const nlohmann::json& time = report["tables"][0];
   EXPECT_GT(Figure(time, 1, "Modelled so"), 0.85);
   EXPECT_LT(Figure(time, 2, "Distance"), 0.06);
-  EXPECT_GT(Figure(time, 3, "Distance"), 0.2);
+  EXPECT_GT(Figure(time, 4, "Distance"), 0.2);
   const nlohmann::json& shifts = report["tables"][1];
   EXPECT_GT(Figure(shifts, 2, "F1"), Figure(shifts, 0, "F1") - 0.1);
 }

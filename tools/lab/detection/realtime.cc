@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
 #include "playvane/v1/game.pb.h"
+#include "server/fitting/fit_schedule.h"
 #include "server/games/definition.h"
 #include "tools/lab/detection/realtime_run.h"
 #include "tools/lab/experiments.h"
@@ -33,12 +34,16 @@ struct Pacing {
   v1::PaceMode mode;
   bool turn_based = false;
   bool in_loop = false;
+  // Whether the server may not mark the game as real-time, as in a game of one player.
+  bool unmarked = false;
 };
 constexpr Pacing kInTurns{"Turn-based", v1::PACE_MODE_UNSPECIFIED, true, true};
 constexpr Pacing kDefaultPace{"Default", v1::PACE_MODE_UNSPECIFIED, false, true};
 constexpr Pacing kByTimePace{"By time", v1::PACE_MODE_BY_TIME, false, true};
-constexpr std::array kPacings = {kInTurns, kDefaultPace, kByTimePace,
-                                 Pacing{"By action", v1::PACE_MODE_BY_ACTION}};
+constexpr std::array kPacings = {
+    kInTurns, kDefaultPace, kByTimePace,
+    Pacing{"Default, unmarked", v1::PACE_MODE_UNSPECIFIED, false, false, true},
+    Pacing{"By action", v1::PACE_MODE_BY_ACTION}};
 constexpr std::array kProfileLabels = {"None", "Fitted"};
 
 constexpr char kAllWorlds[] = "All";
@@ -94,6 +99,24 @@ std::vector<bots::TimedPlayer> DrawProbedPlayers(const bots::TimedWorld& world,
   return players;
 }
 
+// When the server would mark a game as real-time, if `players` were its first and began together.
+// It looks once their first events are in a checkpoint, and again whenever the traffic has doubled.
+std::optional<uint64_t> MarkedMs(const CompiledGame& game, const bots::TimedWorld& world,
+                                 std::span<const bots::TimedPlayer> players, TimedStaging staging) {
+  constexpr uint64_t kFirstLookMs = 30'000;
+  if (game.rules().pace.mode != PaceMode::kAuto) return std::nullopt;
+  std::vector<uint64_t> times_ms;
+  for (const bots::TimedPlayer& player : players) {
+    if (const auto at_ms = TraceTimed(game, world, player, staging).bursting_ms)
+      times_ms.push_back(*at_ms);
+  }
+  if (!IsRealTime(times_ms.size(), players.size())) return std::nullopt;
+  for (uint64_t now_ms = kFirstLookMs;; now_ms *= FitSchedule::kGrowth) {
+    const auto shown = [&](uint64_t at_ms) { return at_ms <= now_ms; };
+    if (IsRealTime(std::ranges::count_if(times_ms, shown), players.size())) return now_ms;
+  }
+}
+
 absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
   const uint64_t world_seed = bots::Random(seed, index).Below(UINT32_MAX);
   bots::Random random(world_seed);
@@ -104,16 +127,9 @@ absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
   std::vector<bots::TimedPlayer> steady = scored;
   std::erase_if(steady, [](const bots::TimedPlayer& player) { return player.shifts(); });
 
-  PV_ASSIGN(const CompiledGame by_time,
-            CompiledGame::Create(DefineTimedGame(world, v1::PACE_MODE_BY_TIME)));
-  const auto fit = [&](const CompiledGame& defined, TimedStaging staging) {
-    // The server's fit makes a game real-time if enough of its players send bursts. So does this.
-    const auto bursts = [&](const auto& player) {
-      return TraceTimed(defined, world, player, staging).had_burst;
-    };
-    const bool marked = defined.rules().pace.mode == PaceMode::kAuto &&
-                        IsRealTime(std::ranges::count_if(traffic, bursts), traffic.size());
-    const CompiledGame& game = marked ? by_time : defined;
+  const auto fit = [&](const CompiledGame& defined, const Pacing& pacing, TimedStaging staging) {
+    const bool marked = !pacing.unmarked && MarkedMs(defined, world, traffic, staging);
+    const CompiledGame game = marked ? defined.RealTime() : defined;
     std::vector<Trace> traces;
     traces.reserve(traffic.size());
     for (const auto& player : traffic)
@@ -122,9 +138,11 @@ absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
   };
   TimedRuns runs;
   const auto play = [&](const std::vector<std::string>& groups, const std::string& name,
-                        const std::array<CompiledGame, 2>& games,
+                        const Pacing& pacing, const std::array<CompiledGame, 2>& games,
                         std::span<const bots::TimedPlayer> players, TimedStaging staging) {
     for (size_t i = 0; i < games.size(); ++i) {
+      staging.marked_ms =
+          pacing.unmarked ? std::nullopt : MarkedMs(games[i], world, players, staging);
       for (const bots::TimedPlayer& player : players) {
         const TimedRun run = PlayTimed(games[i], world, player, staging);
         for (const std::string& group : groups)
@@ -140,19 +158,20 @@ absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {
     v1::Game definition = DefineTimedGame(world, pacing.mode);
     PV_ASSIGN(const CompiledGame game, CompiledGame::Create(definition));
     const TimedStaging staging{.turn_based = pacing.turn_based};
-    const CompiledGame fitted = fit(game, staging);
+    const CompiledGame fitted = fit(game, pacing, staging);
     const size_t count = pacing.mode == v1::PACE_MODE_BY_ACTION ? kByActionPlayers : scored.size();
-    play(groups, pacing.name, {game, fitted}, std::span(scored).first(count), staging);
+    play(groups, pacing.name, pacing, {game, fitted}, std::span(scored).first(count), staging);
     if (pacing.in_loop) {
       const TimedStaging probing{.turn_based = pacing.turn_based, .probes = true};
-      play({kProbedWorlds}, pacing.name, {game, fit(game, probing)}, probed, probing);
+      play({kProbedWorlds}, pacing.name, pacing, {game, fit(game, pacing, probing)}, probed,
+           probing);
     }
     // An hourly budget implies this mode, so the profile is the same.
     if (pacing.mode != kByTimePace.mode) continue;
     for (const double budget : kHourlyBudgets) {
       definition.mutable_detector()->set_false_alarms_per_hour(budget);
       PV_ASSIGN(const CompiledGame hourly, CompiledGame::Create(definition));
-      play({kBudgetedWorlds}, absl::StrCat(budget),
+      play({kBudgetedWorlds}, absl::StrCat(budget), pacing,
            {hourly, hourly.WithProfile(*fitted.rules().profile, FalseAlarmBudget(definition))},
            steady, staging);
     }
@@ -267,6 +286,8 @@ absl::StatusOr<Report> RunRealtime(const Options& options) {
   AddBudgetTable(scores, report);
   report.notes = {
       "Turn-based rows are the same players and episodes, with one action for each episode.",
+      "With no profile, a world's players begin together, and the game is marked as real-time when "
+      "the server would mark it. In the unmarked rows it never is.",
       "The first alarm after a shift finds it, and every other alarm is false."};
   return report;
 }

@@ -75,7 +75,7 @@ void TimedRun::AddTo(TimedScore& score) const {
   if (spent_ms[bots::TimedWorld::kDialogue] > total / 2) score.dialogue.Add(right);
 }
 
-TimedRun PlayTimed(const CompiledGame& game, const bots::TimedWorld& world,
+TimedRun PlayTimed(CompiledGame game, const bots::TimedWorld& world,
                    const bots::TimedPlayer& player, TimedStaging staging) {
   const Rules& rules = game.rules();
   TimedRun run{.player = player, .spent_ms = std::vector<double>(world.gaps_ms.size())};
@@ -95,6 +95,10 @@ TimedRun PlayTimed(const CompiledGame& game, const bots::TimedWorld& world,
     uint32_t used = taken != scene.placed.end() ? taken->id : 0;
     SendEpisode(episode, run.played_ms, staging,
                 [&](int type, uint64_t at_ms, std::optional<uint64_t> play_time_ms) {
+                  if (staging.marked_ms && at_ms >= *staging.marked_ms) {
+                    game = game.RealTime();
+                    staging.marked_ms.reset();
+                  }
                   modelled.Act(type, std::exchange(used, 0), play_time_ms);
                   for (const ShiftNews& item : std::exchange(modelled.news(), {})) {
                     if (IsAlarm(item)) run.alarms.push_back({index, at_ms});
@@ -120,9 +124,9 @@ TimedTrace TraceTimed(const CompiledGame& game, const bots::TimedWorld& world,
   for (int index = 0; index < bots::TimedPlayer::kEpisodes; ++index) {
     const bots::Episode episode = NextEpisode(world, player, index, offer.types);
     SendEpisode(episode, played_ms, staging,
-                [&](int type, uint64_t /*at_ms*/, std::optional<uint64_t> play_time_ms) {
+                [&](int type, uint64_t at_ms, std::optional<uint64_t> play_time_ms) {
                   modelled.Act(type, /*distraction=*/0, play_time_ms);
-                  trace.had_burst |= modelled.model().bursting();
+                  if (!trace.bursting_ms && modelled.model().bursting()) trace.bursting_ms = at_ms;
                 });
     played_ms += episode.length_ms + episode.travel_ms;
   }

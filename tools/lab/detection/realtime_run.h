@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "client/bots/timed_world.h"
@@ -16,6 +17,8 @@ struct TimedStaging {
   // The world lacks its last type, except where a distraction offers it. Otherwise every type is
   // always on offer, and nothing is placed.
   bool probes = false;
+  // The play time at which the server finds that the game is real-time, if it does so meanwhile.
+  std::optional<uint64_t> marked_ms;
 };
 
 // What the model made of some players.
@@ -66,13 +69,14 @@ struct TimedRun {
 };
 
 // `game` has the world's types, and one distraction for each.
-TimedRun PlayTimed(const CompiledGame& game, const bots::TimedWorld& world,
+TimedRun PlayTimed(CompiledGame game, const bots::TimedWorld& world,
                    const bots::TimedPlayer& player, TimedStaging staging);
 
 // What a fit would read from the same play, with nothing placed.
 struct TimedTrace {
   Trace choices;
-  bool had_burst = false;
+  // When the player's own play first showed that it is real-time.
+  std::optional<uint64_t> bursting_ms;
 };
 TimedTrace TraceTimed(const CompiledGame& game, const bots::TimedWorld& world,
                       const bots::TimedPlayer& player, TimedStaging staging);

@@ -81,18 +81,18 @@ absl::StatusOr<Traces> Sample(const Edition& edition, std::span<const TraceSourc
   uint64_t actions = 0;
   uint64_t made = 0;
   size_t kept = 0;
-  size_t sampled = 0;
-  size_t bursting = 0;
-  for (; sampled < drawn.size() && kept < kFitActions && events < kEventsPerFit; ++sampled) {
+  RealTimeVote vote;
+  for (size_t sampled = 0; sampled < drawn.size() && kept < kFitActions && events < kEventsPerFit;
+       ++sampled) {
     std::optional<TraceBuilder> builder;
     PV_TRY(ReadEnough(edition, read, drawn[sampled], limit, events, builder));
     actions += builder->actions();
     made += builder->choices_made();
     kept += builder->size();
-    bursting += builder->had_burst();
+    vote.Add(builder->had_burst(), builder->choices_made());
     if (builder->size() > 0) traces.players.push_back(builder->Last());
   }
-  traces.real_time = IsRealTime(bursting, sampled);
+  traces.real_time = vote.real_time();
   traces.actions_per_choice = std::max(
       1.0, static_cast<double>(actions) / static_cast<double>(std::max<uint64_t>(made, 1)));
   return traces;

@@ -12,10 +12,29 @@
 
 namespace playvane {
 
-// Whether a game is real-time, given how many of a sample of its players have been `bursting`.
-constexpr bool IsRealTime(size_t bursting, size_t players) {
-  return bursting >= 3 && 2 * bursting >= players;
-}
+// Decides whether a game is real-time from a sample of its players. A newcomer who has not yet met
+// a fight says nothing either way, so a new game need not wait for half of its players to meet one.
+class RealTimeVote {
+ public:
+  // A player who has made this many choices with no bursts counts against.
+  static constexpr uint64_t kTurnBasedChoices = 50;
+
+  // `bursting` is whether the player's pace has ever been so.
+  void Add(bool bursting, uint64_t choices) {
+    ++players_;
+    bursting_ += bursting;
+    turn_based_ += !bursting && choices >= kTurnBasedChoices;
+  }
+  // The result is for good, so a few players cannot decide it, even among many newcomers.
+  bool real_time() const {
+    return bursting_ >= 3 && bursting_ >= turn_based_ && 8 * bursting_ >= players_;
+  }
+
+ private:
+  size_t players_ = 0;
+  size_t bursting_ = 0;
+  size_t turn_based_ = 0;
+};
 
 // What one session's play times have shown so far. Each session has its own, since their times
 // count from different starts.

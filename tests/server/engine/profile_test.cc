@@ -233,6 +233,22 @@ TEST(BackgroundFits, BeginEarlyInAGameOfOnePlayer) {
   EXPECT_EQ(rig.Game().profile().actions(), kFitActionsPerTrace);
 }
 
+TEST(BackgroundFits, MarkANewGameAsRealTimeInItsFirstMinuteAndWaitForChoices) {
+  Rig rig;
+  std::vector<v1::SessionEvents> entries;
+  for (int player = 0; player < 12; ++player) {
+    const bool fights = player < 3;
+    std::vector<v1::Event> events;
+    for (int ms = 0; ms < 40'000; ms += fights ? 100 : 2'000)
+      events.emplace_back(ActionEvent(fights ? "eat" : "talk")).set_play_time_ms(ms);
+    entries.push_back(Entry(absl::StrCat("p", player), "s", 1, events));
+  }
+  ASSERT_TRUE(rig.Ingest(entries).ok());
+  WaitUntil([&] { return rig.Game().profile().real_time(); });
+  EXPECT_FALSE(rig.Game().profile().has_tastes());
+  EXPECT_FALSE(LacksTastes(rig.Game().profile()));
+}
+
 // As 0.1.2 gave it, from a larger game that has one more type and location.
 v1::Profile EarlierProfile() {
   return FromText<v1::Profile>(R"(

@@ -190,6 +190,19 @@ TEST(PaceTest, AFirstBurstKeepsWhatPlayWithoutTimesHasShown) {
   EXPECT_GE(player.model.choice_count(), 230);
 }
 
+TEST(PaceTest, NewcomersDoNotHoldUpTheVoteAndAFewPlayersCannotCarryIt) {
+  const auto real_time = [](int bursting, int turn_based, int newcomers) {
+    RealTimeVote vote;
+    for (int i = 0; i < bursting + turn_based + newcomers; ++i)
+      vote.Add(i < bursting, RealTimeVote::kTurnBasedChoices - (i >= bursting + turn_based));
+    return vote.real_time();
+  };
+  EXPECT_TRUE(real_time(3, 3, 18));
+  EXPECT_FALSE(real_time(2, 0, 0));
+  EXPECT_FALSE(real_time(3, 4, 0));
+  EXPECT_FALSE(real_time(3, 0, 22));
+}
+
 TEST(PaceTest, LongSpellsLengthenTheInterval) {
   PacedPlay play(PaceMode::kByTime);
   for (int spell = 0; spell < 10; ++spell) play.Spend(spell % 2, 10'000, 5 * kMinuteMs);

@@ -41,6 +41,7 @@ TEST(RealtimeTest, PreferencesFollowTimeAndShiftsAreFoundAsInTurns) {
   EXPECT_GT(Figure(time, 4, "Distance"), 0.2);
   const nlohmann::json& shifts = report["tables"][1];
   EXPECT_GT(Figure(shifts, 2, "F1"), Figure(shifts, 0, "F1") - 0.1);
+  EXPECT_GT(Figure(shifts, 1, "F1"), Figure(shifts, 2, "F1") - 0.05);
 }
 
 }  // namespace

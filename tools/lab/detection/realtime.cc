@@ -104,17 +104,21 @@ std::vector<bots::TimedPlayer> DrawProbedPlayers(const bots::TimedWorld& world,
 std::optional<uint64_t> MarkedMs(const CompiledGame& game, const bots::TimedWorld& world,
                                  std::span<const bots::TimedPlayer> players, TimedStaging staging) {
   constexpr uint64_t kFirstLookMs = 30'000;
+  constexpr uint64_t kLastLookMs = 86'400'000;  // Everyone has finished by then.
   if (game.rules().pace.mode != PaceMode::kAuto) return std::nullopt;
-  std::vector<uint64_t> times_ms;
-  for (const bots::TimedPlayer& player : players) {
-    if (const auto at_ms = TraceTimed(game, world, player, staging).bursting_ms)
-      times_ms.push_back(*at_ms);
+  std::vector<TimedTrace> traces;
+  traces.reserve(players.size());
+  for (const bots::TimedPlayer& player : players)
+    traces.push_back(TraceTimed(game, world, player, staging));
+  for (uint64_t now_ms = kFirstLookMs; now_ms <= kLastLookMs; now_ms *= FitSchedule::kGrowth) {
+    RealTimeVote vote;
+    for (const TimedTrace& trace : traces) {
+      vote.Add(trace.bursting_ms <= now_ms,
+               trace.turn_based_ms <= now_ms ? RealTimeVote::kTurnBasedChoices : 0);
+    }
+    if (vote.real_time()) return now_ms;
   }
-  if (!IsRealTime(times_ms.size(), players.size())) return std::nullopt;
-  for (uint64_t now_ms = kFirstLookMs;; now_ms *= FitSchedule::kGrowth) {
-    const auto shown = [&](uint64_t at_ms) { return at_ms <= now_ms; };
-    if (IsRealTime(std::ranges::count_if(times_ms, shown), players.size())) return now_ms;
-  }
+  return std::nullopt;
 }
 
 absl::StatusOr<TimedRuns> RunTimedWorld(uint64_t seed, size_t index) {

@@ -126,7 +126,10 @@ TimedTrace TraceTimed(const CompiledGame& game, const bots::TimedWorld& world,
     SendEpisode(episode, played_ms, staging,
                 [&](int type, uint64_t at_ms, std::optional<uint64_t> play_time_ms) {
                   modelled.Act(type, /*distraction=*/0, play_time_ms);
-                  if (!trace.bursting_ms && modelled.model().bursting()) trace.bursting_ms = at_ms;
+                  if (modelled.model().bursting())
+                    trace.bursting_ms = std::min(trace.bursting_ms, at_ms);
+                  if (modelled.model().choice_count() >= RealTimeVote::kTurnBasedChoices)
+                    trace.turn_based_ms = std::min(trace.turn_based_ms, at_ms);
                 });
     played_ms += episode.length_ms + episode.travel_ms;
   }

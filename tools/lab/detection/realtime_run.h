@@ -74,9 +74,13 @@ TimedRun PlayTimed(CompiledGame game, const bots::TimedWorld& world,
 
 // What a fit would read from the same play, with nothing placed.
 struct TimedTrace {
+  static constexpr uint64_t kNever = UINT64_MAX;
+
   Trace choices;
-  // When the player's own play first showed that it is real-time.
-  std::optional<uint64_t> bursting_ms;
+  // When the player's own play first showed that it is real-time, and when they had made enough
+  // choices to count against that.
+  uint64_t bursting_ms = kNever;
+  uint64_t turn_based_ms = kNever;
 };
 TimedTrace TraceTimed(const CompiledGame& game, const bots::TimedWorld& world,
                       const bots::TimedPlayer& player, TimedStaging staging);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "client/bots/choice_rule.h"
 #include "client/bots/playthrough.h"
 #include "client/bots/preferences.h"
 #include "client/bots/random.h"
@@ -20,6 +23,9 @@ class Agent {
   // remember what it chose. All its chance comes from `random`.
   virtual Action Choose(const Playthrough& play, const Preferences& preferences,
                         Random& random) = 0;
+
+  // The chances with which the next call of Choose will take each type, if the agent can say.
+  virtual std::optional<ChoiceRule> Rule(const Playthrough& /*play*/) const { return std::nullopt; }
 };
 
 }  // namespace playvane::bots

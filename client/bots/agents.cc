@@ -46,6 +46,14 @@ class ExplorationAgent final : public Agent {
     return RandomUse(play, PickType(weights, reading_, random), random).value();
   }
 
+  std::optional<ChoiceRule> Rule(const Playthrough& play) const override {
+    ChoiceRule rule = ChoiceRule::Plain(play);
+    rule.wander_chance = play.uses().empty() ? 1 : kWanderChance;
+    rule.reading = reading_;
+    rule.picks_absent = play.uses().empty();
+    return rule;
+  }
+
  private:
   Reading reading_;
 };
@@ -63,6 +71,15 @@ class NoveltyAgent final : public Agent {
     return action;
   }
 
+  std::optional<ChoiceRule> Rule(const Playthrough& play) const override {
+    ChoiceRule rule = ChoiceRule::Plain(play);
+    rule.wander_chance = kWanderChance;
+    rule.reading = reading_;
+    const std::vector<double> bonuses = Bonuses(play, FreshnessOfUses(play));
+    for (ChoiceRule::Offered& offered : rule.offered) offered.bonus = bonuses[offered.type];
+    return rule;
+  }
+
  private:
   static constexpr size_t kMemoryTurns = 50;
 
@@ -77,22 +94,34 @@ class NoveltyAgent final : public Agent {
     return 1 / (score + 1);
   }
 
-  Action Seek(const Playthrough& play, const Preferences& preferences, Random& random) const {
-    const std::span<const Action> uses = play.uses();
+  std::vector<double> FreshnessOfUses(const Playthrough& play) const {
     std::vector<double> freshness;
-    // By type, the freshness of its freshest object.
-    std::vector<double> weights(preferences.size());
-    for (const Action& use : uses) {
-      freshness.push_back(Freshness(use.object));
-      weights[use.type] = std::max(weights[use.type], freshness.back());
+    for (const Action& use : play.uses()) freshness.push_back(Freshness(use.object));
+    return freshness;
+  }
+
+  // By type, the freshness of its freshest object.
+  std::vector<double> Bonuses(const Playthrough& play, const std::vector<double>& freshness) const {
+    std::vector<double> bonuses(play.world().types().size());
+    for (size_t i = 0; i < freshness.size(); ++i) {
+      double& bonus = bonuses[play.uses()[i].type];
+      bonus = std::max(bonus, freshness[i]);
     }
     // The prose does not say whether freshness is scaled to sum to 1 before it is averaged with the
     // preferences. Scaling it first fits Table 4.2.
-    const double total = reading_ == Reading::kSampling && !uses.empty()
-                             ? std::accumulate(weights.begin(), weights.end(), 0.0)
-                             : 1;
+    if (reading_ == Reading::kSampling && !freshness.empty()) {
+      const double total = std::accumulate(bonuses.begin(), bonuses.end(), 0.0);
+      for (double& bonus : bonuses) bonus /= total;
+    }
+    return bonuses;
+  }
+
+  Action Seek(const Playthrough& play, const Preferences& preferences, Random& random) const {
+    const std::span<const Action> uses = play.uses();
+    std::vector<double> freshness = FreshnessOfUses(play);
     // Twice the pseudocode's weights. A type with no object here keeps its preference, and can win.
-    for (size_t i = 0; i < weights.size(); ++i) weights[i] = preferences[i] + weights[i] / total;
+    std::vector<double> weights = Bonuses(play, freshness);
+    for (size_t i = 0; i < weights.size(); ++i) weights[i] += preferences[i];
     const int type = PickType(weights, reading_, random);
     if (std::ranges::count(uses, type, &Action::type) == 0) return GoalOrMove(play, random);
     for (size_t i = 0; i < uses.size(); ++i) {
@@ -111,6 +140,10 @@ class NoveltyAgent final : public Agent {
 Action GoalAgent::Choose(const Playthrough& play, const Preferences& preferences, Random& random) {
   const std::optional<Action> use = RandomUse(play, DrawType(preferences, random), random);
   return use ? *use : GoalOrMove(play, random);
+}
+
+std::optional<ChoiceRule> GoalAgent::Rule(const Playthrough& play) const {
+  return ChoiceRule::Plain(play);
 }
 
 Action GoalOrMove(const Playthrough& play, Random& random) {

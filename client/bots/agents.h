@@ -13,11 +13,6 @@ enum class AgentKind { kExploration, kGoal, kNovelty };
 inline constexpr std::array kAgentKinds = {AgentKind::kExploration, AgentKind::kGoal,
                                            AgentKind::kNovelty};
 
-// How the exploration and novelty agents pick a type from their weights. The pseudocode takes the
-// greatest, and the prose on the novelty agent draws one in proportion. The goal agent always
-// draws.
-enum class Reading { kArgMax, kSampling };
-
 std::unique_ptr<Agent> MakeAgent(AgentKind kind, Reading reading = Reading::kArgMax);
 
 // Algorithm 1: draws a type, and uses an object of that type if there is one.
@@ -25,6 +20,7 @@ std::unique_ptr<Agent> MakeAgent(AgentKind kind, Reading reading = Reading::kArg
 class GoalAgent final : public Agent {
  public:
   Action Choose(const Playthrough& play, const Preferences& preferences, Random& random) override;
+  std::optional<ChoiceRule> Rule(const Playthrough& play) const override;
 };
 
 // Algorithm 2: a step towards the goal or a random move, with equal chance. With no goal, a move.

@@ -15,6 +15,8 @@ class Bot {
       : play_(world), agent_(std::move(agent)), random_(random) {}
 
   Playthrough& play() { return play_; }
+  // Of the next turn.
+  std::optional<ChoiceRule> Rule() const { return agent_->Rule(play_); }
 
   // Plays one turn.
   Action Step(const Preferences& preferences) {

@@ -1,5 +1,6 @@
 #include "client/bots/bursty_agent.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
@@ -26,6 +27,15 @@ class BurstyAgent final : public Agent {
     type_ = action.type;
     run_ = 1;
     return action;
+  }
+
+  std::optional<ChoiceRule> Rule(const Playthrough& play) const override {
+    std::optional<ChoiceRule> rule = agent_->Rule(play);
+    if (rule && std::ranges::count(play.uses(), type_, &Action::type) > 0) {
+      rule->repeat_chance = RepeatChance();
+      rule->repeated_type = type_;
+    }
+    return rule;
   }
 
  private:

@@ -10,6 +10,14 @@
 namespace playvane::bots {
 namespace {
 
+// Of the turns on which shifts begin.
+constexpr int kEarliest = 150;
+constexpr int kSpan = 700;
+constexpr int kGap = 200;
+
+// The span that is left to chance, once the gaps between `shifts` shifts are set aside.
+int FreeSpan(size_t shifts) { return kSpan - kGap * (static_cast<int>(shifts) - 1); }
+
 int DrawFirstFavorite(const World& world, Random& random) {
   const TypeSet present = PresentTypes(world);
   std::array<std::vector<int>, 2> by_presence;
@@ -22,11 +30,8 @@ int DrawFirstFavorite(const World& world, Random& random) {
 }
 
 std::vector<int> DrawShiftStarts(size_t shifts, Random& random) {
-  constexpr int kEarliest = 150;
-  constexpr int kSpan = 700;
-  constexpr int kGap = 200;
   std::vector<int> starts(shifts);
-  for (int& start : starts) start = static_cast<int>(random.Below(kSpan - kGap * (shifts - 1)));
+  for (int& start : starts) start = static_cast<int>(random.Below(FreeSpan(shifts)));
   std::ranges::sort(starts);
   for (int i = 0; i < std::ssize(starts); ++i) starts[i] += kEarliest + kGap * i;
   return starts;
@@ -35,12 +40,19 @@ std::vector<int> DrawShiftStarts(size_t shifts, Random& random) {
 }  // namespace
 
 Preferences RandomPreferences(size_t types, int favorite, Sharpness sharpness, Random& random) {
+  std::vector<double> draws(types + 1);
+  for (double& draw : draws) draw = random.Uniform();
+  return PreferencesFrom(draws, favorite, sharpness);
+}
+
+Preferences PreferencesFrom(std::span<const double> draws, int favorite, Sharpness sharpness) {
   constexpr std::array kShareBounds = {0.35, 0.5, 0.7, 0.9};
   const size_t band = static_cast<size_t>(sharpness);
-  const double share = random.Between(kShareBounds[band], kShareBounds[band + 1]);
+  const double share =
+      kShareBounds[band] + (kShareBounds[band + 1] - kShareBounds[band]) * draws[0];
   // Exponential weights make every split of the rest equally likely.
-  Preferences weights(types);
-  for (double& weight : weights) weight = 1e-6 - std::log(1 - random.Uniform());
+  Preferences weights(draws.begin() + 1, draws.end());
+  for (double& weight : weights) weight = 1e-6 - std::log(1 - weight);
   const auto total = [&] { return std::accumulate(weights.begin(), weights.end(), 0.0); };
   weights[favorite] = 0;
   weights[favorite] = std::max(total() * share / (1 - share), 1.5 * std::ranges::max(weights));
@@ -48,6 +60,8 @@ Preferences RandomPreferences(size_t types, int favorite, Sharpness sharpness, R
   for (double& weight : weights) weight /= sum;
   return weights;
 }
+
+int DrawGradualTurns(Random& random) { return 40 + static_cast<int>(random.Below(61)); }
 
 int FavoriteOf(const Preferences& preferences) {
   return static_cast<int>(std::ranges::max_element(preferences) - preferences.begin());
@@ -61,7 +75,7 @@ RandomPlayer RandomPlayer::Draw(const World& world, size_t shifts, Random& rando
                              Bursts::kHeavyTailed}[random.Below(4)];
   player.sharpness = static_cast<Sharpness>(random.Below(3));
   if (random.Below(4) == 0) player.session_turns = 15 + static_cast<int>(random.Below(46));
-  player.drifts = random.Below(4) == 0;
+  player.drifts = random.Below(kDriftersOneIn) == 0;
 
   const size_t types = world.types().size();
   int favorite = DrawFirstFavorite(world, random);
@@ -70,10 +84,31 @@ RandomPlayer RandomPlayer::Draw(const World& world, size_t shifts, Random& rando
   if (shifts == 0 && player.drifts) player.changes.push_back({.turns = kTurns, .to = draw()});
   for (const int start : DrawShiftStarts(shifts, random)) {
     favorite = static_cast<int>((favorite + 1 + random.Below(types - 1)) % types);
-    const int turns = player.drifts ? 40 + static_cast<int>(random.Below(61)) : 1;
+    const int turns = player.drifts ? DrawGradualTurns(random) : 1;
     player.changes.push_back({.start = start, .turns = turns, .to = draw()});
   }
   return player;
+}
+
+double RandomPlayer::ShiftChance(int turn, size_t shifts, int last_start) {
+  if (turn < (shifts == 0 ? kEarliest : last_start + kGap)) return 0;
+  // How likely it is that `shifts` of the sorted draws are as they were, and the rest are at least
+  // `draw`. It leaves out a factor that does not depend on `draw`.
+  const auto none_before = [&](int draw) {
+    double sum = 0;
+    for (size_t all = shifts; all <= kMaxShifts; ++all) {
+      const double span = FreeSpan(all);
+      double chance = 1;
+      for (size_t i = 0; i < all; ++i) {
+        chance *= (i < shifts ? static_cast<double>(all - i) : std::max(0.0, span - draw)) / span;
+      }
+      sum += chance;
+    }
+    return sum;
+  };
+  const int draw = turn - kEarliest - kGap * static_cast<int>(shifts);
+  const double none_yet = none_before(draw);
+  return none_yet > 0 ? 1 - none_before(draw + 1) / none_yet : 0;
 }
 
 Preferences RandomPlayer::At(int turn) const {

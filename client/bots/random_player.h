@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "client/bots/agents.h"
@@ -18,6 +19,11 @@ enum class Sharpness { kMild, kMedium, kSharp };
 // The other types' shares are uneven. The favourite's is raised where that is needed to make it at
 // least one and a half times the next.
 Preferences RandomPreferences(size_t types, int favorite, Sharpness sharpness, Random& random);
+// The same from its uniform draws: one for the favourite's share, and then one for each type.
+Preferences PreferencesFrom(std::span<const double> draws, int favorite, Sharpness sharpness);
+
+// How long a gradual shift takes.
+int DrawGradualTurns(Random& random);
 
 // The type with the largest share.
 int FavoriteOf(const Preferences& preferences);
@@ -32,6 +38,7 @@ struct Change {
 struct RandomPlayer {
   static constexpr int kTurns = 1000;
   static constexpr size_t kMaxShifts = 3;
+  static constexpr size_t kDriftersOneIn = 4;
 
   AgentKind agent = AgentKind::kGoal;
   Reading reading = Reading::kArgMax;
@@ -50,6 +57,9 @@ struct RandomPlayer {
   // Shifts begin in turns 150 to 849, at least 200 apart, and a gradual one takes 40 to 100 turns.
   // It needs two types or more, and at most kMaxShifts.
   static RandomPlayer Draw(const World& world, size_t shifts, Random& random);
+  // The chance that a shift begins on `turn`, after `shifts` others of which the last began on
+  // `last_start`, if each number of shifts up to kMaxShifts is as likely for Draw.
+  static double ShiftChance(int turn, size_t shifts, int last_start);
 
   Preferences At(int turn) const;
   // A new agent that plays as they do.

@@ -113,11 +113,12 @@ void AddLoopExperiment(CLI::App& lab) {
                   const auto runs = [&](const char* part) {
                     return only->empty() || *only == part;
                   };
-                  return lab::RunLoop(options, {runs("steady"), runs("story"), runs("shifts")});
+                  return lab::RunLoop(options, {runs("steady"), runs("story"),
+                                                runs("shifts") || runs("oracle"), runs("oracle")});
                 },
                 {.trials = lab::kLoopTrials})
-      ->add_option("--only", *only, "Run one part")
-      ->check(CLI::IsMember({"steady", "story", "shifts"}));
+      ->add_option("--only", *only, "Run one part. oracle is shifts with the oracle beside it")
+      ->check(CLI::IsMember({"steady", "story", "shifts", "oracle"}));
 }
 
 void AddStoryExperiment(CLI::App& lab) {

@@ -104,6 +104,8 @@ struct LoopParts {
   bool steady = true;
   bool story = true;
   bool shifts = true;
+  // Adds the oracle to `shifts`, where it takes longer than any other method.
+  bool oracle = true;
 };
 
 // The whole loop of detection and recovery, in random worlds. See docs/results/defaults.md.

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "client/bots/game_definition.h"
+#include "client/bots/random_world.h"
 #include "client/bots/town.h"
 #include "gtest/gtest.h"
 #include "tests/tools/lab/lab_json.h"
@@ -81,9 +82,34 @@ TEST(LoopTest, AGameCanPlaceNothingAndStartANewSession) {
   EXPECT_TRUE(driver.Play(preferences).entered);
 }
 
+// One player can have hundreds of wrong turns, so fewer players would make this a matter of luck.
+TEST(LoopTest, TheOracleIsSeldomWrongWithFewDistractions) {
+  LoopTally sum;
+  for (uint64_t seed = 0; seed < 48; ++seed) {
+    bots::Random random(seed);
+    const bots::World world = bots::RandomWorld(random);
+    const bots::RandomPlayer player = bots::RandomPlayer::Draw(world, seed % 4, random);
+    sum += PlayOracleSession(world, player, seed).at(EveryTurn());
+  }
+  EXPECT_EQ(sum.turns, 48'000);
+  EXPECT_LT(sum.wrong_turns, 0.09 * 48'000);
+  // The published loop places about 240 in 1,000 turns, and the target allows a quarter of that.
+  EXPECT_LT(sum.distractions, 0.06 * 48'000);
+}
+
+TEST(LoopTest, TheOracleFindsAShiftToAMissingType) {
+  const LoopTally after =
+      PlayOracleSession(bots::Town(), TurnsToEating(), 1).at({"Favourite", "Shifted to missing"});
+  EXPECT_GT(after.distractions, 0);
+  // It is not told of the shift, so it takes some turns.
+  EXPECT_GT(after.wrong_turns, 0);
+  EXPECT_LT(after.wrong_turns, 30);
+}
+
 TEST(LoopTest, TheSeedAloneDecidesTheReport) {
   const nlohmann::json report = LabJson({"loop", "--trials=2", "--threads=1"});
   EXPECT_EQ(report["targets"].size(), 15);
+  EXPECT_NE(report["tables"].dump().find("Oracle"), std::string::npos);
   EXPECT_EQ(report, LabJson({"loop", "--trials=2", "--threads=2"}));
   const nlohmann::json steady = LabJson({"loop", "--trials=2", "--only=steady"});
   EXPECT_EQ(steady["tables"][0], report["tables"][0]);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "base/mutex.h"
 #include "base/random.h"
 #include "base/try.h"
@@ -34,6 +35,7 @@ constexpr char kDefaultFitted[] = "Default, profile";
 constexpr char kDefaultSilenced[] = "Default, never alarm";
 constexpr char kNeverAlarm[] = "Published, never alarm";
 constexpr char kAlwaysAlarm[] = "Published, always alarm";
+constexpr char kOracle[] = "Oracle";
 
 std::string BaselineName(uint32_t length) { return absl::StrCat("Published, ", length, " turns"); }
 
@@ -85,6 +87,14 @@ class Cohort {
     return sum;
   }
 
+  LoopBreakdown ScoreOracle() const {
+    LoopBreakdown sum;
+    for (size_t i = 0; i < players_.size(); ++i) {
+      AddBreakdown(PlayOracleSession(world_, players_[i], SubSeed(seed_, i)), sum);
+    }
+    return sum;
+  }
+
   std::vector<Trace> Traffic(const CompiledGame& game) const {
     std::vector<Trace> traces(players_.size());
     for (size_t i = 0; i < players_.size(); ++i) traces[i] = Play(game, i, {}).trace;
@@ -122,6 +132,7 @@ absl::StatusOr<LoopResults> RunWorld(uint64_t seed, const LoopParts& parts) {
   scores[kDefaultUnfitted] = cohort.Score(game, kAsking);
   scores[kDefaultFitted] = cohort.Score(fitted, kAsking);
   scores[kDefaultSilenced] = cohort.Score(game.Silenced());
+  if (parts.oracle) scores[kOracle] = cohort.ScoreOracle();
   for (const uint32_t length : kRecoveryLengths) {
     PV_ASSIGN(const CompiledGame baseline, CompileBaseline(definition, length));
     scores[BaselineName(length)] = cohort.Score(baseline);
@@ -227,7 +238,8 @@ void ReportShifting(const ByMethod& scores, Report& report) {
       BaselineName(std::ranges::min(kRecoveryLengths, {}, [&](uint32_t length) {
         return all(BaselineName(length)).wrong_turns;
       }));
-  const std::vector<std::string> compared = {kDefaultUnfitted, kDefaultFitted, baseline};
+  std::vector<std::string> compared = {kDefaultUnfitted, kDefaultFitted, baseline};
+  if (scores.contains(kOracle)) compared.emplace_back(kOracle);
 
   Table summary = LoopTable("The whole loop", {"Method"});
   for (const std::string& method : compared) summary.rows.push_back(LoopRow({method}, all(method)));
@@ -266,6 +278,14 @@ void ReportShifting(const ByMethod& scores, Report& report) {
   report.notes.push_back(absl::StrCat(
       "An alarm within ", LoopTally::kFindTurns,
       " turns of a shift finds it. Other alarms and distractions are for 1,000 turns."));
+  if (!scores.contains(kOracle)) return;
+  report.notes.emplace_back(
+      "The oracle knows how players are drawn, and each one's sharpness, agent, bursts and memory "
+      "of recent turns. It infers their preferences and shifts, and raises no alarms.");
+  report.notes.push_back(absl::StrFormat(
+      "The oracle has %.3f of the published loop's wrong turns, for %.3f of its distractions.",
+      Ratio(all(kOracle).wrong_turns, all(baseline).wrong_turns),
+      Ratio(all(kOracle).distractions, all(baseline).distractions)));
 }
 
 }  // namespace

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "tools/lab/recovery/oracle.h"
 
 namespace playvane::lab {
 namespace {
@@ -76,6 +79,36 @@ std::vector<LoopGroup> GroupsOf(const bots::World& world, const bots::RandomPlay
           {"Types", types < 10 ? "Under 10" : "10 or more"}};
 }
 
+// What is true of the player on one turn.
+struct Moment {
+  int number = 0;
+  bool begins_session = false;  // False for the first session.
+  bots::Preferences preferences;
+};
+
+// `play` plays and counts one turn, and returns the favourite that is then served.
+LoopBreakdown PlayTurns(const bots::World& world, const bots::RandomPlayer& player,
+                        absl::FunctionRef<int(const Moment&, Period&)> play) {
+  std::vector<Period> periods = PeriodsOf(player);
+  size_t index = 0;
+  for (int number = 0; number < bots::RandomPlayer::kTurns; ++number) {
+    if (index + 1 < periods.size() && number == periods[index + 1].start) ++index;
+    const Moment now{number, number > 0 && number % player.session_turns == 0, player.At(number)};
+    const int served = play(now, periods[index]);
+    periods[index].tally.wrong_turns += served != bots::FavoriteOf(now.preferences);
+  }
+
+  LoopBreakdown breakdown;
+  const std::vector<LoopGroup> groups = GroupsOf(world, player);
+  for (const Period& period : periods) {
+    for (const LoopGroup& group : groups) breakdown[group] += period.tally;
+    const char* origin = period.tally.shifts > 0 ? "Shifted to " : "First, ";
+    breakdown[{"Favourite", absl::StrCat(origin, SpreadName(world, period.favorite))}] +=
+        period.tally;
+  }
+  return breakdown;
+}
+
 }  // namespace
 
 Answers& Answers::operator+=(const Answers& other) {
@@ -127,30 +160,35 @@ LoopSession PlayLoopSession(const CompiledGame& game, const bots::World& world,
                             const bots::RandomPlayer& player, uint64_t seed, LoopOptions options) {
   bots::Bot bot(world, player.NewAgent(), bots::Random(seed));
   Driver driver(game, bot, seed, {.scene_turns = LoopSession::kSceneTurns});
-  std::vector<Period> periods = PeriodsOf(player);
-  size_t now = 0;
-  for (int number = 0; number < bots::RandomPlayer::kTurns; ++number) {
-    if (now + 1 < periods.size() && number == periods[now + 1].start) ++now;
-    if (number > 0 && number % player.session_turns == 0) driver.EndSession();
+  LoopBreakdown breakdown = PlayTurns(world, player, [&](const Moment& now, Period& period) {
+    if (now.begins_session) driver.EndSession();
     if (options.always_alarm) driver.StartRecovery();
-    const bots::Preferences preferences = player.At(number);
-    CountTurn(driver.Play(preferences), number, periods[now]);
-    const int favorite = bots::FavoriteOf(preferences);
-    periods[now].tally.wrong_turns += driver.Favorite() != favorite;
-    if (options.asks_confidence && number % kTurnsPerAnswer == kTurnsPerAnswer / 2) {
-      CountAnswer(driver.Preferences(), favorite, periods[now].tally);
+    CountTurn(driver.Play(now.preferences), now.number, period);
+    if (options.asks_confidence && now.number % kTurnsPerAnswer == kTurnsPerAnswer / 2) {
+      CountAnswer(driver.Preferences(), bots::FavoriteOf(now.preferences), period.tally);
     }
-  }
+    return driver.Favorite();
+  });
+  return {std::move(breakdown), driver.trace()};
+}
 
-  LoopSession session{.trace = driver.trace()};
-  const std::vector<LoopGroup> groups = GroupsOf(world, player);
-  for (const Period& period : periods) {
-    for (const LoopGroup& group : groups) session.breakdown[group] += period.tally;
-    const char* origin = period.tally.shifts > 0 ? "Shifted to " : "First, ";
-    session.breakdown[{"Favourite", absl::StrCat(origin, SpreadName(world, period.favorite))}] +=
-        period.tally;
-  }
-  return session;
+LoopBreakdown PlayOracleSession(const bots::World& world, const bots::RandomPlayer& player,
+                                uint64_t seed) {
+  bots::Bot bot(world, player.NewAgent(), bots::Random(seed));
+  Oracle oracle(bot, player.sharpness, BanditRules().per_scene, seed);
+  size_t scene_turns_left = 0;
+  return PlayTurns(world, player, [&](const Moment& now, Period& period) {
+    Turn turn{.entered = now.begins_session || scene_turns_left == 0};
+    if (now.begins_session) bot.play().ReturnToStart();
+    if (turn.entered) {
+      turn.placed = oracle.BeginScene();
+      scene_turns_left = LoopSession::kSceneTurns;
+    }
+    turn.action = oracle.Play(now.preferences);
+    scene_turns_left = turn.action.type == bots::kMove ? 0 : scene_turns_left - 1;
+    CountTurn(turn, now.number, period);
+    return bots::FavoriteOf(oracle.favorites());
+  });
 }
 
 }  // namespace playvane::lab

@@ -77,4 +77,8 @@ LoopSession PlayLoopSession(const CompiledGame& game, const bots::World& world,
                             const bots::RandomPlayer& player, uint64_t seed,
                             LoopOptions options = {});
 
+// The same scenes and draws, with the Oracle in place of the service. It raises no alarms.
+LoopBreakdown PlayOracleSession(const bots::World& world, const bots::RandomPlayer& player,
+                                uint64_t seed);
+
 }  // namespace playvane::lab

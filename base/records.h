@@ -57,6 +57,8 @@ struct ShiftRow {
   bool test = false;
   // Its session's when it opened. Lists and tallies go by them, and they are not read back.
   std::vector<uint32_t> labels;
+  // Takes the record back, so that another can have its number. Never in Commit::shifts.
+  bool withdrawn = false;
 };
 
 // A story that a player finished.

@@ -45,6 +45,8 @@ struct Commit {
   std::vector<NameRow> names;  // In rising order.
   std::vector<SymbolRow> symbols;
   std::vector<EditionRow> editions;
+  // Removed before `shifts` are written. Only the player and the number count.
+  std::vector<ShiftRow> withdrawn_shifts;
   std::vector<ShiftRow> shifts;
   std::vector<StoryRow> stories;
   // Players who have just been marked. All of their stored rows become test rows.

@@ -179,6 +179,8 @@ class Narrator {
   std::string Outcome(const v1::Shift& shift) const {
     switch (shift.outcome()) {
       case v1::OUTCOME_CONFIRMED:
+        if (shift.from_type() == shift.to_type())
+          return Paint(Ink::kGreen, "CONFIRMED") + ": the mix changed, though the favourite stays.";
         return absl::StrCat(Paint(Ink::kGreen, "CONFIRMED"), ": the favourite went from ",
                             Printable(shift.from_type()), " to ", Printable(shift.to_type()), ".");
       case v1::OUTCOME_DISMISSED:

@@ -21,14 +21,15 @@ void MoveRows(std::vector<Row>& from, std::vector<Row>& to) {
 void CountShift(const ShiftRow& shift, Game& game, TallyChanges& tallies) {
   if (shift.test) return;
   const auto add = [&](Tally kind, uint32_t a, uint32_t b) {
-    ForGameAndLabels(shift.labels,
-                     [&](uint32_t label) { tallies.Add(shift.game, kind, a, b, 1, label); });
+    ForGameAndLabels(shift.labels, [&](uint32_t label) {
+      tallies.Add(shift.game, kind, a, b, shift.withdrawn ? -1 : 1, label);
+    });
   };
   const auto outcome = static_cast<Outcome>(shift.outcome);
   add(Tally::kOutcome, shift.kind, shift.outcome);
   if (static_cast<ShiftKind>(shift.kind) == ShiftKind::kUnmet) {
     return game.activity().Count(
-        [&](GameStats& stats) { stats.unmet += outcome == Outcome::kOpen; });
+        [&](GameStats& stats) { stats.unmet += outcome == Outcome::kOpen && !shift.withdrawn; });
   }
   // In Outcome's order.
   constexpr std::array kCounts = {&GameStats::alarms, &GameStats::confirmed, &GameStats::dismissed,
@@ -153,10 +154,17 @@ void Partition::Forget(const PlayerKey& key) {
 }
 
 void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
-  for (const ShiftRow& shift : effects_.shifts)
+  for (ShiftRow& shift : effects_.shifts) {
     CountShift(shift, *registry_.Find(shift.game), tallies);
+    if (shift.withdrawn)
+      std::erase_if(commit.shifts, [&](const ShiftRow& row) {
+        return row.player == shift.player && row.number == shift.number;
+      });
+    (shift.withdrawn ? commit.withdrawn_shifts : commit.shifts).push_back(std::move(shift));
+  }
+  effects_.shifts.clear();
   journal_.MoveTo(index_, commit.journal);
-  MoveRows(effects_.shifts, commit.shifts);
+
   MoveRows(effects_.stories, commit.stories);
   MoveRows(effects_.test_players, commit.test_players);
   for (const auto& [id, erased] : std::exchange(erased_, {})) {

@@ -61,8 +61,8 @@ absl::Status CheckStyle(const std::string& field, const v1::Style& style) {
   PV_TRY(CheckRange(field + ".share", style.share(), kLeastChance, 1));
   PV_TRY(CheckLifts(field + ".weights", style.weights()));
   PV_TRY(CheckLifts(field + ".strengths", style.strengths()));
-  PV_TRY(CheckRange(field + ".neutralWeight", style.neutral_weight(), kLeastLift, kMostLift));
-  return CheckRange(field + ".neutralStrength", style.neutral_strength(), kLeastLift, kMostLift);
+  PV_TRY(CheckRange(field + ".idleness", style.idleness(), kLeastLift, 0.95));
+  return CheckRange(field + ".idleStrength", style.idle_strength(), kLeastLift, kMostLift);
 }
 
 absl::Status CheckTastes(const v1::Tastes& tastes) {
@@ -83,6 +83,10 @@ absl::Status CheckTastes(const v1::Tastes& tastes) {
   PV_TRY(CheckLifts(field + "spread", tastes.spread()));
   PV_TRY(CheckRange(field + "recentMemory", tastes.recent_memory(), 0.1, 0.999));
   PV_TRY(CheckRange(field + "tasteStrength", tastes.taste_strength(), 0.1, 1e6));
+  PV_TRY(CheckRange(field + "restlessShare", tastes.restless_share(), 0.001, 0.999));
+  PV_TRY(CheckRange(field + "curiosity", tastes.curiosity(), 0.01, 100));
+  PV_TRY(CheckLifts(field + "typical", tastes.typical()));
+  PV_TRY(CheckRange(field + "noise", tastes.noise(), 0, 1));
   return CheckRange(field + "memory", tastes.memory(), 0.5, 0.99999);
 }
 
@@ -129,8 +133,8 @@ v1::Tastes TastesToMessage(const Profile& profile, TypeNames types) {
       (*named.mutable_strengths()->mutable_types())[types[slot]] =
           bounded(style.strengths.at(slot));
     }
-    named.set_neutral_weight(bounded(style.weight(kNeutral)));
-    named.set_neutral_strength(style.strengths[kNeutral]);
+    named.set_idleness(bounded(style.weight(kNeutral)));
+    named.set_idle_strength(style.strengths[kNeutral]);
   };
   v1::Tastes tastes;
   for (const Profile::Style& style : profile.styles) describe(style, *tastes.add_styles());
@@ -143,6 +147,10 @@ v1::Tastes TastesToMessage(const Profile& profile, TypeNames types) {
   NameSlots(profile.spread, types, *tastes.mutable_spread()->mutable_types(), std::identity());
   tastes.set_recent_memory(profile.recent_memory);
   tastes.set_taste_strength(profile.taste_strength);
+  tastes.set_restless_share(profile.restless_share);
+  tastes.set_curiosity(profile.curiosity);
+  NameSlots(profile.typical, types, *tastes.mutable_typical()->mutable_types(), std::identity());
+  tastes.set_noise(profile.noise);
   return tastes;
 }
 
@@ -150,7 +158,7 @@ void ReadTastes(const v1::Tastes& tastes, TypeNames types, Profile& profile) {
   // A type that was added since the fit is taken to be a minor one, about which little is known.
   const float minor = 1 - tastes.favorite_share();
   const auto read = [&](const v1::Style& named) {
-    Profile::Style style(named.share(), minor, 1, named.neutral_weight(), named.neutral_strength());
+    Profile::Style style(named.share(), minor, 1, named.idleness(), named.idle_strength());
     const auto weights = NumberSlots(named.weights().types(), types, minor, std::identity());
     const auto strengths = NumberSlots(named.strengths().types(), types, 1.0F, std::identity());
     for (int slot = 0; slot < std::ssize(weights); ++slot)
@@ -168,6 +176,10 @@ void ReadTastes(const v1::Tastes& tastes, TypeNames types, Profile& profile) {
   profile.spread = NumberSlots(tastes.spread().types(), types, 1.0F, std::identity());
   profile.recent_memory = tastes.recent_memory();
   profile.taste_strength = tastes.taste_strength();
+  profile.restless_share = tastes.restless_share();
+  profile.curiosity = tastes.curiosity();
+  profile.typical = NumberSlots(tastes.typical().types(), types, minor, std::identity());
+  profile.noise = tastes.noise();
 }
 
 }  // namespace

@@ -8,6 +8,8 @@ target_link_libraries(playvane_model PRIVATE Eigen3::Eigen ${SVM_LIBRARY})
 # Vector instructions add in an order that differs between processors, and a replayed journal must
 # give the same alarms on all of them.
 target_compile_definitions(playvane_model PRIVATE EIGEN_DONT_VECTORIZE)
+# Otherwise a square root is a call.
+target_compile_options(playvane_model PRIVATE -fno-math-errno)
 # Its parts share the path that every action takes, which one translation unit lets the compiler
 # inline.
 set_target_properties(playvane_model PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -42,6 +42,12 @@ struct Offer {
 
 // One action, with what it was chosen from.
 struct Choice {
+  // Those of `types` that it was chosen among. An attempt at something that was not on offer shows
+  // intent, so it counts as a choice.
+  TypeSet Among(TypeSet types) const {
+    return offer.known ? types & (offer.types | Only(type)) : types;
+  }
+
   int type = kNeutral;
   Offer offer;
   uint32_t location = 0;  // Zero is unknown.

@@ -30,6 +30,9 @@ struct ShiftEvidence {
   // Each type's share before the shift and since, corrected for what was on offer.
   std::vector<double> before;
   std::vector<double> after;
+  // The share of neutral actions, likewise.
+  double neutral_before = 0;
+  double neutral_after = 0;
 };
 
 // One type, as the policy sees it. The policy ranks arms by mean + bonus.

@@ -10,20 +10,11 @@ namespace playvane {
 namespace {
 
 // A recovery ends when one type is this likely to be the favourite.
-constexpr float kClearChance = 0.98F;
+constexpr float kClearChance = 0.97F;
 // A game is taken to place nothing once it has ignored this many decisions in a row, or has let
 // this many actions pass.
 constexpr uint32_t kIgnoredScenes = 12;
 constexpr uint32_t kPassiveActions = 25;
-// Every so many actions, a record of kind kUnmet opens if the favourite is probably among the types
-// that were not on offer in that time, and no one of them is nearly certain.
-constexpr uint64_t kUnmetPeriod = 8;
-constexpr float kUnmetChance = 0.55F;
-constexpr float kUnmetCertainty = 0.88F;
-// The least number of actions from the end of any recovery to such a record. It is twice as long
-// after a search that found nothing new, and far longer where the game placed nothing.
-constexpr uint64_t kUnmetPause = 100;
-constexpr uint64_t kUnheededPauses = 12;
 // A smaller change of taste does not matter.
 constexpr float kLeastShiftSize = 0.2F;
 // A search for an unmet want opens as a shift instead, if one is this likely.
@@ -166,7 +157,7 @@ void PlayerModel::StartAgainFrom(const Rules& rules, std::vector<float> made, Ne
     actions_ = actions;
   }
   quiet_until_ = choices_ + cooling;
-  next_unmet_check_ = choices_ + kLearningActions;
+  wants_ = WantWatch(choices_ + kLearningActions);
 }
 
 void PlayerModel::Choose(const Rules& rules, Scene& scene, const Choice& choice, int used_type,
@@ -176,7 +167,7 @@ void PlayerModel::Choose(const Rules& rules, Scene& scene, const Choice& choice,
   const bool in_doubt = recovery_ != nullptr && recovery_->kind == ShiftKind::kShift;
   filter_.Observe(rules, choice);
   counts_.Observe(type, in_doubt);
-  lately_offered_ |= choice.offer.known ? choice.offer.types | Only(type) : ~TypeSet{0};
+  wants_.Observe(choice);
 
   if (recovery_ != nullptr) {
     const int winner = used_type != kNeutral        ? used_type
@@ -217,47 +208,32 @@ void PlayerModel::Watch(const Rules& rules, const Choice& choice, News& news) {
   }
   if (CoolingDown()) return;
   if (alarm) return RaiseAlarm(rules, alarm->suspect, news);
-  if (choices_ < next_unmet_check_) return;
-
-  const TypeSet missed = TypesWithDistractions(rules) & ~std::exchange(lately_offered_, 0);
-  next_unmet_check_ = choices_ + kUnmetPeriod;
-  if (missed == 0 || recovery_ != nullptr || !rules.detector.find_unmet || !Guided(rules)) return;
-  const StyleFilter::Chances chances = filter_.FavoriteChances(rules);
-  float missing = 0;
-  int likeliest = std::countr_zero(missed);
-  for (const int type : Each(missed)) {
-    missing += chances[type];
-    if (chances[type] > chances[likeliest]) likeliest = type;
-  }
-  // A favourite that was only ever inferred is worth one look.
-  const bool known = chances[likeliest] >= kUnmetCertainty && likeliest == Favorite(rules);
-  if (missing < kUnmetChance || known) return;
+  if (!wants_.Due(choices_)) return;
+  const bool free = recovery_ == nullptr && rules.detector.find_unmet && Guided(rules);
+  const std::optional<int> wanted =
+      wants_.Look(rules, filter_, free ? TypesWithDistractions(rules) : 0, choices_);
+  if (!wanted) return;
   // The player is to be probed either way, so it takes less to call the cause a shift.
   if (detector_ == nullptr && filter_.Odds(rules) >= OddsOfChance(kSearchShiftChance))
-    return RaiseAlarm(rules, likeliest, news);
-  Open(rules, ShiftKind::kUnmet, likeliest, news);
+    return RaiseAlarm(rules, *wanted, news);
+  Open(rules, ShiftKind::kUnmet, *wanted, news);
 }
 
 void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
-  // The search's own probes may have moved the model already.
-  std::optional<int> from;
-  if (recovery_ != nullptr) {
-    if (recovery_->kind == ShiftKind::kShift) return;
-    from = recovery_->from;
-    news.push_back({.number = shifts_,
-                    .kind = ShiftKind::kUnmet,
-                    .outcome = Outcome::kUnresolved,
-                    .from = recovery_->from,
-                    .to = recovery_->from,
-                    .distractions = recovery_->distractions});
-    recovery_ = nullptr;
-  }
+  if (open_record() == ShiftKind::kShift) return;
   ShiftEvidence evidence = filter_.Evidence(rules);
   // The filter counts choices, each of which may stand for many actions.
   evidence.age = evidence.age * actions_ / std::max<uint64_t>(choices_, 1);
   filter_.Suspect();
-  Open(rules, ShiftKind::kShift, suspect, news);
-  if (from) news.back().from = recovery_->from = *from;
+  if (recovery_ == nullptr) {
+    Open(rules, ShiftKind::kShift, suspect, news);
+  } else {
+    // The want that was being searched for turns out to be a shift.
+    recovery_->kind = ShiftKind::kShift;
+    recovery_->actions = 0;
+    news.push_back(
+        {.number = shifts_, .from = recovery_->from, .to = suspect, .replaces_search = true});
+  }
   news.back().evidence = std::move(evidence);
 }
 
@@ -321,11 +297,12 @@ bool PlayerModel::EvidenceIsClear(const Rules& rules) const {
   if (leader == kNeutral || Untried(rules, leader) != 0) return false;
   const StyleFilter::Chances chances = filter_.FavoriteChances(rules);
   if (chances[leader] >= kClearChance) return true;
+  if (recovery_->kind == ShiftKind::kUnmet) return wants_.RulesOut(chances);
   // A player may have changed for certain, and yet like two types about equally.
   float seen = 0;
   for (const int type : Each(recovery_->offered & rules.active)) seen += chances[type];
   return recovery_->actions >= kPassiveActions && seen >= kClearChance &&
-         recovery_->kind == ShiftKind::kShift && filter_.Change(rules) >= kLeastShiftSize;
+         filter_.Change(rules) >= kLeastShiftSize;
 }
 
 void PlayerModel::EndIfSpent(const Rules& rules, News& news) {
@@ -356,10 +333,10 @@ void PlayerModel::Close(const Rules& rules, bool clear, News& news) {
   } else if (recovery_->distractions > 0) {
     quiet_until_ = choices_ + rules.bandit.cool_down;
   }
-  const bool fruitless = recovery_->kind == ShiftKind::kUnmet && !changed;
   const bool unheeded = recovery_->distractions == 0 && recovery_->ignored >= kIgnoredScenes;
-  next_unmet_check_ = choices_ + kUnmetPause * (unheeded ? kUnheededPauses : fruitless ? 2 : 1);
-  lately_offered_ = 0;
+  const bool fruitless = recovery_->kind == ShiftKind::kUnmet && !(changed && clear);
+  using enum WantWatch::Result;
+  wants_.Pause(unheeded ? kUnheeded : fruitless ? kFruitless : kUseful, choices_);
 
   const std::unique_ptr<Recovery> ended = std::move(recovery_);
   news.push_back({.number = shifts_,
@@ -433,9 +410,8 @@ double PlayerModel::evidence(const Rules& rules) const { return std::log(filter_
 
 void PlayerModel::Transfer(Archive& archive) {
   bool recovering = recovery_ != nullptr;
-  archive(choices_, actions_, shifts_, has_had_record_, quiet_until_, quiet_until_ms_,
-          next_unmet_check_, lately_offered_, has_scenes_, pace_, filter_, counts_, detector_kind_,
-          recovering);
+  archive(choices_, actions_, shifts_, has_had_record_, quiet_until_, quiet_until_ms_, wants_,
+          has_scenes_, pace_, filter_, counts_, detector_kind_, recovering);
   if (archive.loading()) {
     detector_ = MakeDetector(detector_kind_);
     recovery_ = recovering ? std::make_unique<Recovery>() : nullptr;

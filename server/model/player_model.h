@@ -18,6 +18,7 @@
 #include "server/model/preferences/style_filter.h"
 #include "server/model/rules.h"
 #include "server/model/scene.h"
+#include "server/model/want_watch.h"
 
 namespace playvane {
 
@@ -45,6 +46,8 @@ struct ShiftNews {
   int from = kNeutral;
   int to = kNeutral;
   uint32_t distractions = 0;
+  // Whether it takes the place of an open record of kind kUnmet, whose number it has.
+  bool replaces_search = false;
   // Only on opening a record of kind kShift.
   ShiftEvidence evidence;
 };
@@ -174,7 +177,8 @@ class PlayerModel {
     // Scenes in a row in which the game placed nothing although it was asked to.
     uint32_t ignored = 0;
     TypeSet offered = 0;  // Types that were on offer for some action.
-    TypeSet probed = 0;   // Types whose distraction the player took.
+
+    TypeSet probed = 0;  // Types whose distraction the player took.
 
     void Transfer(Archive& archive) {
       archive(kind, from, bandit, actions, distractions, ignored, offered, probed);
@@ -204,8 +208,7 @@ class PlayerModel {
   uint64_t quiet_until_ms_ = 0;  // The play time at which the cool-down ends.
   Pace pace_;
   uint64_t quiet_until_ = 0;  // The count of choices at which the cool-down ends.
-  uint64_t next_unmet_check_ = kLearningActions;
-  TypeSet lately_offered_ = 0;  // Since the last check.
+  WantWatch wants_{kLearningActions};
   std::unique_ptr<Recovery> recovery_;
   std::unique_ptr<Detector> detector_;  // Null for the style filter.
   ActionCounts counts_;

@@ -109,6 +109,8 @@ std::string DescribeEvidence(const Edition& edition, uint64_t actions, const Shi
   shift.set_evidence(evidence.log_odds);
   shift.set_threshold(evidence.threshold);
   shift.set_onset_index(actions - std::min(std::max<uint64_t>(evidence.age, 1), actions));
+  shift.mutable_neutral()->set_before(evidence.neutral_before);
+  shift.mutable_neutral()->set_after(evidence.neutral_after);
   std::vector<int> types;
   for (const int type : Each(edition.rules().active)) types.push_back(type);
   std::ranges::stable_sort(types, std::greater(), [&](int type) {

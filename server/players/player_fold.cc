@@ -190,6 +190,15 @@ void Player::RecordShifts(Step& step) {
   for (const ShiftNews& news : std::exchange(step.news, {})) {
     if (step.effects.news != nullptr) step.effects.news->push_back(news);
     const bool open = news.outcome == Outcome::kOpen;
+    if (news.replaces_search) {
+      step.effects.shifts.push_back({.player = id_,
+                                     .number = news.number,
+                                     .game = game_,
+                                     .kind = static_cast<int>(ShiftKind::kUnmet),
+                                     .test = facts_.test,
+                                     .labels = facts_.alarm_labels,
+                                     .withdrawn = true});
+    }
     if (open) facts_.alarm_labels = session.labels;
     step.effects.shifts.push_back(
         {.player = id_,

@@ -167,6 +167,11 @@ void QueueCheckpoint(PostgresConnection& db, const Commit& commit) {
 void QueueNumbered(PostgresConnection& db, const Commit& commit) {
   const bool followed = !commit.shifts.empty() || !commit.closed_manifests.empty();
   if (followed) db.Queue("SELECT announce()");
+  QueueEach(db, commit.withdrawn_shifts, R"sql(
+WITH k AS (SELECT * FROM unnest($1, $2) k (p, n)),
+l AS (DELETE FROM shift_labels USING k WHERE player = p AND number = n)
+DELETE FROM shift_rows USING k WHERE (partition, player, number) = (partition_of(p), p, n))sql",
+            &ShiftRow::player, &ShiftRow::number);
   QueueShifts(db, commit.shifts);
   QueueEach(db, commit.stories,
             "INSERT INTO story_rows (partition, cursor, " STORY_COLUMNS

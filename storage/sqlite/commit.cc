@@ -120,6 +120,12 @@ absl::Status WriteNumbered(SqliteConnection& db, const Commit& commit, const Era
   PV_ASSIGN(int64_t cursor, db.Scalar("SELECT last_cursor FROM progress"));
   if (cursor == era.after)
     PV_TRY(db.Run("INSERT OR IGNORE INTO eras VALUES (?, ?)", era.id, era.after));
+  for (const ShiftRow& row : commit.withdrawn_shifts) {
+    PV_TRY(
+        db.Run("DELETE FROM shift_rows WHERE player = ? AND number = ?", row.player, row.number));
+    PV_TRY(
+        db.Run("DELETE FROM shift_labels WHERE player = ? AND number = ?", row.player, row.number));
+  }
   for (const ShiftRow& row : commit.shifts) PV_TRY(WriteShift(db, row, ++cursor));
   for (const ManifestRow& row : commit.closed_manifests) {
     PV_TRY(db.Run("DELETE FROM open_manifests WHERE partition = ? AND game = ?", row.partition,

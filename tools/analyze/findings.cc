@@ -44,6 +44,10 @@ analysis::v1::Finding FindingOf(const ActionLog& log, const PlayerLog& player,
 std::vector<ShiftRow> Merged(const std::vector<ShiftRow>& changes) {
   std::vector<ShiftRow> records;
   for (const ShiftRow& row : changes) {
+    if (row.withdrawn) {
+      records.pop_back();
+      continue;
+    }
     if (records.empty() || records.back().number != row.number) records.push_back(row);
     ShiftRow& record = records.back();
     std::tie(record.outcome, record.to_type, record.distractions, record.end_index) =

@@ -1,5 +1,5 @@
 // Tells a session in plain words.
-import { count, plural } from "./format";
+import { count, percent, plural } from "./format";
 import type { Placement, Shift, Timeline } from "./messages";
 
 export const isUnmet = (shift: Shift) => shift.kind === "SHIFT_KIND_UNMET";
@@ -15,15 +15,28 @@ function opening(shift: Shift): string {
     : `Play seemed to change around action ${count(shift.onsetIndex)}, and Playvane raised an alarm ${where}.`;
 }
 
-function ending({ outcome, distractions, fromType, toType }: Shift): string {
+/** What moved most, for a shift that leaves the favourite where it was. */
+function largestChange({ changes, neutral }: Shift): string {
+  const size = ({ before, after }: Shift["changes"][number]) => Math.abs(after - before);
+  const all = neutral ? [...changes, { ...neutral, type: "neutral actions" }] : changes;
+  const largest = all.toSorted((a, b) => size(b) - size(a))[0];
+  return largest
+    ? `${largest.type} went from ${percent(largest.before)} to ${percent(largest.after)}`
+    : "the mix changed";
+}
+
+function ending(shift: Shift): string {
+  const { outcome, distractions, fromType, toType } = shift;
   const how = distractions
     ? `After ${plural(distractions, "distraction")}`
     : "With no distractions placed";
   switch (outcome) {
     case "OUTCOME_CONFIRMED":
-      return `${how}, it confirmed that the player now prefers ${toType}${fromType && fromType !== toType ? ` to ${fromType}` : ""}.`;
+      return fromType === toType
+        ? `${how}, it confirmed that ${largestChange(shift)}, though the favourite is still ${toType}.`
+        : `${how}, it confirmed that the player now prefers ${toType}${fromType && ` to ${fromType}`}.`;
     case "OUTCOME_DISMISSED":
-      return `${how}, it found no new favourite and kept the old model.`;
+      return `${how}, it found no lasting change.`;
     case "OUTCOME_UNRESOLVED":
       return `${how}, the budget ran out before the evidence was clear.`;
     default:

@@ -14,7 +14,6 @@ namespace {
 constexpr double kBonusScale = 0.2;
 // A type is in question while it holds this share of the doubt about the likeliest one.
 constexpr double kInQuestion = 0.7;
-constexpr double kTie = 1.2;
 
 ArmView GuidedArm(const Bandit& bandit, const Opening& opening, int type) {
   const uint32_t pulls = bandit.arms[type].pulls;
@@ -37,13 +36,7 @@ Plan GuidedCucb::Choose(const BanditRules& /*rules*/, const Bandit& bandit,
   for (const int type : Each(absent)) {
     const ArmView arm = GuidedArm(bandit, opening, type);
     if (arm.mean < least && !Has(opening.untried, type)) continue;
-    // The chances come from random draws, so two that are close are a tie.
-    double mean = arm.mean;
-    for (const int other : Each(absent)) {
-      if (opening.chances[other] <= kTie * arm.mean)
-        mean = std::max<double>(mean, opening.chances[other]);
-    }
-    ranking.emplace_back(-(mean + arm.bonus), random.Next(), type);
+    ranking.emplace_back(-(arm.mean + arm.bonus), random.Next(), type);
   }
   std::ranges::sort(ranking);
   ranking.resize(std::min<size_t>(ranking.size(), opening.slots));

@@ -14,6 +14,9 @@ namespace {
 
 // Each pass updates one of the three factors, as updating them together would overshoot.
 constexpr int kPasses = 18;
+// The actions that pull a type's spread towards 1.
+constexpr double kSpreadActions = 20;
+
 // The choices that pull a lift towards 1, and a stretch's weights towards the typical ones.
 constexpr double kLiftChoices = 3;
 constexpr double kStretchChoices = 4;
@@ -43,7 +46,7 @@ struct Factor {
 
 // A player who has shifted may take their new favourite where hardly anyone does.
 Profile::Lifts Hedged(const Factor& factor) {
-  constexpr float kHedge = 0.1F;
+  constexpr float kHedge = 0.03F;
   Profile::Lifts lifts = factor.value;
   for (float& lift : lifts) lift += kHedge * (1 - lift);
   return lifts;
@@ -100,6 +103,7 @@ class ContextFitter {
       after_[type].value[type] = std::min(after_[type].value[type], 1.0F);
     }
     UpdatePersistence();
+    UpdateFreshness();
   }
 
   void Fill(Profile& profile) const {
@@ -108,6 +112,7 @@ class ContextFitter {
     for (int type = 0; type < rules_.slots; ++type) {
       profile.after_type.push_back(Hedged(after_[type]));
       profile.persistence.push_back(PersistenceOf(type));
+      profile.spread.push_back(static_cast<float>(1 / freshness_[type].value));
     }
     profile.after_neutral = Hedged(after_[kNeutral]);
     profile.neutral_persistence = PersistenceOf(kNeutral);
@@ -117,8 +122,7 @@ class ContextFitter {
     std::vector<Taste> tastes;
     for (const Player& player : players_) {
       const double idle = player.idle[1].value;
-      Taste& taste =
-          tastes.emplace_back(Taste{player.weights.value, static_cast<float>(idle / (1 - idle))});
+      Taste& taste = tastes.emplace_back(Taste{player.weights.value, static_cast<float>(idle)});
       float total = 0;
       for (const int type : Each(rules_.active)) total += taste.weights[type];
       for (float& weight : taste.weights)
@@ -142,8 +146,7 @@ class ContextFitter {
     uint32_t run = 0;
     for (const Choice& choice : stretch) {
       const int chosen = Has(rules_.active, choice.type) ? choice.type : kNeutral;
-      const TypeSet offered =
-          rules_.active & (choice.offer.known ? choice.offer.types | Only(chosen) : ~TypeSet{0});
+      const TypeSet offered = choice.Among(rules_.active);
       const auto located = located_.find(choice.location);
       Factor& here = located != located_.end() ? located->second : nowhere;
       Factor& after = after_[previous];
@@ -165,6 +168,7 @@ class ContextFitter {
         repeat.Add(1 - fresh_share, 1);
       }
       idle.Add(chosen == kNeutral ? fresh_share : 0, fresh_share);
+      freshness_[chosen].Add(fresh_share, 1);
       if (chosen != kNeutral && (turn == kPlayers || choice.offer.placed == 0)) {
         Factor& factor = turn == kPlayers ? player.weights : turn == kLocations ? here : after;
         factor.taken[chosen] += fresh_share;
@@ -234,9 +238,20 @@ class ContextFitter {
     }
   }
 
+  void UpdateFreshness() {
+    Rate all;
+    for (const int type : Each(rules_.active))
+      all.Add(freshness_[type].hits, freshness_[type].tries);
+    all.Update(1, 1);
+    for (Rate& rate : freshness_) {
+      rate.Update(all.value, kSpreadActions);
+      rate.value /= all.value;
+    }
+  }
+
   // The floor leaves room for a player who is far burstier than the rest.
   Profile::Persistence PersistenceOf(int type) const {
-    constexpr float kLeastPersistence = 0.1F;
+    constexpr float kLeastPersistence = 0.03F;
     Profile::Persistence chances{};
     for (int run = 0; run < kRunClasses; ++run) {
       chances[run] =
@@ -251,6 +266,8 @@ class ContextFitter {
   Profile::Lifts popularity_;
   std::map<uint32_t, Factor> located_;
   std::vector<Factor> after_;
+  // The share of each type's actions that are fresh choices, relative to that of all types.
+  std::array<Rate, kNeutral + 1> freshness_{};
   std::array<std::array<Rate, kRunClasses>, kNeutral + 1> persistence_{};
 };
 

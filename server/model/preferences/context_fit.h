@@ -12,12 +12,12 @@ namespace playvane {
 // What one stretch showed, as in Profile::Style.
 struct Taste {
   Profile::Lifts weights;
-  float neutral_weight = 0;
+  float idleness = 0;  // The share of neutral actions.
 };
 
-// Fits the profile's popularity, lifts and persistence by expectation-maximisation. Each stretch
-// has weights of its own, so that differences between players are not put down to the context.
-// Returns those.
+// Fits the profile's popularity, lifts, persistence and spread by expectation-maximisation. Each
+// stretch has weights of its own, so that differences between players are not put down to the
+// context. Returns those.
 std::vector<Taste> FitContext(const Rules& rules, std::span<const Stretch> stretches,
                               Profile& profile);
 

@@ -1,63 +1,76 @@
 #pragma once
 
-#include <cstring>
+#include <cmath>
 
 #include "base/archive.h"
 
+// Compiles a function, with all that it calls, once more for processors with AVX2.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
+    !defined(__SANITIZE_THREAD__)
+#define PV_WIDE_LANES [[gnu::flatten, gnu::target_clones("avx2", "default")]]
+#else
+#define PV_WIDE_LANES [[gnu::flatten]]
+#endif
+
 namespace playvane {
 
-// Eight numbers that are updated side by side. The compiler's vector type gives the same result on
-// every processor, since no operation reorders a sum.
-struct Floats8 {
+// Eight numbers that are updated side by side. The result is the same on every processor, since no
+// operation reorders a sum.
+class Floats8 {
+ public:
   static constexpr int kCount = 8;
-  // The width that every 64-bit processor has.
-  using Half = float __attribute__((vector_size(16)));
 
+  // Undefined, as a float is, unless it is written Floats8().
   Floats8() = default;
   // Implicit, so that formulas can mix these and plain numbers.
-  constexpr Floats8(float x) : low{x, x, x, x}, high(low) {}
-  constexpr Floats8(Half first, Half second) : low(first), high(second) {}
+  Floats8(float x) {
+    // GCC makes one instruction of this in an AVX2 clone, and nine of the plain way.
+    using Four [[gnu::vector_size(16)]] = float;
+    const Four four = {x, x, x, x};
+    lanes_ = __builtin_shufflevector(four, four, 0, 0, 0, 0, 0, 0, 0, 0);
+  }
   constexpr Floats8(float a, float b, float c, float d, float e, float f, float g, float h)
-      : low{a, b, c, d}, high{e, f, g, h} {}
+      : lanes_{a, b, c, d, e, f, g, h} {}
+  // Written out, so that it is passed in memory. Code with and without AVX2 would otherwise look
+  // for it in different places.
+  constexpr Floats8(const Floats8& other) : lanes_(other.lanes_) {}  // NOLINT(*-use-equals-default)
+  Floats8& operator=(const Floats8&) = default;
 
-  static Floats8 Load(const float* from) {
-    Floats8 floats;
-    std::memcpy(&floats.low, from, sizeof(Half));
-    std::memcpy(&floats.high, from + 4, sizeof(Half));
-    return floats;
-  }
-  void Store(float* to) const { std::memcpy(to, this, sizeof *this); }
-
-  float operator[](int index) const {
-    float value = 0;
-    std::memcpy(&value, reinterpret_cast<const char*>(this) + index * sizeof value, sizeof value);
-    return value;
-  }
+  float operator[](int index) const { return lanes_[index]; }
   void Set(int index, float value) {
-    std::memcpy(reinterpret_cast<char*>(this) + index * sizeof value, &value, sizeof value);
+    constexpr Lanes kIndexes = {0, 1, 2, 3, 4, 5, 6, 7};
+    lanes_ = kIndexes == static_cast<float>(index) ? value : lanes_;
   }
   float Sum() const {
-    const Half pairs = low + high;
-    return (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);
+    const auto four = __builtin_shufflevector(lanes_, lanes_, 0, 1, 2, 3) +
+                      __builtin_shufflevector(lanes_, lanes_, 4, 5, 6, 7);
+    return (four[0] + four[2]) + (four[1] + four[3]);
   }
 
-  friend Floats8 operator+(Floats8 a, Floats8 b) { return {a.low + b.low, a.high + b.high}; }
-  friend Floats8 operator-(Floats8 a, Floats8 b) { return {a.low - b.low, a.high - b.high}; }
-  friend Floats8 operator*(Floats8 a, Floats8 b) { return {a.low * b.low, a.high * b.high}; }
-  friend Floats8 operator/(Floats8 a, Floats8 b) { return {a.low / b.low, a.high / b.high}; }
-  friend Floats8 Min(Floats8 a, Floats8 b) {
-    return {a.low < b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
+  friend Floats8 operator+(Floats8 a, Floats8 b) { return Floats8(a.lanes_ + b.lanes_); }
+  friend Floats8 operator-(Floats8 a, Floats8 b) { return Floats8(a.lanes_ - b.lanes_); }
+  friend Floats8 operator*(Floats8 a, Floats8 b) { return Floats8(a.lanes_ * b.lanes_); }
+  friend Floats8 operator/(Floats8 a, Floats8 b) { return Floats8(a.lanes_ / b.lanes_); }
+  // `then` where a is greater than b, and `otherwise` elsewhere.
+  friend Floats8 IfGreater(Floats8 a, Floats8 b, Floats8 then, Floats8 otherwise) {
+    return Floats8(a.lanes_ > b.lanes_ ? then.lanes_ : otherwise.lanes_);
   }
-  friend Floats8 Max(Floats8 a, Floats8 b) {
-    return {a.low > b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
+  friend Floats8 Min(Floats8 a, Floats8 b) { return IfGreater(b, a, a, b); }
+  friend Floats8 Max(Floats8 a, Floats8 b) { return IfGreater(a, b, a, b); }
+  friend Floats8 Sqrt(Floats8 a) {
+    for (int lane = 0; lane < kCount; ++lane) a.lanes_[lane] = std::sqrt(a.lanes_[lane]);
+    return a;
   }
   Floats8& operator+=(Floats8 other) { return *this = *this + other; }
   Floats8& operator*=(Floats8 other) { return *this = *this * other; }
 
-  void Transfer(Archive& archive) { archive.Raw(this, sizeof *this); }
+  void Transfer(Archive& archive) { archive.Raw(&lanes_, sizeof lanes_); }
 
-  Half low{};
-  Half high{};
+ private:
+  using Lanes [[gnu::vector_size(32), gnu::aligned(16)]] = float;
+  constexpr explicit Floats8(const Lanes& lanes) : lanes_(lanes) {}
+
+  Lanes lanes_;
 };
 
 }  // namespace playvane

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace playvane {
 namespace {
@@ -10,11 +11,12 @@ namespace {
 constexpr Floats8 kLevels(0.02F, 0.15F, 0.5F, 1, 2, 4, 8, 20);
 constexpr Floats8 kLevelPrior(0.22F, 0.14F, 0.16F, 0.2F, 0.13F, 0.08F, 0.05F, 0.02F);
 // With no profile. The longer a run has lasted, the likelier it is to go on.
-constexpr Profile::Persistence kBlankPersistence = {0.2F, 0.26F, 0.34F, 0.45F, 0.55F, 0.6F, 0.6F};
+constexpr Profile::Persistence kBlankPersistence = {0.2F, 0.32F, 0.45F, 0.62F, 0.75F, 0.86F, 0.92F};
 // Were repeats certain, a player who took up one new type and nothing else would never be noticed.
 constexpr float kMostPersistence = 0.93F;
-// Until a profile shows that the game has long bursts, a long run is rather a strong taste.
-constexpr float kMostBlankPersistence = 0.55F;
+// Someone who has hardly ever changed type may have a strong taste or be in one long burst. Their
+// runs count as bursts only once they have changed type this often.
+constexpr uint8_t kTellingSwitches = 4;
 // Far less for neutral actions, unless the profile has measured more: a long run of them is just
 // how a player looks who has nothing to do.
 constexpr float kMostNeutralPersistence = 0.3F;
@@ -38,10 +40,8 @@ Floats8 Habit::Chances(const Profile& profile, TypeSet offered) const {
   } else if (static_cast<size_t>(previous_) < profile.persistence.size()) {
     typical = profile.persistence[previous_][run];
   }
-  const float most = std::max(previous_ == kNeutral ? kMostNeutralPersistence
-                              : typical == 0        ? kMostBlankPersistence
-                                                    : kMostPersistence,
-                              typical);
+  const float most =
+      std::max(previous_ == kNeutral ? kMostNeutralPersistence : kMostPersistence, typical);
   if (typical == 0) typical = kBlankPersistence[run];
   const Floats8 odds = kLevels * typical;
   return Min(odds / (odds + (1 - typical)), most);
@@ -58,10 +58,13 @@ const Profile::Lifts& Habit::LiftsIn(const Profile& profile) const {
 void Habit::Observe(int type, Floats8 chances, float fresh) {
   const bool continues = Continues(type);
   Floats8& levels = levels_[previous_ == kNeutral];
-  levels *= continues ? chances + (1 - chances) * fresh : 1 - chances;
+  if (switches_ == kTellingSwitches)
+    levels *= continues ? chances + (1 - chances) * fresh : 1 - chances;
   levels = levels * ((1 - kLevelDrift) / levels.Sum()) + kLevelPrior * kLevelDrift;
   run_ = continues ? std::min(run_ + 1, 1000U) : 1;
   previous_ = type;
+  if (type != kNeutral && std::exchange(last_type_, type) != type && switches_ < kTellingSwitches)
+    ++switches_;
 }
 
 void Habit::Loosen() {
@@ -69,7 +72,7 @@ void Habit::Loosen() {
 }
 
 void Habit::Transfer(Archive& archive) {
-  archive(levels_[0], levels_[1], previous_, run_);
+  archive(levels_[0], levels_[1], previous_, last_type_, switches_, run_);
   archive.Require(IsTypeOrNeutral(previous_));
 }
 

@@ -42,6 +42,8 @@ class Habit {
   std::array<Floats8, 2> levels_;
   int previous_ = kNeutral;
   uint32_t run_ = 0;
+  uint8_t last_type_ = kNeutral;  // Neutral actions aside.
+  uint8_t switches_ = 0;
 };
 
 }  // namespace playvane

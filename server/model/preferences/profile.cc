@@ -9,7 +9,7 @@ namespace {
 // The chance of a shift that raises an alarm at the default budget: with no profile, and at least
 // and at most with one. A few real shifts among a fit's stand-ins must not silence the game.
 constexpr float kBlankChance = 0.85F;
-constexpr float kLeastAlarmChance = 0.6F;
+constexpr float kLeastAlarmChance = 0.5F;
 constexpr float kMostAlarmChance = 0.9995F;
 // Each of those rises by this much in log odds, for a budget that is e times smaller.
 constexpr float kStrictness = 0.5F;
@@ -21,23 +21,18 @@ constexpr float kTrustedActions = 8000;
 
 }  // namespace
 
-Profile::Style::Style(float share, float weight, float strength, float neutral_weight,
-                      float neutral_strength)
+Profile::Style::Style(float share, float weight, float strength, float idleness,
+                      float idle_strength)
     : share(share) {
   for (int type = 0; type < kNeutral; ++type) Set(type, weight, strength);
-  Set(kNeutral, neutral_weight, neutral_strength);
+  Set(kNeutral, idleness, idle_strength);
 }
 
 Profile::Profile()
-    : styles{Style(/*share=*/0.2F, /*weight=*/1, /*strength=*/1, /*neutral_weight=*/0.25F,
-                   /*neutral_strength=*/0.7F)},
-      plain(/*share=*/0.8F, /*weight=*/0.3F, /*strength=*/4, /*neutral_weight=*/0.15F,
-            /*neutral_strength=*/1),
-      favorite_share(0.9F),
-      favorite_strength(4),
-      shift_chance(0.002F),
-      slip_chance(0.01F),
-      memory(0.999F) {}
+    : styles{Style(/*share=*/0.3F, /*weight=*/1, /*strength=*/1, /*idleness=*/0.25F,
+                   /*idle_strength=*/0.5F)},
+      plain(/*share=*/0.7F, /*weight=*/0.25F, /*strength=*/4, /*idleness=*/0.15F,
+            /*idle_strength=*/1) {}
 
 const std::shared_ptr<const Profile>& BlankProfile() {
   static const auto kBlank = std::make_shared<const Profile>();

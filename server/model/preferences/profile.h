@@ -34,9 +34,9 @@ struct Profile {
   // kNeutral.
   struct Style {
     // Every type alike.
-    Style(float share, float weight, float strength, float neutral_weight, float neutral_strength);
-    // A type's `weight` is its mean relative to an even share, and a neutral action's is relative
-    // to all types together. `strength` is how many choices of it the prior counts for.
+    Style(float share, float weight, float strength, float idleness, float idle_strength);
+    // A type's `weight` is its mean relative to an even share, and a neutral action's is its share
+    // of all choices. `strength` is how many choices of it the prior counts for.
     void Set(int type, float weight, float strength) {
       strengths.at(type) = strength;
       rates.at(type) = strength / weight;
@@ -72,15 +72,24 @@ struct Profile {
   // Besides those, there is a style for each type that has it as the favourite. The other weights
   // are as in `plain`, whose share they divide equally.
   Style plain;
-  float favorite_share;  // The mean weight of the favourite, relative to all types together.
-  float favorite_strength;
+  // The mean weight of the favourite, relative to all types together.
+  float favorite_share = 0.75F;
+  float favorite_strength = 4;
   // The chances, at each choice, that the taste changes and that the choice ignores it.
-  float shift_chance;
-  float slip_chance;
+  float shift_chance = 0.002F;
+  float slip_chance = 0.05F;
+  // The share of players who would rather move on than make do without what they want.
+  float restless_share = 0.5F;
+  // A factor on the weight of a type that a distraction offers.
+  float curiosity = 1;
   // Each choice discounts earlier ones by this.
-  float memory;
+  float memory = 0.999F;
   // By slot, the actions that a choice of the type leads to, relative to other types. Blank is 1.
   Lifts spread;
+  // By slot, the weights that best predict all actions, relative to an even share. The shares
+  // served go half way to them from a taste that differs by a total variation of `noise`.
+  Lifts typical;
+  float noise = 0.01F;
   // The shares served lean towards the latest actions, each of which discounts earlier ones by
   // `recent_memory`. Beside those, the taste counts for `taste_strength` actions.
   float recent_memory = 0.9F;

@@ -17,6 +17,8 @@ constexpr size_t kLeastStretch = 40;
 constexpr size_t kSurrogateActions = 250;
 // Enough to see about a hundred alarms at the default budget.
 constexpr size_t kCalibrationActions = 120'000;
+// The chance of a shift that alarms, where no player has played long enough to test a threshold.
+constexpr float kUntestedChance = 0.98F;
 // The thresholds that are tried, in log odds.
 constexpr float kLeastLogOdds = 4;
 constexpr float kLogOddsStep = 0.25F;
@@ -33,7 +35,7 @@ std::vector<Profile::AlarmRate> Calibrate(Rules rules, std::span<const Stretch> 
   for (const Stretch stretch : stretches) {
     ends.push_back((ends.empty() ? 0 : ends.back()) + stretch.size());
   }
-  if (ends.empty()) return {};
+  if (ends.empty()) return {{1, std::log(OddsOfChance(kUntestedChance))}};
   std::array<double, kThresholds> alarms{};
   std::array<double, kThresholds> watched{};
   SplitMix random(ends.back());

@@ -4,40 +4,34 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/random.h"
 #include "server/model/preferences/style_filter.h"
 #include "server/model/preferences/style_prior.h"
 
 namespace playvane {
 namespace {
 
-// A change is evidence of a shift for this many choices.
-constexpr float kRecentChoices = 100;
-// A change of this total variation counts in full, and a smaller one in proportion.
-constexpr float kFullChange = 0.25F;
-// The odds of a recent shift as a recovery begins, at least.
-constexpr float kSuspectedOdds = 3;
-// Tastes that are drawn to find each type's chance of being the favourite.
-constexpr int kDraws = 200;
-
-// Standard normal numbers, near enough, made without a logarithm so that every system has the same.
-const std::array<float, 4096>& Normals() {
-  static const auto kNormals = [] {
-    std::array<float, 4096> normals{};
-    SplitMix random(1);
-    for (float& normal : normals) {
-      double sum = -6;
-      for (int term = 0; term < 12; ++term) sum += random.Uniform();
-      normal = static_cast<float>(sum);
-    }
-    return normals;
-  }();
-  return kNormals;
-}
+// A type is clearly liked better than another at this many times its weight.
+constexpr float kClearLead = 1.5F;
+// People fit no model exactly, so the log odds of a favourite are scaled by this to be served.
+constexpr double kConfidenceScale = 0.8;
+// A style that is less likely than this is left out of the doubts.
+constexpr float kUnlikely = 5e-4F;
 
 void Normalize(std::vector<double>& shares) {
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
   for (double& share : shares) share /= total;
+}
+
+// A small difference from the crowd is mostly noise.
+void ShrinkToTypical(const Profile& profile, TypeSet types, std::vector<double>& shares) {
+  if (profile.typical.empty()) return;
+  double total = 0;
+  for (const int type : Each(types)) total += LiftOf(profile.typical, type);
+  const auto typical = [&](int type) { return LiftOf(profile.typical, type) / total; };
+  double apart = 1e-9;
+  for (const int type : Each(types)) apart += std::max(shares[type] - typical(type), 0.0);
+  const double trust = 1 / (1 + profile.noise * profile.noise / (apart * apart));
+  for (const int type : Each(types)) shares[type] += (1 - trust) * (typical(type) - shares[type]);
 }
 
 int Largest(TypeSet types, const auto& share_of) {
@@ -50,26 +44,27 @@ int Largest(TypeSet types, const auto& share_of) {
 
 }  // namespace
 
-Floats8 StyleFilter::Recent() const {
-  const float oldest = std::min(static_cast<float>(since_settled_), kRecentChoices + 1);
-  return Min(Max(oldest - ages_, 0), 1);
-}
-
-void StyleFilter::Tastes(const Rules& rules, PerOption<Floats8>& tastes) const {
+PV_WIDE_LANES void StyleFilter::Tastes(const Rules& rules, PerOption<Floats8>& tastes) const {
   const Profile& profile = *rules.profile;
   const auto types = static_cast<float>(std::popcount(active_));
   PerOption<Floats8> weights;
-  const auto total_under = [&](const Profile::Style& style) {
-    Floats8 total;
-    ForEachOption([&](int type, int index) {
-      const Option& option = options_[index];
-      total += weights[index] = PriorOf(style, type, types).Mean(option.uses, option.exposure) *
-                                (option.lift * LiftOf(profile.spread, type));
-    });
+  // Returns the sum of the types' weights.
+  const auto weigh_options = [&](const Profile::Style& style) {
+    weights[0] = PriorOf(style, kNeutral, types).Mean(options_[0].uses, options_[0].exposure);
+    Floats8 total = 0;
+    for (const int type : Each(active_)) {
+      const Option& option = options_[IndexOf(type)];
+      total += weights[IndexOf(type)] =
+          PriorOf(style, type, types).Mean(option.uses, option.exposure) *
+          (option.lift * LiftOf(profile.spread, type));
+    }
     return total;
   };
-  const Floats8 plain_total = total_under(profile.plain);
-  Floats8 plain;
+  const auto add = [&](Floats8 unit) {
+    for (const int type : Each(active_)) tastes[IndexOf(type)] += unit * weights[IndexOf(type)];
+  };
+  const Floats8 plain_total = weigh_options(profile.plain);
+  Floats8 plain = 0;
   tastes[0] = 0;
   for (const int type : Each(active_)) {
     const int index = IndexOf(type);
@@ -77,80 +72,17 @@ void StyleFilter::Tastes(const Rules& rules, PerOption<Floats8>& tastes) const {
     const Floats8 gain = FavoritePrior(profile).Mean(option.uses, option.exposure) *
                              (option.lift * LiftOf(profile.spread, type)) -
                          weights[index];
-    const Floats8 unit = option.favored / (plain_total + gain);
+    const Floats8 unit = option.favored * (1 - weights[0]) / (plain_total + gain);
     plain += unit;
     tastes[index] = unit * gain;
+    tastes[0] += option.favored * weights[0];
   }
-  const auto add = [&](Floats8 unit) {
-    ForEachOption([&](int /*type*/, int index) { tastes[index] += unit * weights[index]; });
-  };
   add(plain);
-  for (size_t style = 0; style < styles_.size(); ++style)
-    add(styles_[style] / total_under(profile.styles[style]));
-}
-
-void StyleFilter::FollowTaste(const Rules& rules, float rate) {
-  PerOption<Floats8> tastes;
-  Tastes(rules, tastes);
-  ForEachOption([&](int /*type*/, int index) {
-    options_[index].usual += rate * (tastes[index].Sum() - options_[index].usual);
-  });
-}
-
-template <typename Value>
-Floats8 StyleFilter::Distance(const PerOption<Floats8>& tastes, Value Option::*from) const {
-  Floats8 now = 1e-30F;
-  Floats8 then = 1e-30F;
-  for (const int type : Each(active_)) {
-    now += tastes[IndexOf(type)];
-    then += options_[IndexOf(type)].*from;
+  for (size_t style = 0; style < styles_.size(); ++style) {
+    const Floats8 total = weigh_options(profile.styles[style]);
+    add(styles_[style] * (1 - weights[0]) / total);
+    tastes[0] += styles_[style] * weights[0];
   }
-  const Floats8 scale = now / then;
-  Floats8 gained;
-  for (const int type : Each(active_))
-    gained += Max(tastes[IndexOf(type)] - options_[IndexOf(type)].*from * scale, 0);
-  const Floats8 all = now + tastes[0];
-  const Floats8 idler = tastes[0] - all * options_[0].*from;
-  return Max(gained * all / now, Max(idler, 0 - idler));
-}
-
-float StyleFilter::RecentChange(const Rules& rules) const {
-  PerOption<Floats8> tastes;
-  Tastes(rules, tastes);
-  return (Min(Distance(tastes, &Option::before) * (1 / kFullChange), Spans()) * Recent()).Sum();
-}
-
-float StyleFilter::Odds(const Rules& rules) const { return OddsOfChance(RecentChange(rules)); }
-
-bool StyleFilter::Alarming(const Rules& rules) const {
-  const float threshold = rules.detector.alarm_odds;
-  return OddsOfChance((Spans() * Recent()).Sum()) >= threshold && Odds(rules) >= threshold;
-}
-
-void StyleFilter::Suspect() {
-  since_settled_ = std::max(since_settled_, static_cast<uint32_t>(ages_[by_age_.back()]) + 1);
-  const Floats8 recent = Recent();
-  const Floats8 spans = Spans() * recent;
-  const float rest = (Spans() * (1 - recent)).Sum();
-  ForEachOption([&](int /*type*/, int index) {
-    options_[index].usual = (options_[index].before * spans).Sum() / spans.Sum();
-  });
-  ScaleSpans(1 - recent + recent * std::max(kSuspectedOdds * rest / spans.Sum(), 1.0F));
-  ScaleSpans(1 / Spans().Sum());
-  suspected_ = true;
-}
-
-float StyleFilter::Change(const Rules& rules) const {
-  PerOption<Floats8> tastes;
-  Tastes(rules, tastes);
-  for (Floats8& taste : std::span(tastes).first(options_.size())) taste = taste.Sum();
-  return Distance(tastes, &Option::usual)[0];
-}
-
-void StyleFilter::Settle(const Rules& rules) {
-  FollowTaste(rules, 1);
-  since_settled_ = 0;
-  suspected_ = false;
 }
 
 std::vector<double> StyleFilter::TypeShares(const PerOption<Floats8>& tastes, Floats8 spans) const {
@@ -164,11 +96,13 @@ std::vector<double> StyleFilter::TypeShares(const PerOption<Floats8>& tastes, Fl
   return shares;
 }
 
-std::vector<double> StyleFilter::Shares(const Rules& rules) const {
+PV_WIDE_LANES std::vector<double> StyleFilter::Shares(const Rules& rules) const {
   PerOption<Floats8> tastes;
   Tastes(rules, tastes);
   std::vector<double> shares = TypeShares(tastes, Spans());
-  const double strength = rules.profile->taste_strength;
+  const Profile& profile = *rules.profile;
+  ShrinkToTypical(profile, active_, shares);
+  const double strength = profile.taste_strength;
   for (const int type : Each(active_)) {
     const Option& option = options_[IndexOf(type)];
     shares[type] =
@@ -198,94 +132,109 @@ std::vector<float> StyleFilter::RoughShares() const {
   return shares;
 }
 
-struct StyleFilter::Draws {
-  Chances favorite{};
-  // Means of each type's share, and of its square.
-  Chances share{};
-  Chances square{};
-};
-
-StyleFilter::Draws StyleFilter::Draw(const Rules& rules) const {
+template <typename Visit>
+void StyleFilter::ForEachLikelyStyle(const Rules& rules, Visit visit) const {
   const Profile& profile = *rules.profile;
   const auto types = static_cast<float>(std::popcount(active_));
-  const auto& normals = Normals();
-  Draws draws;
-  size_t next = 0;
-  // Each span and style gets its share of the draws, to the nearest one.
-  float due = 0.5F;
-  const auto draw = [&](Floats8 belief, const Profile::Style& style, int favorite) {
-    for (int lane = 0; lane < Floats8::kCount; ++lane) {
-      due += (belief[lane] > 0 ? std::min(belief[lane], 1.0F) : 0) * kDraws;
-      if (due < 1) continue;
-      // The cube root of a gamma variable is nearly normal (Wilson and Hilferty, 1931).
-      Chances mean;
-      Chances spread;
-      for (const int type : Each(active_)) {
-        const Option& option = options_[IndexOf(type)];
-        const GammaPrior prior =
-            type == favorite ? FavoritePrior(profile) : PriorOf(style, type, types);
-        const float shape = prior.shape + option.uses[lane];
-        mean[type] = shape / (prior.rate + option.exposure[lane]) * option.lift *
-                     LiftOf(profile.spread, type);
-        spread[type] = 1 / (3 * std::sqrt(shape));
-      }
-      for (; due >= 1; --due) {
-        Chances weights;
-        float total = 1e-30F;
-        for (const int type : Each(active_)) {
-          const float root =
-              std::max(1 + spread[type] * (normals[next++ % normals.size()] - spread[type]), 0.01F);
-          total += weights[type] = mean[type] * root * root * root;
-        }
-        draws.favorite[Largest(active_, [&](int type) { return weights[type]; })] += 1.0F / kDraws;
-        for (const int type : Each(active_)) {
-          const float share = weights[type] / total;
-          draws.share[type] += share / kDraws;
-          draws.square[type] += share * share / kDraws;
-        }
-      }
+  std::array<GammaBelief, kMaxTypes> weights;
+  const auto under = [&](Floats8 belief, const Profile::Style& style, int favorite) {
+    if (belief.Sum() < kUnlikely) return;
+    for (const int type : Each(active_)) {
+      const Option& option = options_[IndexOf(type)];
+      const GammaPrior prior =
+          type == favorite ? FavoritePrior(profile) : PriorOf(style, type, types);
+      weights[type] = {option.uses + prior.shape,
+                       option.lift * LiftOf(profile.spread, type) / (option.exposure + prior.rate)};
     }
+    visit(belief, weights);
   };
   for (size_t style = 0; style < styles_.size(); ++style)
-    draw(styles_[style], profile.styles[style], kNeutral);
-  for (const int type : Each(active_)) draw(options_[IndexOf(type)].favored, profile.plain, type);
-  return draws;
+    under(styles_[style], profile.styles[style], kNeutral);
+  for (const int type : Each(active_)) under(options_[IndexOf(type)].favored, profile.plain, type);
 }
 
-StyleFilter::Chances StyleFilter::FavoriteChances(const Rules& rules) const {
-  return Draw(rules).favorite;
+// The root of a gamma variable is nearly normal, with a variance of a quarter of its scale. Each
+// type's claim is the odds that it is really ahead of the one that seems to lead.
+PV_WIDE_LANES StyleFilter::Chances StyleFilter::FavoriteChances(const Rules& rules) const {
+  Chances chances{};
+  std::array<Floats8, kMaxTypes> values;
+  ForEachLikelyStyle(rules, [&](Floats8 belief, const auto& weights) {
+    Floats8 top = 0;
+    Floats8 top_scale = 0;
+    for (const int type : Each(active_)) {
+      const Floats8 root = values[type] = Sqrt(weights[type].mean());
+      top_scale = IfGreater(root, top, weights[type].scale, top_scale);
+      top = Max(root, top);
+    }
+    Floats8 total = 0;
+    for (const int type : Each(active_)) {
+      const Floats8 gap = top - values[type];
+      const Floats8 z2 = Min(4 * gap * gap / (top_scale + weights[type].scale), 100);
+      // Near the normal distribution's odds of lying that many deviations above its mean.
+      total += values[type] = 1 / (1 + z2 * (3 + z2 * (1.6F + z2 * z2 * 0.08F)));
+    }
+    for (const int type : Each(active_)) chances[type] += (values[type] * belief / total).Sum();
+  });
+  return chances;
+}
+
+PV_WIDE_LANES StyleFilter::Chances StyleFilter::ClearChances(const Rules& rules) const {
+  Chances chances{};
+  ForEachLikelyStyle(rules, [&](Floats8 belief, const auto& weights) {
+    Floats8 top = 0;
+    Floats8 second = 0;
+    for (const int type : Each(active_)) {
+      second = Max(second, Min(top, weights[type].mean()));
+      top = Max(top, weights[type].mean());
+    }
+    for (const int type : Each(active_))
+      chances[type] += IfGreater(weights[type].mean(), second * kClearLead, belief, 0).Sum();
+  });
+  return chances;
+}
+
+// Within a style, by the delta method.
+std::vector<double> StyleFilter::Deviations(const Rules& rules) const {
+  std::vector<double> means(slots());
+  std::vector<double> deviations(slots());
+  double covered = 0;
+  ForEachLikelyStyle(rules, [&](Floats8 belief, const auto& weights) {
+    Floats8 total = 0;
+    Floats8 variance = 0;
+    for (const int type : Each(active_)) {
+      total += weights[type].mean();
+      variance += weights[type].variance();
+    }
+    for (const int type : Each(active_)) {
+      const Floats8 share = weights[type].mean() / total;
+      const Floats8 within =
+          (weights[type].variance() * (1 - 2 * share) + share * share * variance) / (total * total);
+      means[type] += (belief * share).Sum();
+      deviations[type] += (belief * Min(share * share + within, share)).Sum();
+    }
+    covered += belief.Sum();
+  });
+  for (const int type : Each(active_))
+    deviations[type] =
+        std::sqrt(std::max(deviations[type] * covered - means[type] * means[type], 0.0));
+  return deviations;
 }
 
 Estimate StyleFilter::Preferences(const Rules& rules) const {
-  Estimate estimate{.shares = Shares(rules), .deviations = std::vector<double>(slots())};
+  Estimate estimate{.shares = Shares(rules), .deviations = Deviations(rules)};
   std::vector<double>& shares = estimate.shares;
-  const Draws draws = Draw(rules);
-  for (const int type : Each(active_))
-    estimate.deviations[type] =
-        std::sqrt(std::max(draws.square[type] - draws.share[type] * draws.share[type], 0.0F));
+
   estimate.favorite = Largest(active_ & ever_taken_, [&](int type) { return shares[type]; });
   if (estimate.favorite == kNeutral) return estimate;
 
-  estimate.confidence = std::min(draws.favorite[estimate.favorite], 1.0F);
+  const double chance = std::clamp<double>(FavoriteChances(rules)[estimate.favorite], 1e-9, 1);
+  estimate.confidence =
+      std::min(chance, 1 / (1 + std::pow((1 - chance) / chance, kConfidenceScale)));
   // A type that was never taken may be suspected, but is not served above one that was.
   for (const int rival : Each(active_ & ~ever_taken_))
     shares[rival] = std::min(shares[rival], shares[estimate.favorite] / 1.001);
   Normalize(shares);
   return estimate;
-}
-
-ShiftEvidence StyleFilter::Evidence(const Rules& rules) const {
-  const Floats8 recent = Spans() * Recent() + 1e-30F;
-  PerOption<Floats8> tastes;
-  Tastes(rules, tastes);
-  ShiftEvidence evidence{
-      .log_odds = std::log(Odds(rules)),
-      .threshold = std::log(rules.detector.alarm_odds),
-      .age = static_cast<uint32_t>(std::lround((recent * ages_).Sum() / recent.Sum())),
-      .after = TypeShares(tastes, recent)};
-  ForEachOption([&](int /*type*/, int index) { tastes[index] = options_[index].before; });
-  evidence.before = TypeShares(tastes, recent);
-  return evidence;
 }
 
 }  // namespace playvane

@@ -1,4 +1,4 @@
-// The filter's update. style_estimate.cc reads the result.
+// The filter's update. style_estimate.cc and style_change.cc read the result.
 #include "server/model/preferences/style_filter.h"
 
 #include <algorithm>
@@ -12,17 +12,16 @@
 namespace playvane {
 namespace {
 
-// A span begins, and the usual taste is updated, once in so many choices.
+// A span begins once in so many choices.
 constexpr uint32_t kSpanPeriod = 2;
-constexpr uint32_t kUsualPeriod = 8;
-// The choices that the slow averages remember: of the taste, and of the lifts.
-constexpr float kUsualChoices = 100;
+// The choices that the slow average of the lifts remembers.
 constexpr float kSettingChoices = 300;
-// A factor on the chance of a shift while the favourite is not on offer. What a player does without
-// it says little about whether they still have it.
-constexpr float kMissedFactor = 0.01F;
+
 // The chance that is kept for a favourite that nothing speaks for.
 constexpr float kOutsideChance = 0.01F;
+// However rare a clear favourite is in a game, this share of shifts is taken to lead to one.
+constexpr float kLeastFavoredShifts = 0.6F;
+
 // No span or style is ever ruled out, which also keeps clear of denormal numbers.
 constexpr float kBeliefFloor = 1e-12F;
 
@@ -30,15 +29,51 @@ constexpr float kBeliefFloor = 1e-12F;
 
 // The options of one choice.
 struct StyleFilter::Offered {
-  struct One {
-    int type;
-    float lift;
-  };
-  std::span<const One> all() const { return {list.data(), count}; }
-
   TypeSet types = 0;
-  PerOption<One> list;
-  size_t count = 0;
+  std::array<float, kMaxTypes> lifts;  // By slot.
+};
+
+// What the spans and styles make of one choice.
+struct StyleFilter::Verdict {
+  // Takes in one style, whose probability is `belief`, and updates that. `there` is the weight of
+  // what is on offer, and `all` that of every type.
+  void Add(Floats8& belief, Floats8 idleness, Floats8 chosen_weight, Floats8 there, Floats8 all) {
+    const Floats8 unit = 1 / (there * all);
+    const Floats8 missed = (all - there) * there * unit;
+    const Floats8 idle = belief * idleness;
+    const Floats8 wanting = belief - idle;
+    Floats8 as_fresh;
+    if (chosen == kNeutral) {
+      const Floats8 lost = wanting * missed;
+      as_fresh = idle + lost * restless;
+      idled += idle;
+      slope += lost;
+      exposure += lost * restless * there * unit;
+    } else {
+      const Floats8 taken = wanting * chosen_weight * all * unit;
+      const Floats8 lost = taken * missed;
+      as_fresh = taken - lost * restless;
+      slope = slope - lost;
+      exposure += (as_fresh * all - lost * restless * there) * unit;
+    }
+    prior += belief;
+    fresh += as_fresh;
+    posterior += belief = as_fresh * deliberate + belief * otherwise;
+  }
+
+  int chosen;
+  float restless;
+  // The chance that the action was a fresh choice, and its probability from being anything else.
+  float deliberate;
+  float otherwise;
+
+  // Sums over styles, each weighted by its probability.
+  Floats8 prior = 0;
+  Floats8 posterior = 0;
+  Floats8 fresh = 0;     // The action's probability as a fresh choice.
+  Floats8 idled = 0;     // The part of that in which no type was wanted.
+  Floats8 slope = 0;     // How `fresh` rises with `restless`.
+  Floats8 exposure = 0;  // How it falls with the weight of a type that was passed over.
 };
 
 void StyleFilter::SetRules(const Rules& rules, TypeSet reused) {
@@ -49,7 +84,7 @@ void StyleFilter::SetRules(const Rules& rules, TypeSet reused) {
   // A dropped type's actions are neutral from now on.
   for (const int type : Each(active_ & ~rules.active)) {
     Option& dropped = options_[IndexOf(type)];
-    options_[0].uses += dropped.uses;
+    options_[0].uses = Min(options_[0].uses + dropped.uses, options_[0].exposure);
     options_[0].before += std::exchange(dropped.before, 0);
     options_[0].usual += std::exchange(dropped.usual, 0);
   }
@@ -70,8 +105,8 @@ void StyleFilter::SetRules(const Rules& rules, TypeSet reused) {
     habit_.Loosen();
   }
   if (blank) {
-    BeginSpan(rules, by_age_[0], 1);
-    return FollowTaste(rules, 1);
+    BeginSpan(rules, by_age_[0], 1, profile.plain.share);
+    return AdoptTaste(rules);
   }
   // A new type may be what the player wanted all along, though they seemed content.
   for (const int type : Each(added)) options_[IndexOf(type)].favored = spans * kOutsideChance;
@@ -96,7 +131,7 @@ void StyleFilter::SetRules(const Rules& rules, TypeSet reused) {
 
 void StyleFilter::Presume(const Rules& rules, std::span<const float> shares, float choices) {
   const float top = std::ranges::max(shares);
-  Floats8 first;
+  Floats8 first = 0;
   first.Set(by_age_[0], choices);
   for (const int type : Each(active_)) {
     Option& option = options_[IndexOf(type)];
@@ -106,7 +141,7 @@ void StyleFilter::Presume(const Rules& rules, std::span<const float> shares, flo
     if (shares[type] == top || shares[type] * choices >= 0.5F) ever_taken_ |= Only(type);
   }
   ScaleSpans(1 / Spans().Sum());
-  FollowTaste(rules, 1);
+  AdoptTaste(rules);
 }
 
 Floats8 StyleFilter::Spans() const {
@@ -123,18 +158,20 @@ void StyleFilter::ScaleSpans(Floats8 factors) {
   }
 }
 
-void StyleFilter::BeginSpan(const Rules& rules, int lane, float chance) {
+void StyleFilter::BeginSpan(const Rules& rules, int lane, float chance, float favored_share) {
   const Profile& profile = *rules.profile;
+  const float styled = chance * (1 - favored_share) / (1 - profile.plain.share);
   for (size_t style = 0; style < styles_.size(); ++style)
-    styles_[style].Set(lane, chance * profile.styles[style].share);
+    styles_[style].Set(lane, styled * profile.styles[style].share);
   for (Option& option : options_) {
     option.uses.Set(lane, 0);
     option.exposure.Set(lane, 0);
     option.before.Set(lane, option.usual);
   }
-  const float favored = chance * profile.plain.share / static_cast<float>(std::popcount(active_));
+  const float favored = chance * favored_share / static_cast<float>(std::popcount(active_));
   for (const int type : Each(active_)) options_[IndexOf(type)].favored.Set(lane, favored);
   ages_.Set(lane, 0);
+  wander_before_.Set(lane, wander_);
 }
 
 int StyleFilter::MergeSpans() {
@@ -160,23 +197,19 @@ int StyleFilter::MergeSpans() {
 
 void StyleFilter::Survey(const Rules& rules, const Choice& choice, Offered& offered) {
   const Profile& profile = *rules.profile;
-  // An attempt at something that was not on offer shows intent, so it counts as a choice.
-  offered.types =
-      active_ & (choice.offer.known ? choice.offer.types | Only(choice.type) : ~TypeSet{0});
+  offered.types = choice.Among(active_);
   static const Profile::Lifts kNone;
   const auto located = profile.at_location.find(choice.location);
   const Profile::Lifts& here = located != profile.at_location.end() ? located->second : kNone;
   const Profile::Lifts& after = habit_.LiftsIn(profile);
 
-  offered.list[offered.count++] = {kNeutral, 1};
   for (const int type : Each(offered.types)) {
-    Option& option = options_[IndexOf(type)];
-    const bool usual = !Has(choice.offer.placed, type);
-
     // What the location usually offers says nothing about a distraction.
-    const float lift = usual ? LiftOf(here, type) * LiftOf(after, type) : 1;
+    const bool placed = Has(choice.offer.placed, type);
+    const float lift = placed ? 1 : LiftOf(here, type) * LiftOf(after, type);
+    Option& option = options_[IndexOf(type)];
     option.lift += (lift - option.lift) / kSettingChoices;
-    offered.list[offered.count++] = {type, lift};
+    offered.lifts[type] = placed ? profile.curiosity : lift;
   }
 }
 
@@ -198,15 +231,54 @@ void StyleFilter::CountRecent(const Rules& rules, TypeSet offered, int chosen) {
   }
 }
 
-float StyleFilter::Observe(const Rules& rules, const Choice& choice) {
+void StyleFilter::Weigh(const Rules& rules, const Offered& offered, Verdict& verdict) {
+  const Profile& profile = *rules.profile;
+  const auto types = static_cast<float>(std::popcount(active_));
+  const int chosen = IndexOf(verdict.chosen);
+  PerOption<Floats8> weights;
+  Floats8 there;
+  Floats8 absent;
+  const auto weigh_options = [&](const Profile::Style& style) {
+    const auto weight = [&](int type) {
+      const Option& option = options_[IndexOf(type)];
+      return PriorOf(style, type, types).Mean(option.uses, option.exposure);
+    };
+    weights[0] = weight(kNeutral);
+    there = kBeliefFloor;
+    absent = 0;
+    for (const int type : Each(offered.types))
+      there += weights[type + 1] = weight(type) * offered.lifts[type];
+    for (const int type : Each(active_ & ~offered.types))
+      absent += weights[type + 1] = weight(type);
+  };
+  for (size_t style = 0; style < styles_.size(); ++style) {
+    weigh_options(profile.styles[style]);
+    verdict.Add(styles_[style], weights[0], weights[chosen], there, there + absent);
+  }
+  // The styles that have a favourite each differ from the plain one in a single weight.
+  weigh_options(profile.plain);
+  const GammaPrior favorite = FavoritePrior(profile);
+  for (const int type : Each(offered.types)) {
+    Option& option = options_[type + 1];
+    const Floats8 weight = favorite.Mean(option.uses, option.exposure) * offered.lifts[type];
+    const Floats8 with = Max(there - weights[type + 1], kBeliefFloor) + weight;
+    verdict.Add(option.favored, weights[0], type == verdict.chosen ? weight : weights[chosen], with,
+                with + absent);
+  }
+  for (const int type : Each(active_ & ~offered.types)) {
+    Option& option = options_[type + 1];
+    const Floats8 weight = favorite.Mean(option.uses, option.exposure);
+    verdict.Add(option.favored, weights[0], weights[chosen], there,
+                there + Max(absent - weights[type + 1], 0) + weight);
+  }
+}
+
+PV_WIDE_LANES float StyleFilter::Observe(const Rules& rules, const Choice& choice) {
   const Profile& profile = *rules.profile;
   if (choices_ % kSpanPeriod == 0 && choices_ > 0) {
-    const int favorite = UsualFavorite();
-    const bool missed =
-        choice.offer.known && favorite != kNeutral && !Has(choice.offer.types, favorite);
-
-    const float chance = kSpanPeriod * profile.shift_chance * (missed ? kMissedFactor : 1);
-    BeginSpan(rules, MergeSpans(), chance / (1 - chance));
+    const float chance = kSpanPeriod * profile.shift_chance;
+    BeginSpan(rules, MergeSpans(), chance / (1 - chance),
+              std::max(profile.plain.share, kLeastFavoredShifts));
   }
   Offered offered;
   Survey(rules, choice, offered);
@@ -214,75 +286,43 @@ float StyleFilter::Observe(const Rules& rules, const Choice& choice) {
   const Floats8 repeat_chances = habit_.Chances(profile, offered.types);
   const float repeat = habit_.Expected(repeat_chances);
   // The action may also be a repeat or a slip, neither of which shows a taste.
-  const float slip = profile.slip_chance / static_cast<float>(offered.count);
-  const float otherwise = (habit_.Continues(chosen) ? repeat : 0) + (1 - repeat) * slip;
-  const float deliberate = (1 - repeat) * (1 - profile.slip_chance);
-  const auto types = static_cast<float>(std::popcount(active_));
+  const float slip = profile.slip_chance / static_cast<float>(std::popcount(offered.types) + 1);
+  Verdict verdict{.chosen = chosen,
+                  // With no type on offer, nobody can make do.
+                  .restless = offered.types != 0 ? restlessness_.Expected(profile) : 1,
+                  .deliberate = (1 - repeat) * (1 - profile.slip_chance),
+                  .otherwise = (habit_.Continues(chosen) ? repeat : 0) + (1 - repeat) * slip};
+  Weigh(rules, offered, verdict);
+  const float prior = verdict.prior.Sum();
+  const float posterior = verdict.posterior.Sum();
+  ScaleSpans(1 / posterior);
 
-  // Sums over styles, each weighted by its probability.
-  Floats8 prior;
-  Floats8 fresh;
-  Floats8 posterior;
-  Floats8 exposure;
-  const auto weigh = [&](Floats8& belief, Floats8 chosen_weight, Floats8 total_weight) {
-    const Floats8 unit = 1 / total_weight;
-    const Floats8 as_fresh = belief * chosen_weight * unit;
-    prior += belief;
-    fresh += as_fresh;
-    exposure += as_fresh * unit;
-    posterior += belief = as_fresh * deliberate + belief * otherwise;
-  };
-  PerOption<Floats8> weights;
-  const auto total_under = [&](const Profile::Style& style) {
-    Floats8 total;
-    for (const auto& [type, lift] : offered.all()) {
-      const Option& option = options_[IndexOf(type)];
-      total += weights[IndexOf(type)] =
-          PriorOf(style, type, types).Mean(option.uses, option.exposure) * lift;
-    }
-    return total;
-  };
-  for (size_t style = 0; style < styles_.size(); ++style) {
-    const Floats8 total = total_under(profile.styles[style]);
-    weigh(styles_[style], weights[IndexOf(chosen)], total);
-  }
-  const Floats8 plain_total = total_under(profile.plain);
-  const Floats8 plain_chosen = weights[IndexOf(chosen)];
-  for (const int type : Each(active_ & ~offered.types))
-    weigh(options_[IndexOf(type)].favored, plain_chosen, plain_total);
-  for (const auto& [type, lift] : offered.all().subspan(1)) {
-    Option& option = options_[IndexOf(type)];
-    const Floats8 weight = FavoritePrior(profile).Mean(option.uses, option.exposure) * lift;
-    weigh(option.favored, type == chosen ? weight : plain_chosen,
-          Max(plain_total - weights[IndexOf(type)], kBeliefFloor) + weight);
-  }
-
-  ScaleSpans(1 / posterior.Sum());
-  const Floats8 as_deliberate = deliberate / Max(posterior, kBeliefFloor * kBeliefFloor);
-  exposure *= as_deliberate;
-  ForEachOption([&](int /*type*/, int index) {
+  const Floats8 unit = verdict.deliberate / Max(verdict.posterior, kBeliefFloor * kBeliefFloor);
+  const Floats8 exposure = verdict.exposure * unit;
+  ForEachOption([&](int type, int index) {
     Option& option = options_[index];
     option.uses = option.uses * profile.memory + kBeliefFloor;
-    option.exposure = option.exposure * profile.memory + kBeliefFloor;
+    option.exposure = option.exposure * profile.memory +
+                      exposure * (Has(offered.types, type) ? offered.lifts[type] : 0) +
+                      kBeliefFloor;
   });
-  options_[IndexOf(chosen)].uses += fresh * as_deliberate;
-  for (const auto& [type, lift] : offered.all())
-    options_[IndexOf(type)].exposure += exposure * lift;
-  // With no profile to say how long bursts are, a run of the favourite shows nothing about them.
-  const bool telling = !profile.persistence.empty() || !habit_.Continues(UsualFavorite());
-  habit_.Observe(chosen, telling ? repeat_chances : 0, fresh.Sum() / prior.Sum() + slip);
+  options_[0].exposure += verdict.fresh * unit;
+  options_[IndexOf(chosen)].uses += (chosen == kNeutral ? verdict.idled : verdict.fresh) * unit;
+  if (offered.types != 0)
+    restlessness_.Observe(verdict.restless, posterior, verdict.slope.Sum() * verdict.deliberate);
+  habit_.Observe(chosen, repeat_chances, verdict.fresh.Sum() / prior + slip);
   if (chosen != kNeutral) CountRecent(rules, offered.types, chosen);
   ever_taken_ |= Only(chosen);
+  lately_offered_ |= offered.types;
   ages_ += 1;
   ++since_settled_;
-  if (++choices_ % kUsualPeriod == 0 && !suspected_)
-    FollowTaste(rules, kUsualPeriod / std::min(static_cast<float>(choices_), kUsualChoices));
-  return posterior.Sum() / prior.Sum();
+  if (++choices_ % kUsualPeriod == 0) FollowTaste(rules);
+  return posterior / prior;
 }
 
 void StyleFilter::Transfer(Archive& archive) {
-  archive(options_, styles_, ages_, active_, ever_taken_, habit_, choices_, since_settled_,
-          profile_version_, suspected_);
+  archive(options_, styles_, ages_, active_, ever_taken_, lately_offered_, habit_, restlessness_,
+          wander_, wander_before_, choices_, since_settled_, profile_version_, suspected_);
   archive.Raw(by_age_.data(), by_age_.size());
   archive.Require(!options_.empty() && slots() <= kMaxTypes && std::bit_width(active_) <= slots() &&
                   std::ranges::max(by_age_) < Floats8::kCount);

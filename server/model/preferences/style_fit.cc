@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <numeric>
 #include <vector>
@@ -23,13 +24,12 @@ constexpr int kSearchRounds = 3;
 // The share of the style that knows only the popularity, for players who are like nobody seen.
 constexpr float kBroadShare = 0.05F;
 constexpr float kBroadStrength = 1;
+constexpr float kBroadIdleChoices = 2;
 // A setting leaves the blank profile's by a factor of e only for this much log likelihood.
 constexpr float kCaution = 1;
 // The shares are judged as a forecast of so many choices, once in so many.
 constexpr size_t kForecastChoices = 20;
 constexpr size_t kForecastPeriod = 10;
-// The actions that pull a type's spread towards 1.
-constexpr float kSpreadActions = 10;
 
 struct Cluster {
   Taste mean;
@@ -39,12 +39,12 @@ struct Cluster {
 // The squared Hellinger distance, but for a factor.
 float Distance(const Rules& rules, const Taste& a, const Taste& b) {
   const auto types = static_cast<float>(std::popcount(rules.active));
-  const float a_unit = 1 / (1 + a.neutral_weight);
-  const float b_unit = 1 / (1 + b.neutral_weight);
-  float overlap = std::sqrt(a.neutral_weight * b.neutral_weight);
+  float overlap = 0;
   for (const int type : Each(rules.active))
     overlap += std::sqrt(a.weights[type] * b.weights[type]) / types;
-  return std::max(1 - overlap * std::sqrt(a_unit * b_unit), 0.0F);
+  return std::max(1 - overlap * std::sqrt((1 - a.idleness) * (1 - b.idleness)) -
+                      std::sqrt(a.idleness * b.idleness),
+                  0.0F);
 }
 
 // By k-means++ (Arthur and Vassilvitskii, 2007). Commonest first.
@@ -72,7 +72,7 @@ std::vector<Cluster> Clusters(const Rules& rules, const std::vector<const Taste*
       const float rate = 1 / ++sum.share;
       for (int type = 0; type < rules.slots; ++type)
         sum.mean.weights[type] += rate * (taste->weights[type] - sum.mean.weights[type]);
-      sum.mean.neutral_weight += rate * (taste->neutral_weight - sum.mean.neutral_weight);
+      sum.mean.idleness += rate * (taste->idleness - sum.mean.idleness);
     }
     std::erase_if(sums, [](const Cluster& sum) { return sum.share == 0; });
     clusters = std::move(sums);
@@ -82,10 +82,37 @@ std::vector<Cluster> Clusters(const Rules& rules, const std::vector<const Taste*
   return clusters;
 }
 
+// The weights that best predict everyone's actions from their offers (Hunter, 2004).
+Profile::Lifts TypicalWeights(const Rules& rules, std::span<const PlayerPlay> players) {
+  constexpr int kPasses = 20;
+  std::map<TypeSet, double> offers;
+  std::vector<double> taken(rules.slots, 0.5);
+  for (const PlayerPlay& player : players) {
+    for (const Choice& choice : player.choices) {
+      if (!Has(rules.active, choice.type) || choice.offer.placed != 0) continue;
+      ++offers[choice.Among(rules.active)];
+      ++taken[choice.type];
+    }
+  }
+  Profile::Lifts weights(rules.slots, 1);
+  for (int pass = 0; pass < kPasses; ++pass) {
+    std::vector<double> exposure(rules.slots, 0.5);
+    for (const auto& [offered, times] : offers) {
+      double total = 0;
+      for (const int type : Each(offered)) total += weights[type];
+      for (const int type : Each(offered)) exposure[type] += times / total;
+    }
+    for (const int type : Each(rules.active))
+      weights[type] = static_cast<float>(std::clamp(taken[type] / exposure[type], 1e-3, 1e3));
+  }
+  return weights;
+}
+
 // What is searched for. Each is positive, and is moved by factors.
 enum Setting : uint8_t {
   kFavoredOdds,
   kClusterStrength,
+  kContrast,
   kShiftChance,
   kForgetting,
   kFavoriteOdds,
@@ -94,6 +121,9 @@ enum Setting : uint8_t {
   kFavoriteStrength,
   kSlipChance,
   kIdleness,
+  kRestlessOdds,
+  kCuriosity,
+  kNoise,
   kTasteStrength,
   kRecentForgetting,
   kSettings
@@ -103,34 +133,42 @@ struct Range {
   float least;
   float most;
 };
-// Play in which nobody shifted, slipped or was probed says little about those, so they have floors.
+// Play in which nobody shifted or slipped says little about those, so they have floors.
 constexpr std::array<Range, kSettings> kRanges = {{
-    {2, 30},          // kFavoredOdds
+    {0.02F, 30},      // kFavoredOdds
     {0.5F, 1000},     // kClusterStrength
+    {0.05F, 1},       // kContrast
     {0.001F, 0.02F},  // kShiftChance
     {1e-4F, 0.2F},    // kForgetting
     {0.2F, 200},      // kFavoriteOdds
     {0.1F, 100},      // kRestStrength
-    {0.2F, 100},      // kNeutralStrength
+    {1, 300},         // kNeutralStrength
     {1, 100},         // kFavoriteStrength
-    {0.01F, 0.2F},    // kSlipChance
+    {0.002F, 0.2F},   // kSlipChance
     {0.02F, 5},       // kIdleness
+    {0.02F, 50},      // kRestlessOdds
+    {0.1F, 10},       // kCuriosity
+    {0.01F, 0.1F},    // kNoise
     {1, 1000},        // kTasteStrength
-    {0.03F, 0.5F},    // kRecentForgetting
+    {0.004F, 0.5F},   // kRecentForgetting
 }};
 
 Settings BlankSettings() {
   const Profile blank;
   return {1,
           10,
+          1,
           blank.shift_chance,
           1 - blank.memory,
           blank.favorite_share / blank.plain.weight(0),
           blank.plain.strengths[0],
-          2,
+          8,
           blank.favorite_strength,
           blank.slip_chance,
           1,
+          1,
+          blank.curiosity,
+          blank.noise,
           blank.taste_strength,
           1 - blank.recent_memory};
 }
@@ -149,10 +187,9 @@ void Apply(const Rules& rules, const Clustering& found, const Settings& settings
   const auto style_of = [&](float share, const Taste& taste, float scale, float strength,
                             float idleness, bool even) {
     constexpr float kLeastWeight = 1e-3F;
-    Profile::Style style(
-        share, scale, strength,
-        std::clamp(taste.neutral_weight * idleness, kLeastWeight, 1 / kLeastWeight),
-        even ? kBroadStrength : settings[kNeutralStrength]);
+    const float idle = std::clamp(taste.idleness * idleness, kLeastWeight, 0.9F);
+    Profile::Style style(share, scale, strength, idle,
+                         idle * (even ? kBroadIdleChoices : settings[kNeutralStrength]));
     for (const int type : Each(rules.active)) {
       const float weight = std::max(taste.weights[type], kLeastWeight);
       style.Set(type, std::max(weight * scale, kLeastWeight), strength * std::sqrt(weight));
@@ -164,22 +201,29 @@ void Apply(const Rules& rules, const Clustering& found, const Settings& settings
   profile.plain = style_of(favored, found.everyone, 1 - profile.favorite_share,
                            settings[kRestStrength], settings[kIdleness], false);
   profile.styles.clear();
-  for (const Cluster& cluster : found.clusters)
-    profile.styles.push_back(style_of((1 - kBroadShare - favored) * cluster.share, cluster.mean, 1,
+  for (const Cluster& cluster : found.clusters) {
+    // Some of what sets a cluster apart is the noise in its few tastes.
+    Taste mean = cluster.mean;
+    for (const int type : Each(rules.active))
+      mean.weights[type] =
+          std::lerp(found.everyone.weights[type], mean.weights[type], settings[kContrast]);
+    profile.styles.push_back(style_of((1 - kBroadShare - favored) * cluster.share, mean, 1,
                                       settings[kClusterStrength], 1, false));
+  }
   profile.styles.push_back(style_of(kBroadShare, found.everyone, 1, kBroadStrength, 1, true));
   profile.favorite_strength = settings[kFavoriteStrength];
   profile.shift_chance = settings[kShiftChance];
   profile.slip_chance = settings[kSlipChance];
+  profile.restless_share = settings[kRestlessOdds] / (1 + settings[kRestlessOdds]);
+  profile.curiosity = settings[kCuriosity];
   profile.memory = 1 - settings[kForgetting];
+  profile.noise = settings[kNoise];
   profile.taste_strength = settings[kTasteStrength];
   profile.recent_memory = 1 - settings[kRecentForgetting];
 }
 
 // How well a profile predicts some play.
 struct Score {
-  explicit Score(int slots) : taken(slots, kSpreadActions), expected(slots, kSpreadActions) {}
-
   // Adds the forecast that `shares` make of the choices `ahead`.
   void Forecast(const Rules& rules, const std::vector<double>& shares, Stretch ahead) {
     double likelihood = 1;
@@ -187,14 +231,10 @@ struct Score {
     for (const Choice& choice : ahead) {
       // A distraction is gone once it is used, which says nothing of its type.
       if (!Has(rules.active, choice.type) || choice.offer.placed != 0) continue;
-      const TypeSet offered =
-          rules.active &
-          (choice.offer.known ? choice.offer.types | Only(choice.type) : ~TypeSet{0});
+      const TypeSet offered = choice.Among(rules.active);
       double total = 0;
       for (const int type : Each(offered)) total += shares[type];
-      const double unit = weight / total;
-      for (const int type : Each(offered)) expected[type] += shares[type] * unit;
-      taken[choice.type] += weight;
+
       likelihood *= shares[choice.type] / total;
     }
     log_likelihood += weight * std::log(likelihood);
@@ -213,9 +253,6 @@ struct Score {
 
   // Of each choice, once as the next one and once as one of the next few.
   double log_likelihood = 0;
-  // By slot, in those forecasts.
-  std::vector<double> taken;
-  std::vector<double> expected;
 };
 
 }  // namespace
@@ -237,38 +274,27 @@ void FitStyles(const Rules& rules, std::span<const PlayerPlay> players, Profile&
   const std::array<Clustering, 2> others = {Clustering(rules, tastes[1].empty() ? all : tastes[1]),
                                             Clustering(rules, tastes[0].empty() ? all : tastes[0])};
 
+  profile.typical = TypicalWeights(rules, players);
   const Settings blank = BlankSettings();
   const auto tried = std::make_shared<Profile>(profile);
   const Rules trial{.slots = rules.slots, .active = rules.active, .profile = tried};
-  const auto run = [&](const Settings& settings) {
-    Score score(rules.slots);
+  const auto score = [&](const Settings& settings) {
+    Score found;
     for (int half = 0; half < 2; ++half) {
       Apply(rules, others.at(half), settings, *tried);
-      for (const Stretch stretch : play.at(half)) score.Add(trial, stretch);
+      for (const Stretch stretch : play.at(half)) found.Add(trial, stretch);
     }
-    return score;
-  };
-  const auto score = [&](const Settings& settings) {
-    double sum = run(settings).log_likelihood;
+    double sum = found.log_likelihood;
     for (int at = 0; at < kSettings; ++at)
       sum -= kCaution * std::abs(std::log(settings.at(at) / blank.at(at)));
     return sum;
   };
-  tried->spread.assign(rules.slots, 1);
-  const auto fit_spread = [&](Settings settings) {
-    settings[kTasteStrength] = blank[kTasteStrength];
-    const Score found = run(settings);
-    for (const int type : Each(rules.active))
-      tried->spread[type] = std::clamp(
-          tried->spread[type] * static_cast<float>(found.taken[type] / found.expected[type]), 0.05F,
-          20.0F);
-  };
+
   // Coordinate search, in steps that shrink.
   Settings best = blank;
+
   float step = 4;
   for (int round = 0; round < kSearchRounds; ++round, step = std::max(std::sqrt(step), 2.0F)) {
-    fit_spread(best);
-    fit_spread(best);
     double best_score = score(best);
     for (int at = 0; at < kSettings; ++at) {
       const float start = best.at(at);
@@ -285,7 +311,6 @@ void FitStyles(const Rules& rules, std::span<const PlayerPlay> players, Profile&
   }
 
   Apply(rules, Clustering(rules, all), best, profile);
-  profile.spread = tried->spread;
 }
 
 }  // namespace playvane

@@ -13,6 +13,15 @@ struct GammaPrior {
   float rate;
 };
 
+// The posterior of one weight, in each span.
+struct GammaBelief {
+  Floats8 mean() const { return shape * scale; }
+  Floats8 variance() const { return shape * scale * scale; }
+
+  Floats8 shape;
+  Floats8 scale;
+};
+
 // The types' weights sum to about 1.
 inline GammaPrior PriorOf(const Profile::Style& style, int type, float types) {
   return {style.strengths[type], style.rates[type] * (type == kNeutral ? 1 : types)};

@@ -37,7 +37,8 @@ class LucePlayer {
     model.SetRules(rules);
   }
 
-  void Play(const Weights& weights, Offer available, int actions) {
+  // Unless it is `restless`, and then moves on whenever it wants something else.
+  void Play(const Weights& weights, Offer available, int actions, bool restless = false) {
     for (int i = 0; i < actions; ++i) {
       Scene scene{.available = available};
       if (available.known) {
@@ -47,10 +48,11 @@ class LucePlayer {
         model.Enter(rules, scene, news);
       }
       Weights offered = weights;
-      for (int type = 0; type < rules.slots && available.known; ++type) {
+      for (int type = 0; type < rules.slots && available.known && !restless; ++type) {
         offered[type] *= Has(scene.offer().types, type);
       }
-      const int type = std::discrete_distribution(offered.begin(), offered.end())(random);
+      int type = std::discrete_distribution(offered.begin(), offered.end())(random);
+      if (restless && !Has(scene.offer().types, type)) type = kNeutral;
       trace.push_back(scene.ChoiceOf(type, 0));
       model.Act(rules, scene, type, Has(scene.offer().placed, type) ? type + 1 : 0, 0, news);
     }
@@ -109,7 +111,9 @@ TEST(StyleFilterTest, NoticesAPlayerWhoStopsPlayingAndOnlyWanders) {
       const bool talks = turn < 80 && turn % period != period - 1;
       player.model.Act(player.rules, scene, talks ? 1 : kNeutral, 0, 0, player.news);
     }
-    EXPECT_EQ(player.Alarms(), 1) << period;
+    ASSERT_EQ(player.Alarms(), 1) << period;
+    const ShiftEvidence& evidence = player.news[0].evidence;
+    EXPECT_GT(evidence.neutral_after, evidence.neutral_before + 0.25) << period;
   }
 }
 
@@ -141,15 +145,18 @@ TEST(StyleFilterTest, APlayerWithTwoEqualFavoritesIsNeitherSureNorAlarming) {
   EXPECT_LE(sure, 10);
 }
 
+// One who makes do looks content, and so is left alone while they are new.
 TEST(StyleFilterTest, FindsAnUnmetWantWithoutAnAlarm) {
-  int found = 0;
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    LucePlayer player(StyleRules(5), seed);
-    player.Play(Liking(5, 4), {0b00111, true}, 150);
-    found += player.Alarms() == 0 && player.model.Favorite(player.rules) == 4 &&
-             player.news.at(0).kind == ShiftKind::kUnmet;
+  for (const bool restless : {true, false}) {
+    int found = 0;
+    for (uint64_t seed = 0; seed < 40; ++seed) {
+      LucePlayer player(StyleRules(5), seed);
+      player.Play(Liking(5, 4), {0b00111, true}, restless ? 150 : 260, restless);
+      found += player.Alarms() == 0 && player.model.Favorite(player.rules) == 4 &&
+               player.news.at(0).kind == ShiftKind::kUnmet;
+    }
+    EXPECT_GE(found, 32) << restless;
   }
-  EXPECT_GE(found, 32);
 }
 
 TEST(StyleFilterTest, SharesConvergeAndStayValidForAnyNumberOfTypes) {
@@ -244,13 +251,15 @@ TEST(StyleFilterTest, AShiftJustAfterATypeIsAddedIsRecorded) {
 }
 
 TEST(StyleFilterTest, ANewSteadyPlayerIsHardlyProbed) {
-  size_t placed = 0;
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    LucePlayer player(StyleRules(5), seed);
-    player.Play(Liking(5, 0), {0b00011, true}, 200);
-    placed += player.placed;
+  for (const double second : {1, 4, 10}) {
+    size_t placed = 0;
+    for (uint64_t seed = 0; seed < 40; ++seed) {
+      LucePlayer player(StyleRules(5), seed);
+      player.Play({10, second, 1, 1, 1}, {0b00011, true}, 200);
+      placed += player.placed;
+    }
+    EXPECT_LE(placed, 40 * 3) << second;
   }
-  EXPECT_LE(placed, 40 * 3);
 }
 
 TEST(StyleFilterTest, AShiftToAMissingTypeMakesOneRecord) {
@@ -260,9 +269,33 @@ TEST(StyleFilterTest, AShiftToAMissingTypeMakesOneRecord) {
     player.Play(Liking(5, 0), {0b00111, true}, 200);
     player.news.clear();
     player.Play(Liking(5, 4), {0b00111, true}, 120);
-    right += player.news.size() == 2 && player.news[1].to == 4 && Confirmed(player) == 1;
+    right += player.news.size() >= 2 && player.news.front().number == player.news.back().number &&
+             player.news.back().to == 4 && player.news.back().kind == ShiftKind::kShift &&
+             Confirmed(player) == 1;
   }
-  EXPECT_GE(right, 17);
+  EXPECT_GE(right, 19);
+}
+
+TEST(StyleFilterTest, ASecondShiftSoonAfterTheFirstIsFound) {
+  int found = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    LucePlayer player(StyleRules(5), seed);
+    for (const auto& [favorite, actions] : {std::pair(1, 120), {3, 50}, {1, 100}})
+      player.Play(Liking(5, favorite), {}, actions);
+    found += player.Alarms() == 2;
+  }
+  EXPECT_GE(found, 19);
+}
+
+TEST(StyleFilterTest, APlayerWhoseMixNeverSettlesSeldomAlarms) {
+  int alarms = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    LucePlayer player(StyleRules(8), seed);
+    for (int level = 0; level < 40; ++level)
+      player.Play(Liking(8, static_cast<int>(player.random() % 8)), {}, 25);
+    alarms += player.Alarms();
+  }
+  EXPECT_LE(alarms, 20 * 2);
 }
 
 TEST(ProfileTest, APatchThatShiftsEveryoneDoesNotSilenceTheDetector) {

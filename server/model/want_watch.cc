@@ -1,0 +1,62 @@
+#include "server/model/want_watch.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace playvane {
+namespace {
+
+constexpr uint64_t kLookPeriod = 8;
+// A search opens when the favourite is this likely to be among the types that were not on offer
+// since the last look, and ends when it is that unlikely.
+constexpr float kOpeningChance = 0.25F;
+constexpr float kClosingChance = 0.1F;
+
+// A newcomer is still meeting the game, so is searched only for a clear want, and on good evidence.
+constexpr uint64_t kNewcomerChoices = 220;
+constexpr float kNewcomerChance = 0.8F;
+// A favourite that is this certain needs no search, even if it is out of reach.
+constexpr float kKnownChance = 0.88F;
+// Each fruitless search makes the next pause this many times longer, up to the longest.
+constexpr uint32_t kBackOff = 3;
+constexpr uint32_t kLongestPause = 1'200;
+
+}  // namespace
+
+std::optional<int> WantWatch::Look(const Rules& rules, const StyleFilter& filter, TypeSet testable,
+                                   uint64_t now) {
+  const TypeSet missed = testable & ~std::exchange(lately_offered_, 0);
+  next_look_ = now + kLookPeriod;
+  if (missed == 0) return std::nullopt;
+  const bool newcomer = now < kNewcomerChoices;
+  const StyleFilter::Chances chances =
+      newcomer ? filter.ClearChances(rules) : filter.FavoriteChances(rules);
+  float missing = 0;
+  int likeliest = std::countr_zero(missed);
+  for (const int type : Each(missed)) {
+    missing += chances[type];
+    if (chances[type] > chances[likeliest]) likeliest = type;
+  }
+  if (missing < (newcomer ? kNewcomerChance : kOpeningChance)) return std::nullopt;
+  // A favourite that was only ever inferred is worth one look.
+  if (chances[likeliest] >= kKnownChance && likeliest == filter.Favorite(rules))
+    return std::nullopt;
+  sought_ = missed;
+  return likeliest;
+}
+
+bool WantWatch::RulesOut(const StyleFilter::Chances& chances) const {
+  float missing = 0;
+  for (const int type : Each(sought_)) missing += chances[type];
+  return missing < kClosingChance;
+}
+
+void WantWatch::Pause(Result result, uint64_t now) {
+  pause_ =
+      result == Result::kFruitless ? std::min(pause_ * kBackOff, kLongestPause) : kShortestPause;
+  next_look_ = now + (result == Result::kUnheeded ? kLongestPause : pause_);
+  lately_offered_ = 0;
+}
+
+}  // namespace playvane

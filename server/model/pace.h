@@ -7,6 +7,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "base/archive.h"
+#include "base/prefetch.h"
 #include "server/model/choice.h"
 #include "server/model/rules.h"
 
@@ -86,6 +87,8 @@ class Pace {
   // In all sessions.
   uint64_t played_ms() const { return played_ms_; }
 
+  // Starts loading the state into the processor's cache.
+  void Prefetch() const { PrefetchBytes(accounts_.data(), accounts_.size() * sizeof(Account)); }
   void Transfer(Archive& archive);
 
  private:

@@ -161,6 +161,7 @@ class PlayerModel {
   void Prefetch() const {
     filter_.Prefetch();
     counts_.Prefetch();
+    pace_.Prefetch();
   }
   // Leaves out the seed and the rotation, which no events could rebuild.
   void Transfer(Archive& archive);

@@ -13,9 +13,9 @@ constexpr uint64_t kLookPeriod = 8;
 constexpr float kOpeningChance = 0.25F;
 constexpr float kClosingChance = 0.1F;
 
-// A newcomer is still meeting the game, so is searched only for a clear want, and on good evidence.
+// A newcomer is still meeting the game, and is left alone unless most of their actions are neutral.
 constexpr uint64_t kNewcomerChoices = 220;
-constexpr float kNewcomerChance = 0.8F;
+constexpr float kIdleShare = 0.6F;
 // A favourite that is this certain needs no search, even if it is out of reach.
 constexpr float kKnownChance = 0.88F;
 // Each fruitless search makes the next pause this many times longer, up to the longest.
@@ -28,17 +28,16 @@ std::optional<int> WantWatch::Look(const Rules& rules, const StyleFilter& filter
                                    uint64_t now) {
   const TypeSet missed = testable & ~std::exchange(lately_offered_, 0);
   next_look_ = now + kLookPeriod;
-  if (missed == 0) return std::nullopt;
-  const bool newcomer = now < kNewcomerChoices;
-  const StyleFilter::Chances chances =
-      newcomer ? filter.ClearChances(rules) : filter.FavoriteChances(rules);
+  if (missed == 0 || (now < kNewcomerChoices && filter.NeutralShare() < kIdleShare))
+    return std::nullopt;
+  const StyleFilter::Chances chances = filter.FavoriteChances(rules);
   float missing = 0;
   int likeliest = std::countr_zero(missed);
   for (const int type : Each(missed)) {
     missing += chances[type];
     if (chances[type] > chances[likeliest]) likeliest = type;
   }
-  if (missing < (newcomer ? kNewcomerChance : kOpeningChance)) return std::nullopt;
+  if (missing < kOpeningChance) return std::nullopt;
   // A favourite that was only ever inferred is worth one look.
   if (chances[likeliest] >= kKnownChance && likeliest == filter.Favorite(rules))
     return std::nullopt;

@@ -94,17 +94,24 @@ PV_WIDE_LANES bool StyleFilter::Alarming(const Rules& rules) const {
   return OddsOfChance((Spans() * Recent()).Sum()) >= threshold && Odds(rules) >= threshold;
 }
 
+float StyleFilter::NeutralShare(uint32_t from, uint32_t to) const {
+  to = std::min({to, choices_, kNeutralMemory});
+  if (from >= to) return 0;
+  return static_cast<float>((neutral_ >> from).count() - (neutral_ >> to).count()) /
+         static_cast<float>(to - from);
+}
+
 ShiftEvidence StyleFilter::Evidence(const Rules& rules) const {
   const Floats8 recent = Spans() * Recent() + 1e-30F;
-  const auto mean = [&](Floats8 values) { return (recent * values).Sum() / recent.Sum(); };
+  const auto age = static_cast<uint32_t>(std::lround((recent * ages_).Sum() / recent.Sum()));
   PerOption<Floats8> tastes;
   Tastes(rules, tastes);
   ShiftEvidence evidence{.log_odds = std::log(Odds(rules)),
                          .threshold = std::log(rules.detector.alarm_odds),
-                         .age = static_cast<uint32_t>(std::lround(mean(ages_))),
+                         .age = age,
                          .after = TypeShares(tastes, recent),
-                         .neutral_before = mean(options_[0].before),
-                         .neutral_after = mean(tastes[0] / Spans())};
+                         .neutral_before = NeutralShare(age),
+                         .neutral_after = NeutralShare(0, age)};
   ForEachOption([&](int /*type*/, int index) { tastes[index] = options_[index].before; });
   evidence.before = TypeShares(tastes, recent);
   return evidence;

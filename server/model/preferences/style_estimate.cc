@@ -10,8 +10,6 @@
 namespace playvane {
 namespace {
 
-// A type is clearly liked better than another at this many times its weight.
-constexpr float kClearLead = 1.5F;
 // People fit no model exactly, so the log odds of a favourite are scaled by this to be served.
 constexpr double kConfidenceScale = 0.8;
 // A style that is less likely than this is left out of the doubts.
@@ -174,21 +172,6 @@ PV_WIDE_LANES StyleFilter::Chances StyleFilter::FavoriteChances(const Rules& rul
       total += values[type] = 1 / (1 + z2 * (3 + z2 * (1.6F + z2 * z2 * 0.08F)));
     }
     for (const int type : Each(active_)) chances[type] += (values[type] * belief / total).Sum();
-  });
-  return chances;
-}
-
-PV_WIDE_LANES StyleFilter::Chances StyleFilter::ClearChances(const Rules& rules) const {
-  Chances chances{};
-  ForEachLikelyStyle(rules, [&](Floats8 belief, const auto& weights) {
-    Floats8 top = 0;
-    Floats8 second = 0;
-    for (const int type : Each(active_)) {
-      second = Max(second, Min(top, weights[type].mean()));
-      top = Max(top, weights[type].mean());
-    }
-    for (const int type : Each(active_))
-      chances[type] += IfGreater(weights[type].mean(), second * kClearLead, belief, 0).Sum();
   });
   return chances;
 }

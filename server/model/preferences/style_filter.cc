@@ -312,6 +312,7 @@ PV_WIDE_LANES float StyleFilter::Observe(const Rules& rules, const Choice& choic
     restlessness_.Observe(verdict.restless, posterior, verdict.slope.Sum() * verdict.deliberate);
   habit_.Observe(chosen, repeat_chances, verdict.fresh.Sum() / prior + slip);
   if (chosen != kNeutral) CountRecent(rules, offered.types, chosen);
+  (neutral_ <<= 1)[0] = chosen == kNeutral;
   ever_taken_ |= Only(chosen);
   lately_offered_ |= offered.types;
   ages_ += 1;
@@ -324,6 +325,7 @@ void StyleFilter::Transfer(Archive& archive) {
   archive(options_, styles_, ages_, active_, ever_taken_, lately_offered_, habit_, restlessness_,
           wander_, wander_before_, choices_, since_settled_, profile_version_, suspected_);
   archive.Raw(by_age_.data(), by_age_.size());
+  archive.Raw(&neutral_, sizeof neutral_);
   archive.Require(!options_.empty() && slots() <= kMaxTypes && std::bit_width(active_) <= slots() &&
                   std::ranges::max(by_age_) < Floats8::kCount);
 }

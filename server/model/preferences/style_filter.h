@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "base/archive.h"
+#include "base/prefetch.h"
 #include "server/model/choice.h"
 #include "server/model/estimate.h"
 #include "server/model/preferences/floats8.h"
@@ -26,6 +28,7 @@ namespace playvane {
 // Every call takes the rules last given to SetRules.
 class StyleFilter {
  public:
+  static constexpr uint32_t kNeutralMemory = 128;
   // For each slot, the probability that it is the favourite.
   using Chances = std::array<float, kMaxTypes>;
 
@@ -53,8 +56,9 @@ class StyleFilter {
   // The same in the usual taste.
   int UsualFavorite() const;
   Chances FavoriteChances(const Rules& rules) const;
-  // The same for being liked clearly better than any other type. They may sum to less than 1.
-  Chances ClearChances(const Rules& rules) const;
+  // The share of neutral actions among the choices from `from` ago to `to` ago, the latest being 0.
+  // It goes back kNeutralMemory choices at most.
+  float NeutralShare(uint32_t from = 0, uint32_t to = kNeutralMemory) const;
   // By slot. They sum to 1.
   std::vector<double> Shares(const Rules& rules) const;
   Estimate Preferences(const Rules& rules) const;
@@ -145,7 +149,8 @@ class StyleFilter {
   std::array<uint8_t, Floats8::kCount> by_age_ = {0, 1, 2, 3, 4, 5, 6, 7};  // Lanes, oldest first.
   TypeSet active_ = 0;
   TypeSet ever_taken_ = 0;
-  TypeSet lately_offered_ = 0;  // Since the usual taste was last updated.
+  TypeSet lately_offered_ = 0;           // Since the usual taste was last updated.
+  std::bitset<kNeutralMemory> neutral_;  // Which choices were neutral, the latest first.
   Habit habit_;
   Restlessness restlessness_;
   // A slow average of how far the taste is from the usual one, and its value as each span began.

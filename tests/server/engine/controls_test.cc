@@ -114,6 +114,31 @@ TEST(Unmet, ARecordIsListedOnlyOnRequestAndCanBeTurnedOff) {
   }
 }
 
+TEST(Unmet, ASearchThatTurnsOutToBeAShiftIsOneRecord) {
+  Rig rig;
+  Visitor visitor(rig);
+  visitor.heeds = false;
+  for (int turn = 0; rig.Shifts(/*include_unmet=*/true).empty(); ++turn) {
+    ASSERT_LT(turn, 300);
+    visitor.Turn(turn % 2 == 0 ? "look" : "talk");
+  }
+  EXPECT_EQ(rig.Shifts(true)[0].kind(), v1::SHIFT_KIND_UNMET);
+  for (int turn = 0; turn < 11; ++turn) visitor.Turn("read");
+  visitor.heeds = true;
+  for (int turn = 0; turn < 30; ++turn) visitor.Turn("read");
+  rig.Crash();
+  const std::vector<v1::Shift> records = rig.Shifts(true);
+  ASSERT_EQ(records.size(), 1);
+  EXPECT_EQ(records[0].kind(), v1::SHIFT_KIND_SHIFT);
+  EXPECT_EQ(records[0].outcome(), v1::OUTCOME_CONFIRMED);
+  EXPECT_EQ(records[0].to_type(), "read");
+  EXPECT_GT(records[0].neutral().after(), records[0].neutral().before() + 0.5);
+  const v1::Totals totals =
+      rig.queries().GetSummary(FromText<v1::GetSummaryRequest>("game: 'town'"))->totals();
+  EXPECT_EQ(totals.unmet(), 0);
+  EXPECT_EQ(totals.alarms(), 1);
+}
+
 TEST(Explanations, AShiftSaysWhatRoseAndFellAndWhen) {
   Rig rig({}, AlarmsOnlyTown());
   Visitor visitor(rig);

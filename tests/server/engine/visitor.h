@@ -29,7 +29,7 @@ class Visitor {
     const std::vector<std::string> available(room.available().begin(), room.available().end());
     v1::Event action = ActionEvent(std::ranges::count(available, wanted) > 0 ? wanted : "move");
     std::vector<std::string> ids;
-    const v1::DecideResponse decision = rig_.Decide(room);
+    const v1::DecideResponse decision = heeds ? rig_.Decide(room) : v1::DecideResponse();
     for (const v1::Distraction& distraction : decision.place()) {
       ids.push_back(placed.emplace_back(distraction.id()));
       if (distraction.type() == wanted) action = ActionEvent(wanted, distraction.id());
@@ -57,6 +57,7 @@ class Visitor {
   v1::DecideRequest room = FromText<v1::DecideRequest>(
       "game: 'town' player_id: 'p' location: 'room' available: ['look', 'talk', 'move']");
   std::vector<std::string> placed;
+  bool heeds = true;  // If false, it places nothing.
 
  private:
   Rig& rig_;

@@ -57,7 +57,7 @@ int main() {
   using playvane::DetectorKind;
   constexpr int kActions = 20'000;
   const std::pair<const char*, playvane::DetectorRules> methods[] = {
-      {"shift score", {}},
+      {"shift score", {.kind = DetectorKind::kShiftScore}},
       {"elliptic envelope", {.kind = DetectorKind::kEllipticEnvelope}},
       {"local outlier factor", {.kind = DetectorKind::kLocalOutlierFactor}},
       {"polynomial SVM", {.kind = DetectorKind::kOneClassSvm, .test_window = 13}},

@@ -47,7 +47,7 @@ TEST(LabDefaultsTest, DetectionScoresTheDefaultBetweenNeverAndAlways) {
   EXPECT_EQ(Figure(table, kAlwaysRow, "Median delay"), 1);
   EXPECT_EQ(Figure(table, kAlwaysRow, "F1 counting them"), 0);
   for (size_t row = 0; row < 2; ++row) {
-    EXPECT_GT(Figure(table, row, "F1"), 0.88);
+    EXPECT_GT(Figure(table, row, "F1"), 0.94);
     EXPECT_EQ(report.at("targets").at(row).at("measured"), Figure(table, row, "F1"));
   }
   EXPECT_EQ(report.at("tables").at(1).at("rows").size(), 30);

@@ -106,6 +106,26 @@ TEST(LoopTest, TheOracleFindsAShiftToAMissingType) {
   EXPECT_LT(after.wrong_turns, 30);
 }
 
+// Near the figures in docs/results/defaults.md, with room for so few worlds.
+TEST(LoopTest, TheDefaultsKeepTheirHeadlineFigures) {
+  const nlohmann::json report = LabJson({"loop", "--trials=10", "--only=steady,shifts"});
+  const std::vector<std::pair<std::string, double>> limits = {
+      {"wrong turns over", 0.6}, {"distractions over", 0.3}, {"alarms in 1,000", 1.25}};
+  int checked = 0;
+  for (const nlohmann::json& target : report.at("targets")) {
+    const std::string name = target.at("name");
+    for (const auto& [words, most] : limits) {
+      if (name.find(words) == std::string::npos) continue;
+      EXPECT_LE(target.at("measured"), most) << name;
+      ++checked;
+    }
+    if (name.find("confidence") == std::string::npos) continue;
+    EXPECT_GE(target.at("measured"), 0.9) << name;
+    ++checked;
+  }
+  EXPECT_EQ(checked, 14);
+}
+
 TEST(LoopTest, TheSeedAloneDecidesTheReport) {
   const nlohmann::json report = LabJson({"loop", "--trials=2", "--threads=1"});
   EXPECT_EQ(report["targets"].size(), 15);

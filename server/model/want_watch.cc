@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t kLookPeriod = 8;
 // A search opens when the favourite is this likely to be among the types that were not on offer
 // since the last look, and ends when it is that unlikely.
-constexpr float kOpeningChance = 0.25F;
+constexpr float kOpeningChance = 0.3F;
 constexpr float kClosingChance = 0.1F;
 
 // A newcomer is still meeting the game, and is left alone unless most of their actions are neutral.

@@ -83,7 +83,7 @@ class PartyTest : public testing::TestWithParam<uint64_t> {
             action_types: ["talk", "look", "read", "fight", "craft"]
             distractions { id: "map" type: "read" } distractions { id: "rat" type: "fight" }
             distractions { id: "anvil" type: "craft" } distractions { id: "vase" type: "look" }
-            rollout { holdout: 0.3 } profile { pinned: true }
+            rollout { holdout: 0.3 } profile { pinned: true } detector { find_unmet: false }
             bandit { per_scene: )",
                      kSlots, " per_recovery: ", kBudget, "} }"),
         &request));

@@ -223,6 +223,9 @@ TEST_F(LivePlayTest, APartySharesOneBudgetAndTakesTurns) {
 TEST_F(LivePlayTest, APartyMemberWhoIsCrowdedOutKeepsNoTurnUnderTheCap) {
   ASSERT_TRUE(rig_.Put(TownAnd("bandit {per_scene: 1}")).ok());
   for (const char* player : {"a", "b"}) Unsettle(player);
+  // Each has refused one of the missing types, and so is to be tried with the other.
+  Say("a", {SceneEvent("inn", {"talk", "look", "move"}, {"read-1"}), ActionEvent("move")});
+  Say("b", {SceneEvent("inn", {"talk", "look", "move"}, {"eat-1"}), ActionEvent("move")});
   const v1::DecideResponse decision = rig_.Decide(FromText<v1::DecideRequest>(
       "game: 'town' player_id: 'a' party: 'b' available: ['talk', 'look']"));
   ASSERT_EQ(decision.members(1).reason(), v1::REASON_PARTY_FULL);

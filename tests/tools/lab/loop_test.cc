@@ -108,11 +108,13 @@ TEST(LoopTest, TheOracleFindsAShiftToAMissingType) {
 
 // Near the figures in docs/results/defaults.md, with room for so few worlds.
 TEST(LoopTest, TheDefaultsKeepTheirHeadlineFigures) {
-  const nlohmann::json report = LabJson({"loop", "--trials=10", "--only=steady,shifts"});
+  nlohmann::json targets = LabJson({"loop", "--trials=10", "--only=steady"}).at("targets");
+  const nlohmann::json shifting = LabJson({"loop", "--trials=10", "--only=shifts"}).at("targets");
+  targets.insert(targets.end(), shifting.begin(), shifting.end());
   const std::vector<std::pair<std::string, double>> limits = {
       {"wrong turns over", 0.6}, {"distractions over", 0.3}, {"alarms in 1,000", 1.25}};
   int checked = 0;
-  for (const nlohmann::json& target : report.at("targets")) {
+  for (const nlohmann::json& target : targets) {
     const std::string name = target.at("name");
     for (const auto& [words, most] : limits) {
       if (name.find(words) == std::string::npos) continue;

@@ -31,7 +31,7 @@ Profile::Style::Style(float share, float weight, float strength, float idleness,
 Profile::Profile()
     : styles{Style(/*share=*/0.3F, /*weight=*/1, /*strength=*/1, /*idleness=*/0.25F,
                    /*idle_strength=*/0.5F)},
-      plain(/*share=*/0.7F, /*weight=*/0.25F, /*strength=*/4, /*idleness=*/0.15F,
+      plain(/*share=*/0.7F, /*weight=*/0.2F, /*strength=*/4, /*idleness=*/0.15F,
             /*idle_strength=*/1) {}
 
 const std::shared_ptr<const Profile>& BlankProfile() {

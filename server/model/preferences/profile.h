@@ -73,11 +73,11 @@ struct Profile {
   // are as in `plain`, whose share they divide equally.
   Style plain;
   // The mean weight of the favourite, relative to all types together.
-  float favorite_share = 0.75F;
+  float favorite_share = 0.8F;
   float favorite_strength = 4;
   // The chances, at each choice, that the taste changes and that the choice ignores it.
   float shift_chance = 0.002F;
-  float slip_chance = 0.05F;
+  float slip_chance = 0.02F;
   // The share of players who would rather move on than make do without what they want.
   float restless_share = 0.5F;
   // A factor on the weight of a type that a distraction offers.

@@ -22,7 +22,7 @@ constexpr float kWanderStep = 0.25F;
 constexpr uint32_t kUnsettledChoices = 16;
 // The odds of a recent shift as a recovery begins, at least, and what is then kept of the counts of
 // recent actions.
-constexpr float kSuspectedOdds = 3;
+constexpr float kSuspectedOdds = 20;
 constexpr float kSuspectedMemory = 0.25F;
 
 }  // namespace

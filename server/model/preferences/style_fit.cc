@@ -148,7 +148,7 @@ constexpr std::array<Range, kSettings> kRanges = {{
     {0.02F, 5},       // kIdleness
     {0.02F, 50},      // kRestlessOdds
     {0.1F, 10},       // kCuriosity
-    {0.01F, 0.1F},    // kNoise
+    {0.01F, 0.3F},    // kNoise
     {1, 1000},        // kTasteStrength
     {0.004F, 0.5F},   // kRecentForgetting
 }};

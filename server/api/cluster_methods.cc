@@ -58,18 +58,45 @@ SoloDecider OnMembersServer(Cluster& cluster, const std::string& name, const Sol
   };
 }
 
-// The members of a party may belong to different servers.
-UnaryHandler ToEachMember(Cluster& cluster, Engine& engine, const UnaryHandler& to_owner) {
+UnaryHandler PartyDecider(Cluster& cluster, Engine& engine) {
   const MemberCalls calls{
       OnMembersServer(cluster, "DecideForMember",
                       std::bind_front(&Engine::DecideForMember, &engine)),
       OnMembersServer(cluster, "GiveBackTurn", std::bind_front(&Engine::GiveBackTurn, &engine))};
-  const UnaryHandler party = Typed<v1::DecideRequest, v1::DecideResponse>(
+  return Typed<v1::DecideRequest, v1::DecideResponse>(
       [&engine, calls](v1::DecideRequest request, Reply<v1::DecideResponse> reply) {
         engine.DecideForParty(std::move(request), calls, std::move(reply));
       });
-  return [to_owner, party](std::string bytes, Reply<std::string> reply) {
-    const bool shared = HasField(bytes, v1::DecideRequest::kPartyFieldNumber);
+}
+
+UnaryHandler PartyRanker(Cluster& cluster, Engine& engine) {
+  static constexpr char kCall[] = "DescribeMember";
+  cluster.Offer(kCall, [&engine](const std::string& bytes, Reply<std::string> reply) {
+    v1::GetPlayerRequest request;
+    // What cannot be read names no game, and is refused for that.
+    request.ParseFromString(bytes);
+    engine.DescribeMember(std::move(request), std::move(reply));
+  });
+  const MemberAsker ask = [&cluster](const v1::GetPlayerRequest& request,
+                                     Reply<std::string> reply) {
+    cluster.CallOwner(kCall, request.game(), request.player_id(), request.SerializeAsString(),
+                      std::move(reply));
+  };
+  return Typed<v1::RankRequest, v1::RankResponse>(
+      [&engine, ask](v1::RankRequest request, Reply<v1::RankResponse> reply) {
+        engine.RankForParty(std::move(request), ask, std::move(reply));
+      });
+}
+
+// The members of a party may belong to different servers.
+UnaryHandler ToEachMember(Cluster& cluster, Engine& engine,
+                          const google::protobuf::Descriptor& request,
+                          const UnaryHandler& to_owner) {
+  const UnaryHandler party =
+      (&request == v1::RankRequest::descriptor() ? PartyRanker : PartyDecider)(cluster, engine);
+  const int field = request.FindFieldByName("party")->number();
+  return [to_owner, party, field](std::string bytes, Reply<std::string> reply) {
+    const bool shared = HasField(bytes, field);
     (shared ? party : to_owner)(std::move(bytes), std::move(reply));
   };
 }
@@ -92,7 +119,7 @@ void RouteUnary(Method& method, Cluster& cluster, Engine& engine) {
   cluster.Offer(name, std::move(method.unary));
   method.unary = ToOwner(cluster, name, GameField(request), player);
   if (route.to == Route::To::kOwnersOfParty)
-    method.unary = ToEachMember(cluster, engine, method.unary);
+    method.unary = ToEachMember(cluster, engine, request, method.unary);
 }
 
 }  // namespace

@@ -148,6 +148,8 @@ MethodTable MakeMethodTable(Services& services) {
   MethodTable methods = {
       Unary(game("Decide"), kPlay, {Route::To::kOwnersOfParty}, on(&Engine::Decide),
             Stops::kAtDeadline),
+      Unary(game("Rank"), kPlay, {Route::To::kOwnersOfParty}, on(&Engine::Rank),
+            Stops::kAtDeadline),
       Unary(game("GetPlayer"), kPlayOrRead, owner, on(&Engine::GetPlayer)),
       Unary(game("ManageStory"), kPlay, owner,
             OnWorkers(engine, story_workers, stories, &StoryQueries::ManageStory),
@@ -197,15 +199,15 @@ MethodTable MakeMethodTable(Services& services) {
     ingest = std::bind_front(&Cluster::Ingest, cluster);
   }
   // The rest route themselves, or need no routing.
-  const UnaryHandler decide = methods.front().unary;
+  const PlayCalls play{ingest, /*decide=*/methods[0].unary, /*rank=*/methods[1].unary};
   methods.push_back(
       Unary(game("Ingest"), kPlay, here, [ingest](std::string request, Reply<std::string> reply) {
         ingest(std::move(request), std::move(reply), nullptr);
       }));
   methods.push_back({.descriptor = game("Play"),
-                     .stream = PlayHandler(ingest, decide),
+                     .stream = PlayHandler(play),
                      .access = kPlay,
-                     .scoped_stream = ScopedPlayHandler(ingest, decide)});
+                     .scoped_stream = ScopedPlayHandler(play)});
   methods.push_back(Unary(health("Check"), kOpen, here, HealthCheck(services)));
   return Guard(std::move(methods), keyring);
 }

@@ -31,16 +31,25 @@ void SendPlayResult(const StreamReply& reply, uint64_t request_id,
   reply(std::move(bytes), absl::StatusCode::kOk);
 }
 
-void AnswerPlay(const IngestHandler& ingest, const UnaryHandler& decide, PlayEnvelope envelope,
-                StreamReply reply, std::function<void()> applied) {
+void AnswerPlay(const PlayCalls& calls, PlayEnvelope envelope, StreamReply reply,
+                std::function<void()> applied) {
   const uint64_t id = envelope.request_id;
   if (envelope.request.size() > limits::kRequestBytes) {
     applied();
     return SendPlayResult(reply, id, v1::PlayResponse::RESPONSE_NOT_SET, OversizedRequest());
   }
+  // The stream waits for the answer, which must not see events sent after the question.
+  const auto ask = [&](const UnaryHandler& question, v1::PlayResponse::ResponseCase kind) {
+    question(std::move(envelope.request),
+             [id, kind, reply = std::move(reply),
+              applied = std::move(applied)](absl::StatusOr<std::string> result) {
+               applied();
+               SendPlayResult(reply, id, kind, std::move(result));
+             });
+  };
   switch (envelope.kind) {
     case v1::PlayRequest::kIngest:
-      ingest(
+      calls.ingest(
           std::move(envelope.request),
           [id, reply = std::move(reply)](absl::StatusOr<std::string> result) {
             SendPlayResult(reply, id, v1::PlayResponse::kIngest, std::move(result));
@@ -48,19 +57,14 @@ void AnswerPlay(const IngestHandler& ingest, const UnaryHandler& decide, PlayEnv
           std::move(applied));
       return;
     case v1::PlayRequest::kDecide:
-      // The stream waits for the decision, which must not see events sent after it.
-      decide(std::move(envelope.request),
-             [id, reply = std::move(reply),
-              applied = std::move(applied)](absl::StatusOr<std::string> result) {
-               applied();
-               SendPlayResult(reply, id, v1::PlayResponse::kDecide, std::move(result));
-             });
-      return;
+      return ask(calls.decide, v1::PlayResponse::kDecide);
+    case v1::PlayRequest::kRank:
+      return ask(calls.rank, v1::PlayResponse::kRank);
     case v1::PlayRequest::REQUEST_NOT_SET:
       applied();
-      SendPlayResult(
-          reply, id, v1::PlayResponse::RESPONSE_NOT_SET,
-          absl::InvalidArgumentError("expected a PlayRequest with one of ingest and decide set"));
+      SendPlayResult(reply, id, v1::PlayResponse::RESPONSE_NOT_SET,
+                     absl::InvalidArgumentError(
+                         "expected a PlayRequest with one of ingest, decide and rank set"));
       return;
   }
 }
@@ -68,30 +72,32 @@ void AnswerPlay(const IngestHandler& ingest, const UnaryHandler& decide, PlayEnv
 absl::Status CheckPlayGame(const Grant& grant, const PlayEnvelope& envelope) {
   static const GameField ingest(*v1::IngestRequest::descriptor());
   static const GameField decide(*v1::DecideRequest::descriptor());
+  static const GameField rank(*v1::RankRequest::descriptor());
   if (envelope.kind == v1::PlayRequest::REQUEST_NOT_SET) return absl::OkStatus();
-  return (envelope.kind == v1::PlayRequest::kIngest ? ingest : decide)
+  return (envelope.kind == v1::PlayRequest::kIngest   ? ingest
+          : envelope.kind == v1::PlayRequest::kDecide ? decide
+                                                      : rank)
       .Check(grant, envelope.request);
 }
 
 }  // namespace
 
-StreamHandler PlayHandler(IngestHandler ingest, UnaryHandler decide) {
-  return [ingest = std::move(ingest), decide = std::move(decide)](
-             const std::string& bytes, StreamReply reply, std::function<void()> applied) {
-    AnswerPlay(ingest, decide, PlayEnvelope::Open(bytes), std::move(reply), std::move(applied));
+StreamHandler PlayHandler(PlayCalls calls) {
+  return [calls = std::move(calls)](const std::string& bytes, StreamReply reply,
+                                    std::function<void()> applied) {
+    AnswerPlay(calls, PlayEnvelope::Open(bytes), std::move(reply), std::move(applied));
   };
 }
 
-ScopedStreamHandler ScopedPlayHandler(IngestHandler ingest, UnaryHandler decide) {
-  return [ingest = std::move(ingest), decide = std::move(decide)](
-             const std::string& bytes, StreamReply reply, std::function<void()> applied,
-             const Grant& grant) {
+ScopedStreamHandler ScopedPlayHandler(PlayCalls calls) {
+  return [calls = std::move(calls)](const std::string& bytes, StreamReply reply,
+                                    std::function<void()> applied, const Grant& grant) {
     PlayEnvelope envelope = PlayEnvelope::Open(bytes);
     if (const absl::Status status = CheckPlayGame(grant, envelope); !status.ok()) {
       applied();
       return reply(PlayFailure(envelope.request_id, status), status.code());
     }
-    AnswerPlay(ingest, decide, std::move(envelope), std::move(reply), std::move(applied));
+    AnswerPlay(calls, std::move(envelope), std::move(reply), std::move(applied));
   };
 }
 

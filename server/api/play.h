@@ -8,11 +8,18 @@ namespace playvane {
 using IngestHandler = std::function<void(std::string request, Reply<std::string> reply,
                                          std::function<void()> applied)>;
 
+// The handlers of the unary calls.
+struct PlayCalls {
+  IngestHandler ingest;
+  UnaryHandler decide;
+  UnaryHandler rank;
+};
+
 // Answers each PlayRequest with one PlayResponse. A request that fails gets a PlayError, and does
-// not end the stream. `decide` is the handler of the unary call.
-StreamHandler PlayHandler(IngestHandler ingest, UnaryHandler decide);
+// not end the stream.
+StreamHandler PlayHandler(PlayCalls calls);
 
 // The same, where a request for a game that the key does not reach is one that fails.
-ScopedStreamHandler ScopedPlayHandler(IngestHandler ingest, UnaryHandler decide);
+ScopedStreamHandler ScopedPlayHandler(PlayCalls calls);
 
 }  // namespace playvane

@@ -15,7 +15,8 @@ PlayEnvelope PlayEnvelope::Open(const std::string& bytes) {
     if (number == v1::PlayRequest::kRequestIdFieldNumber &&
         field.type() == UnknownField::TYPE_VARINT) {
       envelope.request_id = field.varint();
-    } else if ((number == v1::PlayRequest::kIngest || number == v1::PlayRequest::kDecide) &&
+    } else if ((number == v1::PlayRequest::kIngest || number == v1::PlayRequest::kDecide ||
+                number == v1::PlayRequest::kRank) &&
                field.type() == UnknownField::TYPE_LENGTH_DELIMITED) {
       // Protobuf's rule: the last member of a oneof wins, and repeats of one member merge.
       if (number != envelope.kind) envelope.request.clear();

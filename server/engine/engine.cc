@@ -15,6 +15,8 @@
 #include "server/engine/peers.h"
 #include "server/engine/registry/fitter.h"
 #include "server/players/answers.h"
+#include "server/players/rankings.h"
+#include "server/players/setting.h"
 
 namespace playvane {
 namespace {
@@ -164,6 +166,31 @@ void Engine::DecideAlone(v1::DecideRequest request, bool in_party,
               });
               return response;
             });
+}
+
+void Engine::Rank(v1::RankRequest request, Reply<v1::RankResponse> reply) {
+  if (!request.party().empty())
+    return RankForParty(std::move(request), std::bind_front(&Engine::DescribeMember, this),
+                        std::move(reply));
+  AskPlayer(std::move(request), std::move(reply),
+            [](const v1::RankRequest& asked, Game& game, Player* player) {
+              return RankFor(asked, *game.edition(), game.vocabulary(), player);
+            });
+}
+
+void Engine::RankForParty(v1::RankRequest request, const MemberAsker& ask,
+                          Reply<v1::RankResponse> reply) {
+  if (absl::Status valid = CheckSetting(request); !valid.ok()) return reply(valid);
+  const absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
+  if (!subject.ok()) return reply(subject.status());
+  playvane::RankForParty(std::move(request), {subject->memory, subject->game}, ask,
+                         std::move(reply));
+}
+
+void Engine::DescribeMember(v1::GetPlayerRequest request, Reply<std::string> reply) {
+  AskPlayer(std::move(request), std::move(reply),
+            [](const v1::GetPlayerRequest& /*asked*/, Game& game, Player* player)
+                -> absl::StatusOr<std::string> { return PackMember(*game.edition(), player); });
 }
 
 void Engine::GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply) {

@@ -38,6 +38,8 @@ class Writer;
 template <typename T>
 using Reply = std::function<void(absl::StatusOr<T>)>;
 
+using MemberAsker = std::function<void(v1::GetPlayerRequest, Reply<std::string>)>;
+
 // Players and sessions: applies events, answers decisions, checkpoints and evicts. Thread-safe.
 // Calls that take a Reply never wait for the disk, so they suit an event loop.
 class Engine {
@@ -69,6 +71,11 @@ class Engine {
   void DecideForMember(v1::DecideRequest request, Reply<v1::DecideResponse> reply);
   // Says that the member's distractions will not be placed. The reply is empty.
   void GiveBackTurn(v1::DecideRequest request, Reply<v1::DecideResponse> reply);
+  void Rank(v1::RankRequest request, Reply<v1::RankResponse> reply);
+  // The same for a party. `ask` stands for DescribeMember on whichever server holds the member.
+  void RankForParty(v1::RankRequest request, const MemberAsker& ask, Reply<v1::RankResponse> reply);
+  // Replies with bytes that only RankForParty reads.
+  void DescribeMember(v1::GetPlayerRequest request, Reply<std::string> reply);
   void GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply);
   void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
   void RollBackGame(v1::RollBackGameRequest request, Reply<v1::RollBackGameResponse> reply);

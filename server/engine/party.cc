@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "server/players/answers.h"
+#include "server/players/rankings.h"
+#include "server/players/setting.h"
 
 namespace playvane {
 namespace {
@@ -18,6 +20,22 @@ struct Gathering {
   v1::DecideRequest request;
   std::vector<std::string> members;
   std::vector<absl::StatusOr<v1::DecideResponse>> answers;
+  std::atomic<size_t> missing = 0;
+};
+
+struct RankGathering {
+  absl::StatusOr<v1::RankResponse> Rank() {
+    std::vector<std::string> members;
+    for (absl::StatusOr<std::string>& answer : answers) {
+      PV_ASSIGN(members.emplace_back(), std::move(answer));
+    }
+    return RankForMembers(request, *game->edition(), game->vocabulary(), members);
+  }
+
+  v1::RankRequest request;
+  std::shared_ptr<Game> game;
+  Reply<v1::RankResponse> reply;
+  std::vector<absl::StatusOr<std::string>> answers;
   std::atomic<size_t> missing = 0;
 };
 
@@ -105,10 +123,7 @@ void DecideForParty(v1::DecideRequest request, std::shared_ptr<Game> game, Membe
   party->reply = std::move(reply);
   party->calls = std::move(calls);
   party->request.set_game(request.game());
-  party->members = {request.player_id()};
-  for (const std::string& id : request.party()) {
-    if (std::ranges::count(party->members, id) == 0) party->members.push_back(id);
-  }
+  party->members = MembersOf(request);
   party->answers.resize(party->missing = party->members.size());
   request.clear_party();
   for (size_t i = 0; i < party->members.size(); ++i) {
@@ -116,6 +131,25 @@ void DecideForParty(v1::DecideRequest request, std::shared_ptr<Game> game, Membe
     party->calls.decide_for_member(request, [party, i](absl::StatusOr<v1::DecideResponse> answer) {
       party->answers[i] = std::move(answer);
       if (--party->missing == 0) GiveBackUnusedTurns(party, ShareSlots(*party));
+    });
+  }
+}
+
+void RankForParty(v1::RankRequest request, std::shared_ptr<Game> game, const MemberAsker& ask,
+                  Reply<v1::RankResponse> reply) {
+  const std::vector<std::string> members = MembersOf(request);
+  v1::GetPlayerRequest question;
+  question.set_game(request.game());
+  const auto party = std::make_shared<RankGathering>();
+  party->request = std::move(request);
+  party->game = std::move(game);
+  party->reply = std::move(reply);
+  party->answers.resize(party->missing = members.size());
+  for (size_t i = 0; i < members.size(); ++i) {
+    question.set_player_id(members[i]);
+    ask(question, [party, i](absl::StatusOr<std::string> answer) {
+      party->answers[i] = std::move(answer);
+      if (--party->missing == 0) party->reply(party->Rank());
     });
   }
 }

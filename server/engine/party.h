@@ -1,4 +1,4 @@
-// One decision for the players who share a room.
+// One decision, or one ranking, for the players who share a room.
 #pragma once
 
 #include <functional>
@@ -21,5 +21,9 @@ struct MemberCalls {
 // the reply.
 void DecideForParty(v1::DecideRequest request, std::shared_ptr<Game> game, MemberCalls calls,
                     Reply<v1::DecideResponse> reply);
+
+// Asks about each member, and ranks for them all together.
+void RankForParty(v1::RankRequest request, std::shared_ptr<Game> game, const MemberAsker& ask,
+                  Reply<v1::RankResponse> reply);
 
 }  // namespace playvane

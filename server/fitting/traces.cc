@@ -91,6 +91,8 @@ absl::StatusOr<Traces> Sample(const Edition& edition, std::span<const TraceSourc
     kept += builder->size();
     vote.Add(builder->had_burst(), builder->choices_made());
     if (builder->size() > 0) traces.players.push_back(builder->Last());
+    if (traces.showings.size() < kFitActions)
+      std::ranges::copy(builder->LastShowings(), std::back_inserter(traces.showings));
   }
   traces.real_time = vote.real_time();
   traces.actions_per_choice = std::max(
@@ -104,6 +106,9 @@ std::optional<v1::Profile> Fit(const Edition& edition, const Traces& traces, con
   v1::Profile message = ProfileToMessage(*profile, edition.ActiveTypes(),
                                          [&](uint32_t number) { return traces.locations[number]; });
   message.set_real_time(traces.real_time);
+  if (const Catalogue* catalogue = edition.rules().content.get())
+    *message.mutable_content() =
+        edition.content_names().Describe(FitAppeals(traces.showings, catalogue->appeals()));
   return message;
 }
 
@@ -123,6 +128,7 @@ void TraceBuilder::Add(Id session, uint64_t seq, const Event& event, bool kept) 
   }
   made_.clear();
   const uint64_t made_before = choices_made();
+  showings_.Add(session, event, edition_, player_.player(), kept);
   player_.Apply(session, event, edition_);
   // The model has found that those were not turns, but the start of real-time play.
   if (choices_made() < made_before) choices_.clear();
@@ -138,6 +144,10 @@ Trace TraceBuilder::Last() const {
   Trace trace;
   for (const auto& [session, choice] : std::span(choices_).last(size())) trace.push_back(choice);
   return trace;
+}
+
+std::span<const Showing> TraceBuilder::LastShowings() const {
+  return std::span(showings_.showings()).last(std::min(showings_.showings().size(), limit_));
 }
 
 absl::StatusOr<Traces> GatherTraces(const Edition& edition, const Vocabulary& vocabulary,
@@ -184,6 +194,7 @@ std::optional<v1::Profile> FitTastesToTraces(const Edition& edition, const Trace
   *whole.mutable_tastes() = fitted->tastes();
   *whole.mutable_alarm_rates() = fitted->alarm_rates();
   whole.set_real_time(fitted->real_time());
+  if (fitted->has_content()) *whole.mutable_content() = fitted->content();
   if (whole.actions() < fitted->actions()) {
     whole.set_players(fitted->players());
     whole.set_actions(fitted->actions());

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "server/fitting/showing_log.h"
 #include "server/model/preferences/profile_fit.h"
 #include "server/players/scratch_player.h"
 
@@ -17,6 +18,7 @@ namespace playvane {
 
 struct Traces {
   std::vector<Trace> players;
+  std::vector<Showing> showings;
   // The name of each location that the traces number. The first stands for an unknown one.
   std::vector<std::string> locations = {""};
   // Above one only if some of the play was real-time.
@@ -37,6 +39,8 @@ class TraceBuilder {
 
   size_t size() const { return std::min(choices_.size(), limit_); }
   Trace Last() const;
+  // No more than `limit` of these either.
+  std::span<const Showing> LastShowings() const;
   // How much has been added, and the choices that those actions made.
   uint64_t events() const { return events_; }
   uint64_t actions() const { return actions_; }
@@ -47,6 +51,7 @@ class TraceBuilder {
   const Edition& edition_;
   const size_t limit_;
   ScratchPlayer player_;
+  ShowingLog showings_;
   std::vector<Choice> made_;                    // By the last event.
   std::vector<std::pair<Id, Choice>> choices_;  // With their sessions.
   // Sessions whose events so far began in the middle of a scene, or of a game that has none.

@@ -52,6 +52,46 @@ absl::Status CheckLocations(absl::string_view field,
   return absl::OkStatus();
 }
 
+// For a distraction or an item of content, which `list` holds.
+template <typename Item>
+absl::Status CheckPlaceable(const std::string& list, const Item& item, NameSet& ids) {
+  PV_TRY(AddUnique(list + ".id", item.id(), ids));
+  PV_TRY(CheckLocations(list + ".onlyIn", item.only_in()));
+  PV_TRY(CheckLocations(list + ".neverIn", item.never_in()));
+  if (item.data().size() <= limits::kDataBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(list, ".data of \"", absl::Utf8SafeCEscape(item.id()),
+                   "\" is longer than the limit of ", limits::kDataBytes, " bytes"));
+}
+
+absl::Status CheckType(absl::string_view kind, const std::string& id, const std::string& type,
+                       const NameSet& types) {
+  if (types.contains(type)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(kind, " \"", absl::Utf8SafeCEscape(id), "\" has the type \"",
+                   absl::Utf8SafeCEscape(type.substr(0, limits::kNameBytes)),
+                   "\", which is not in actionTypes"));
+}
+
+absl::Status CheckContent(const v1::Game& game, const NameSet& types) {
+  PV_TRY(CheckRange("the number of content items", game.content_size(), 0, limits::kContent));
+  NameSet ids;
+  for (const v1::Content& item : game.content()) {
+    PV_TRY(CheckPlaceable("content", item, ids));
+    if (!item.pool().empty()) PV_TRY(CheckName("content.pool", item.pool()));
+    const std::string name = absl::StrCat("content \"", absl::Utf8SafeCEscape(item.id()), "\"");
+    double total = 0;
+    for (const auto& [type, weight] : item.types()) {
+      PV_TRY(CheckType("content", item.id(), type, types));
+      PV_TRY(CheckRange("a weight of " + name, weight, 0, 1e9));
+      total += weight;
+    }
+    if (total == 0)
+      return absl::InvalidArgumentError(name + " needs a type with a weight above zero in `types`");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckChoice(absl::string_view field, bool valid) {
   return valid
              ? absl::OkStatus()
@@ -120,16 +160,10 @@ absl::Status CheckDefinition(const v1::Game& game) {
   for (const std::string& type : game.action_types()) PV_TRY(AddUnique("actionTypes", type, types));
   NameSet ids;
   for (const v1::Distraction& distraction : game.distractions()) {
-    PV_TRY(AddUnique("distractions.id", distraction.id(), ids));
-    PV_TRY(CheckLocations("distractions.onlyIn", distraction.only_in()));
-    PV_TRY(CheckLocations("distractions.neverIn", distraction.never_in()));
-    if (!types.contains(distraction.type())) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "distraction \"", absl::Utf8SafeCEscape(distraction.id()), "\" has the type \"",
-          absl::Utf8SafeCEscape(distraction.type().substr(0, limits::kNameBytes)),
-          "\", which is not in actionTypes"));
-    }
+    PV_TRY(CheckPlaceable("distractions", distraction, ids));
+    PV_TRY(CheckType("distraction", distraction.id(), distraction.type(), types));
   }
+  PV_TRY(CheckContent(game, types));
   for (const std::string& type : game.neutral_types()) {
     PV_TRY(AddUnique("actionTypes with neutralTypes", type, types));
   }

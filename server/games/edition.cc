@@ -15,16 +15,6 @@ bool Defines(const v1::Game& game, const std::string& type) {
   return std::ranges::find(game.action_types(), type) != game.action_types().end();
 }
 
-std::vector<uint32_t> SortedLocations(const google::protobuf::RepeatedPtrField<std::string>& names,
-                                      Vocabulary& vocabulary) {
-  std::vector<uint32_t> locations;
-  for (const std::string& name : names) {
-    locations.push_back(vocabulary.Define(NameKind::kLocation, name));
-  }
-  std::ranges::sort(locations);
-  return locations;
-}
-
 }  // namespace
 
 stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& game) {
@@ -70,7 +60,7 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
     const uint32_t symbol = vocabulary.Define(NameKind::kDistraction, distraction.id());
     const int slot = Slot(TypeSymbol(distraction.type()));
     Map(symbol, slot);
-    distraction_symbols_[distraction.id()] = symbol;
+    distractions_.try_emplace(distraction.id(), symbol, distractions_.size());
     if (distraction.disabled()) continue;
     if (!game.rollout().shadow()) allowed_.insert(symbol);
     rules_.distractions.at(slot).push_back(
@@ -79,6 +69,9 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
          .only_in = SortedLocations(distraction.only_in(), vocabulary),
          .never_in = SortedLocations(distraction.never_in(), vocabulary)});
   }
+  rules_.content = content_names_.Compile(
+      game, profile_.content(), [&](const std::string& type) { return Slot(TypeSymbol(type)); },
+      vocabulary);
   if (profile_.version() != 0) {
     rules_.profile = std::make_shared<const Profile>(
         ProfileFromMessage(profile_, ActiveTypes(), [&](const std::string& location) {
@@ -117,8 +110,12 @@ std::vector<std::string> Edition::ActiveTypes() const {
 }
 
 uint32_t Edition::DistractionSymbol(const std::string& id) const {
-  const auto it = distraction_symbols_.find(id);
-  return it == distraction_symbols_.end() ? 0 : it->second;
+  const auto it = distractions_.find(id);
+  return it == distractions_.end() ? 0 : it->second.first;
+}
+
+const v1::Distraction& Edition::DistractionOf(const std::string& id) const {
+  return record_.game().distractions(distractions_.at(id).second);
 }
 
 TypeSet Edition::ReusedSince(uint32_t earlier) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -11,6 +12,7 @@
 #include "playvane/stored/v1/stored.pb.h"
 #include "playvane/v1/event.pb.h"
 #include "playvane/v1/profile.pb.h"
+#include "server/games/content_definition.h"
 #include "server/games/story_definition.h"
 #include "server/games/vocabulary.h"
 #include "server/model/rules.h"
@@ -43,6 +45,8 @@ class Edition {
   // Null for a game that has none.
   const CompiledStory* story() const { return story_.get(); }
 
+  const ContentNames& content_names() const { return content_names_; }
+
   // Zero for a type that the definition does not name. Faster than asking the vocabulary.
   uint32_t TypeSymbol(absl::string_view text) const {
     const auto it = type_symbols_.find(text);
@@ -64,6 +68,8 @@ class Edition {
   std::vector<std::string> ActiveTypes() const;
   // Zero for an id that the definition does not have.
   uint32_t DistractionSymbol(const std::string& id) const;
+  // Of a distraction that the definition has.
+  const v1::Distraction& DistractionOf(const std::string& id) const;
   // Zero for kNeutral, and for a slot whose type the definition has dropped.
   uint32_t SlotSymbol(int slot) const { return TypeSymbol(TypeName(slot)); }
   // The slots that have gone to other types since edition `earlier`.
@@ -78,7 +84,9 @@ class Edition {
   Rules rules_;
   std::shared_ptr<const CompiledStory> story_;
   absl::flat_hash_map<std::string, uint32_t> type_symbols_;
-  absl::flat_hash_map<std::string, uint32_t> distraction_symbols_;
+  // The symbol of each distraction, and its index in the definition.
+  absl::flat_hash_map<std::string, std::pair<uint32_t, int>> distractions_;
+  ContentNames content_names_;
   absl::flat_hash_set<uint32_t> named_;
   absl::flat_hash_set<uint32_t> allowed_;
   std::vector<uint8_t> slots_;

@@ -24,6 +24,11 @@ inline constexpr uint64_t kSeq = uint64_t{1} << 53;
 inline constexpr size_t kGames = 1'000;
 inline constexpr size_t kNeutralTypes = 1'000;
 inline constexpr size_t kDistractions = 10'000;
+inline constexpr size_t kContent = 10'000;
+// An item's or a distraction's `data`: room for a little JSON.
+inline constexpr size_t kDataBytes = size_t{4} << 10;
+// Items in one ranking: several screens of a shop.
+inline constexpr uint32_t kRankedItems = 100;
 // Names in one distraction's `only_in` or `never_in`.
 inline constexpr size_t kLocationsPerDistraction = 1'000;
 // The drama manager weighs each of them at every plot point.

@@ -9,6 +9,7 @@
 #include "server/games/definition.h"
 #include "server/games/ids.h"
 #include "server/games/limits.h"
+#include "server/model/content/history.h"
 #include "server/model/preferences/profile_fit.h"
 
 namespace playvane {
@@ -104,6 +105,18 @@ absl::Status CheckAlarmRates(const google::protobuf::RepeatedPtrField<v1::AlarmR
       "profile.alarmRates must go from most alarms to fewest, with rising logOdds");
 }
 
+absl::Status CheckAppeals(const v1::ContentProfile& content) {
+  const std::string field = "profile.content.";
+  PV_TRY(CheckRange(field + "strength", content.strength(), 0.1, 1e6));
+  PV_TRY(CheckLength(field + "wear", content.wear_size(), kFamiliarities - 1));
+  for (const float wear : content.wear()) PV_TRY(CheckRange(field + "wear", wear, 0.001, 100));
+  return CheckMap(field + "items", content.items(), limits::kContent,
+                  [](const std::string& at, const v1::Appeal& appeal) {
+                    PV_TRY(CheckRange(at + ".taken", appeal.taken(), 0, 1e9));
+                    return CheckRange(at + ".expected", appeal.expected(), 0, 1e9);
+                  });
+}
+
 // Writes a list that is indexed by slot into a map by type.
 template <typename List, typename Map, typename Convert>
 void NameSlots(const List& list, TypeNames types, Map& map, Convert convert) {
@@ -192,6 +205,7 @@ absl::Status CheckProfile(const v1::Profile& message) {
   PV_TRY(CheckMap("profile.persistence", message.persistence(), kMaxTypes, CheckPersistence));
   PV_TRY(CheckPersistence("profile.neutralPersistence", message.neutral_persistence()));
   if (message.has_tastes()) PV_TRY(CheckTastes(message.tastes()));
+  if (message.has_content()) PV_TRY(CheckAppeals(message.content()));
   return CheckAlarmRates(message.alarm_rates());
 }
 

@@ -20,12 +20,13 @@ enum class NameKind : uint8_t {
   kLocation = 1,
   kDistraction = 2,
   kPlotPoint = 3,
-  kLabel = 4
+  kLabel = 4,
+  kContent = 5,
 };
-inline constexpr size_t kNameKinds = 5;
+inline constexpr size_t kNameKinds = 6;
 // By NameKind.
 inline constexpr std::array<const char*, kNameKinds> kNameKindWords = {
-    "type", "location", "distraction", "plot point", "label"};
+    "type", "location", "distraction", "plot point", "label", "content"};
 
 // A type, location or distraction id: a symbol of the game's vocabulary or, once that is full, the
 // text itself. The default value is the empty name.

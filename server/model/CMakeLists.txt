@@ -1,7 +1,7 @@
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc detectors/*.cc policies/*.cc preferences/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc content/*.cc detectors/*.cc policies/*.cc preferences/*.cc)
 playvane_library(model SOURCES ${sources}
   DEPS absl::flat_hash_map absl::inlined_vector absl::strings)
 target_link_libraries(playvane_model PRIVATE Eigen3::Eigen ${SVM_LIBRARY})

@@ -1,8 +1,12 @@
 // The model's view of play. An action type is a slot: a number below kMaxTypes.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
+
+#include "base/archive.h"
 
 namespace playvane {
 
@@ -31,6 +35,32 @@ class Each {
   TypeSet types_;
 };
 
+// A factor on each type's weight, from how much of it is on offer. Each is one of eight levels, so
+// that a Choice stays small.
+class Pulls {
+ public:
+  float of(int type) const {
+    return kLevels[(bits_[0] >> type & 1) | (bits_[1] >> type & 1) << 1 |
+                   (bits_[2] >> type & 1) << 2];
+  }
+  // Takes the nearest level. Call it once for each type at most.
+  void Set(int type, float pull) {
+    const auto ratio = [&](float level) { return std::max(level / pull, pull / level); };
+    const auto level = std::ranges::min_element(kLevels, {}, ratio) - kLevels.begin();
+    for (size_t bit = 0; bit < bits_.size(); ++bit)
+      bits_[bit] |= (level >> bit & 1) != 0 ? Only(type) : 0;
+  }
+  // Whether every factor is 1.
+  bool even() const { return (bits_[0] | bits_[1] | bits_[2]) == 0; }
+
+  void Transfer(Archive& archive) { archive(bits_[0], bits_[1], bits_[2]); }
+
+ private:
+  static constexpr std::array<float, 8> kLevels = {1, 0.1F, 0.22F, 0.42F, 0.68F, 1.5F, 2.3F, 4};
+
+  std::array<TypeSet, 3> bits_{};
+};
+
 // What a player can choose from.
 struct Offer {
   TypeSet types = 0;
@@ -38,6 +68,7 @@ struct Offer {
   bool known = false;
   // Those of `types` that a distraction offers.
   TypeSet placed = 0;
+  Pulls pulls;
 };
 
 // One action, with what it was chosen from.

@@ -20,6 +20,13 @@ struct Estimate {
   double confidence = 0;
 };
 
+// What content is ranked by.
+struct Leaning {
+  std::vector<double> shares;
+  std::vector<double> deviations;
+  bool suspected = false;  // Whether the recovery from an alarm is going on.
+};
+
 // Why an alarm was raised.
 struct ShiftEvidence {
   // Natural logarithms of the style filter's odds, and of the odds that raise an alarm.

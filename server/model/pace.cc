@@ -170,7 +170,8 @@ void PlayClock::Transfer(Archive& archive) {
   archive(started);
   if (started) archive(now_ms, running, holding, heat, moves, spell_type, since_type_ms, spell_ms);
   if (!holding) return;
-  archive(turn, held.type, held.offer.types, held.offer.known, held.offer.placed, held.location);
+  archive(turn, held.type, held.offer.types, held.offer.known, held.offer.placed, held.offer.pulls,
+          held.location);
   archive.Require(IsTypeOrNeutral(held.type));
 }
 

@@ -84,7 +84,7 @@ void PlayerModel::Enter(const Rules& rules, Scene& scene, News& news) {
   // The scene does not say which of its own types the policy chose, so ask the policy again.
   const Plan plan =
       PolicyOf(rules.bandit.policy)
-          .Choose(rules.bandit, bandit, OpeningFor(rules, {scene.available, scene.location}));
+          .Choose(rules.bandit, bandit, OpeningFor(rules, {scene.OwnOffer(), scene.location}));
   scene.recovery = shifts_;
   scene.free_arms = plan.free;
   const TypeSet played = plan.free | scene.offer().placed;
@@ -189,9 +189,10 @@ void PlayerModel::Choose(const Rules& rules, Scene& scene, const Choice& choice,
     if (recovery_ == nullptr || shifts != shifts_) return;
   }
   const bool clear = !rules.bandit.run_to_budget && EvidenceIsClear(rules);
-  // With nothing to place, watching does as well as recovering, and can raise the next alarm.
+  // With nothing to place or rank, watching does as well as recovering, and can raise the next
+  // alarm.
   const bool helpless =
-      Guided(rules) && !rules.bandit.run_to_budget &&
+      Guided(rules) && !rules.bandit.run_to_budget && scene.slate.types == 0 &&
       (!has_scenes_ || TypesWithDistractions(rules) == 0 || recovery_->ignored >= kIgnoredScenes) &&
       recovery_->actions >= kPassiveActions;
   if (clear || helpless || recovery_->actions >= rules.bandit.max_actions)
@@ -400,6 +401,10 @@ ActionCounts::Span PlayerModel::span(const Rules& rules) const {
 
 Estimate PlayerModel::Preferences(const Rules& rules) const {
   return Guided(rules) ? filter_.Preferences(rules) : counts_.Preferences(rules, span(rules));
+}
+
+Leaning PlayerModel::Leanings(const Rules& rules) const {
+  return {filter_.Shares(rules), filter_.Deviations(rules), open_record() == ShiftKind::kShift};
 }
 
 int PlayerModel::Favorite(const Rules& rules) const {

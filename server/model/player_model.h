@@ -137,6 +137,8 @@ class PlayerModel {
     return recovery_ != nullptr ? std::optional(recovery_->kind) : std::nullopt;
   }
   Estimate Preferences(const Rules& rules) const;
+  // The style filter's, whatever the policy.
+  Leaning Leanings(const Rules& rules) const;
   // The probability that the next action, in the setting of `choice`, is of its type.
   double Forecast(const Rules& rules, const Choice& choice) const {
     return StyleFilter(filter_).Observe(rules, choice);

@@ -83,6 +83,8 @@ struct DistractionRule {
   std::vector<uint32_t> never_in;
 };
 
+class Catalogue;
+
 // A game's definition as the model needs it.
 struct Rules {
   // Slots in use, including those of types that the definition has dropped.
@@ -91,6 +93,8 @@ struct Rules {
   TypeSet active = 0;
   // For each slot, the distractions of that type.
   std::vector<std::vector<DistractionRule>> distractions;
+  // Null for a game that has none.
+  std::shared_ptr<const Catalogue> content;
   DetectorRules detector;
   BanditRules bandit;
   PaceRules pace;

@@ -26,6 +26,7 @@ v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
       action.set_distraction(text(event.distraction));
       action.set_location(text(event.location));
       action.set_forced(event.forced);
+      if (!event.content.empty()) action.set_content(text(event.content[0]));
       break;
     }
     case Event::Kind::kScene: {
@@ -33,6 +34,7 @@ v1::StoredEvent ToMessage(uint64_t seq, const Event& event, const Stamp& stamp,
       scene.set_location(text(event.location));
       for (const Name& type : event.available) scene.add_available(text(type));
       for (const Name& distraction : event.placed) scene.add_placed(text(distraction));
+      for (const Name& item : event.content) scene.add_content(text(item));
       scene.set_waited_turn(event.waited);
       break;
     }

@@ -124,15 +124,54 @@ void CompareGroups(const Groups& groups, v1::GetSummaryResponse& summary) {
   *summary.mutable_return_rate_difference() = Difference(treated.return_rate(), held.return_rate());
 }
 
+// By symbol, the scenes in which each thing was on offer, and those in which it was taken.
+absl::StatusOr<absl::flat_hash_map<uint32_t, std::array<double, 2>>> UsesOf(const GameView& view,
+                                                                            Tally kind,
+                                                                            uint32_t label) {
+  PV_ASSIGN(const auto rows, TalliesOf(view.store, view.game, kind, label));
+  absl::flat_hash_map<uint32_t, std::array<double, 2>> counts;
+  for (const TallyRow& row : rows) counts[row.a].at(row.b) = row.value;
+  return counts;
+}
+
+absl::Status AddContent(const GameView& view, uint32_t label, v1::GetSummaryResponse& summary) {
+  // insight.proto states these.
+  constexpr double kLeastShowings = 30;
+  constexpr double kLeastExpected = 5;
+  constexpr double kNever = 0.1;
+  const Catalogue* catalogue = view.edition->rules().content.get();
+  if (catalogue == nullptr) return absl::OkStatus();
+  PV_ASSIGN(auto counts, UsesOf(view, Tally::kContent, label));
+  double all_shown = 0;
+  double all_taken = 0;
+  for (const auto& [symbol, count] : counts) {
+    all_shown += count[0];
+    all_taken += count[1];
+  }
+  for (const v1::Content& content : view.edition->record().game().content()) {
+    const uint32_t symbol = view.edition->content_names().Symbol(content.id());
+    const auto [shown, taken] = counts[symbol];
+    v1::ContentUse& use = *summary.add_content();
+    use.set_id(content.id());
+    use.set_shown(std::llround(shown));
+    use.set_taken(std::llround(taken));
+    if (catalogue->appeals().items.contains(symbol))
+      use.set_appeal(catalogue->Find(symbol)->appeal);
+    if (shown < kLeastShowings) continue;
+    const double expected = shown * all_taken / all_shown;
+    use.set_never_taken(all_taken == 0 ||
+                        (expected >= kLeastExpected && taken < kNever * expected));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status AddDistractions(const GameView& view, uint32_t label,
                              v1::GetSummaryResponse& summary) {
   // insight.proto states these.
   constexpr double kLeastPlacements = 30;
   constexpr double kAlways = 0.9;
   constexpr double kNever = 0.02;
-  PV_ASSIGN(const auto rows, TalliesOf(view.store, view.game, Tally::kDistraction, label));
-  absl::flat_hash_map<uint32_t, std::array<double, 2>> counts;
-  for (const TallyRow& row : rows) counts[row.a].at(row.b) = row.value;
+  PV_ASSIGN(auto counts, UsesOf(view, Tally::kDistraction, label));
   for (const v1::Distraction& distraction : view.edition->record().game().distractions()) {
     const auto [placed, taken] =
         counts[view.game.vocabulary().Find(NameKind::kDistraction, distraction.id())];
@@ -228,6 +267,7 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
     group.set_count(full.size);
   }
   PV_TRY(AddDistractions(view, label, summary));
+  PV_TRY(AddContent(view, label, summary));
   PV_ASSIGN(const v1::GetSummaryResponse own, OwnActivity(request.game()));
   summary.MergeFrom(own);
   if (engine_.peers() != nullptr)

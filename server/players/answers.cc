@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/try.h"
 #include "playvane/v1/ops_service.pb.h"
 #include "server/games/limits.h"
 #include "server/players/decision_token.h"
+#include "server/players/setting.h"
 
 namespace playvane {
 
@@ -20,34 +22,21 @@ std::string TokenFor(v1::Reason reason, const Distractions& asked, const Vocabul
 }
 
 absl::Status CheckDecideRequest(const v1::DecideRequest& request) {
-  if (static_cast<size_t>(request.party_size()) >= limits::kParty) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("party is past the limit of ", limits::kParty, " players"));
-  }
-  if (static_cast<size_t>(request.available_size()) > limits::kNamesPerScene) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("available has more than the limit of ", limits::kNamesPerScene, " names"));
-  }
-  if (static_cast<size_t>(request.candidates_size()) > limits::kDistractions) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("candidates has more than the limit of ", limits::kDistractions, " ids"));
-  }
-  return absl::OkStatus();
+  PV_TRY(CheckList("content", request.content_size(), limits::kNamesPerScene));
+  return CheckSetting(request);
 }
 
 v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& edition,
                                const Vocabulary& vocabulary, const PlayerModel& model) {
-  Offer available{.known = !request.available().empty()};
-  for (const std::string& type : request.available()) {
-    available.types |= Only(edition.Slot(edition.TypeSymbol(type)));
-  }
-  Setting setting{.available = available,
+  Setting setting{.available = OfferOf(request.available(), edition),
                   .location = vocabulary.Find(NameKind::kLocation, request.location())};
-  std::vector<uint32_t> candidates;
-  for (const std::string& id : request.candidates()) {
-    candidates.push_back(vocabulary.Find(NameKind::kDistraction, id));
+  if (!request.content().empty() && edition.rules().content != nullptr) {
+    const std::vector<uint32_t> shown =
+        SymbolsOf(request.content(), NameKind::kContent, vocabulary);
+    setting.available.types |= edition.rules().content->SlateOf(shown, 0).types;
   }
-  std::ranges::sort(candidates);
+  const std::vector<uint32_t> candidates =
+      SymbolsOf(request.candidates(), NameKind::kDistraction, vocabulary);
   if (!candidates.empty()) setting.candidates = candidates;
 
   const Decision decision = model.Decide(edition.rules(), setting);
@@ -59,6 +48,7 @@ v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& 
     v1::Distraction& distraction = *response.add_place();
     distraction.set_id(std::string(vocabulary.Text({.symbol = item.id})));
     distraction.set_type(edition.TypeName(item.type));
+    distraction.set_data(edition.DistractionOf(distraction.id()).data());
   }
   const bool shadow = edition.record().game().rollout().shadow();
   if (!decision.place.empty() && (shadow || edition.GroupOf(model.seed()) == v1::GROUP_HOLDOUT)) {

@@ -1,6 +1,7 @@
 #include "server/players/decision_token.h"
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "base/archive.h"
 
 namespace playvane {
@@ -22,6 +23,13 @@ std::optional<SealedDecision> OpenDecision(absl::string_view token) {
   while (!in.empty()) decision.asked.push_back(static_cast<uint32_t>(in.Varint()));
   if (!in.ok()) return std::nullopt;
   return decision;
+}
+
+std::string SealRanking(v1::RankBasis basis) { return absl::StrCat("r", basis); }
+
+v1::RankBasis OpenRanking(absl::string_view token) {
+  const int basis = token.size() == 2 && token[0] == 'r' ? token[1] - '0' : 0;
+  return static_cast<v1::RankBasis>(v1::RankBasis_IsValid(basis) ? basis : 0);
 }
 
 }  // namespace playvane

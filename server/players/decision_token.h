@@ -21,4 +21,8 @@ std::string SealDecision(const SealedDecision& decision);
 // Nothing for text that is no token.
 std::optional<SealedDecision> OpenDecision(absl::string_view token);
 
+std::string SealRanking(v1::RankBasis basis);
+// Unspecified for a token that is not the server's.
+v1::RankBasis OpenRanking(absl::string_view token);
+
 }  // namespace playvane

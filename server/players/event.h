@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "server/games/vocabulary.h"
@@ -57,6 +58,7 @@ struct Event {
   Name location;
   absl::InlinedVector<Name, 8> available;  // For kDetail, a start event's labels.
   absl::InlinedVector<Name, 2> placed;
+  std::vector<Name> content;  // What a scene showed, or the one item that an action took.
   std::optional<uint64_t> play_time_ms;
   std::optional<int64_t> client_time_ms;
   // The parts that few events have, as a v1::Event in canonical bytes.

@@ -40,6 +40,8 @@ class DetailCheck {
     scene.clear_available();
     scene.clear_placed();
     scene.clear_waited_turn();
+    scene.clear_content();
+    Text(scene.rank_token());
     Text(scene.decision_token());
     Texts(scene.failed());
     Texts(scene.placed_for_others());

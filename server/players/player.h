@@ -8,6 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "server/games/edition.h"
+#include "server/model/content/history.h"
 #include "server/players/event.h"
 #include "server/players/player_story.h"
 #include "server/players/session.h"
@@ -16,7 +17,14 @@ namespace playvane {
 
 // Something for a game's summary to count.
 struct Count {
-  enum class Kind : uint8_t { kPlaced, kTaken, kUnmappedType, kUnknownPlotPoint };
+  enum class Kind : uint8_t {
+    kPlaced,
+    kTaken,
+    kUnmappedType,
+    kUnknownPlotPoint,
+    kContentShown,
+    kContentTaken
+  };
 
   Kind kind;
   uint32_t symbol;
@@ -38,7 +46,8 @@ struct Effects {
 // What stays true of a player when the mathematics changes.
 struct PlayerFacts {
   void Transfer(Archive& archive) {
-    archive(edition, next_order, action_count, evidence_count, test, exposed, alarm_labels, story);
+    archive(edition, next_order, action_count, evidence_count, test, exposed, alarm_labels, story,
+            content);
   }
 
   uint32_t edition = 0;     // The one whose slots the model and its shares refer to.
@@ -46,9 +55,11 @@ struct PlayerFacts {
   uint64_t action_count = 0;
   uint64_t evidence_count = 0;  // Rises with each action or plot point that is evidence.
   bool test = false;
-  bool exposed = false;                // Whether they saw a distraction while in the holdout.
+  // Whether they saw a distraction, or content ranked by a player's taste, while in the holdout.
+  bool exposed = false;
   std::vector<uint32_t> alarm_labels;  // Of the session in which the latest record opened.
   std::unique_ptr<PlayerStory> story;  // Null until their first plot point.
+  ContentHistory content;
 };
 
 // What a model last said, in a form that every later version can read.
@@ -121,10 +132,12 @@ class Player {
   void Fold(Step& step);
   void FoldAction(Step& step);
   void FoldScene(Step& step);
+  void FoldTaking(Step& step, uint32_t id);
   void FoldOffer(Step& step, const v1::OfferChange& change);
   void FoldDetail(Step& step);
   void FoldPlot(Step& step);
   void NoteShown(Step& step, uint32_t distraction);
+  void NoteExposure(const Step& step);
   void AddCount(Step& step, Count::Kind kind, uint32_t symbol, int times = 1) const;
   void RecordShifts(Step& step);
 

@@ -115,13 +115,37 @@ void Player::FoldAction(Step& step) {
     event.forced ? AddCount(step, Count::Kind::kPlaced, event.distraction.symbol, -1)
                  : AddCount(step, Count::Kind::kTaken, event.distraction.symbol);
   }
+  if (!event.content.empty()) FoldTaking(step, event.content[0].symbol);
   if (type == kNeutral && !step.edition.Names(event.type.symbol))
     AddCount(step, Count::Kind::kUnmappedType, event.type.symbol);
+}
+
+// A quest may take many actions, so an item is taken once in a scene at most.
+void Player::FoldTaking(Step& step, uint32_t id) {
+  const Catalogue* catalogue = step.edition.rules().content.get();
+  if (catalogue == nullptr || catalogue->Find(id) == nullptr) return;
+  std::vector<Slate::Item>& shown = step.session.scene.slate.items;
+  const auto item = std::ranges::find(shown, id, &Slate::Item::id);
+  if (item == shown.end()) {
+    // It is carried over from an earlier scene, or the game does not say what it shows.
+    if (facts_.content.FamiliarityOf(id) < kTaken) facts_.content.NoteTaken(id);
+  } else if (!std::exchange(item->taken, true)) {
+    facts_.content.NoteTaken(id);
+    // One that was forced on the player counts as never shown.
+    step.event.forced ? AddCount(step, Count::Kind::kContentShown, id, -1)
+                      : AddCount(step, Count::Kind::kContentTaken, id);
+  }
 }
 
 void Player::FoldScene(Step& step) {
   Scene& scene = step.session.scene = SceneOf(step.event, step.edition);
   for (const Placed& distraction : scene.placed) NoteShown(step, distraction.id);
+  if (!scene.slate.items.empty()) facts_.content.BeginSlate();
+  for (const Slate::Item& item : scene.slate.items) {
+    facts_.content.NoteShown(item.id);
+    AddCount(step, Count::Kind::kContentShown, item.id);
+  }
+  if (scene.personalized) NoteExposure(step);
   if (!step.backlog) model_.Enter(step.edition.rules(), scene, step.news);
 }
 
@@ -154,6 +178,7 @@ void Player::FoldDetail(Step& step) {
   if (command == v1::TESTER_COMMAND_FORCE_RECOVERY) model_.ForceRecovery(rules, step.news);
   if (command == v1::TESTER_COMMAND_RESET) {
     model_.Reset(rules, step.news);
+    facts_.content = {};
     if (facts_.story != nullptr) facts_.story->Reset();
   }
 }
@@ -177,6 +202,10 @@ void Player::FoldPlot(Step& step) {
 
 void Player::NoteShown(Step& step, uint32_t distraction) {
   AddCount(step, Count::Kind::kPlaced, distraction);
+  NoteExposure(step);
+}
+
+void Player::NoteExposure(const Step& step) {
   facts_.exposed |= step.edition.GroupOf(model_.seed()) == v1::GROUP_HOLDOUT;
 }
 

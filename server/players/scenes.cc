@@ -1,6 +1,7 @@
 #include "server/players/scenes.h"
 
 #include "server/games/limits.h"
+#include "server/players/decision_token.h"
 #include "server/players/event_detail.h"
 
 namespace playvane {
@@ -24,10 +25,16 @@ Scene SceneOf(const Event& event, const Edition& edition) {
     const int type = edition.Slot(distraction.symbol);
     if (type != kNeutral) scene.placed.push_back({distraction.symbol, type});
   }
+  if (!event.content.empty() && edition.rules().content != nullptr) {
+    absl::InlinedVector<uint32_t, 8> ids;
+    for (const Name& item : event.content) ids.push_back(item.symbol);
+    scene.slate = edition.rules().content->SlateOf(ids, scene.available.types);
+  }
   scene.paused = event.waited;
   if (event.detail.empty()) return scene;
   const v1::Event detail = DetailOf(event);
   scene.excused = detail.scene().decision_timed_out() || !detail.scene().failed().empty();
+  scene.personalized = OpenRanking(detail.scene().rank_token()) == v1::RANK_BASIS_PLAYER;
   for (const std::string& id : detail.scene().placed_for_others()) {
     if (const uint32_t symbol = AddDistraction(id, edition, scene)) scene.shared.push_back(symbol);
   }

@@ -97,6 +97,10 @@ class EventParser {
         case BytesField(v1::Action::kDistractionFieldNumber):
           event_.distraction = Resolve(NameKind::kDistraction, View(message));
           break;
+        case BytesField(v1::Action::kContentFieldNumber):
+          event_.content = {Resolve(NameKind::kContent, View(message))};
+          if (event_.content[0].empty()) event_.content.clear();
+          break;
         case VarintField(v1::Action::kForcedFieldNumber):
           event_.forced = message.get_uint64() != 0;
           break;
@@ -121,6 +125,9 @@ class EventParser {
         case BytesField(v1::Scene::kPlacedFieldNumber):
           event_.placed.push_back(Resolve(NameKind::kDistraction, View(message)));
           break;
+        case BytesField(v1::Scene::kContentFieldNumber):
+          event_.content.push_back(Resolve(NameKind::kContent, View(message)));
+          break;
         case VarintField(v1::Scene::kWaitedTurnFieldNumber):
           event_.waited = message.get_uint64() != 0;
           break;
@@ -128,7 +135,8 @@ class EventParser {
           has_detail_ = true;
           message.skip();
       }
-      if (std::max(event_.available.size(), event_.placed.size()) > limits::kNamesPerScene) {
+      if (std::max({event_.available.size(), event_.placed.size(), event_.content.size()}) >
+          limits::kNamesPerScene) {
         Note(Fault::kTooManyNames);
       }
     }

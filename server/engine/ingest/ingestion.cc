@@ -66,6 +66,7 @@ bool SameContent(const Event& stored, Event sent, const Vocabulary& vocabulary) 
   match(stored.location, sent.location);
   match_all(stored.available, sent.available);
   match_all(stored.placed, sent.placed);
+  match_all(stored.content, sent.content);
   return stored == sent;
 }
 

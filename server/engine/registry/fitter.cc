@@ -97,9 +97,9 @@ bool Fitter::FitNextDue() {
   for (uint32_t number = 1; const Game* game = (*memory)->registry.Find(number); ++number) {
     const std::shared_ptr<const Edition> edition = game->edition();
     const bool lacking = LacksTastes(edition->profile());
-    if (!lacking && (edition->rules().detector.kind != DetectorKind::kStyleFilter ||
-                     !CheckNotPinned(*edition).ok()))
-      continue;
+    const Rules& rules = edition->rules();
+    const bool used = rules.detector.kind == DetectorKind::kStyleFilter || rules.content != nullptr;
+    if (!lacking && (!used || !CheckNotPinned(*edition).ok())) continue;
     const uint64_t traffic = TotalActions(store_, number).value_or(0);
     FitSchedule& schedule = schedules_.try_emplace(number, now).first->second;
     if (lacking) schedule.AwaitTastes(edition->profile().version());

@@ -17,6 +17,7 @@ constexpr uint64_t kHasDetail = 1 << 10;
 constexpr uint64_t kForced = 1 << 11;
 constexpr uint64_t kWaited = 1 << 12;
 constexpr uint64_t kRestored = 1 << 13;
+constexpr uint64_t kHasContent = 1 << 14;
 
 void PutName(std::string& out, const Name& name) {
   if (name.text.empty()) return PutVarint(out, uint64_t{name.symbol} << 1);
@@ -62,6 +63,7 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
   if (!event.location.empty()) tag |= kHasLocation;
   if (!event.distraction.empty()) tag |= kHasDistraction;
   if (!event.detail.empty()) tag |= kHasDetail;
+  if (!event.content.empty()) tag |= kHasContent;
   if (event.forced) tag |= kForced;
   if (event.waited) tag |= kWaited;
   if (event.restored) tag |= kRestored;
@@ -76,6 +78,7 @@ void EventCodec::Write(const Event& event, const Stamp& stamp, std::string& out)
   if ((tag & kHasLocation) != 0) PutName(out, event.location);
   if ((tag & kHasDistraction) != 0) PutName(out, event.distraction);
   if ((tag & kHasDetail) != 0) PutName(out, {.text = event.detail});
+  if ((tag & kHasContent) != 0) PutNames(out, event.content);
 
   switch (event.kind) {
     case Event::Kind::kAction:
@@ -122,6 +125,7 @@ Event EventCodec::Read(ByteReader& in, Stamp& stamp) {
   if ((tag & kHasLocation) != 0) event.location = GetName(in);
   if ((tag & kHasDistraction) != 0) event.distraction = GetName(in);
   if ((tag & kHasDetail) != 0) event.detail = std::string(GetName(in).text);
+  if ((tag & kHasContent) != 0) GetNames(in, event.content);
 
   switch (event.kind) {
     case Event::Kind::kAction:

@@ -18,7 +18,7 @@ void TransferSession(Archive& archive, HeldSession& session) {
   archive(session.evidence_mark, session.labels, session.saved_live);
   if (archive.exhausted()) return;
   uint32_t version = PlayerModel::kVersion;
-  archive(session.edition, session.player_actions, version);
+  archive(session.edition, session.player_actions, session.scene.slate, version);
   if (version == PlayerModel::kVersion) archive(session.clock);
 }
 

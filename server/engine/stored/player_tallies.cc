@@ -20,10 +20,12 @@ void Standing::AddTo(uint32_t game, double sign, TallyChanges& changes) const {
 }
 
 void PlayerTallies::Note(const Count& count, const std::vector<uint32_t>& labels) {
-  const Tally kind = count.kind == Count::Kind::kUnmappedType       ? Tally::kUnmapped
-                     : count.kind == Count::Kind::kUnknownPlotPoint ? Tally::kUnknownPlot
-                                                                    : Tally::kDistraction;
-  const uint8_t which = count.kind == Count::Kind::kTaken;
+  // In the order of Count::Kind.
+  constexpr std::array kTallies = {Tally::kDistraction, Tally::kDistraction, Tally::kUnmapped,
+                                   Tally::kUnknownPlot, Tally::kContent,     Tally::kContent};
+  const Tally kind = kTallies.at(static_cast<size_t>(count.kind));
+  const uint8_t which =
+      count.kind == Count::Kind::kTaken || count.kind == Count::Kind::kContentTaken ? 1 : 0;
   ForGameAndLabels(labels, [&](uint32_t label) {
     // Repeats are usually recent, and a longer search would make many distinct names quadratic.
     constexpr size_t kSearched = 16;

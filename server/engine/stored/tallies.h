@@ -23,6 +23,7 @@ enum class Tally : uint8_t {
   kUnmapped = 6,     // The symbol of a type.
   kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
   kLabel = 8,        // The symbol of a label, and a LabelCount.
+  kContent = 9,      // The symbol of an item, and 0 for shown or 1 for taken.
 };
 
 enum LabelCount : uint8_t { kLabelSessions = 0, kLabelActions = 1, kLabelLiveSessions = 2 };

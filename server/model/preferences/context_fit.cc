@@ -152,8 +152,9 @@ class ContextFitter {
       Factor& after = after_[previous];
       double total = 0;
       for (const int type : Each(offered)) {
-        const float pull =
-            Has(choice.offer.placed, type) ? 1 : here.value[type] * after.value[type];
+        const float pull = Has(choice.offer.placed, type)
+                               ? 1
+                               : here.value[type] * after.value[type] * choice.offer.pulls.of(type);
         total += appeal[type] = player.weights.value[type] * pull;
       }
       Rate& idle = player.idle[Has(offered, player.top)];

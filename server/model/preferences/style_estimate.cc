@@ -177,7 +177,7 @@ PV_WIDE_LANES StyleFilter::Chances StyleFilter::FavoriteChances(const Rules& rul
 }
 
 // Within a style, by the delta method.
-std::vector<double> StyleFilter::Deviations(const Rules& rules) const {
+PV_WIDE_LANES std::vector<double> StyleFilter::Deviations(const Rules& rules) const {
   std::vector<double> means(slots());
   std::vector<double> deviations(slots());
   double covered = 0;

@@ -211,6 +211,9 @@ void StyleFilter::Survey(const Rules& rules, const Choice& choice, Offered& offe
     option.lift += (lift - option.lift) / kSettingChoices;
     offered.lifts[type] = placed ? profile.curiosity : lift;
   }
+  if (choice.offer.pulls.even()) return;
+  for (const int type : Each(offered.types & ~choice.offer.placed))
+    offered.lifts[type] *= choice.offer.pulls.of(type);
 }
 
 void StyleFilter::CountRecent(const Rules& rules, TypeSet offered, int chosen) {

@@ -61,6 +61,8 @@ class StyleFilter {
   float NeutralShare(uint32_t from = 0, uint32_t to = kNeutralMemory) const;
   // By slot. They sum to 1.
   std::vector<double> Shares(const Rules& rules) const;
+  // The standard deviation of each of those.
+  std::vector<double> Deviations(const Rules& rules) const;
   Estimate Preferences(const Rules& rules) const;
   std::vector<float> RoughShares() const;
 
@@ -140,8 +142,6 @@ class StyleFilter {
   // of each type's weight in it.
   template <typename Visit>
   void ForEachLikelyStyle(const Rules& rules, Visit visit) const;
-  // The standard deviation of each type's share.
-  std::vector<double> Deviations(const Rules& rules) const;
 
   std::vector<Option> options_;
   std::vector<Floats8> styles_;  // The probability of each span, in each of the profile's styles.

@@ -27,7 +27,7 @@ struct ClientOptions {
   std::string game;
 
   // How long an event waits for others to share its call. Longer means fewer calls, and more to
-  // lose in a crash. Decide, ManageStory, GetPlayer and Flush cut the wait short.
+  // lose in a crash. A question, such as Decide, and Flush cut the wait short.
   std::chrono::milliseconds batch_delay{50};
   // The most events in one call, from 1 to 50,000. A call also holds at most 512 KiB, and less
   // behind a proxy that refuses that much.
@@ -44,7 +44,7 @@ struct ClientOptions {
   // The pause after a failed call doubles from the first to the second, less up to half at random.
   std::chrono::milliseconds min_backoff{100};
   std::chrono::milliseconds max_backoff{5'000};
-  // How long Decide, ManageStory and GetPlayer may take before they give up.
+  // How long Decide, Rank, ManageStory and GetPlayer may take before they give up.
   std::chrono::milliseconds answer_timeout{500};
   // How long the destructor waits for queued events, if Shutdown was not called.
   std::chrono::milliseconds shutdown_timeout{2'000};
@@ -125,6 +125,17 @@ class Client {
   RequestId DecideForParty(const Session& session, std::vector<std::string> party,
                            std::string location, std::vector<std::string> available,
                            std::vector<std::string> candidates = {});
+
+  // The same, for a scene that shows content, such as one from Ranking::ToScene. The content's
+  // types then need no distraction. It reads the scene's location, available, content and
+  // rank_token, and Decision::SceneFor gives them back.
+  RequestId DecideForScene(const Session& session, Scene scene, std::vector<std::string> party = {},
+                           std::vector<std::string> candidates = {});
+
+  // Asks which of the game's content to show in the scene that the player, or a party, is entering.
+  // As with Decide, the server sees their earlier events, and Poll gives exactly one Ranking with
+  // the returned id. If anything goes wrong, it has an error and, where possible, earlier items.
+  RequestId Rank(const Session& session, RankOptions options = {});
 
   // Asks what the drama manager would do before the player's next plot point. Call it before a
   // story's first plot point and after each one, and report what the game really did in the next

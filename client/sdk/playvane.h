@@ -78,6 +78,23 @@ typedef struct playvane_echo {
   playvane_names placed_for_others;
 } playvane_echo;
 
+// The content that a scene really showed. Apart from playvane_scene, whose size is fixed.
+typedef struct playvane_shown {
+  playvane_names content;
+  const char* rank_token;
+} playvane_shown;
+
+// Every field may be left at zero.
+typedef struct playvane_rank_options {
+  uint32_t count;
+  const char* pool;
+  playvane_names candidates;
+  const char* location;
+  playvane_names available;
+  playvane_names party;
+  bool explain;
+} playvane_rank_options;
+
 typedef struct playvane_offer {
   playvane_names add;
   playvane_names withdraw;
@@ -199,6 +216,55 @@ typedef struct playvane_decision_detail {
   const playvane_names* meant_for;
 } playvane_decision_detail;
 
+// Apart from playvane_decision_detail, whose size is fixed too.
+typedef struct playvane_decision_content {
+  // The data of each of the decision's `place`.
+  playvane_names data;
+  // As given to playvane_decide_for_scene, and ready for playvane_track_content_scene.
+  playvane_shown shown;
+} playvane_decision_content;
+
+typedef enum playvane_rank_basis {
+  PLAYVANE_RANK_BASIS_UNKNOWN,
+  PLAYVANE_RANK_BASIS_PLAYER,
+  PLAYVANE_RANK_BASIS_UNKNOWN_PLAYER,
+  PLAYVANE_RANK_BASIS_SHADOW,
+  PLAYVANE_RANK_BASIS_HOLDOUT
+} playvane_rank_basis;
+
+typedef struct playvane_score_parts {
+  double taste;
+  double doubt;
+  double appeal;
+  double freshness;
+  double variety;
+} playvane_score_parts;
+
+typedef struct playvane_ranked_item {
+  const char* id;
+  double score;
+  const char* data;
+  // NULL unless it was asked for.
+  const playvane_score_parts* explanation;
+} playvane_ranked_item;
+
+typedef struct playvane_ranking {
+  uint64_t request;
+  const char* player_id;
+  const char* session_id;
+  // Best first. With an error, those of an earlier ranking, or none.
+  const playvane_ranked_item* items;
+  size_t item_count;
+  playvane_rank_basis basis;
+  // Empty if the server gave this ranking.
+  const char* error;
+  // Whether the error is one that waiting does not cure.
+  bool refused;
+  // Ready for playvane_track_content_scene or playvane_decide_for_scene, if every item is shown.
+  playvane_scene scene;
+  playvane_shown shown;
+} playvane_ranking;
+
 // Remove the distraction, and report it in playvane_offer.gone.
 typedef struct playvane_withdrawal {
   const char* player_id;
@@ -286,6 +352,10 @@ typedef struct playvane_updates {
   const playvane_decision_detail* decision_details;
   const playvane_withdrawal* withdrawals;
   size_t withdrawal_count;
+  // One for each of `decisions`, in the same order.
+  const playvane_decision_content* decision_contents;
+  const playvane_ranking* rankings;
+  size_t ranking_count;
 } playvane_updates;
 
 typedef struct playvane_stats {
@@ -334,6 +404,13 @@ bool playvane_track_forced_action(playvane_client* client, const playvane_sessio
                                   const playvane_action* action);
 bool playvane_track_echoed_scene(playvane_client* client, const playvane_session* session,
                                  const playvane_scene* scene, const playvane_echo* echo);
+// An action that took up the content with this id.
+bool playvane_track_content_action(playvane_client* client, const playvane_session* session,
+                                   const playvane_action* action, const char* content, bool forced);
+// A scene that showed content. `echo` is NULL if no decision was asked for.
+bool playvane_track_content_scene(playvane_client* client, const playvane_session* session,
+                                  const playvane_scene* scene, const playvane_shown* shown,
+                                  const playvane_echo* echo);
 bool playvane_track_offer(playvane_client* client, const playvane_session* session,
                           const playvane_offer* offer);
 bool playvane_track_plot(playvane_client* client, const playvane_session* session,
@@ -341,13 +418,18 @@ bool playvane_track_plot(playvane_client* client, const playvane_session* sessio
 bool playvane_end_session(playvane_client* client, const playvane_session* session);
 
 // Each returns the id of a request, to which playvane_poll gives exactly one answer.
-// `candidates` may be NULL.
+// `candidates`, `options` and a `party` that is a pointer may be NULL.
 uint64_t playvane_decide(playvane_client* client, const playvane_session* session,
                          const char* location, playvane_names available,
                          const playvane_names* candidates);
 uint64_t playvane_decide_for_party(playvane_client* client, const playvane_session* session,
                                    playvane_names party, const char* location,
                                    playvane_names available, const playvane_names* candidates);
+uint64_t playvane_decide_for_scene(playvane_client* client, const playvane_session* session,
+                                   const playvane_scene* scene, const playvane_shown* shown,
+                                   const playvane_names* party, const playvane_names* candidates);
+uint64_t playvane_rank(playvane_client* client, const playvane_session* session,
+                       const playvane_rank_options* options);
 uint64_t playvane_manage_story(playvane_client* client, const playvane_session* session,
                                bool restart);
 uint64_t playvane_get_player(playvane_client* client, const char* player_id);

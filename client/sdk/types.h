@@ -24,17 +24,20 @@ struct Action {
   std::optional<int64_t> client_time_ms;
   // The player had no choice, as in an ambush or a cut scene. It is no evidence of preference.
   bool forced = false;
+  // The id of the content that the action took up, if any. It stays in the scene.
+  std::string content;
 };
 
-// A stretch of play with one set of things on offer, usually a room visit. Decision::SceneFor
-// fills one in.
+// A stretch of play with one set of things on offer, usually a room visit. Decision::SceneFor and
+// Ranking::ToScene fill one in.
 struct Scene {
   // Takes out a distraction that could not be spawned. Unless it was a friend's, it joins `failed`.
   void MarkFailed(std::string id);
 
   // Empty means unknown.
   std::string location;
-  // The types on offer, distractions aside. Empty means unknown: an empty room is {"move"}.
+  // The types on offer, distractions and content aside. Empty means unknown: an empty room is
+  // {"move"}.
   std::vector<std::string> available;
   // The ids of the distractions that really appeared.
   std::vector<std::string> placed;
@@ -49,6 +52,10 @@ struct Scene {
   std::vector<std::string> failed;
   // Those that appeared for other members of the party. They use none of this player's budget.
   std::vector<std::string> placed_for_others;
+  // The ids of the content that was really shown. Its types are on offer, besides `available`.
+  std::vector<std::string> content;
+  // The token of the ranking that chose it.
+  std::string rank_token;
 };
 
 // A change inside a scene. It starts no round.
@@ -123,6 +130,8 @@ struct Distraction {
   std::string type;
   // Only in a decision for a party: the players whom it is meant for.
   std::vector<std::string> meant_for;
+  // As the game's definition gives it, such as an asset's path.
+  std::string data;
 };
 
 // Why a decision came out as it did, as the API's Reason.
@@ -156,7 +165,7 @@ struct Member {
   std::string token;
 };
 
-// The answer to Client::Decide or Client::DecideForParty.
+// The answer to Client::Decide, Client::DecideForParty or Client::DecideForScene.
 struct Decision {
   // The scene to track for a member once all of `place` has appeared. It echoes their token, or a
   // time-out after any failure, and tells their own distractions from their friends'.
@@ -178,6 +187,84 @@ struct Decision {
   std::chrono::steady_clock::time_point answered_at;
   // Everyone whom it covers, once each and starting with player_id, even after a failure.
   std::vector<Member> members;
+  // As the game gave them.
+  std::string location;
+  std::vector<std::string> available;
+  std::vector<std::string> content;
+  std::string rank_token;
+};
+
+// What to rank, and for which scene. Every field is optional.
+struct RankOptions {
+  // How many items to return, up to 100. Fewer come if there are no more. 0 means 3.
+  uint32_t count = 0;
+  // If set, only this pool's items.
+  std::string pool;
+  // If any are given, the ids of the only items that may be returned.
+  std::vector<std::string> candidates;
+  // The scene's location, for the items' location rules. Empty means unknown.
+  std::string location;
+  // The types that the scene offers by itself, to which an item therefore adds little.
+  std::vector<std::string> available;
+  // The other players who will choose from the same items: 63 at most. The player's own id may be
+  // among them.
+  std::vector<std::string> party;
+  // Whether to fill in each item's `explanation`.
+  bool explain = false;
+};
+
+// A score is (taste + doubt) * appeal * freshness * variety. The API's ScoreParts describes each.
+struct ScoreParts {
+  double taste = 0;
+  double doubt = 0;
+  double appeal = 0;
+  double freshness = 0;
+  double variety = 0;
+};
+
+// One item of the game's content, in a ranking.
+struct RankedItem {
+  std::string id;
+  // What it adds to the items above it. It compares items of one ranking only.
+  double score = 0;
+  // As the game's definition gives it, such as an asset's path.
+  std::string data;
+  std::optional<ScoreParts> explanation;
+};
+
+// Whose taste a ranking follows. Show its items whatever this is.
+enum class RankBasis {
+  // The server did not answer, or gave a basis that is newer than this SDK.
+  kUnknown,
+  // The player's own or, in a party, that of any member.
+  kPlayer,
+  // The rest follow the population's taste, for the reason that each names.
+  kUnknownPlayer,
+  kShadow,
+  kHoldout,
+};
+
+// The answer to Client::Rank.
+struct Ranking {
+  // The scene to track, for each member of a party, once all of `items` are shown. If the game also
+  // has distractions, give it to Client::DecideForScene instead.
+  Scene ToScene() const;
+
+  RequestId request = 0;
+  std::string player_id;
+  std::string session_id;
+  // Best first. With an `error`, the last that this client was given for the same count, pool,
+  // candidates and location: for this player, or failing that for anyone. There are none if it was
+  // given none, or if the server says that the question is wrong.
+  std::vector<RankedItem> items;
+  // For Scene::rank_token. Empty with an `error`.
+  std::string token;
+  RankBasis basis = RankBasis::kUnknown;
+  // Empty if the server gave this ranking. Otherwise the cause.
+  std::string error;
+  // Whether the error is one that waiting does not cure, such as an unknown pool, a game with no
+  // content, or a server that is older than Rank.
+  bool refused = false;
   // As the game gave them.
   std::string location;
   std::vector<std::string> available;
@@ -289,10 +376,11 @@ struct Updates {
   std::vector<StoryDecision> story_decisions;
   // One for each distraction and each session whose scene holds it.
   std::vector<Withdrawal> withdrawals;
+  std::vector<Ranking> rankings;
 
   bool empty() const {
     return decisions.empty() && players.empty() && problems.empty() && receipts.empty() &&
-           notices.empty() && story_decisions.empty() && withdrawals.empty();
+           notices.empty() && story_decisions.empty() && withdrawals.empty() && rankings.empty();
   }
 };
 

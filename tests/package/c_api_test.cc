@@ -1,6 +1,7 @@
 // This program links Protobuf and its own copy of Playvane's messages, beside libplayvane.so.
 #include <playvane.h>
 
+#include <array>
 #include <memory>
 
 #include "gmock/gmock.h"
@@ -208,9 +209,81 @@ TEST(CApiTest, DecidesForAPartyEchoesAndHearsOfWithdrawals) {
   EXPECT_STREQ(news->withdrawals[0].distraction, "y");
 }
 
+TEST(CApiTest, RanksDecidesAndReportsContent) {
+  const ServerProcess server;
+  const TempDir files;
+  const std::string& address = server.grpc_address();
+  const std::string game = files.Write("game.txtpb", R"(id: "g" action_types: ["a", "b", "c"]
+      neutral_types: "move" distractions { id: "x" type: "c" data: "Props/X" }
+      content { id: "quest" types { key: "b" value: 1 } pool: "quests" data: "Quests/B" }
+      content { id: "other" types { key: "a" value: 1 } })");
+  ASSERT_EQ(RunPlayvane({"game", "put", game, "--server", address}).exit_code, 0);
+  const playvane_options options = {
+      .server = address.c_str(), .game = "g", .answer_timeout_ms = 60'000};
+  const CClient client(playvane_client_new(&options), playvane_client_free);
+  const CSession session(playvane_session_new(client.get(), "p", "s"), playvane_session_free);
+  const auto await = [&](size_t playvane_updates::*count) {
+    while (true) {
+      CUpdates updates(playvane_poll(client.get(), 60'000), playvane_updates_free);
+      if ((*updates).*count > 0) return updates;
+    }
+  };
+  const playvane_action liked = {.type = "a"};
+  for (int i = 0; i < 40; ++i) playvane_track_action(client.get(), session.get(), &liked);
+
+  const std::array<const char*, 2> offer = {"a", "move"};
+  playvane_rank_options ask = {
+      .pool = "quests", .location = "hall", .available = {offer.data(), 2}, .explain = true};
+  const uint64_t request = playvane_rank(client.get(), session.get(), &ask);
+  const CUpdates ranked = await(&playvane_updates::ranking_count);
+  const playvane_ranking& ranking = ranked->rankings[0];
+  EXPECT_EQ(ranking.request, request);
+  EXPECT_EQ(ranking.basis, PLAYVANE_RANK_BASIS_PLAYER);
+  ASSERT_EQ(ranking.item_count, 1);
+  EXPECT_STREQ(ranking.items[0].data, "Quests/B");
+  ASSERT_NE(ranking.items[0].explanation, nullptr);
+  EXPECT_GT(ranking.items[0].explanation->taste, 0);
+
+  // The player walks past everything until they are probed.
+  std::string placed;
+  for (int room = 0; room < 100 && placed.empty(); ++room) {
+    playvane_decide_for_scene(client.get(), session.get(), &ranking.scene, &ranking.shown, nullptr,
+                              nullptr);
+    const CUpdates decided = await(&playvane_updates::decision_count);
+    const playvane_member& member = decided->decision_details[0].members[0];
+    const playvane_decision_content& content = decided->decision_contents[0];
+    ASSERT_EQ(content.data.count, decided->decisions[0].place_count);
+    if (content.data.count > 0) placed = content.data.items[0];
+    ASSERT_TRUE(playvane_track_content_scene(client.get(), session.get(), &member.scene,
+                                             &content.shown, &member.echo));
+    const playvane_action move = {.type = "move"};
+    playvane_track_action(client.get(), session.get(), &move);
+  }
+  EXPECT_EQ(placed, "Props/X");
+  ASSERT_TRUE(playvane_track_content_scene(client.get(), session.get(), &ranking.scene,
+                                           &ranking.shown, nullptr));
+  const playvane_action taking = {.type = "b"};
+  ASSERT_TRUE(playvane_track_content_action(client.get(), session.get(), &taking, "quest", false));
+  ASSERT_TRUE(playvane_flush(client.get(), 60'000));
+  const std::string stored =
+      RunPlayvane({"export", "events", "--format", "jsonl", "--server", address}).out;
+  EXPECT_THAT(stored, testing::HasSubstr(R"("content":"quest")"));
+  EXPECT_THAT(stored, testing::HasSubstr(R"("content":["quest"],"decision_token")"));
+  EXPECT_THAT(stored, testing::HasSubstr(ranking.shown.rank_token));
+
+  playvane_rank(client.get(), session.get(), nullptr);
+  EXPECT_EQ(await(&playvane_updates::ranking_count)->rankings[0].item_count, 2);
+  ask.pool = "mistyped";
+  playvane_rank(client.get(), session.get(), &ask);
+  EXPECT_TRUE(await(&playvane_updates::ranking_count)->rankings[0].refused);
+}
+
 // Programs built with the first header read these fields where they were then.
 static_assert(offsetof(playvane_updates, problem_count) == 7 * sizeof(void*));
 static_assert(offsetof(playvane_updates, story_decision_count) == 9 * sizeof(void*));
+static_assert(offsetof(playvane_updates, withdrawal_count) == 12 * sizeof(void*));
+static_assert(sizeof(playvane_decision_detail) == 3 * sizeof(void*));
+static_assert(sizeof(playvane_echo) == 6 * sizeof(void*));
 static_assert(sizeof(playvane_action) == 5 * sizeof(void*));
 static_assert(sizeof(playvane_scene) == 7 * sizeof(void*));
 static_assert(sizeof(playvane_distraction) == 2 * sizeof(void*));

@@ -30,6 +30,7 @@ static_assert(PLAYVANE_REASON_HOLDOUT == static_cast<int>(sdk::Reason::kHoldout)
 static_assert(PLAYVANE_REASON_PARTY_FULL == static_cast<int>(sdk::Reason::kPartyFull));
 static_assert(PLAYVANE_MANAGER_ACTION_REENABLE ==
               static_cast<int>(sdk::ManagerAction::Kind::kReenable));
+static_assert(PLAYVANE_RANK_BASIS_HOLDOUT == static_cast<int>(sdk::RankBasis::kHoldout));
 static_assert(PLAYVANE_PROBLEM_SPOOL == static_cast<int>(sdk::Problem::Kind::kSpool));
 
 // A fixed buffer, so that running out of memory can be reported.
@@ -86,6 +87,10 @@ std::optional<T> OptionalOf(const T* value) {
   return value == nullptr ? std::nullopt : std::optional<T>(*value);
 }
 
+std::vector<std::string> NamesOf(const playvane_names* names) {
+  return NamesOf(OptionalOf(names).value_or(playvane_names{}));
+}
+
 template <typename T>
 std::span<const T> ItemsOf(const T* items, size_t count, const char* name) {
   if (count > 0) Required(items, name);
@@ -100,18 +105,8 @@ std::map<std::string, double> FeaturesOf(playvane_features features) {
   return values;
 }
 
-bool TrackGivenAction(playvane_client* client, const playvane_session* session,
-                      const playvane_action* action, bool forced) {
-  return Guarded([&] {
-    const playvane_action& given = Required(action, "action");
-    return Queued(ClientOf(client).TrackAction(
-        SessionOf(session),
-        {TextOf(given.type), TextOf(given.distraction), TextOf(given.location),
-         OptionalOf(given.play_time_ms), OptionalOf(given.client_time_ms), forced}));
-  });
-}
-
-sdk::Scene SceneOf(const playvane_scene& given, const playvane_echo& echo) {
+sdk::Scene SceneOf(const playvane_scene& given, const playvane_shown& shown,
+                   const playvane_echo& echo) {
   sdk::Scene scene = {.location = TextOf(given.location),
                       .available = NamesOf(given.available),
                       .placed = NamesOf(given.placed),
@@ -119,7 +114,9 @@ sdk::Scene SceneOf(const playvane_scene& given, const playvane_echo& echo) {
                       .client_time_ms = OptionalOf(given.client_time_ms),
                       .decision_token = TextOf(echo.decision_token),
                       .decision_timed_out = echo.decision_timed_out,
-                      .placed_for_others = NamesOf(echo.placed_for_others)};
+                      .placed_for_others = NamesOf(echo.placed_for_others),
+                      .content = NamesOf(shown.content),
+                      .rank_token = TextOf(shown.rank_token)};
   for (std::string& id : NamesOf(echo.failed)) scene.MarkFailed(std::move(id));
   return scene;
 }
@@ -164,6 +161,7 @@ class OwnedUpdates : public playvane_updates {
   explicit OwnedUpdates(sdk::Updates updates) : playvane_updates{}, source_(std::move(updates)) {
     for (const auto& decision : source_.decisions) Add(decision);
     for (const auto& decision : source_.story_decisions) Add(decision);
+    for (const auto& ranking : source_.rankings) Add(ranking);
     for (auto& player : source_.players) Add(player);
     for (const auto& notice : source_.notices) {
       notices_.push_back({notice.kind == sdk::ShiftNotice::Kind::kRecoveryEnded,
@@ -183,7 +181,7 @@ class OwnedUpdates : public playvane_updates {
         decisions_.data(),       decisions_.size(),       players_.data(),  players_.size(),
         notices_.data(),         notices_.size(),         problems_.data(), problems_.size(),
         story_decisions_.data(), story_decisions_.size(), details_.data(),  withdrawals_.data(),
-        withdrawals_.size()};
+        withdrawals_.size(),     contents_.data(),        rankings_.data(), rankings_.size()};
   }
 
  private:
@@ -196,10 +194,14 @@ class OwnedUpdates : public playvane_updates {
   void Add(const sdk::Decision& decision) {
     auto& place = places_.emplace_back();
     auto& meant_for = meant_for_.emplace_back();
+    std::vector<const char*> data;
     for (const auto& item : decision.place) {
+      data.push_back(item.data.c_str());
       place.push_back({item.id.c_str(), item.type.c_str()});
       meant_for.push_back(Keep(item.meant_for));
     }
+    const playvane_names kept = {names_.emplace_back(std::move(data)).data(), place.size()};
+    contents_.push_back({kept, {Keep(decision.content), decision.rank_token.c_str()}});
     const sdk::Reason reason =
         decision.reason > sdk::Reason::kHoldout ? sdk::Reason::kUnknown : decision.reason;
     decisions_.push_back({decision.request, decision.player_id.c_str(), decision.session_id.c_str(),
@@ -218,6 +220,30 @@ class OwnedUpdates : public playvane_updates {
                           .placed_for_others = Keep(scene.placed_for_others)}});
     }
     details_.push_back({members.data(), members.size(), meant_for.data()});
+  }
+
+  const playvane_score_parts* Keep(const std::optional<sdk::ScoreParts>& parts) {
+    if (!parts) return nullptr;
+    return &score_parts_.emplace_front(playvane_score_parts{
+        parts->taste, parts->doubt, parts->appeal, parts->freshness, parts->variety});
+  }
+
+  void Add(const sdk::Ranking& ranking) {
+    auto& items = ranked_items_.emplace_back();
+    for (const sdk::RankedItem& item : ranking.items) {
+      items.push_back({item.id.c_str(), item.score, item.data.c_str(), Keep(item.explanation)});
+    }
+    const sdk::Scene& scene = scenes_.emplace_front(ranking.ToScene());
+    rankings_.push_back({ranking.request,
+                         ranking.player_id.c_str(),
+                         ranking.session_id.c_str(),
+                         items.data(),
+                         items.size(),
+                         static_cast<playvane_rank_basis>(ranking.basis),
+                         ranking.error.c_str(),
+                         ranking.refused,
+                         {scene.location.c_str(), Keep(scene.available)},
+                         {Keep(scene.content), scene.rank_token.c_str()}});
   }
 
   const playvane_manager_action* Keep(const std::optional<sdk::ManagerAction>& action) {
@@ -253,6 +279,10 @@ class OwnedUpdates : public playvane_updates {
   std::forward_list<sdk::Scene> scenes_;
   std::vector<std::vector<playvane_member>> members_;
   std::vector<playvane_decision_detail> details_;
+  std::vector<playvane_decision_content> contents_;
+  std::forward_list<playvane_score_parts> score_parts_;
+  std::vector<std::vector<playvane_ranked_item>> ranked_items_;
+  std::vector<playvane_ranking> rankings_;
   std::vector<playvane_withdrawal> withdrawals_;
   std::vector<playvane_story_decision> story_decisions_;
   std::vector<playvane_decision> decisions_;
@@ -319,12 +349,24 @@ const char* playvane_session_id(const playvane_session* session) {
 
 bool playvane_track_action(playvane_client* client, const playvane_session* session,
                            const playvane_action* action) {
-  return TrackGivenAction(client, session, action, /*forced=*/false);
+  return playvane_track_content_action(client, session, action, nullptr, /*forced=*/false);
 }
 
 bool playvane_track_forced_action(playvane_client* client, const playvane_session* session,
                                   const playvane_action* action) {
-  return TrackGivenAction(client, session, action, /*forced=*/true);
+  return playvane_track_content_action(client, session, action, nullptr, /*forced=*/true);
+}
+
+bool playvane_track_content_action(playvane_client* client, const playvane_session* session,
+                                   const playvane_action* action, const char* content,
+                                   bool forced) {
+  return Guarded([&] {
+    const playvane_action& given = Required(action, "action");
+    return Queued(ClientOf(client).TrackAction(
+        SessionOf(session), {TextOf(given.type), TextOf(given.distraction), TextOf(given.location),
+                             OptionalOf(given.play_time_ms), OptionalOf(given.client_time_ms),
+                             forced, TextOf(content)}));
+  });
 }
 
 bool playvane_track_scene(playvane_client* client, const playvane_session* session,
@@ -337,7 +379,17 @@ bool playvane_track_echoed_scene(playvane_client* client, const playvane_session
                                  const playvane_scene* scene, const playvane_echo* echo) {
   return Guarded([&] {
     return Queued(ClientOf(client).TrackScene(
-        SessionOf(session), SceneOf(Required(scene, "scene"), Required(echo, "echo"))));
+        SessionOf(session), SceneOf(Required(scene, "scene"), {}, Required(echo, "echo"))));
+  });
+}
+
+bool playvane_track_content_scene(playvane_client* client, const playvane_session* session,
+                                  const playvane_scene* scene, const playvane_shown* shown,
+                                  const playvane_echo* echo) {
+  return Guarded([&] {
+    return Queued(ClientOf(client).TrackScene(
+        SessionOf(session), SceneOf(Required(scene, "scene"), Required(shown, "shown"),
+                                    OptionalOf(echo).value_or(playvane_echo{}))));
   });
 }
 
@@ -373,9 +425,29 @@ uint64_t playvane_decide_for_party(playvane_client* client, const playvane_sessi
                                    playvane_names party, const char* location,
                                    playvane_names available, const playvane_names* candidates) {
   return Guarded([&] {
-    return ClientOf(client).DecideForParty(
-        SessionOf(session), NamesOf(party), TextOf(location), NamesOf(available),
-        NamesOf(OptionalOf(candidates).value_or(playvane_names{})));
+    return ClientOf(client).DecideForParty(SessionOf(session), NamesOf(party), TextOf(location),
+                                           NamesOf(available), NamesOf(candidates));
+  });
+}
+
+uint64_t playvane_decide_for_scene(playvane_client* client, const playvane_session* session,
+                                   const playvane_scene* scene, const playvane_shown* shown,
+                                   const playvane_names* party, const playvane_names* candidates) {
+  return Guarded([&] {
+    return ClientOf(client).DecideForScene(
+        SessionOf(session), SceneOf(Required(scene, "scene"), Required(shown, "shown"), {}),
+        NamesOf(party), NamesOf(candidates));
+  });
+}
+
+uint64_t playvane_rank(playvane_client* client, const playvane_session* session,
+                       const playvane_rank_options* options) {
+  return Guarded([&] {
+    const playvane_rank_options given = OptionalOf(options).value_or(playvane_rank_options{});
+    return ClientOf(client).Rank(
+        SessionOf(session),
+        {given.count, TextOf(given.pool), NamesOf(given.candidates), TextOf(given.location),
+         NamesOf(given.available), NamesOf(given.party), given.explain});
   });
 }
 

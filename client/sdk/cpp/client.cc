@@ -375,7 +375,10 @@ Session Client::StartSessionWith(std::string player_id, SessionOptions options) 
 }
 
 bool Client::TrackAction(const Session& session, Action action, Tag tag) noexcept {
-  return impl_->Track(session.state_, action, tag);
+  if (action.content.empty()) return impl_->Track(session.state_, action, tag);
+  std::string content = std::exchange(action.content, {});
+  ContentAction taking{PackedAction(std::move(action)), std::move(content)};
+  return impl_->Track(session.state_, taking, tag);
 }
 
 bool Client::TrackScene(const Session& session, Scene scene, Tag tag) noexcept {
@@ -404,14 +407,38 @@ RequestId Client::Decide(const Session& session, std::string location,
 RequestId Client::DecideForParty(const Session& session, std::vector<std::string> party,
                                  std::string location, std::vector<std::string> available,
                                  std::vector<std::string> candidates) {
+  return DecideForScene(session,
+                        {.location = std::move(location), .available = std::move(available)},
+                        std::move(party), std::move(candidates));
+}
+
+RequestId Client::DecideForScene(const Session& session, Scene scene,
+                                 std::vector<std::string> party,
+                                 std::vector<std::string> candidates) {
   std::erase(party, session.player_id());
   return impl_->Ask({.kind = Question::Kind::kDecide,
                      .player_id = session.player_id(),
                      .session_id = session.id(),
-                     .location = std::move(location),
-                     .available = std::move(available),
+                     .location = std::move(scene.location),
+                     .available = std::move(scene.available),
                      .candidates = std::move(candidates),
-                     .party = std::move(party)});
+                     .party = std::move(party),
+                     .content = std::move(scene.content),
+                     .rank_token = std::move(scene.rank_token)});
+}
+
+RequestId Client::Rank(const Session& session, RankOptions options) {
+  std::erase(options.party, session.player_id());
+  return impl_->Ask({.kind = Question::Kind::kRank,
+                     .player_id = session.player_id(),
+                     .session_id = session.id(),
+                     .location = std::move(options.location),
+                     .available = std::move(options.available),
+                     .candidates = std::move(options.candidates),
+                     .party = std::move(options.party),
+                     .pool = std::move(options.pool),
+                     .count = options.count,
+                     .explain = options.explain});
 }
 
 RequestId Client::ManageStory(const Session& session, bool restart) {

@@ -1,4 +1,4 @@
-// Turns a decision into the scenes that answer it.
+// Turns a decision or a ranking into the scenes that answer it.
 #include <algorithm>
 #include <utility>
 
@@ -13,7 +13,11 @@ void Scene::MarkFailed(std::string id) {
 }
 
 Scene Decision::SceneFor(const std::string& member_id) const {
-  Scene scene{.location = location, .available = available, .decision_timed_out = !error.empty()};
+  Scene scene{.location = location,
+              .available = available,
+              .decision_timed_out = !error.empty(),
+              .content = content,
+              .rank_token = rank_token};
   const auto member = std::ranges::find(members, member_id, &Member::player_id);
   if (member != members.end()) scene.decision_token = member->token;
   for (const Distraction& distraction : place) {
@@ -22,6 +26,12 @@ Scene Decision::SceneFor(const std::string& member_id) const {
                          : std::ranges::count(distraction.meant_for, member_id) > 0;
     (own ? scene.placed : scene.placed_for_others).push_back(distraction.id);
   }
+  return scene;
+}
+
+Scene Ranking::ToScene() const {
+  Scene scene{.location = location, .available = available, .rank_token = token};
+  for (const RankedItem& item : items) scene.content.push_back(item.id);
   return scene;
 }
 

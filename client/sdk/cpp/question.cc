@@ -12,6 +12,7 @@ namespace {
 // The SDK's enums have the API's numbers. A value that is newer than this SDK is kUnknown.
 static_assert(static_cast<int>(Phase::kRecovering) == v1::Phase_MAX);
 static_assert(static_cast<int>(Reason::kPartyFull) == v1::Reason_MAX);
+static_assert(static_cast<int>(RankBasis::kHoldout) == v1::RankBasis_MAX);
 static_assert(static_cast<int>(ManagerAction::Kind::kReenable) == v1::ManagerActionKind_MAX);
 
 Phase DecodePhase(v1::Phase phase) {
@@ -34,8 +35,10 @@ std::vector<Distraction> DecodeDistractions(
   std::vector<Distraction> distractions;
   distractions.reserve(messages.size());
   for (const v1::Distraction& message : messages) {
-    distractions.push_back(
-        {message.id(), message.type(), {message.meant_for().begin(), message.meant_for().end()}});
+    distractions.push_back({message.id(),
+                            message.type(),
+                            {message.meant_for().begin(), message.meant_for().end()},
+                            message.data()});
   }
   return distractions;
 }
@@ -67,6 +70,47 @@ std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& respo
   return "the reply is malformed";
 }
 
+Ranking DecodeRanking(const Reply& reply, const Question& question) {
+  v1::RankResponse response;
+  Ranking ranking{.request = question.id,
+                  .player_id = question.player_id,
+                  .session_id = question.session_id,
+                  .error = ParseAnswer(reply, response),
+                  .refused = FaultsQuestion(reply.code) || reply.code == Code::kUnimplemented,
+                  .location = question.location,
+                  .available = question.available};
+  // gRPC gives no message for a method that the server lacks.
+  if (reply.code == Code::kUnimplemented) {
+    ranking.error = "the server does not have Rank, which needs a release after 0.1.2";
+    if (!reply.body.empty()) ranking.error += " (" + reply.body + ")";
+  }
+  ranking.token = response.token();
+  if (v1::RankBasis_IsValid(response.basis()))
+    ranking.basis = static_cast<RankBasis>(response.basis());
+  for (const v1::RankedItem& item : response.items()) {
+    ranking.items.push_back({item.id(), item.score(), item.data()});
+    if (!item.has_explanation()) continue;
+    const v1::ScoreParts& parts = item.explanation();
+    ranking.items.back().explanation = {parts.taste(), parts.doubt(), parts.appeal(),
+                                        parts.freshness(), parts.variety()};
+  }
+  return ranking;
+}
+
+// The fields that DecideRequest and RankRequest share.
+template <typename Request>
+Request SceneRequest(const std::string& game, const Question& question) {
+  Request request;
+  request.set_game(game);
+  request.set_player_id(question.player_id);
+  request.set_session_id(question.session_id);
+  request.set_location(question.location);
+  request.mutable_available()->Add(question.available.begin(), question.available.end());
+  request.mutable_candidates()->Add(question.candidates.begin(), question.candidates.end());
+  request.mutable_party()->Add(question.party.begin(), question.party.end());
+  return request;
+}
+
 }  // namespace
 
 bool Question::Sendable() const {
@@ -77,11 +121,14 @@ bool Question::Sendable() const {
       .Add(available)
       .Add(candidates)
       .Add(party)
+      .Add(content)
+      .Add(pool)
       .sendable();
 }
 
 std::string_view Question::Method() const {
   if (kind == Kind::kManageStory) return "/playvane.v1.GameService/ManageStory";
+  if (kind == Kind::kRank) return "/playvane.v1.GameService/Rank";
   return kind == Kind::kDecide ? "/playvane.v1.GameService/Decide"
                                : "/playvane.v1.GameService/GetPlayer";
 }
@@ -100,18 +147,23 @@ std::string Question::Serialize(const std::string& game) const {
     request.set_restart(restart);
     return request.SerializeAsString();
   }
-  v1::DecideRequest request;
-  request.set_game(game);
-  request.set_player_id(player_id);
-  request.set_session_id(session_id);
-  request.set_location(location);
-  request.mutable_available()->Add(available.begin(), available.end());
-  request.mutable_candidates()->Add(candidates.begin(), candidates.end());
-  request.mutable_party()->Add(party.begin(), party.end());
+  if (kind == Kind::kRank) {
+    auto request = SceneRequest<v1::RankRequest>(game, *this);
+    request.set_pool(pool);
+    request.set_count(count);
+    request.set_explain(explain);
+    return request.SerializeAsString();
+  }
+  auto request = SceneRequest<v1::DecideRequest>(game, *this);
+  request.mutable_content()->Add(content.begin(), content.end());
   return request.SerializeAsString();
 }
 
 void Question::Answer(const Reply& reply, Updates& updates) const {
+  if (kind == Kind::kRank) {
+    updates.rankings.push_back(DecodeRanking(reply, *this));
+    return;
+  }
   if (kind == Kind::kGetPlayer) {
     v1::GetPlayerResponse response;
     PlayerModel model{.request = id, .player_id = player_id, .error = ParseAnswer(reply, response)};
@@ -145,7 +197,9 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
                     .sent_at = sent_at,
                     .answered_at = answered_at,
                     .location = location,
-                    .available = available};
+                    .available = available,
+                    .content = content,
+                    .rank_token = rank_token};
   decision.place = DecodeDistractions(response.place());
   decision.would_place = DecodeDistractions(response.would_place());
   decision.members = DecodeMembers(response, *this);

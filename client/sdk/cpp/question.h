@@ -1,4 +1,4 @@
-// A Decide, ManageStory or GetPlayer call that awaits its answer. Not part of the public API.
+// A Decide, Rank, ManageStory or GetPlayer call that awaits its answer. Not part of the public API.
 #pragma once
 
 #include <chrono>
@@ -13,8 +13,13 @@
 
 namespace playvane::sdk {
 
+// Whether a failure says that the question itself is wrong, as when it names an unknown pool.
+inline bool FaultsQuestion(Code code) {
+  return code == Code::kInvalidArgument || code == Code::kFailedPrecondition;
+}
+
 struct Question {
-  enum class Kind { kDecide, kGetPlayer, kManageStory };
+  enum class Kind { kDecide, kGetPlayer, kManageStory, kRank };
 
   // Whether its text can go on the wire.
   bool Sendable() const;
@@ -29,9 +34,16 @@ struct Question {
   std::string location;
   std::vector<std::string> available;
   std::vector<std::string> candidates;
-  // The other players whom a decision covers.
+  // The other players whom a decision or a ranking covers.
   std::vector<std::string> party;
   bool restart = false;
+  // A decision's scene. The token is only handed back.
+  std::vector<std::string> content;
+  std::string rank_token;
+  // As in RankOptions.
+  std::string pool;
+  uint32_t count = 0;
+  bool explain = false;
 
   RequestId id = 0;
   // It is sent once its players' events before this position are settled.

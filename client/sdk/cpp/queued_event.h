@@ -39,7 +39,8 @@ struct SessionState {
 
 struct End {};
 
-// An Action without the padding of its optionals, as it sets the size of every queued event.
+// An Action without its content or the padding of its optionals, as it sets the size of every
+// queued event.
 struct PackedAction {
   explicit PackedAction(Action&& action) noexcept
       : type(std::move(action.type)),
@@ -61,6 +62,12 @@ struct PackedAction {
   bool forced;
 };
 
+// An action that took up content.
+struct ContentAction {
+  PackedAction action;
+  std::string content;
+};
+
 // The other events are larger than an action and far rarer, so they are held apart.
 template <typename Body>
 using Boxed = std::shared_ptr<const Body>;
@@ -70,8 +77,8 @@ Boxed<Body> Box(Body body) {
   return std::make_shared<const Body>(std::move(body));
 }
 
-using EventBody = std::variant<End, PackedAction, Boxed<Scene>, Boxed<OfferChange>, Boxed<Plot>,
-                               Boxed<SessionOptions>>;
+using EventBody = std::variant<End, PackedAction, Boxed<ContentAction>, Boxed<Scene>,
+                               Boxed<OfferChange>, Boxed<Plot>, Boxed<SessionOptions>>;
 static_assert(sizeof(EventBody) == sizeof(std::variant<PackedAction>));
 
 // Events from an earlier client's spool share one position, before all of this client's own.

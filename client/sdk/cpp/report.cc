@@ -62,6 +62,7 @@ void Report::Merge(Report later) {
   std::ranges::move(later.updates.players, std::back_inserter(updates.players));
   std::ranges::move(later.updates.story_decisions, std::back_inserter(updates.story_decisions));
   std::ranges::move(later.updates.withdrawals, std::back_inserter(updates.withdrawals));
+  std::ranges::move(later.updates.rankings, std::back_inserter(updates.rankings));
   for (ShiftNotice& notice : later.updates.notices) {
     if (updates.notices.size() < kMaxNotices) updates.notices.push_back(std::move(notice));
   }

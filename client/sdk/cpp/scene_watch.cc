@@ -23,6 +23,8 @@ void AddAll(const std::vector<std::string>& more, std::vector<std::string>& ids)
 void UpdateDistractions(const EventBody& body, std::vector<std::string>& ids) {
   if (const auto* action = std::get_if<PackedAction>(&body)) {
     if (!action->distraction.empty()) TakeOne(action->distraction, ids);
+  } else if (const auto* taking = std::get_if<Boxed<ContentAction>>(&body)) {
+    TakeOne((*taking)->action.distraction, ids);
   } else if (const auto* scene = std::get_if<Boxed<Scene>>(&body)) {
     ids = (*scene)->placed;
     AddAll((*scene)->placed_for_others, ids);

@@ -64,9 +64,14 @@ CheckText(const Body& action) {
   return TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
 }
 
+inline TextCheck CheckText(const ContentAction& taking) {
+  return CheckText(taking.action).AddBytes(sizeof(taking)).Add(taking.content);
+}
+
 inline TextCheck CheckText(const Scene& scene) {
   TextCheck check;
   check.AddBytes(sizeof(scene)).Add(scene.location).Add(scene.available).Add(scene.placed);
+  check.Add(scene.content).Add(scene.rank_token);
   return check.Add(scene.decision_token).Add(scene.failed).Add(scene.placed_for_others);
 }
 

@@ -155,6 +155,13 @@ void Sender::Answer(RequestId id, const Reply& reply, Clock::time_point now) {
   if (!question) return;
   question.mapped().answered_at = now;
   question.mapped().Answer(reply, report_.updates);
+  if (question.mapped().kind != Question::Kind::kRank) return;
+  Ranking& ranking = report_.updates.rankings.back();
+  if (ranking.error.empty()) {
+    rankings_.Put(question.mapped(), ranking.items);
+  } else if (!FaultsQuestion(reply.code)) {
+    ranking.items = rankings_.Find(question.mapped());
+  }
 }
 
 void Sender::ResetBackoff() {

@@ -15,6 +15,7 @@
 #include "client/sdk/cpp/lane.h"
 #include "client/sdk/cpp/question.h"
 #include "client/sdk/cpp/queued_event.h"
+#include "client/sdk/cpp/ranking_cache.h"
 #include "client/sdk/cpp/report.h"
 #include "client/sdk/cpp/scene_watch.h"
 #include "client/sdk/transport.h"
@@ -85,6 +86,7 @@ class Sender {
   // Notices wait here behind any that lacks its favourite, which keeps them in order.
   std::deque<HeldNotice> notices_;
   SceneWatch watch_;
+  RankingCache rankings_;
   uint64_t next_position_ = kFirstPosition;
   Report report_;
   std::unique_ptr<Transport> transport_;

@@ -1,6 +1,7 @@
 #include "client/sdk/cpp/wire_event.h"
 
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -36,6 +37,11 @@ void Encode(const PackedAction& action, v1::Event& event) {
   if (action.has_client_time) event.set_client_time_ms(action.client_time_ms);
 }
 
+void Encode(const Boxed<ContentAction>& taking, v1::Event& event) {
+  Encode(taking->action, event);
+  event.mutable_action()->set_content(taking->content);
+}
+
 void Encode(const Boxed<Scene>& scene, v1::Event& event) {
   v1::Scene& message = *event.mutable_scene();
   message.set_location(scene->location);
@@ -45,6 +51,8 @@ void Encode(const Boxed<Scene>& scene, v1::Event& event) {
   message.set_decision_timed_out(scene->decision_timed_out);
   EncodeNames(scene->failed, message.mutable_failed());
   EncodeNames(scene->placed_for_others, message.mutable_placed_for_others());
+  EncodeNames(scene->content, message.mutable_content());
+  if (!scene->rank_token.empty()) message.set_rank_token(scene->rank_token);
   EncodeTimes(*scene, event);
 }
 
@@ -107,11 +115,13 @@ void EncodeEvent(const EventBody& body, v1::Event& event) {
 EventBody DecodeEvent(const v1::Event& event) {
   if (event.has_action()) {
     const v1::Action& action = event.action();
-    return PackedAction(WithTimes(Action{.type = action.type(),
+    PackedAction packed(WithTimes(Action{.type = action.type(),
                                          .distraction = action.distraction(),
                                          .location = action.location(),
                                          .forced = action.forced()},
                                   event));
+    if (action.content().empty()) return packed;
+    return Box(ContentAction{std::move(packed), action.content()});
   }
   if (event.has_scene()) {
     const v1::Scene& scene = event.scene();
@@ -121,7 +131,9 @@ EventBody DecodeEvent(const v1::Event& event) {
                                .decision_token = scene.decision_token(),
                                .decision_timed_out = scene.decision_timed_out(),
                                .failed = DecodeNames(scene.failed()),
-                               .placed_for_others = DecodeNames(scene.placed_for_others())},
+                               .placed_for_others = DecodeNames(scene.placed_for_others()),
+                               .content = DecodeNames(scene.content()),
+                               .rank_token = scene.rank_token()},
                          event));
   }
   if (event.has_offer()) {

@@ -31,7 +31,7 @@ struct Turn {
 class Adventure {
  public:
   // Enters the first room. `content` and `link` must outlive the adventure. A `study` has
-  // distractions from kStudyDistractionTurn on, and neither adapts its content nor has its story
+  // distractions from kStudyDistractionTurn on, and neither ranks its content nor has its story
   // managed.
   Adventure(const Content& content, ServiceLink& link, bool study = false);
 
@@ -46,20 +46,22 @@ class Adventure {
   int turn() const { return static_cast<int>(turns_.size()); }
   int visits(const Room& room) const;
   const Plotline& plotline() const { return plotline_; }
-  // The recovered favourite, which every room now offers. Empty until a recovery has ended.
-  const std::string& adapted_to() const { return adapted_to_; }
+  // What the service's ranking put in this room, used or not.
+  const std::vector<const Thing*>& ranked() const { return ranked_; }
   // How many rooms of a study had their distractions from the game and not from the service.
   int rotated_rooms() const { return rotated_rooms_; }
 
  private:
   void Enter(const Room& room);
-  std::vector<std::string> ChooseDistractions(const sdk::Scene& scene);
-  // The next of that style's distractions, in a cycle. Null if it has none.
-  const Thing* NextDistraction(const std::string& style);
+  // Adds the player's ranked things to the room, and returns `scene` with them.
+  sdk::Scene FillRoom(const sdk::Scene& scene);
+  // Adds distractions to the room, and returns `scene` with them.
+  sdk::Scene PlaceDistractions(const sdk::Scene& scene);
+  // The next thing in a cycle through the styles, and through each style's things. Null if the
+  // style whose turn it is has none.
+  const Thing* NextInRotation();
   std::string Use(size_t place);
-  void TakeTurn(const std::string& type, const std::string& distraction = "");
-  // Reads the model again, and adapts the world to the favourite once a recovery has ended.
-  void RefreshBelief();
+  void TakeTurn(const std::string& type, const Thing* used = nullptr);
 
   const Content& content_;
   ServiceLink& link_;
@@ -68,16 +70,15 @@ class Adventure {
 
   const Room* room_ = nullptr;
   std::vector<const Thing*> in_view_;
+  std::vector<const Thing*> ranked_;
   // The ids of those in view that are distractions.
   std::set<std::string> placed_;
   std::map<std::string, int> visits_;
   std::vector<Turn> turns_;
 
-  // By style, how many distractions NextDistraction has given.
-  std::map<std::string, size_t> given_;
+  // How often NextInRotation has been called.
+  size_t rotation_ = 0;
   int rotated_rooms_ = 0;
-  bool recovery_seen_ = false;
-  std::string adapted_to_;
 };
 
 }  // namespace playvane::adventure

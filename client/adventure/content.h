@@ -87,6 +87,8 @@ struct Content {
   std::vector<Quest> quests;
   // Once every quest is complete, the player chooses one.
   std::vector<QuestStep> endings;
+  // The things that belong to no room. They serve as distractions and as the content that is
+  // ranked.
   std::vector<Thing> distractions;
 
   // Each gives null if there is none.

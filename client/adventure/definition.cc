@@ -8,12 +8,8 @@
 namespace playvane::adventure {
 namespace {
 
-// A session lasts a hundred turns or so, and a false alarm costs only a few distractions. Half of a
-// contented player's turns are moves here, so wandering is weak evidence, and needs a low
-// threshold.
-constexpr double kPlayAlarmsPerThousand = 70;
-// In actions. Short, so that a false alarm does not hide a real shift that follows it.
-constexpr int kCoolDown = 5;
+// In actions. Short, so that a false alarm does not hide the study's switch.
+constexpr int kStudyCoolDown = 5;
 // The study wants a recovery within five turns of the switch. This is the server's limit.
 constexpr double kStudyAlarmsPerThousand = 100;
 
@@ -76,14 +72,17 @@ v1::Game Definition(const Content& content, bool study) {
     v1::Distraction& distraction = *game.add_distractions();
     distraction.set_id(thing.id);
     distraction.set_type(thing.style);
+    if (study) continue;
+    v1::Content& item = *game.add_content();
+    item.set_id(thing.id);
+    (*item.mutable_types())[thing.style] = 1;
   }
   *game.mutable_story() = DefineStory(content);
-  game.mutable_detector()->set_false_alarms_per_thousand(study ? kStudyAlarmsPerThousand
-                                                               : kPlayAlarmsPerThousand);
-  game.mutable_bandit()->set_cool_down(kCoolDown);
   if (study) {
-    // Section 5.3.2: CUCB with two distractions a room, until the game ends.
+    game.mutable_detector()->set_false_alarms_per_thousand(kStudyAlarmsPerThousand);
     v1::BanditSettings& bandit = *game.mutable_bandit();
+    bandit.set_cool_down(kStudyCoolDown);
+    // Section 5.3.2: CUCB with two distractions a room, until the game ends.
     bandit.set_policy(v1::POLICY_KIND_CUCB);
     bandit.set_run_to_budget(true);
     bandit.set_per_recovery(content.distractions.size());

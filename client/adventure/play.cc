@@ -16,7 +16,6 @@ std::string Outcome(Adventure& game, const Command& command, bool study) {
   const size_t things = game.in_view().size();
   const std::string belief = BeliefLine(game);
   const std::string hints = HintsScreen(game);
-  const std::string adapted_to = game.adapted_to();
   const std::string story = game.Act(command);
 
   const bool moved = room != &game.room();
@@ -25,9 +24,6 @@ std::string Outcome(Adventure& game, const Command& command, bool study) {
   if (!moved && things != game.in_view().size()) out += ChoicesScreen(game);
   // The study's players were not told of the model.
   if (study) return out;
-  if (adapted_to != game.adapted_to() && StyleIndex(game.adapted_to())) {
-    absl::StrAppend(&out, "* The world has noticed your taste for ", game.adapted_to(), ".\n");
-  }
   if (moved || belief != BeliefLine(game)) out += PanelScreen(game);
   return out;
 }
@@ -55,7 +51,7 @@ void Play(Adventure& game, const PlayOptions& options, std::istream& in, std::os
   const Content& content = game.content();
   out << content.title << "\n\n"
       << Wrapped(content.intro + " Type \"help\" for the commands.") << '\n'
-      << QuestScreen(game) << '\n'
+      << RefusalScreen(game) << QuestScreen(game) << '\n'
       << RoomScreen(game);
   if (!options.study) out << PanelScreen(game);
 

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "client/terminal/printable.h"
 
 namespace playvane::adventure {
 namespace {
@@ -129,6 +130,17 @@ std::string HelpScreen(const Content& content) {
   return out + "These take no turn: look, map, quests, panel, help, quit.\n";
 }
 
+std::string RefusalScreen(const Adventure& game) {
+  const std::string& refusal = game.link().rank_refusal();
+  if (refusal.empty()) return "";
+  return Wrapped(
+             absl::StrCat("Rooms will not follow your taste, since ", Printable(refusal),
+                          ". On a server newer than 0.1.2, this replaces the game's definition, "
+                          "and any settings that you changed, with one that has content:")) +
+         "  playvane play --print-game > adventure.json\n"
+         "  playvane game put adventure.json --server HOST:PORT\n\n";
+}
+
 std::string BeliefLine(const Adventure& game) {
   if (!game.link().online()) return "| Playvane: no answer from the server. The game goes on.\n";
   const sdk::PlayerModel& belief = game.link().belief();
@@ -147,8 +159,9 @@ std::string PanelScreen(const Adventure& game) {
     const double share = found == belief.preferences.end() ? 0 : std::clamp(found->second, 0., 1.);
     std::string bar(std::lround(share * kBarColumns), '#');
     bar.resize(kBarColumns, '.');
+    const bool ranked = std::ranges::count(game.ranked(), style, &Thing::style) > 0;
     absl::StrAppendFormat(&out, "| %-10s %s %3.0f%%%s\n", style, bar, 100 * share,
-                          game.adapted_to() == style ? "  now in every room" : "");
+                          ranked ? "  chosen for this room" : "");
   }
   return out;
 }

@@ -18,6 +18,8 @@ std::string ChoicesScreen(const Adventure& game);
 std::string MapScreen(const Adventure& game);
 std::string QuestScreen(const Adventure& game);
 std::string HelpScreen(const Content& content);
+// Why the server ranks no content, and how to mend that. Empty unless it has refused to.
+std::string RefusalScreen(const Adventure& game);
 // What the service believes: the phase and the favourite.
 std::string BeliefLine(const Adventure& game);
 // BeliefLine, and a bar for each style's share.

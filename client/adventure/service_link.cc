@@ -16,9 +16,22 @@ ServiceLink::ServiceLink(sdk::Client& client, std::string player_id)
 
 ServiceLink::~ServiceLink() { client_.EndSession(session_); }
 
+sdk::Ranking ServiceLink::Rank(sdk::RankOptions options) {
+  if (!online_) {
+    return {.error = "offline", .location = options.location, .available = options.available};
+  }
+  client_.Rank(session_, std::move(options));
+  sdk::Updates updates;
+  while (updates.rankings.empty()) updates = client_.Poll(kPollWait);
+  const sdk::Ranking& ranking = updates.rankings.front();
+  online_ = ranking.error.empty() || ranking.refused;
+  rank_refusal_ = ranking.refused ? ranking.error : "";
+  return ranking;
+}
+
 sdk::Decision ServiceLink::Decide(const sdk::Scene& scene) {
   if (!online_) return {};
-  client_.Decide(session_, scene.location, scene.available);
+  client_.DecideForScene(session_, scene);
   sdk::Updates updates;
   while (updates.decisions.empty()) updates = client_.Poll(kPollWait);
   online_ = updates.decisions.front().error.empty();

@@ -18,6 +18,8 @@ class ServiceLink {
   // Ends the session.
   ~ServiceLink();
 
+  // Has an error and no items while offline.
+  sdk::Ranking Rank(sdk::RankOptions options);
   // Places nothing while offline.
   sdk::Decision Decide(const sdk::Scene& scene);
   // Does nothing while offline.
@@ -31,12 +33,15 @@ class ServiceLink {
   // The last model that the server gave.
   const sdk::PlayerModel& belief() const { return belief_; }
   bool online() const { return online_; }
+  // Why the server refused the latest ranking. Empty if it did not.
+  const std::string& rank_refusal() const { return rank_refusal_; }
 
  private:
   sdk::Client& client_;
   const sdk::Session session_;
   sdk::PlayerModel belief_;
   bool online_ = true;
+  std::string rank_refusal_;
   // Whether a GetPlayer is unanswered.
   bool asking_ = false;
 };

@@ -239,21 +239,83 @@ TEST(AdventurePlay, CatchesUpAfterAnOutage) {
   EXPECT_EQ(offline.link.belief().action_count, 2);
 }
 
-TEST(AdventurePlay, NoticesEachChangeOfStyleAndAdapts) {
-  TestServer server;
-  for (const char* style : {"combat", "crafting", "stealth", "magic"}) {
-    SCOPED_TRACE(style);
-    Sitting sitting(server, style);
-    const Adventure& game = sitting.game;
-    Typist typist(1);
-    while (game.turn() < 40) sitting.BotTurn(typist, "diplomacy");
-    EXPECT_EQ(sitting.link.belief().favorite, "diplomacy");
-    while (game.turn() < 40 + 48 && game.adapted_to() != style) sitting.BotTurn(typist, style);
-    ASSERT_EQ(game.adapted_to(), style);
-
-    sitting.Type(game.room().exits.front() + "\n");
-    EXPECT_THAT(game.in_view(), testing::Contains(testing::Field(&Thing::style, style)));
+// Plays `turns` turns. Of the rooms entered that lack `style` by themselves, returns the share to
+// which the ranking added `style`.
+double RankedShare(Sitting& sitting, Typist& typist, const char* playing, int turns,
+                   const char* style) {
+  const Adventure& game = sitting.game;
+  int lacking = 0;
+  int filled = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    sitting.BotTurn(typist, playing);
+    if (game.turns().back().type != kMove) continue;
+    if (std::ranges::count(game.room().things, style, &Thing::style) > 0) continue;
+    ++lacking;
+    filled += std::ranges::count(game.ranked(), style, &Thing::style) > 0;
   }
+  EXPECT_GT(lacking, 0);
+  return 1.0 * filled / lacking;
+}
+
+TEST(AdventurePlay, RoomsFollowEachChangeOfStyleWithTheDefaultAlarmBudget) {
+  EXPECT_FALSE(Definition(World(), /*study=*/false).has_detector());
+  TestServer server({.engine = {.background_fits = false}});
+  Sitting sitting(server, "p");
+  Typist typist(1);
+  const char* before = "diplomacy";
+  RankedShare(sitting, typist, before, 40, before);
+  for (const char* style : {"crafting", "stealth", "combat", "magic"}) {
+    SCOPED_TRACE(style);
+    EXPECT_LT(RankedShare(sitting, typist, before, 30, style), 0.5);
+    RankedShare(sitting, typist, style, 60, style);
+    EXPECT_GT(RankedShare(sitting, typist, style, 30, style), 0.8);
+    EXPECT_EQ(sitting.link.belief().favorite, style);
+    before = style;
+  }
+}
+
+TEST(AdventurePlay, ReportsTheContentThatWasShownAndTaken) {
+  TestServer server;
+  Sitting sitting(server, "p");
+  ASSERT_EQ(sitting.game.ranked().size(), 1);
+  const std::string id = sitting.game.ranked().front()->id;
+  EXPECT_THAT(
+      sitting.Type(std::to_string(sitting.game.in_view().size()) + "\n"),
+      testing::AllOf(HasSubstr("chosen for this room"), testing::Not(HasSubstr("--print-game"))));
+  EXPECT_THAT(
+      RunPlayvane({"export", "events", "--format", "jsonl", "--server", server.grpc_address()}).out,
+      testing::AllOf(HasSubstr(R"("content":[")" + id + R"("],"rank_token")"),
+                     HasSubstr(R"("content":")" + id)));
+}
+
+TEST(AdventurePlay, ADefinitionWithoutContentIsKeptAndTheAdviceMendsIt) {
+  TestServer server;
+  v1::PutGameRequest put;
+  *put.mutable_game() = Definition(World(), /*study=*/false);
+  put.mutable_game()->clear_content();
+  v1::PutGameResponse response;
+  ASSERT_EQ(
+      OpsCaller(server.grpc_address(), std::chrono::seconds(60)).Call("PutGame", put, response),
+      absl::OkStatus());
+
+  Sitting sitting(server, "p");
+  EXPECT_THAT(sitting.Type(""), HasSubstr("playvane play --print-game > adventure.json"));
+  std::set<std::string> styles;
+  for (size_t room = 0; room < kStyles.size(); ++room) {
+    for (const Thing* thing : sitting.game.in_view()) styles.insert(thing->style);
+    sitting.Type(sitting.game.room().exits.front() + "\n");
+  }
+  EXPECT_THAT(styles, testing::UnorderedElementsAreArray(kStyles));
+  EXPECT_EQ(sitting.link.belief().action_count, kStyles.size());
+
+  const TempDir files;
+  const std::string printed =
+      files.Write("adventure.json", RunPlayvane({"play", "--print-game"}).out);
+  const ProcessResult mended =
+      RunPlayvane({"game", "put", printed, "--server", server.grpc_address()});
+  ASSERT_EQ(mended.exit_code, 0) << mended.err;
+  sitting.Type(sitting.game.room().exits.front() + "\n");
+  EXPECT_EQ(sitting.game.ranked().size(), 1);
 }
 
 TEST(AdventureStudy, PlacesDistractionsFromTurn25AndEachIsUsedOnce) {

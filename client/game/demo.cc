@@ -1,5 +1,6 @@
 #include "client/game/demo.h"
 
+#include <array>
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
@@ -22,8 +23,35 @@ constexpr double kConfident = 0.9;
 // Far longer than a game would wait, so that a busy machine does not change the story.
 constexpr std::chrono::seconds kPatience(20);
 
+// A quest is four parts `type` and one part `also`.
+struct DemoQuest {
+  const char* id;
+  const char* title;
+  const char* type;
+  const char* also;
+};
+constexpr std::array<DemoQuest, 10> kDemoQuests = {{
+    {"feud", "Settle a feud", "talk", "look"},
+    {"witness", "Question a witness", "talk", "touch"},
+    {"will", "Decipher a will", "read", "look"},
+    {"recipe", "Trace a lost recipe", "read", "eat"},
+    {"watch", "Keep the night watch", "look", "talk"},
+    {"forgery", "Spot a forgery", "look", "read"},
+    {"clock", "Mend the town clock", "touch", "look"},
+    {"harvest", "Pick the orchard", "touch", "eat"},
+    {"pies", "Judge the pie fair", "eat", "talk"},
+    {"truffles", "Hunt for truffles", "eat", "touch"},
+}};
+
 absl::Status DefineDemoTown(OpsCaller& ops) {
   v1::Game town = bots::DefineGame(bots::Town(), kDemoGame);
+  for (const DemoQuest& quest : kDemoQuests) {
+    v1::Content& item = *town.add_content();
+    item.set_id(quest.id);
+    (*item.mutable_types())[quest.type] = 4;
+    (*item.mutable_types())[quest.also] = 1;
+    item.set_data(absl::StrCat(quest.title, " (", quest.type, ")"));
+  }
   // No profile is fitted to earlier demos, so that a seed always tells one story.
   town.mutable_profile()->set_pinned(true);
   return DefineSampleGame(ops, town);
@@ -50,7 +78,7 @@ absl::Status FetchShifts(OpsCaller& ops, DemoRecord& record) {
   });
 }
 
-// Fills in the record's player, turns and models.
+// Fills in the record's player, turns, models and rankings.
 absl::Status PlayTown(const Endpoint& server, DemoRecord& record) {
   const bots::World& town = bots::Town();
   sdk::Client client({.server = server.address,
@@ -66,6 +94,7 @@ absl::Status PlayTown(const Endpoint& server, DemoRecord& record) {
     record.turns.push_back(game.PlayTurn(before));
   }
   record.model_before = game.Model();
+  record.ranking_before = game.Rank();
   bool recovered = false;
   while (game.problems().empty()) {
     record.turns.push_back(game.PlayTurn(record.truth));
@@ -79,11 +108,15 @@ absl::Status PlayTown(const Endpoint& server, DemoRecord& record) {
     const bool changed = model.favorite != record.model_before.favorite;
     if (late || (recovered && changed && model.confidence >= kConfident)) break;
   }
+  record.ranking_after = game.Rank();
   game.End();
 
   if (!game.problems().empty()) return absl::UnavailableError(game.problems().front());
   for (const sdk::PlayerModel* model : {&record.model_before, &record.model_after}) {
     if (!model->error.empty()) return absl::UnavailableError(model->error);
+  }
+  for (const sdk::Ranking* ranking : {&record.ranking_before, &record.ranking_after}) {
+    if (!ranking->error.empty() && !ranking->refused) return absl::UnavailableError(ranking->error);
   }
   if (record.model_after.action_count != record.turns.size()) {
     return absl::AbortedError(

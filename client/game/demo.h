@@ -32,6 +32,10 @@ struct DemoRecord {
   // The server's model as the bot shifted, and when play stopped.
   sdk::PlayerModel model_before;
   sdk::PlayerModel model_after;
+  // Its ranking of the town's quests at the same two moments. Refused if the server's definition
+  // of the town has none.
+  sdk::Ranking ranking_before;
+  sdk::Ranking ranking_after;
 };
 
 // Defines the town unless the server has it, and plays it as a new player: a goal agent who

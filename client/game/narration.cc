@@ -37,6 +37,7 @@ class Narrator {
     for (size_t index = 0; index < record_.shifts.size(); ++index) TellRecovery(index);
     DrawModels();
     Conclude();
+    DrawRankings();
     return std::move(text_);
   }
 
@@ -226,6 +227,32 @@ class Narrator {
     Line("\n", verdict, ": the model says ", believed, ", the truth is ", truth, ".");
     Line(absl::StrFormat("Its confidence in that favourite is %.0f%%.",
                          std::floor(100 * record_.model_after.confidence)));
+  }
+
+  static std::string RankedCell(const sdk::Ranking& ranking, size_t place) {
+    if (place >= ranking.items.size()) return "";
+    const sdk::RankedItem& item = ranking.items[place];
+    return absl::StrFormat("%.2f %s", item.score,
+                           Printable(item.data.empty() ? item.id : item.data));
+  }
+
+  void DrawRankings() {
+    Heading("The quests that Rank chooses for this player");
+    const sdk::Ranking& before = record_.ranking_before;
+    const sdk::Ranking& after = record_.ranking_after;
+    if (after.refused) {
+      Line("  None, since ", Printable(after.error), ".");
+      Line("  The demo never replaces a server's \"", kDemoGame,
+           "\", and that of 0.1.2 has no quests.");
+      Line("  Run it against a new server with an empty database, as deploy/demo does.");
+      return;
+    }
+    Line(Paint(Ink::kDim, absl::StrFormat("     %-36s %s", "before the shift", "now")));
+    for (size_t place = 0; place < std::max(before.items.size(), after.items.size()); ++place) {
+      const std::string row = absl::StrFormat("  %d. %-36s %s", place + 1,
+                                              RankedCell(before, place), RankedCell(after, place));
+      Line(place == 0 ? Paint(Ink::kBold, row) : row);
+    }
   }
 
   const bots::World& town_ = bots::Town();

@@ -28,6 +28,11 @@ sdk::PlayerModel SampleGame::Model() {
   return AwaitAnswer().players.front();
 }
 
+sdk::Ranking SampleGame::Rank() {
+  client_.Rank(session_);
+  return AwaitAnswer().rankings.front();
+}
+
 void SampleGame::End() { client_.EndSession(session_); }
 
 std::vector<int> SampleGame::BeginScene() {
@@ -45,7 +50,8 @@ sdk::Updates SampleGame::AwaitAnswer() {
   for (;;) {
     sdk::Updates updates = client_.Poll(std::chrono::seconds(1));
     for (const sdk::Problem& problem : updates.problems) problems_.push_back(problem.message);
-    if (!updates.decisions.empty() || !updates.players.empty()) return updates;
+    if (!updates.decisions.empty() || !updates.players.empty() || !updates.rankings.empty())
+      return updates;
   }
 }
 

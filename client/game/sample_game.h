@@ -33,6 +33,8 @@ class SampleGame {
   Turn PlayTurn(const bots::Preferences& preferences);
   // What Playvane believes of the player, after every turn so far.
   sdk::PlayerModel Model();
+  // The content that Playvane would choose for the player now.
+  sdk::Ranking Rank();
   void End();
 
   // What has gone wrong between the game and the server, for the game's log.

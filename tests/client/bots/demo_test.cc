@@ -36,7 +36,9 @@ TEST(DemoTest, MostSeedsShowTheWholeLoop) {
       AllOf(HasSubstr("after the shift"), HasSubstr("The odds of a shift"),
             HasSubstr("talk   ▼ fell"), HasSubstr("asks the game for distractions"),
             HasSubstr("CONFIRMED: the favourite went from talk to read"),
-            HasSubstr("Playvane found the new favourite"));
+            HasSubstr("Playvane found the new favourite"),
+            testing::ContainsRegex(
+                "\n  1\\. [^\n]*\\(talk\\)[^\n]*\\(read\\)\n  2\\. [^\n]*\n  3\\. [^\n]*\n$"));
   int shown = 0;
   for (int seed = 1; seed <= 10; ++seed) {
     const ProcessResult result =
@@ -84,6 +86,15 @@ TEST(DemoTest, ASeedTellsOneStoryOnAnyFreshServer) {
   ASSERT_TRUE(once.ok() && again.ok());
   EXPECT_NE(once->player_id, again->player_id);
   EXPECT_EQ(once->model_before.preferences, again->model_before.preferences);
+}
+
+TEST(DemoTest, ATownWithoutQuestsIsKeptAndTheDemoSaysSo) {
+  const TestServer server;
+  ASSERT_EQ(DefineTownWithHoldout(server.grpc_address(), kDemoGame), absl::OkStatus());
+  const ProcessResult result = RunPlayvane({"demo", "--server", server.grpc_address()});
+  EXPECT_EQ(result.exit_code, 0) << result.err;
+  EXPECT_THAT(result.out, AllOf(HasSubstr("The model beside the truth"), HasSubstr("no content"),
+                                HasSubstr("Run it against a new server")));
 }
 
 TEST(DemoTest, WithoutAServerTheDemoFailsAndTheGamePlaysOn) {

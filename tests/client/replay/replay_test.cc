@@ -1,3 +1,4 @@
+#include "client/sdk/client.h"
 #include "gmock/gmock.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
@@ -52,6 +53,39 @@ class ReplayTest : public testing::Test {
   TestServer server_{{.engine = {.background_fits = false}}};
   TempDir files_;
 };
+
+TEST_F(ReplayTest, AnExportKeepsItsContentAndRankTokens) {
+  const std::string& address = server_.grpc_address();
+  const std::string game =
+      files_.Write("source.txtpb", R"(id: "source" action_types: ["talk", "read"]
+      content { id: "will" types { key: "read" value: 1 } })");
+  ASSERT_EQ(RunPlayvane({"game", "put", game, "--server", address}).exit_code, 0);
+  sdk::Client client({.server = address, .game = "source"});
+  const sdk::Session session = client.StartSession("p", "s");
+  client.TrackScene(
+      session,
+      {.available = {"talk"}, .content = {"will", "a \"new\", one"}, .rank_token = "token"});
+  client.TrackAction(session, {.type = "read", .content = "will"});
+  ASSERT_TRUE(client.Flush(kPatience));
+
+  for (const std::string format : {"csv", "jsonl"}) {
+    SCOPED_TRACE(format);
+    const std::string path = files_.Path("export." + format);
+    ASSERT_EQ(RunPlayvane({"export", "events", "--game", "source", "--format", format, "--out",
+                           path, "--server", address})
+                  .exit_code,
+              0);
+    const ProcessResult replayed =
+        RunPlayvane({"replay", path, "--game", format, "--server", address});
+    ASSERT_EQ(replayed.exit_code, 0) << replayed.err;
+    const std::vector<v1::StoredEvent> stored = StoredEvents(address, format, "p", "s");
+    ASSERT_EQ(stored.size(), 2);
+    EXPECT_EQ(
+        stored[0].event().ShortDebugString(),
+        R"(scene { available: "talk" content: "will" content: "a \"new\", one" rank_token: "token" })");
+    EXPECT_EQ(stored[1].event().ShortDebugString(), R"(action { type: "read" content: "will" })");
+  }
+}
 
 TEST_F(ReplayTest, StoresEachRowOnceAndFindsShiftsAcrossSessions) {
   // More rows than one flush takes, and more shifts than the report shows.

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <thread>
 
+#include "absl/strings/escaping.h"
 #include "client/sdk/client.h"
 #include "gmock/gmock.h"
 #include "tests/client/sdk/sdk_stored_events.h"
@@ -94,6 +95,22 @@ TEST_F(SpoolTest, ShutdownKeepsEventsInPrivateFilesForTheNextClient) {
   EXPECT_EQ(stored[2].event().ShortDebugString(),
             R"(action { type: "read" distraction: "old-map" location: "well" } )"
             "play_time_ms: 5200 client_time_ms: 17 restored: true");
+}
+
+TEST_F(SpoolTest, OpensAFileInTheFormatOfRelease012) {
+  fs::create_directory(options_.spool_directory);
+  directory_.Write(
+      "spool/1.spool",
+      absl::HexStringToBytes(
+          "40000000061940e476acc5480a04746f776e12380a027031120273311801221912170a0673717561"
+          "7265120474616c6b1a076f6c642d6d617022110a0f0a047265616412076f6c642d6d6170"));
+  Client client(options_);
+  ASSERT_TRUE(client.Flush(kPatience));
+  const auto stored = Stored();
+  ASSERT_THAT(Outline(stored), testing::ElementsAre("scene", "read"));
+  EXPECT_THAT(stored[0].event().scene().placed(), testing::ElementsAre("old-map"));
+  EXPECT_EQ(stored[1].event().action().ShortDebugString(),
+            R"(type: "read" distraction: "old-map")");
 }
 
 TEST_F(SpoolTest, ATornTailIsIgnoredAndCounted) {

@@ -335,9 +335,9 @@ void PlayerModel::Close(const Rules& rules, bool clear, News& news) {
     quiet_until_ = choices_ + rules.bandit.cool_down;
   }
   const bool unheeded = recovery_->distractions == 0 && recovery_->ignored >= kIgnoredScenes;
-  const bool fruitless = recovery_->kind == ShiftKind::kUnmet && !(changed && clear);
   using enum WantWatch::Result;
-  wants_.Pause(unheeded ? kUnheeded : fruitless ? kFruitless : kUseful, choices_);
+  const WantWatch::Result vain = recovery_->kind == ShiftKind::kUnmet ? kFruitless : kSettled;
+  wants_.Pause(unheeded ? kUnheeded : changed && clear ? kFound : vain, choices_);
 
   const std::unique_ptr<Recovery> ended = std::move(recovery_);
   news.push_back({.number = shifts_,

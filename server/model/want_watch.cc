@@ -18,6 +18,8 @@ constexpr uint64_t kNewcomerChoices = 220;
 constexpr float kIdleShare = 0.6F;
 // A favourite that is this certain needs no search, even if it is out of reach.
 constexpr float kKnownChance = 0.88F;
+// Nor does one that a recovery found within this many choices.
+constexpr uint64_t kTrustedChoices = 400;
 // Each fruitless search makes the next pause this many times longer, up to the longest.
 constexpr uint32_t kBackOff = 3;
 constexpr uint32_t kLongestPause = 1'200;
@@ -39,8 +41,8 @@ std::optional<int> WantWatch::Look(const Rules& rules, const StyleFilter& filter
   }
   if (missing < kOpeningChance) return std::nullopt;
   // A favourite that was only ever inferred is worth one look.
-  if (chances[likeliest] >= kKnownChance && likeliest == filter.Favorite(rules))
-    return std::nullopt;
+  const bool known = chances[likeliest] >= kKnownChance || now < trusted_until_;
+  if (known && likeliest == filter.Favorite(rules)) return std::nullopt;
   sought_ = missed;
   return likeliest;
 }
@@ -55,6 +57,7 @@ void WantWatch::Pause(Result result, uint64_t now) {
   pause_ =
       result == Result::kFruitless ? std::min(pause_ * kBackOff, kLongestPause) : kShortestPause;
   next_look_ = now + (result == Result::kUnheeded ? kLongestPause : pause_);
+  trusted_until_ = result == Result::kFound ? now + kTrustedChoices : 0;
   lately_offered_ = 0;
 }
 

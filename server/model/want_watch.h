@@ -15,7 +15,8 @@ class WantWatch {
  public:
   // How the last recovery went.
   enum class Result : uint8_t {
-    kUseful,
+    kFound,      // A new favourite.
+    kSettled,    // Any other end to an alarm.
     kFruitless,  // A search that found no new favourite.
     kUnheeded,   // The game placed nothing that it was asked to.
   };
@@ -33,12 +34,15 @@ class WantWatch {
   // A recovery of either kind has ended.
   void Pause(Result result, uint64_t now);
 
-  void Transfer(Archive& archive) { archive(next_look_, pause_, lately_offered_, sought_); }
+  void Transfer(Archive& archive) {
+    archive(next_look_, trusted_until_, pause_, lately_offered_, sought_);
+  }
 
  private:
   static constexpr uint32_t kShortestPause = 30;
 
   uint64_t next_look_;
+  uint64_t trusted_until_ = 0;  // The favourite that was last found is not checked again before it.
   uint32_t pause_ = kShortestPause;
   TypeSet lately_offered_ = 0;  // Since the last look.
   TypeSet sought_ = 0;

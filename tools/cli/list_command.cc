@@ -1,5 +1,6 @@
 // `playvane sessions`, `shifts` and `player`.
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <map>
 #include <memory>
@@ -134,8 +135,21 @@ std::string SessionsText(const v1::ListSessionsResponse& all) {
 }
 
 std::vector<std::string> ShiftHeadings() {
-  return {"TIME", "PLAYER", "SESSION", "ACTION", "KIND",
-          "FROM", "TO",     "OUTCOME", "PLACED", "LOCATION"};
+  return {"TIME", "PLAYER",  "SESSION", "ACTION",   "KIND",  "FROM",
+          "TO",   "OUTCOME", "PLACED",  "LOCATION", "CHANGE"};
+}
+
+std::string LargestChange(const v1::Shift& shift) {
+  if (shift.changes().empty()) return "";
+  const auto size = [](const v1::ShareChange& change) {
+    return std::abs(change.after() - change.before());
+  };
+  // Where a player stops choosing, what the model makes of their taste is only a guess.
+  constexpr double kNotable = 0.4;
+  const bool neutral = size(shift.neutral()) > std::min(size(shift.changes(0)), kNotable);
+  const v1::ShareChange& change = neutral ? shift.neutral() : shift.changes(0);
+  return StrCat(neutral ? "neutral actions" : change.type(), " ", Percent(change.before()), " to ",
+                Percent(change.after()));
 }
 
 std::vector<std::string> ShiftCells(const v1::Shift& shift) {
@@ -148,7 +162,8 @@ std::vector<std::string> ShiftCells(const v1::Shift& shift) {
           shift.to_type(),
           Word(shift.outcome()),
           shift.has_end_time() ? StrCat(shift.distractions()) : "",
-          shift.location()};
+          shift.location(),
+          LargestChange(shift)};
 }
 
 std::string ShiftsText(const v1::ListShiftsResponse& all) {
@@ -169,9 +184,10 @@ std::string ModelText(const std::string& player, const v1::GetPlayerResponse& mo
   }
   return StrCat(
       TitledTable("Player " + player,
-                  {{"GROUP", "PHASE", "ACTIONS", "FAVORITE", "CONFIDENCE"},
+                  {{"GROUP", "PHASE", "ACTIONS", "FAVORITE", "CONFIDENCE", "STYLE"},
                    {Word(model.group()), Word(model.phase()), StrCat(model.action_count()),
-                    model.favorite(), Percent(model.confidence())}}),
+                    model.favorite(), Percent(model.confidence()),
+                    model.has_style() ? StrCat(model.style()) : ""}}),
       "\n", TitledTable("Model", std::move(shares)));
 }
 

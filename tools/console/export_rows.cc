@@ -16,10 +16,11 @@ namespace {
 
 using Field = nlohmann::ordered_json;
 
-constexpr std::array kShiftFields = {
-    "player_id", "number",    "group",        "session_id",   "seq",         "kind",
-    "outcome",   "from_type", "to_type",      "action_index", "onset_index", "evidence",
-    "threshold", "location",  "distractions", "alarm_time",   "end_time",    "changes"};
+constexpr std::array kShiftFields = {"player_id", "number",       "group",        "session_id",
+                                     "seq",       "kind",         "outcome",      "from_type",
+                                     "to_type",   "action_index", "onset_index",  "evidence",
+                                     "threshold", "location",     "distractions", "alarm_time",
+                                     "end_time",  "changes",      "neutral"};
 constexpr std::array kModelFields = {"player_id",   "group",        "phase",         "favorite",
                                      "confidence",  "action_count", "session_count", "first_time",
                                      "preferences", "uncertainty"};
@@ -126,7 +127,9 @@ std::array<Field, kShiftFields.size()> ShiftFields(const v1::Shift& shift) {
           FieldIf(shift.has_end_time(), shift.distractions()),
           TimeField(shift.alarm_time()),
           FieldIf(shift.has_end_time(), TimeField(shift.end_time())),
-          changes};
+          changes,
+          FieldIf(shift.has_neutral(),
+                  {{"before", shift.neutral().before()}, {"after", shift.neutral().after()}})};
 }
 
 std::array<Field, kModelFields.size()> ModelFields(const v1::PlayerEntry& player) {

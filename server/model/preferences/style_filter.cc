@@ -19,6 +19,9 @@ constexpr float kSettingChoices = 300;
 
 // The chance that is kept for a favourite that nothing speaks for.
 constexpr float kOutsideChance = 0.01F;
+// A type that is added begins as if it had had this share of so many choices.
+constexpr float kAddedTypeShare = 0.1F;
+constexpr float kAddedTypeChoices = 20;
 // However rare a clear favourite is in a game, this share of shifts is taken to lead to one.
 constexpr float kLeastFavoredShifts = 0.6F;
 
@@ -109,7 +112,14 @@ void StyleFilter::SetRules(const Rules& rules, TypeSet reused) {
     return AdoptTaste(rules);
   }
   // A new type may be what the player wanted all along, though they seemed content.
-  for (const int type : Each(added)) options_[IndexOf(type)].favored = spans * kOutsideChance;
+  // But it is taken to be a minor part of their taste so far, so that turning to it is a shift.
+  const Floats8 presumed = Min(ages_, kAddedTypeChoices);
+  for (const int type : Each(added)) {
+    Option& option = options_[IndexOf(type)];
+    option.favored = spans * kOutsideChance;
+    option.uses += presumed * kAddedTypeShare;
+    option.exposure += presumed;
+  }
   if (retyped) ScaleSpans(1 / Spans().Sum());
   if (added != 0) {
     PerOption<Floats8> tastes;

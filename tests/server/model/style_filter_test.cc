@@ -240,14 +240,14 @@ TEST(StyleFilterTest, ASecondTasteThatChangesIsConfirmedAlthoughTheFavoriteStays
 
 TEST(StyleFilterTest, AShiftJustAfterATypeIsAddedIsRecorded) {
   int right = 0;
-  for (uint64_t seed = 0; seed < 20; ++seed) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
     LucePlayer player(StyleRules(4), seed);
-    player.Play(Liking(4, 0), {}, 200);
+    player.Play(Liking(4, 0), {}, 100 + 2 * static_cast<int>(seed));
     player.model.SetRules(player.rules = StyleRules(5));
     player.Play(Liking(5, seed % 2 == 0 ? 4 : 2), {}, 100);
     right += Confirmed(player) == 1;
   }
-  EXPECT_GE(right, 19);
+  EXPECT_GE(right, 58);
 }
 
 TEST(StyleFilterTest, ANewSteadyPlayerIsHardlyProbed) {
@@ -268,7 +268,7 @@ TEST(StyleFilterTest, AShiftToAMissingTypeMakesOneRecord) {
     LucePlayer player(StyleRules(5), seed);
     player.Play(Liking(5, 0), {0b00111, true}, 200);
     player.news.clear();
-    player.Play(Liking(5, 4), {0b00111, true}, 120);
+    player.Play(Liking(5, 4), {0b00111, true}, 300);
     right += player.news.size() >= 2 && player.news.front().number == player.news.back().number &&
              player.news.back().to == 4 && player.news.back().kind == ShiftKind::kShift &&
              Confirmed(player) == 1;

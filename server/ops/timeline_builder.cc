@@ -104,8 +104,7 @@ void TimelineBuilder::NotePlaced(uint64_t seq, const Scene& before, const Scene&
 
 void TimelineBuilder::NoteDecision(uint64_t seq, const Event& event) {
   const v1::Scene scene = DetailOf(event).scene();
-  if (scene.decision_token().empty() && !scene.decision_timed_out() && scene.failed().empty() &&
-      event.content.empty())
+  if (scene.decision_token().empty() && !scene.decision_timed_out() && scene.failed().empty())
     return;
   v1::SceneDecision& decision = decisions_.emplace_back();
   decision.set_seq(seq);
@@ -116,8 +115,7 @@ void TimelineBuilder::NoteDecision(uint64_t seq, const Event& event) {
   for (const uint32_t symbol : sealed.asked) decision.add_asked(Text(symbol));
   for (const Name& id : event.placed) decision.add_placed(std::string(vocabulary_.Text(id)));
   *decision.mutable_failed() = scene.failed();
-  for (const Name& id : event.content) decision.add_content(std::string(vocabulary_.Text(id)));
-  decision.set_rank_basis(OpenRanking(scene.rank_token()));
+
   decision.set_timed_out(scene.decision_timed_out());
   if (decisions_.size() > kTimelinePlacements) decisions_.pop_front();
 }

@@ -60,6 +60,19 @@ std::string FullNameGroupsText(const v1::GetSummaryResponse& summary) {
          "Warning: further names like these are stored, but not counted or indexed.\n";
 }
 
+std::string ContentText(const v1::GetSummaryResponse& summary) {
+  TextGrid grid = {{"ID", "SHOWN", "TAKEN", "RATE", "APPEAL", "FLAG"}};
+  for (const v1::ContentUse& use : summary.content()) {
+    grid.push_back({use.id(), StrCat(use.shown()), StrCat(use.taken()),
+                    use.shown() == 0 ? ""
+                                     : Percent(static_cast<double>(use.taken()) /
+                                               static_cast<double>(use.shown())),
+                    use.has_appeal() ? absl::StrFormat("%.2f", use.appeal()) : "",
+                    use.never_taken() ? "never taken" : ""});
+  }
+  return TitledTable("Content", std::move(grid));
+}
+
 }  // namespace
 
 std::string SummaryText(const v1::GetSummaryRequest& request,
@@ -102,6 +115,7 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
   parts.push_back(
       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()));
   parts.push_back(TitledTable("Distractions", uses));
+  if (!summary.content().empty()) parts.push_back(ContentText(summary));
   if (whole) parts.push_back(GroupsText(summary));
   parts.push_back(CountsText("Labels", "LABEL", "SESSIONS", summary.labels()));
   parts.push_back(CountsText("Unmapped types", "TYPE", "ACTIONS", summary.unmapped_types()));

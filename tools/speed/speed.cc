@@ -11,6 +11,7 @@
 #include "base/try.h"
 #include "tools/speed/bench.h"
 #include "tools/speed/findings.h"
+#include "tools/speed/ranking.h"
 #include "tools/speed/redis.h"
 
 namespace playvane::speed {
@@ -129,6 +130,8 @@ class Workloads {
     findings_.AddDecisions("ingest and FitProfile", fitting);
     return fit.get();
   }
+
+  absl::Status Rank() { return MeasureRanking(options_, findings_); }
 
   absl::Status Sessions() {
     const size_t few = sizes_.sessions;
@@ -381,6 +384,7 @@ constexpr Workload kWorkloads[] = {
     {"single", &Workloads::Single},
     {"json", &Workloads::Json, &Workloads::Redis},
     {"decide", &Workloads::Decide},
+    {"rank", &Workloads::Rank},
     {"sessions", &Workloads::Sessions, &Workloads::Baseline},
     {"database", &Workloads::Database, &Workloads::Baseline},
     {"restart", &Workloads::Restart},

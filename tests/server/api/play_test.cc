@@ -1,6 +1,7 @@
 #include <map>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "server/api/limits.h"
 #include "server/games/limits.h"
@@ -49,6 +50,22 @@ class PlayTest : public testing::Test {
   grpc::ClientContext context_;
   std::unique_ptr<ApiClient::PlayStream> stream_ = client_.Play(context_);
 };
+
+TEST_F(PlayTest, ARankingSeesTheEventsBeforeIt) {
+  ASSERT_TRUE(
+      client_
+          .Call(&Ops::PutGame, std::string("game { id: 'town' action_types: 'talk' content { id: "
+                                           "'chat' types { key: 'talk' value: 1 } } }"))
+          .status.ok());
+  const auto rank = [](int id) {
+    return FromText<v1::PlayRequest>(
+        absl::StrCat("request_id: ", id, " rank { game: 'town' player_id: 'p' }"));
+  };
+  const auto replies = Exchange({rank(1), PlayTalk(2, "p", 1), rank(3)});
+  EXPECT_EQ(replies.at(1).rank().basis(), v1::RANK_BASIS_UNKNOWN_PLAYER);
+  EXPECT_EQ(replies.at(3).rank().basis(), v1::RANK_BASIS_PLAYER);
+  EXPECT_EQ(replies.at(3).rank().items(0).id(), "chat");
+}
 
 TEST_F(PlayTest, ADecisionSeesTheEventsBeforeItAndNoneAfter) {
   constexpr uint64_t kPlayers = 200;

@@ -205,6 +205,29 @@ TEST_F(WholeClusterTest, APartySpansServers) {
   }
 }
 
+TEST_F(WholeClusterTest, AnyServerRanksForAPlayerOrAParty) {
+  ShiftEveryone();
+  v1::PutGameRequest put;
+  *put.mutable_game() = at(0).Call(&Ops::GetGame, std::string("game: 'town'"))->game();
+  for (const std::string& type : put.game().action_types()) {
+    v1::Content& item = *put.mutable_game()->add_content();
+    item.set_id(type);
+    (*item.mutable_types())[type] = 1;
+  }
+  ASSERT_TRUE(at(0).Call(&Ops::PutGame, put).status.ok());
+  auto request = FromText<v1::RankRequest>(Who(0) + "explain: true");
+  for (const int members : {1, 20}) {
+    for (int i = 1; i < members; ++i) request.add_party(Id(i));
+    const v1::RankResponse first = at(0).Call(&Game::Rank, request).response;
+    EXPECT_EQ(first.basis(), v1::RANK_BASIS_PLAYER);
+    ASSERT_GT(first.items_size(), 0);
+    EXPECT_EQ(first.items(0).id(), "read");
+    EXPECT_GT(first.items(0).explanation().taste(), 0.7);
+    for (const int server : {1, 2})
+      EXPECT_EQ(at(server).Call(&Game::Rank, request)->DebugString(), first.DebugString());
+  }
+}
+
 TEST_F(WholeClusterTest, ADeletedPlayerIsGoneEverywhereEvenAfterAHandover) {
   ShiftEveryone();
   for (int i = 0; i < 12; ++i) EXPECT_TRUE(at(i).Call(&Ops::DeletePlayer, Who(i))->existed());

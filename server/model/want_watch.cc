@@ -19,9 +19,9 @@ constexpr float kIdleShare = 0.6F;
 // A favourite that is this certain needs no search, even if it is out of reach.
 constexpr float kKnownChance = 0.88F;
 // Nor does one that a recovery found within this many choices.
-constexpr uint64_t kTrustedChoices = 400;
+constexpr uint64_t kTrustedChoices = 280;
 // Each fruitless search makes the next pause this many times longer, up to the longest.
-constexpr uint32_t kBackOff = 3;
+constexpr uint32_t kBackOff = 2;
 constexpr uint32_t kLongestPause = 1'200;
 
 }  // namespace

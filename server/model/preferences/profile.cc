@@ -14,7 +14,7 @@ constexpr float kMostAlarmChance = 0.9995F;
 // Each of those rises by this much in log odds, for a budget that is e times smaller.
 constexpr float kStrictness = 0.5F;
 // Real play is rougher than its resampled stand-ins.
-constexpr float kBudgetUsed = 0.42F;
+constexpr float kBudgetUsed = 0.5F;
 // A profile flatters the play that it was fitted to. With this many actions, half the budget is
 // held back for that.
 constexpr float kTrustedActions = 8000;

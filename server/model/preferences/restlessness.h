@@ -25,8 +25,10 @@ class Restlessness {
 
  private:
   static constexpr Floats8 kLevels{0, 0.03F, 0.1F, 0.25F, 0.45F, 0.65F, 0.85F, 1};
-  // Lets a player change.
-  static constexpr float kDrift = 0.001F;
+  // Lets a player change. It is far below the chance of a shift, or one who stops engaging would
+  // pass
+  // for having grown restless.
+  static constexpr float kDrift = 2e-6F;
 
   // The prior gives the upper half of the levels the game's share of restless players.
   Floats8 Belief(const Profile& profile) const {

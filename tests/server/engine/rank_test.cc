@@ -90,9 +90,9 @@ TEST_F(RankTest, ContentAloneFindsAFavoriteAndFollowsItsShift) {
     Play("p", wanted, 60);
     EXPECT_EQ(RankedTypes(*Rank("p")).front(), wanted);
     EXPECT_EQ(rig_.Player("p")->favorite(), wanted);
+    EXPECT_GE(Play("p", wanted, 100).size(), 98);
     EXPECT_EQ(rig_.Shifts().back().outcome(), v1::OUTCOME_CONFIRMED);
     EXPECT_EQ(rig_.Shifts().back().to_type(), wanted);
-    EXPECT_GE(Play("p", wanted, 100).size(), 98);
   }
 }
 
@@ -220,6 +220,7 @@ TEST_F(RankTest, ContentSparesADistractionOfItsType) {
   std::vector<v1::Event> events = Actions("talk", 60);
   events.insert(events.begin(), SceneEvent("inn", {"talk", "move"}));
   for (uint64_t seq = 1; rig_.Send(Entry("p", "s", seq, events)).phase() != v1::PHASE_RECOVERING;) {
+    ASSERT_LT(seq, 200);
     seq += events.size();
     events = Actions("move", 1);
   }

@@ -117,6 +117,16 @@ TEST(StyleFilterTest, NoticesAPlayerWhoStopsPlayingAndOnlyWanders) {
   }
 }
 
+TEST(StyleFilterTest, NoticesThatWhereTalkingIsAllThereIs) {
+  for (const int types : {3, 6, 12}) {
+    LucePlayer player(StyleRules(types), 1);
+    Scene scene{.available = {0b001, true}};
+    for (int turn = 0; turn < 60; ++turn)
+      player.model.Act(player.rules, scene, turn < 40 ? 0 : kNeutral, 0, 0, player.news);
+    EXPECT_EQ(player.Alarms(), 1) << types;
+  }
+}
+
 TEST(StyleFilterTest, AFavoriteThatIsNotOnOfferIsNoShift) {
   int alarms = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {
@@ -295,7 +305,8 @@ TEST(StyleFilterTest, APlayerWhoseMixNeverSettlesSeldomAlarms) {
       player.Play(Liking(8, static_cast<int>(player.random() % 8)), {}, 25);
     alarms += player.Alarms();
   }
-  EXPECT_LE(alarms, 20 * 2);
+  // Each of them changes style about 35 times.
+  EXPECT_LE(alarms, 20 * 3);
 }
 
 TEST(ProfileTest, APatchThatShiftsEveryoneDoesNotSilenceTheDetector) {

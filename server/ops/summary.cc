@@ -140,6 +140,13 @@ absl::Status AddContent(const GameView& view, uint32_t label, v1::GetSummaryResp
   constexpr double kLeastExpected = 5;
   constexpr double kNever = 0.1;
   const Catalogue* catalogue = view.edition->rules().content.get();
+  const GameView::Filter undefined{
+      [&](uint32_t symbol) {
+        return symbol != 0 && (catalogue == nullptr || catalogue->Find(symbol) == nullptr);
+      },
+      static_cast<size_t>(1 + view.edition->record().game().content_size())};
+  PV_ASSIGN(*summary.mutable_unknown_content(),
+            view.Commonest(Tally::kUnknownContent, 50, label, undefined));
   if (catalogue == nullptr) return absl::OkStatus();
   PV_ASSIGN(auto counts, UsesOf(view, Tally::kContent, label));
   double all_shown = 0;

@@ -23,7 +23,8 @@ struct Count {
     kUnmappedType,
     kUnknownPlotPoint,
     kContentShown,
-    kContentTaken
+    kContentTaken,
+    kUnknownContent
   };
 
   Kind kind;
@@ -136,6 +137,7 @@ class Player {
   void FoldOffer(Step& step, const v1::OfferChange& change);
   void FoldDetail(Step& step);
   void FoldPlot(Step& step);
+  void CountUnknownContent(Step& step) const;
   void NoteShown(Step& step, uint32_t distraction);
   void NoteExposure(const Step& step);
   void AddCount(Step& step, Count::Kind kind, uint32_t symbol, int times = 1) const;

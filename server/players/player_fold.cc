@@ -41,6 +41,7 @@ void Player::Apply(Session& session, const Event& event, const Edition& edition,
             facts_.action_count,
             /*backlog=*/event.restored && session.evidence_mark != facts_.evidence_count};
   Fold(step);
+  if (!event.content.empty()) CountUnknownContent(step);
   if (!step.news.empty()) RecordShifts(step);
 
   session.next_seq += event.span();
@@ -198,6 +199,14 @@ void Player::FoldPlot(Step& step) {
     finished->set_group(edition.GroupOf(model_.seed()));
   step.effects.stories.push_back(
       {id_, facts_.story->finished(), game_, step.time_ms, CanonicalBytes(*finished), facts_.test});
+}
+
+void Player::CountUnknownContent(Step& step) const {
+  const Catalogue* catalogue = step.edition.rules().content.get();
+  for (const Name& item : step.event.content) {
+    if (catalogue == nullptr || catalogue->Find(item.symbol) == nullptr)
+      AddCount(step, Count::Kind::kUnknownContent, item.symbol);
+  }
 }
 
 void Player::NoteShown(Step& step, uint32_t distraction) {

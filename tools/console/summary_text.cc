@@ -1,5 +1,6 @@
 #include "tools/console/summary_text.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -62,7 +63,9 @@ std::string FullNameGroupsText(const v1::GetSummaryResponse& summary) {
 
 std::string ContentText(const v1::GetSummaryResponse& summary) {
   TextGrid grid = {{"ID", "SHOWN", "TAKEN", "RATE", "APPEAL", "FLAG"}};
-  for (const v1::ContentUse& use : summary.content()) {
+  std::vector<v1::ContentUse> uses(summary.content().begin(), summary.content().end());
+  std::ranges::stable_partition(uses, &v1::ContentUse::never_taken);
+  for (const v1::ContentUse& use : uses) {
     grid.push_back({use.id(), StrCat(use.shown()), StrCat(use.taken()),
                     use.shown() == 0 ? ""
                                      : Percent(static_cast<double>(use.taken()) /
@@ -116,6 +119,9 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()));
   parts.push_back(TitledTable("Distractions", uses));
   if (!summary.content().empty()) parts.push_back(ContentText(summary));
+  if (!summary.unknown_content().empty())
+    parts.push_back(
+        CountsText("Content that the definition lacks", "ID", "EVENTS", summary.unknown_content()));
   if (whole) parts.push_back(GroupsText(summary));
   parts.push_back(CountsText("Labels", "LABEL", "SESSIONS", summary.labels()));
   parts.push_back(CountsText("Unmapped types", "TYPE", "ACTIONS", summary.unmapped_types()));

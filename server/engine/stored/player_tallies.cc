@@ -21,8 +21,9 @@ void Standing::AddTo(uint32_t game, double sign, TallyChanges& changes) const {
 
 void PlayerTallies::Note(const Count& count, const std::vector<uint32_t>& labels) {
   // In the order of Count::Kind.
-  constexpr std::array kTallies = {Tally::kDistraction, Tally::kDistraction, Tally::kUnmapped,
-                                   Tally::kUnknownPlot, Tally::kContent,     Tally::kContent};
+  constexpr std::array kTallies = {Tally::kDistraction,   Tally::kDistraction, Tally::kUnmapped,
+                                   Tally::kUnknownPlot,   Tally::kContent,     Tally::kContent,
+                                   Tally::kUnknownContent};
   const Tally kind = kTallies.at(static_cast<size_t>(count.kind));
   const uint8_t which =
       count.kind == Count::Kind::kTaken || count.kind == Count::Kind::kContentTaken ? 1 : 0;

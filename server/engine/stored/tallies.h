@@ -14,16 +14,17 @@ namespace playvane {
 
 // What a tally's `a` and `b` stand for. These numbers are stored.
 enum class Tally : uint8_t {
-  kGroup = 0,        // A v1::Group, and a Moment.
-  kOutcome = 1,      // A ShiftKind, and an Outcome. kOpen counts every record that ever opened.
-  kFlow = 2,         // The symbols of the old and the new favourite.
-  kLocation = 3,     // The symbol of a location where an alarm was raised.
-  kFavorite = 4,     // The symbol of a type.
-  kDistraction = 5,  // The symbol of a distraction, and 0 for placed or 1 for taken.
-  kUnmapped = 6,     // The symbol of a type.
-  kUnknownPlot = 7,  // The symbol of a plot point that the story did not define.
-  kLabel = 8,        // The symbol of a label, and a LabelCount.
-  kContent = 9,      // The symbol of an item, and 0 for shown or 1 for taken.
+  kGroup = 0,            // A v1::Group, and a Moment.
+  kOutcome = 1,          // A ShiftKind, and an Outcome. kOpen counts every record that ever opened.
+  kFlow = 2,             // The symbols of the old and the new favourite.
+  kLocation = 3,         // The symbol of a location where an alarm was raised.
+  kFavorite = 4,         // The symbol of a type.
+  kDistraction = 5,      // The symbol of a distraction, and 0 for placed or 1 for taken.
+  kUnmapped = 6,         // The symbol of a type.
+  kUnknownPlot = 7,      // The symbol of a plot point that the story did not define.
+  kLabel = 8,            // The symbol of a label, and a LabelCount.
+  kContent = 9,          // The symbol of an item, and 0 for shown or 1 for taken.
+  kUnknownContent = 10,  // The symbol of an id that the definition did not have.
 };
 
 enum LabelCount : uint8_t { kLabelSessions = 0, kLabelActions = 1, kLabelLiveSessions = 2 };

@@ -283,6 +283,8 @@ TEST_F(RankTest, EventsKeepTheirContentAndEachSceneCountsAnItemOnce) {
     EXPECT_EQ(use.shown(), use.id() == "read-1" ? 1 : 0) << use.id();
     EXPECT_EQ(use.taken(), use.shown()) << use.id();
   }
+  ASSERT_EQ(summary.unknown_content_size(), 1);
+  EXPECT_EQ(summary.unknown_content(0).name(), "undefined");
 }
 
 }  // namespace

@@ -15,6 +15,11 @@ absl::StatusOr<CompiledGame> CompiledGame::Create(const v1::Game& game) {
     compiled.symbols_.at(type) = compiled.edition_.SlotSymbol(type);
   for (const v1::Distraction& distraction : game.distractions())
     compiled.distraction_ids_.push_back(compiled.edition_.DistractionSymbol(distraction.id()));
+  if (const Catalogue* catalogue = compiled.rules().content.get()) {
+    compiled.content_ids_.resize(catalogue->items().size());
+    for (const ContentItem& item : catalogue->items())
+      compiled.content_ids_[item.index] = item.rule.id;
+  }
   return compiled;
 }
 
@@ -36,6 +41,12 @@ CompiledGame CompiledGame::WithProfile(Profile profile, double alarm_budget) con
 CompiledGame CompiledGame::FittedTo(std::span<const Trace> traffic) const {
   std::optional<Profile> profile = FitProfile(rules(), traffic);
   return profile ? WithProfile(*std::move(profile)) : *this;
+}
+
+CompiledGame CompiledGame::WithAppeals(Appeals appeals) const {
+  Rules changed = rules();
+  changed.content = std::make_shared<const Catalogue>(changed.content->items(), std::move(appeals));
+  return With(std::move(changed));
 }
 
 CompiledGame CompiledGame::WithAlarmOdds(float odds) const {
@@ -78,6 +89,21 @@ void LabPlayer::Act(int type, uint32_t distraction, std::optional<uint64_t> play
       session_,
       {.type = NameOf(type), .distraction = {.symbol = distraction}, .play_time_ms = play_time_ms},
       game_.edition());
+}
+
+void LabPlayer::Show(std::span<const size_t> items) {
+  Event scene{.kind = Event::Kind::kScene};
+  for (const size_t item : items) scene.content.push_back({.symbol = game_.content_ids()[item]});
+  ApplyLogged(scene);
+}
+
+void LabPlayer::Take(int type, size_t item) {
+  ApplyLogged({.type = NameOf(type), .content = {{.symbol = game_.content_ids()[item]}}});
+}
+
+void LabPlayer::ApplyLogged(const Event& event) {
+  if (showings_ != nullptr) showings_->Add(session_, event, game_.edition(), player_.player());
+  player_.Apply(session_, event, game_.edition());
 }
 
 void LabPlayer::Replay(const Choice& choice) {

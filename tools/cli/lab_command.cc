@@ -121,6 +121,26 @@ void AddLoopExperiment(CLI::App& lab) {
       ->check(CLI::IsMember({"steady", "story", "shifts", "oracle"}));
 }
 
+void AddAdaptExperiment(CLI::App& lab) {
+  const auto adapt = std::make_shared<lab::AdaptOptions>();
+  CLI::App* command = AddExperiment(
+      lab, "adapt", "Rank content in games that adapt to their players, one world a trial",
+      [adapt](const lab::Options& options) { return lab::RunAdapt(options, *adapt); },
+      {.trials = lab::kAdaptTrials});
+  command
+      ->add_option_function<std::string>(
+          "--only",
+          [adapt](const std::string& part) {
+            adapt->alike = part == "alike";
+            adapt->lasting = part == "lasting";
+            adapt->tiring = part == "tiring";
+          },
+          "Run one kind of content")
+      ->check(CLI::IsMember({"alike", "lasting", "tiring"}));
+  command->add_option("--vw", adapt->wabbit, "Compare with the vowpalwabbit package of this Python")
+      ->check(CLI::ExistingFile);
+}
+
 void AddStoryExperiment(CLI::App& lab) {
   const auto story = std::make_shared<lab::StoryOptions>();
   CLI::App* command = AddExperiment(
@@ -263,6 +283,7 @@ void AddLabCommand(CLI::App& app) {
   AddDetectionExperiment(lab);
   AddRecoveryExperiment(lab);
   AddLoopExperiment(lab);
+  AddAdaptExperiment(lab);
   AddExperiment(lab, "realtime",
                 "Model players whose event rates differ by 600 to 1, one world a trial",
                 lab::RunRealtime, {.trials = lab::kRealtimeTrials});

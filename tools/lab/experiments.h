@@ -115,6 +115,22 @@ absl::StatusOr<Report> RunLoop(const Options& options, const LoopParts& parts = 
 // trial is one story.
 absl::Status AddStoryAlarms(const Options& options, Report& report);
 
+// A trial of RunAdapt is one world, with its own players and profile.
+inline constexpr size_t kAdaptTrials = 12;
+
+// Which parts to run. A part's figures do not depend on the others.
+struct AdaptOptions {
+  bool alike = true;
+  bool lasting = true;
+  bool tiring = true;
+  // A Python interpreter that has the vowpalwabbit package. Empty leaves that baseline out.
+  std::string wabbit;
+};
+
+// Games that fill each scene with ranked content. See docs/results/ranking.md. FailedPrecondition
+// if Vowpal Wabbit cannot be run.
+absl::StatusOr<Report> RunAdapt(const Options& options, const AdaptOptions& parts);
+
 inline constexpr size_t kStoryTrials = 20;
 
 struct StoryOptions {

@@ -42,11 +42,15 @@ class Thompson final : public Ranker {
 
 }  // namespace
 
-std::vector<ThompsonSettings> ThompsonGrid() {
+std::vector<ThompsonSettings> ThompsonGrid(bool sharpened) {
   std::vector<ThompsonSettings> grid;
-  for (const double discount : {0.9, 0.95, 0.975, 0.99}) {
-    for (const auto& [takes, passes] : {std::pair(1.0, 1.0), {1, 3}, {1, 8}, {3, 8}}) {
-      for (const double evidence : {1, 3, 9}) grid.push_back({discount, takes, passes, evidence});
+  for (const double discount : {0.95, 0.975, 0.985, 0.993}) {
+    for (const double passes : {1, 3, 8}) {
+      // A small prior explores less, and so does more evidence.
+      for (const double sharpness : {1, 3}) {
+        grid.push_back(sharpened ? ThompsonSettings{discount, 1, passes, 6 * sharpness}
+                                 : ThompsonSettings{discount, 1 / sharpness, passes / sharpness});
+      }
     }
   }
   return grid;

@@ -18,8 +18,8 @@ struct ThompsonSettings {
   double evidence = 1;
 };
 
-// The settings that it is tuned among.
-std::vector<ThompsonSettings> ThompsonGrid();
+// The settings that it is tuned among. Only `sharpened` ones have an `evidence` above 1.
+std::vector<ThompsonSettings> ThompsonGrid(bool sharpened);
 
 // Shows an item of each of the three types with the highest draws. For a world of Stock::kAlike.
 std::unique_ptr<Ranker> NewThompson(size_t types, const ThompsonSettings& settings, uint64_t seed);

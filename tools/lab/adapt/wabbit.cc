@@ -57,8 +57,8 @@ class Wabbit final : public Ranker {
         while (Has(used, MainType(item)));
       }
       used |= Only(MainType(item));
-      const double open = static_cast<double>(items * (world_.types - place)) /
-                          static_cast<double>(world_.types);
+      const double open =
+          static_cast<double>(items * (world_.types - place)) / static_cast<double>(world_.types);
       chances_[place] = epsilon / open + (item == best[place].second ? 1 - epsilon : 0);
     }
     return shown;
@@ -108,12 +108,11 @@ absl::StatusOr<std::vector<double>> ReadWeights(const std::string& model) {
 }  // namespace
 
 std::vector<std::string> WabbitLearners() {
-  std::vector<std::string> learners;
-  for (const char* loss : {"squared", "logistic"}) {
-    for (const char* rate : {"0.1", "0.5"})
-      learners.push_back(absl::StrCat("--loss_function ", loss, " -l ", rate, " --clip_p 1"));
-  }
-  return learners;
+  // A --clip_p of 1 gives every example the same weight.
+  return {
+      "--loss_function squared -l 0.1 --clip_p 1",    "--loss_function squared -l 0.3 --clip_p 1",
+      "--loss_function squared -l 0.1 --clip_p 0.3",  "--loss_function squared -l 0.3 --clip_p 0.3",
+      "--loss_function logistic -l 0.5 --clip_p 0.3", "--loss_function logistic -l 1 --clip_p 1"};
 }
 
 std::vector<Exploration> WabbitExplorations() {

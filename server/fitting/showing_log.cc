@@ -29,10 +29,17 @@ void ShowingLog::Add(Id session, const Event& event, const Edition& edition, Pla
               [&](const PlayerModel& model) { shares = model.Leanings(edition.rules()).shares; });
   open_[session] = showings_.size();
   Showing& showing = showings_.emplace_back();
-  for (const Slate::Item& item : slate.items) {
-    showing.items.push_back({.id = item.id,
-                             .taste = static_cast<float>(catalogue->Find(item.id)->Blend(shares)),
-                             .familiarity = player.facts().content.FamiliarityOf(item.id)});
+  const ContentHistory& history = player.facts().content;
+  showing.number = history.slates();
+  const auto taste_of = [&](const ContentItem::Part& part) {
+    return part.weight * shares[part.type];
+  };
+  for (const Slate::Item& shown : slate.items) {
+    const ContentItem& item = *catalogue->Find(shown.id);
+    showing.items.push_back({.id = shown.id,
+                             .taste = static_cast<float>(item.Blend(shares)),
+                             .type = std::ranges::max(item.parts, {}, taste_of).type,
+                             .familiarity = history.FamiliarityOf(shown.id)});
   }
 }
 

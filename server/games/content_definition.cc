@@ -43,7 +43,7 @@ std::shared_ptr<const Catalogue> ContentNames::Compile(
   std::vector<ContentItem> items;
   Appeals appeals;
   if (profile.strength() > 0) appeals.strength = profile.strength();
-  std::ranges::copy(profile.wear(), appeals.wear.begin() + kPassedOver);
+  std::ranges::copy(profile.wear(), appeals.wear.levels.begin());
   for (const v1::Content& content : game.content()) {
     const uint32_t symbol = symbols_[content.id()] =
         vocabulary.Define(NameKind::kContent, content.id());
@@ -66,7 +66,7 @@ std::shared_ptr<const Catalogue> ContentNames::Compile(
 v1::ContentProfile ContentNames::Describe(const Appeals& appeals) const {
   v1::ContentProfile profile;
   profile.set_strength(appeals.strength);
-  profile.mutable_wear()->Add(appeals.wear.begin() + kPassedOver, appeals.wear.end());
+  profile.mutable_wear()->Add(appeals.wear.levels.begin(), appeals.wear.levels.end());
   for (const auto& [id, symbol] : symbols_) {
     const Appeals::Evidence evidence = appeals.Of(symbol);
     if (evidence.expected == 0) continue;

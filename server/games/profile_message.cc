@@ -108,7 +108,7 @@ absl::Status CheckAlarmRates(const google::protobuf::RepeatedPtrField<v1::AlarmR
 absl::Status CheckAppeals(const v1::ContentProfile& content) {
   const std::string field = "profile.content.";
   PV_TRY(CheckRange(field + "strength", content.strength(), 0.1, 1e6));
-  PV_TRY(CheckLength(field + "wear", content.wear_size(), kFamiliarities - 1));
+  PV_TRY(CheckLength(field + "wear", content.wear_size(), Wear::kLevels));
   for (const float wear : content.wear()) PV_TRY(CheckRange(field + "wear", wear, 0.001, 100));
   return CheckMap(field + "items", content.items(), limits::kContent,
                   [](const std::string& at, const v1::Appeal& appeal) {

@@ -404,7 +404,9 @@ Estimate PlayerModel::Preferences(const Rules& rules) const {
 }
 
 Leaning PlayerModel::Leanings(const Rules& rules) const {
-  return {filter_.Shares(rules), filter_.Deviations(rules), open_record() == ShiftKind::kShift};
+  Leaning leaning = filter_.Leanings(rules);
+  leaning.suspected = open_record() == ShiftKind::kShift;
+  return leaning;
 }
 
 int PlayerModel::Favorite(const Rules& rules) const {

@@ -129,7 +129,7 @@ void Player::FoldTaking(Step& step, uint32_t id) {
   const auto item = std::ranges::find(shown, id, &Slate::Item::id);
   if (item == shown.end()) {
     // It is carried over from an earlier scene, or the game does not say what it shows.
-    if (facts_.content.FamiliarityOf(id) < kTaken) facts_.content.NoteTaken(id);
+    if (facts_.content.FamiliarityOf(id).takes == 0) facts_.content.NoteTaken(id);
   } else if (!std::exchange(item->taken, true)) {
     facts_.content.NoteTaken(id);
     // One that was forced on the player counts as never shown.

@@ -1,100 +1,194 @@
 #include "server/model/content/appeal.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
 namespace playvane {
 namespace {
 
-constexpr int kAppealPasses = 25;
-// The takings that pull a factor of wear towards its default.
-constexpr double kWearTakings = 10;
+constexpr int kAppealPasses = 100;
+// An estimate of a taste is wrong in much the same way for a stretch of so many slates. Its error
+// is a factor with a gamma prior of this shape.
+constexpr uint32_t kStretchSlates = 50;
+constexpr float kErrorStrength = 1;
+// Added to each taste, since a type that is shown although it seems unwanted is often misjudged.
+constexpr float kTasteFloor = 0.03F;
+// The takings that pull a level of wear towards its default.
+constexpr float kWearTakings = 10;
 // The squared expected takings that pull the variance of appeals towards its default.
 constexpr double kSpreadEvidence = 50;
 // What a fit keeps of the last one's evidence. An item that was dropped is tried again in the end.
 constexpr float kKeptEvidence = 0.9F;
 
 struct Takings {
+  void Add(double more_taken, double more_expected) {
+    taken += more_taken;
+    expected += more_expected;
+  }
+  double Factor(double prior) const { return (taken + prior) / (expected + prior); }
+
   double taken = 0;
   double expected = 0;
 };
 
-// Updates each factor in turn, given the others (Hunter, 2004).
+// One thing that a player could have chosen: an item, or taking none.
+struct Alternative {
+  uint32_t item = 0;  // Index 0 stands for taking none.
+  uint32_t error = 0;
+  float taste = 1;
+  bool taken = false;
+  bool met = false;
+  Wear::Place wear;
+};
+
+// The showings, as choices that tell of appeal.
+//
+// Players repeat a type out of habit, whatever its item is like. So a repeat is a choice only among
+// the items of that type, and anything else is a choice among the rest.
+class ChoiceSets {
+ public:
+  explicit ChoiceSets(std::span<const Showing> showings) {
+    uint32_t last = 0;
+    int habit = kNone;
+    for (const Showing& showing : showings) {
+      if (showing.number != last + 1) habit = kNone;
+      if (showing.number <= last || showing.number / kStretchSlates != last / kStretchSlates)
+        error_indexes_.clear();
+      last = showing.number;
+      const auto* taken = std::ranges::find(showing.items, true, &Showing::Item::taken);
+      const int type = taken != showing.items.end() ? taken->type : kNone;
+      Add(showing, std::exchange(habit, type), type);
+    }
+  }
+
+  std::vector<Alternative> alternatives;
+  std::vector<size_t> sizes;        // Of each set, in order.
+  std::vector<uint32_t> ids = {0};  // By the index of an item.
+  uint32_t errors = 0;
+
+ private:
+  static constexpr int kNone = -1;
+
+  void Add(const Showing& showing, int habit, int taken_type) {
+    const bool repeat = habit != kNone && taken_type == habit;
+    const size_t start = alternatives.size();
+    if (!repeat) alternatives.push_back({.error = ErrorOf(kNone), .taken = taken_type == kNone});
+    for (const Showing::Item& item : showing.items) {
+      if ((item.type == habit) != repeat) continue;
+      const auto [index, added] = item_indexes_.try_emplace(item.id, ids.size());
+      if (added) ids.push_back(item.id);
+      alternatives.push_back({index->second, ErrorOf(item.type), item.taste + kTasteFloor,
+                              item.taken, item.familiarity.met(),
+                              Wear::PlaceOf(item.familiarity.takes)});
+    }
+    const size_t size = alternatives.size() - start;
+    size > 1 ? sizes.push_back(size) : alternatives.resize(start);
+  }
+
+  uint32_t ErrorOf(int type) {
+    const auto [index, added] = error_indexes_.try_emplace(type, errors);
+    errors += added ? 1 : 0;
+    return index->second;
+  }
+
+  absl::flat_hash_map<uint32_t, uint32_t> item_indexes_;
+  absl::flat_hash_map<int, uint32_t> error_indexes_;  // By type, in this stretch.
+};
+
+// Updates each family of factors in turn, given the others (Hunter, 2004).
+//
+// A player who likes a type more than was thought keeps taking its items. Without a factor for that
+// error, those items would seem appealing, and would seem to gain by being taken.
 class AppealFitter {
  public:
-  explicit AppealFitter(std::span<const Showing> showings) : showings_(showings) {
-    absl::flat_hash_map<uint32_t, size_t> indexes;
-    for (const Showing& showing : showings) {
-      for (const Showing::Item& item : showing.items) {
-        const auto [it, added] = indexes.try_emplace(item.id, ids_.size());
-        if (added) ids_.push_back(item.id);
-        shown_.push_back(it->second);
-      }
-    }
-    appeal_.assign(ids_.size(), 1);
+  explicit AppealFitter(std::span<const Showing> showings)
+      : sets_(showings), appeal_(sets_.ids.size(), 1), errors_(sets_.errors, 1) {
+    fit_.wear.levels.fill(1);
   }
 
   void Pass(int pass) {
     Count();
-    nothing_ = (declined_.taken + 1) / (declined_.expected + 1);
-    if (pass % 2 == 1) return UpdateWear();
-    UpdateStrength();
-    for (size_t i = 0; i < ids_.size(); ++i)
-      appeal_[i] = (items_[i].taken + fit_.strength) / (items_[i].expected + fit_.strength);
+    if (pass % 2 == 0) {
+      for (size_t i = 0; i < errors_.size(); ++i) errors_[i] = by_error_[i].Factor(kErrorStrength);
+    } else if (pass % 8 == 5) {
+      UpdateWear();
+    } else {
+      UpdateStrength();
+      appeal_[0] = by_item_[0].Factor(1);
+      for (size_t i = 1; i < appeal_.size(); ++i) appeal_[i] = by_item_[i].Factor(fit_.strength);
+    }
   }
 
   Appeals Result() {
-    for (size_t i = 0; i < ids_.size(); ++i)
-      fit_.items[ids_[i]] = {static_cast<float>(items_[i].taken),
-                             static_cast<float>(items_[i].expected)};
+    for (size_t i = 1; i < appeal_.size(); ++i)
+      fit_.items[sets_.ids[i]] = {static_cast<float>(by_item_[i].taken),
+                                  static_cast<float>(by_item_[i].expected)};
     return fit_;
   }
 
  private:
+  double WearOf(const Alternative& one) const { return one.met ? fit_.wear.At(one.wear) : 1; }
+
   void Count() {
-    items_.assign(ids_.size(), {});
-    worn_ = {};
-    declined_ = {};
-    auto index = shown_.begin();
-    for (const Showing& showing : showings_) {
-      double total = nothing_;
+    by_item_.assign(appeal_.size(), {});
+    by_error_.assign(errors_.size(), {});
+    by_level_ = {};
+    unmet_ = {};
+    std::span<const Alternative> rest = sets_.alternatives;
+    for (const size_t size : sets_.sizes) {
+      double total = 0;
       double takings = 0;
-      for (auto each = index; const Showing::Item& item : showing.items) {
-        total += item.taste * appeal_[*each++] * fit_.wear.at(item.familiarity);
-        takings += item.taken ? 1 : 0;
+      for (const Alternative& one : rest.first(size)) {
+        total += one.taste * errors_[one.error] * appeal_[one.item] * WearOf(one);
+        takings += one.taken ? 1 : 0;
       }
-      const double unit = std::max(takings, 1.0) / total;
-      declined_.taken += takings == 0 ? 1 : 0;
-      declined_.expected += unit;
-      for (const Showing::Item& item : showing.items) {
-        const auto add = [&](Takings& sum, double others) {
-          sum.taken += item.taken ? 1 : 0;
-          sum.expected += unit * item.taste * others;
-        };
-        add(items_[*index], fit_.wear.at(item.familiarity));
-        add(worn_.at(item.familiarity), appeal_[*index++]);
-      }
+      for (const Alternative& one : rest.first(size)) CountOne(one, one.taste * takings / total);
+      rest = rest.subspan(size);
     }
   }
 
-  // Relative to an unseen item's.
-  void UpdateWear() {
-    const Appeals blank;
-    const double unseen =
-        (worn_[kUnseen].taken + kWearTakings) / (worn_[kUnseen].expected + kWearTakings);
-    for (size_t kind = kPassedOver; kind < kFamiliarities; ++kind) {
-      const double factor = (worn_.at(kind).taken + kWearTakings) /
-                            (worn_.at(kind).expected * unseen + kWearTakings / blank.wear.at(kind));
-      fit_.wear.at(kind) = static_cast<float>(std::clamp(factor, 0.01, 10.0));
+  // `usual` is how often it would be taken if its factors were all 1.
+  void CountOne(const Alternative& one, double usual) {
+    const double taken = one.taken ? 1 : 0;
+    const double wear = WearOf(one);
+    by_item_[one.item].Add(taken, usual * errors_[one.error] * wear);
+    by_error_[one.error].Add(taken, usual * appeal_[one.item] * wear);
+    const double unworn = usual * errors_[one.error] * appeal_[one.item];
+    const auto add_level = [&](size_t level, double part) {
+      by_level_[level].Add(one.taken ? part * fit_.wear.levels[level] / wear : 0, unworn * part);
+    };
+    if (one.met) {
+      add_level(one.wear.below, 1 - one.wear.beyond);
+      add_level(one.wear.below + 1, one.wear.beyond);
+    } else if (one.item != 0) {
+      unmet_.Add(taken, unworn);
     }
-    nothing_ /= unseen;
+  }
+
+  // Relative to an unmet item's. A level with little evidence follows the one before it, as it does
+  // by default. Taking never raises a level, or wear would take the credit for the best items,
+  // which are the ones that are taken again.
+  void UpdateWear() {
+    const Wear blank;
+    const double unmet = unmet_.Factor(kWearTakings);
+    auto& levels = fit_.wear.levels;
+    for (size_t level = 0; level < levels.size(); ++level) {
+      const double usual =
+          blank.levels[level] * (level > 0 ? levels[level - 1] / blank.levels[level - 1] : 1);
+      const double factor = (by_level_[level].taken + kWearTakings) /
+                            (by_level_[level].expected * unmet + kWearTakings / usual);
+      levels[level] =
+          std::clamp(static_cast<float>(factor), 0.01F, level > 1 ? levels[level - 1] : 1);
+    }
   }
 
   // By the method of moments: what takings vary by, beyond chance.
   void UpdateStrength() {
     double excess = kSpreadEvidence / Appeals().strength;
     double weight = kSpreadEvidence;
-    for (const auto& [taken, expected] : items_) {
+    for (const auto& [taken, expected] : std::span(by_item_).subspan(1)) {
       // Past a few takings, an item is one sample of the spread however often it was shown.
       const double damping = 1 / ((1 + expected / 10) * (1 + expected / 10));
       excess += damping * ((taken - expected) * (taken - expected) - taken);
@@ -103,16 +197,15 @@ class AppealFitter {
     fit_.strength = static_cast<float>(1 / std::clamp(excess / weight, 0.005, 1.0));
   }
 
-  std::span<const Showing> showings_;
-  std::vector<uint32_t> ids_;
-  std::vector<size_t> shown_;  // For each item of each showing, its index in `ids_`.
+  ChoiceSets sets_;
   std::vector<double> appeal_;
-  double nothing_ = 0.1;  // The weight of taking no item.
+  std::vector<double> errors_;
   Appeals fit_;
   // From the last count. `expected` leaves out the factor that it is for.
-  std::vector<Takings> items_;
-  std::array<Takings, kFamiliarities> worn_{};
-  Takings declined_;
+  std::vector<Takings> by_item_;
+  std::vector<Takings> by_error_;
+  std::array<Takings, Wear::kLevels> by_level_{};
+  Takings unmet_;
 };
 
 }  // namespace

@@ -1,13 +1,13 @@
 // How much players take to each item of content, beyond what their tastes explain.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "server/model/content/history.h"
+#include "server/model/content/wear.h"
 
 namespace playvane {
 
@@ -28,8 +28,7 @@ struct Appeals {
 
   absl::flat_hash_map<uint32_t, Evidence> items;
   float strength = 4;  // The prior's shape.
-  // A factor on an item's appeal, by the player's Familiarity with it.
-  std::array<float, kFamiliarities> wear = {1, 0.7F, 0.3F, 0.15F};
+  Wear wear;
 };
 
 // One slate, as one player met it.
@@ -37,15 +36,18 @@ struct Showing {
   struct Item {
     uint32_t id = 0;
     float taste = 0;  // The player's share for its types, as estimated beforehand.
-    Familiarity familiarity = kUnseen;
+    int type = 0;     // The one that makes up most of that.
+    Familiarity familiarity;
     bool taken = false;
   };
 
   absl::InlinedVector<Item, 4> items;
+  uint32_t number = 0;  // Counts the player's slates.
 };
 
-// A player takes an item, or none, in proportion to taste times appeal times wear. What `earlier`
-// knew of an item counts for a little less each time, and only as far as `showings` say less.
+// A player takes an item, or none, in proportion to taste times appeal times wear. Each player's
+// showings must be together and in order. What `earlier` knew of an item counts for a little less
+// each time, and only as far as `showings` say less.
 Appeals FitAppeals(std::span<const Showing> showings, const Appeals& earlier);
 
 }  // namespace playvane

@@ -23,8 +23,7 @@ Catalogue::Catalogue(std::vector<ContentItem> items, Appeals appeals)
   for (ContentItem& item : items_) {
     const Appeals::Evidence evidence = appeals_.Of(item.rule.id);
     item.appeal = appeals_.Mean(evidence);
-    // One standard deviation above the mean.
-    item.promise = item.appeal * (1 + 1 / std::sqrt(evidence.taken + appeals_.strength));
+    item.doubt = item.appeal / std::sqrt(evidence.taken + appeals_.strength);
     item.on_trial = evidence.expected < kTrialTakings;
   }
 }

@@ -31,9 +31,9 @@ struct ContentItem {
   uint32_t index = 0;  // In the definition.
   bool disabled = false;
 
-  // The catalogue fills these in. `promise` is the most that its appeal may well be.
+  // The catalogue fills these in. `doubt` is the standard deviation of the appeal.
   float appeal = 1;
-  float promise = 1;
+  float doubt = 0;
   bool on_trial = false;
 };
 

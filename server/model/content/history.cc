@@ -3,26 +3,48 @@
 #include <algorithm>
 
 namespace playvane {
+namespace {
 
-Familiarity ContentHistory::Entry::familiarity() const {
-  constexpr uint32_t kOften = 3;
-  return takes == 0 ? kPassedOver : takes < kOften ? kTaken : kTakenOften;
+// The counts fade once in so many slates, so that most scenes cost nothing for a long history.
+constexpr uint32_t kFadePeriod = 4;
+constexpr float kFade = 0.973F;
+constexpr float kFaintest = 1e-3F;
+
+void Fade(float& count) { count *= count > kFaintest ? kFade : 1; }
+
+}  // namespace
+
+void ContentHistory::Entry::Transfer(Archive& archive) {
+  archive(id, last_slate, familiarity.shows, familiarity.takes);
+  archive.Require(familiarity.shows >= 0 && familiarity.takes >= 0);
 }
 
+void ContentHistory::BeginSlate() {
+  if (++slates_ % kFadePeriod != 0) return;
+  for (Entry& entry : entries_) {
+    Fade(entry.familiarity.shows);
+    Fade(entry.familiarity.takes);
+  }
+}
+
+void ContentHistory::NoteShown(uint32_t id) { ++EntryOf(id).familiarity.shows; }
+
 void ContentHistory::NoteTaken(uint32_t id) {
-  Entry& entry = EntryOf(id);
-  entry.last_slate = slates_;
-  ++entry.takes;
+  Familiarity& familiarity = EntryOf(id).familiarity;
+  // The game may not say what it shows.
+  familiarity.shows = std::max(familiarity.shows, ++familiarity.takes);
 }
 
 Familiarity ContentHistory::FamiliarityOf(uint32_t id) const {
   const auto it = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
-  return it != entries_.end() && it->id == id ? it->familiarity() : kUnseen;
+  return it != entries_.end() && it->id == id ? it->familiarity : Familiarity();
 }
 
 ContentHistory::Entry& ContentHistory::EntryOf(uint32_t id) {
-  const auto it = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
-  return it != entries_.end() && it->id == id ? *it : *entries_.insert(it, {.id = id});
+  auto it = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
+  if (it == entries_.end() || it->id != id) it = entries_.insert(it, {.id = id});
+  it->last_slate = slates_;
+  return *it;
 }
 
 }  // namespace playvane

@@ -8,24 +8,27 @@
 
 namespace playvane {
 
-// How well a player knows an item.
-enum Familiarity : uint8_t { kUnseen, kPassedOver, kTaken, kTakenOften };
-inline constexpr size_t kFamiliarities = 4;
+// How well a player knows an item. Both counts fade, by half in about 100 slates, but never to 0.
+struct Familiarity {
+  bool met() const { return shows > 0; }
+
+  float shows = 0;
+  float takes = 0;
+};
 
 // The content that one player has been shown and has taken.
 class ContentHistory {
  public:
   struct Entry {
-    Familiarity familiarity() const;
-    void Transfer(Archive& archive) { archive(id, last_slate, takes); }
+    void Transfer(Archive& archive);
 
     uint32_t id = 0;
     uint32_t last_slate = 0;
-    uint32_t takes = 0;
+    Familiarity familiarity;
   };
 
-  void BeginSlate() { ++slates_; }
-  void NoteShown(uint32_t id) { EntryOf(id).last_slate = slates_; }
+  void BeginSlate();
+  void NoteShown(uint32_t id);
   void NoteTaken(uint32_t id);
 
   Familiarity FamiliarityOf(uint32_t id) const;
@@ -36,6 +39,7 @@ class ContentHistory {
   void Transfer(Archive& archive) { archive(entries_, slates_); }
 
  private:
+  // Also marks it as met in this slate.
   Entry& EntryOf(uint32_t id);
 
   std::vector<Entry> entries_;

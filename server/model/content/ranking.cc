@@ -16,10 +16,14 @@ constexpr double kSuspectingOptimism = 1.5;
 constexpr float kSecondItem = 0.01F;
 // An item that the player has met counts for no more than this, so a like one that is unused comes
 // first.
-constexpr float kMostWear = 0.8F;
+constexpr float kMostWear = 0.95F;
 // One that was just shown loses this much more, and wins half of it back in so many slates.
-constexpr float kJustShown = 0.15F;
+constexpr float kJustShown = 0.03F;
 constexpr float kRestSlates = 8;
+// The standard deviations that are added to the appeal of an item that the player has not met. Half
+// of that is left after so many showings, so that all players share the cost of finding out.
+constexpr float kAppealOptimism = 0.5F;
+constexpr float kDoubtShows = 2;
 // This share of the players who have not met an item on trial get it as if it were the best of its
 // type.
 constexpr double kTrialShare = 0.25;
@@ -75,7 +79,7 @@ std::vector<Candidate> Eligible(const Catalogue& catalogue, const SlateRequest& 
   for (const ContentItem& item : catalogue.items()) {
     if (!item.disabled && (request.pool == 0 || item.pool == request.pool) &&
         request.restriction.Allows(item.rule)) {
-      candidates.push_back({&item, item.promise});
+      candidates.push_back({&item, item.appeal});
     }
   }
   return candidates;
@@ -90,12 +94,16 @@ void AddHistory(const Appeals& appeals, const ContentHistory* history, float par
   for (Candidate& candidate : candidates) {
     while (entry != entries.end() && entry->id < candidate.item->rule.id) ++entry;
     if (entry == entries.end() || entry->id != candidate.item->rule.id) {
+      candidate.appeal += part * kAppealOptimism * candidate.item->doubt;
       candidate.wear += part;
       candidate.rest += part;
       continue;
     }
     const auto age = static_cast<float>(history->slates() - entry->last_slate);
-    candidate.wear += part * std::min(appeals.wear[entry->familiarity()], kMostWear);
+    const auto [shows, takes] = entry->familiarity;
+    candidate.appeal +=
+        part * kAppealOptimism * candidate.item->doubt * kDoubtShows / (kDoubtShows + shows);
+    candidate.wear += part * std::min(appeals.wear.After(takes), kMostWear);
     candidate.rest += part * (1 - kJustShown * kRestSlates / (kRestSlates + age));
   }
 }

@@ -203,6 +203,16 @@ PV_WIDE_LANES std::vector<double> StyleFilter::Deviations(const Rules& rules) co
   return deviations;
 }
 
+PV_WIDE_LANES Leaning StyleFilter::Leanings(const Rules& rules) const {
+  PerOption<Floats8> tastes;
+  Tastes(rules, tastes);
+  Leaning leaning{TypeShares(tastes, Spans()), Deviations(rules)};
+  for (const int type : Each(active_)) {
+    if (habit_.Continues(type)) leaning.deviations[type] = 0;
+  }
+  return leaning;
+}
+
 Estimate StyleFilter::Preferences(const Rules& rules) const {
   Estimate estimate{.shares = Shares(rules), .deviations = Deviations(rules)};
   std::vector<double>& shares = estimate.shares;

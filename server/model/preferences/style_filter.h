@@ -63,6 +63,8 @@ class StyleFilter {
   std::vector<double> Shares(const Rules& rules) const;
   // The standard deviation of each of those.
   std::vector<double> Deviations(const Rules& rules) const;
+  // Leaves `suspected` unset.
+  Leaning Leanings(const Rules& rules) const;
   Estimate Preferences(const Rules& rules) const;
   std::vector<float> RoughShares() const;
 

@@ -8,13 +8,13 @@
 namespace playvane {
 namespace {
 
-constexpr int kAppealPasses = 100;
+constexpr int kAppealPasses = 120;
 // An estimate of a taste is wrong in much the same way for a stretch of so many slates. Its error
 // is a factor with a gamma prior of this shape.
-constexpr uint32_t kStretchSlates = 50;
+constexpr uint32_t kStretchSlates = 100;
 constexpr float kErrorStrength = 1;
 // Added to each taste, since a type that is shown although it seems unwanted is often misjudged.
-constexpr float kTasteFloor = 0.03F;
+constexpr float kTasteFloor = 0.02F;
 // The takings that pull a level of wear towards its default.
 constexpr float kWearTakings = 10;
 // The squared expected takings that pull the variance of appeals towards its default.
@@ -112,7 +112,7 @@ class AppealFitter {
     Count();
     if (pass % 2 == 0) {
       for (size_t i = 0; i < errors_.size(); ++i) errors_[i] = by_error_[i].Factor(kErrorStrength);
-    } else if (pass % 8 == 5) {
+    } else if (pass % 4 == 1) {
       UpdateWear();
     } else {
       UpdateStrength();

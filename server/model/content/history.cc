@@ -7,7 +7,7 @@ namespace {
 
 // The counts fade once in so many slates, so that most scenes cost nothing for a long history.
 constexpr uint32_t kFadePeriod = 4;
-constexpr float kFade = 0.973F;
+constexpr float kFade = 0.965F;
 constexpr float kFaintest = 1e-3F;
 
 void Fade(float& count) { count *= count > kFaintest ? kFade : 1; }

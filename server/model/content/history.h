@@ -8,7 +8,7 @@
 
 namespace playvane {
 
-// How well a player knows an item. Both counts fade, by half in about 100 slates, but never to 0.
+// How well a player knows an item. Both counts fade, by half in about 80 slates, but never to 0.
 struct Familiarity {
   bool met() const { return shows > 0; }
 

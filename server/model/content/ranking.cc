@@ -17,6 +17,8 @@ constexpr float kSecondItem = 0.01F;
 // An item that the player has met counts for no more than this, so a like one that is unused comes
 // first.
 constexpr float kMostWear = 0.95F;
+// A fit understates wear, since those who take an item again like it more than the fit can tell.
+constexpr float kFurtherWear = 0.35F;
 // One that was just shown loses this much more, and wins half of it back in so many slates.
 constexpr float kJustShown = 0.03F;
 constexpr float kRestSlates = 8;
@@ -103,7 +105,8 @@ void AddHistory(const Appeals& appeals, const ContentHistory* history, float par
     const auto [shows, takes] = entry->familiarity;
     candidate.appeal +=
         part * kAppealOptimism * candidate.item->doubt * kDoubtShows / (kDoubtShows + shows);
-    candidate.wear += part * std::min(appeals.wear.After(takes), kMostWear);
+    const float wear = std::min(appeals.wear.After(takes), 1.0F);
+    candidate.wear += part * std::min(wear * (1 - kFurtherWear * (1 - wear)), kMostWear);
     candidate.rest += part * (1 - kJustShown * kRestSlates / (kRestSlates + age));
   }
 }

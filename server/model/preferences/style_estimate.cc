@@ -203,6 +203,8 @@ PV_WIDE_LANES std::vector<double> StyleFilter::Deviations(const Rules& rules) co
   return deviations;
 }
 
+// The shares do not lean towards the latest actions, since a burst is not a taste. The type just
+// taken has no doubt: taking it again may be habit, so showing it again would teach little.
 PV_WIDE_LANES Leaning StyleFilter::Leanings(const Rules& rules) const {
   PerOption<Floats8> tastes;
   Tastes(rules, tastes);

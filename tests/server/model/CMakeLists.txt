@@ -12,5 +12,6 @@ set_tests_properties(NoveltyDetectorsAgreeWithScikitLearn PROPERTIES TIMEOUT 300
 add_executable(detector_cost detector_cost.cc)
 target_link_libraries(detector_cost PRIVATE playvane_model)
 
+add_subdirectory(content)
 add_subdirectory(policies)
 add_subdirectory(story)

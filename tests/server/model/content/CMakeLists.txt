@@ -1,0 +1,1 @@
+playvane_test(content_model DEPS playvane_model)

@@ -210,7 +210,11 @@ PV_WIDE_LANES Leaning StyleFilter::Leanings(const Rules& rules) const {
   Tastes(rules, tastes);
   Leaning leaning{TypeShares(tastes, Spans()), Deviations(rules)};
   for (const int type : Each(active_)) {
-    if (habit_.Continues(type)) leaning.deviations[type] = 0;
+    // The filter is too sure of a type that it has not lately seen on offer, so that doubt doubles.
+    constexpr float kHalfwayExposure = 2;
+    const float absence =
+        kHalfwayExposure / (kHalfwayExposure + options_[IndexOf(type)].recent_exposure);
+    leaning.deviations[type] *= habit_.Continues(type) ? 0 : 1 + absence;
   }
   return leaning;
 }

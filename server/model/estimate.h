@@ -25,6 +25,7 @@ struct Leaning {
   std::vector<double> shares;
   std::vector<double> deviations;
   bool suspected = false;  // Whether the recovery from an alarm is going on.
+  bool personal = true;    // If false, it is the population's.
 };
 
 // Why an alarm was raised.

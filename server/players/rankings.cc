@@ -112,6 +112,7 @@ absl::StatusOr<v1::RankResponse> RankForMembers(const v1::RankRequest& request,
     leaning.shares.resize(edition.rules().slots, 1e-9);
     leaning.deviations.resize(edition.rules().slots);
     viewers[i].history = &histories[i];
+    leaning.personal = own == v1::RANK_BASIS_PLAYER;
     if (i == 0 || own == v1::RANK_BASIS_PLAYER) basis = own;
   }
   return RankForViewers(request, edition, vocabulary, viewers, basis);

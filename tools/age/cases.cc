@@ -108,7 +108,7 @@ class CaseList {
     Add("GetPlayer", "not in memory", ColdPlayer(Cohort::kCrowd, 0), OneRow);
     Add("GetPlayer", "from before every fit", ColdPlayer(Cohort::kFounder, 0), OneRow);
     Add("Decide", "not in memory", ColdPlayer(Cohort::kCrowd, 1), OneRow);
-    for (const char* method : {"GetPlayer", "Decide", "ManageStory"}) {
+    for (const char* method : {"GetPlayer", "Decide", "Rank", "ManageStory"}) {
       Add(method, "many events", Player(Cohort::kVeteran), OneRow);
       Add(method, "many sessions", Player(Cohort::kRegular), OneRow);
     }

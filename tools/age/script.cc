@@ -96,6 +96,11 @@ v1::PutGameRequest Script::Put(uint64_t edit, uint64_t fit) const {
     distraction.set_id(absl::StrCat("distraction-", i));
     distraction.set_type(kActionTypes.at(i % kActionTypes.size()));
   }
+  for (const char* type : kActionTypes) {
+    v1::Content& item = *game.add_content();
+    item.set_id(absl::StrCat("quest-", type));
+    (*item.mutable_types())[type] = 1;
+  }
   game.mutable_rollout()->set_holdout(0.2);
   game.mutable_bandit()->set_per_recovery(40 + edit);
   speed::MergeText(kTwoOpenings, *game.mutable_story());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -209,6 +210,20 @@ class AppealFitter {
 };
 
 }  // namespace
+
+// However alike most items are, a few are broken, and are hardly ever taken.
+float Appeals::Mean(const Evidence& evidence) const {
+  constexpr double kBrokenOdds = 0.01;
+  constexpr double kBrokenAppeal = 0.05;
+  const auto [taken, expected] = evidence;
+  const double usual = (taken + strength) / (expected + strength);
+  // The log likelihood of being broken, less that of the best appeal under the prior.
+  const double log_ratio = taken * std::log(kBrokenAppeal / usual) +
+                           (usual - kBrokenAppeal) * expected +
+                           strength * (usual - 1 - std::log(usual));
+  const double sound = 1 / (1 + kBrokenOdds * std::exp(std::min(log_ratio, 50.0)));
+  return static_cast<float>(std::lerp(std::min(kBrokenAppeal, usual), usual, sound));
+}
 
 Appeals FitAppeals(std::span<const Showing> showings, const Appeals& earlier) {
   if (showings.empty()) return earlier;

@@ -22,9 +22,7 @@ struct Appeals {
     const auto it = items.find(id);
     return it != items.end() ? it->second : Evidence();
   }
-  float Mean(const Evidence& evidence) const {
-    return (evidence.taken + strength) / (evidence.expected + strength);
-  }
+  float Mean(const Evidence& evidence) const;
 
   absl::flat_hash_map<uint32_t, Evidence> items;
   float strength = 4;  // The prior's shape.

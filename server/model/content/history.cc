@@ -15,8 +15,8 @@ void Fade(float& count) { count *= count > kFaintest ? kFade : 1; }
 }  // namespace
 
 void ContentHistory::Entry::Transfer(Archive& archive) {
-  archive(id, last_slate, familiarity.shows, familiarity.takes);
-  archive.Require(familiarity.shows >= 0 && familiarity.takes >= 0);
+  archive(id, last_slate, familiarity.shows, familiarity.takes, passes);
+  archive.Require(passes >= 0 && familiarity.shows >= 0 && familiarity.takes >= 0);
 }
 
 void ContentHistory::BeginSlate() {
@@ -24,13 +24,20 @@ void ContentHistory::BeginSlate() {
   for (Entry& entry : entries_) {
     Fade(entry.familiarity.shows);
     Fade(entry.familiarity.takes);
+    Fade(entry.passes);
   }
 }
 
-void ContentHistory::NoteShown(uint32_t id) { ++EntryOf(id).familiarity.shows; }
+void ContentHistory::NoteShown(uint32_t id) {
+  Entry& entry = EntryOf(id);
+  ++entry.familiarity.shows;
+  ++entry.passes;
+}
 
 void ContentHistory::NoteTaken(uint32_t id) {
-  Familiarity& familiarity = EntryOf(id).familiarity;
+  Entry& entry = EntryOf(id);
+  entry.passes = 0;
+  Familiarity& familiarity = entry.familiarity;
   // The game may not say what it shows.
   familiarity.shows = std::max(familiarity.shows, ++familiarity.takes);
 }

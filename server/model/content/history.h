@@ -25,6 +25,7 @@ class ContentHistory {
     uint32_t id = 0;
     uint32_t last_slate = 0;
     Familiarity familiarity;
+    float passes = 0;  // Showings since it was last taken. They fade too.
   };
 
   void BeginSlate();

@@ -17,6 +17,10 @@ constexpr float kSecondItem = 0.01F;
 // An item that the player has met counts for no more than this, so a like one that is unused comes
 // first.
 constexpr float kMostWear = 0.95F;
+constexpr float kMostWearIfTaken = 0.85F;
+// One that they pass over again and again counts for half, once their taste would have had them
+// take it this often.
+constexpr float kHalvingPasses = 6;
 // A fit understates wear, since those who take an item again like it more than the fit can tell.
 constexpr float kFurtherWear = 0.35F;
 // One that was just shown loses this much more, and wins half of it back in so many slates.
@@ -88,8 +92,9 @@ std::vector<Candidate> Eligible(const Catalogue& catalogue, const SlateRequest& 
 }
 
 // Adds one viewer's part of each candidate's wear and rest. Both lists are in order of id.
-void AddHistory(const Appeals& appeals, const ContentHistory* history, float part,
+void AddHistory(const Appeals& appeals, const Viewer& viewer, float part,
                 std::span<Candidate> candidates) {
+  const ContentHistory* history = viewer.history;
   const auto entries =
       history != nullptr ? history->entries() : std::span<const ContentHistory::Entry>();
   auto entry = entries.begin();
@@ -106,7 +111,13 @@ void AddHistory(const Appeals& appeals, const ContentHistory* history, float par
     candidate.appeal +=
         part * kAppealOptimism * candidate.item->doubt * kDoubtShows / (kDoubtShows + shows);
     const float wear = std::min(appeals.wear.After(takes), 1.0F);
-    candidate.wear += part * std::min(wear * (1 - kFurtherWear * (1 - wear)), kMostWear);
+    const float passes = entry->passes *
+                         static_cast<float>(viewer.leaning.shares[candidate.item->rule.type]) /
+                         kHalvingPasses;
+    candidate.wear +=
+        part *
+        std::min(wear * (1 - kFurtherWear * (1 - wear)), takes > 0 ? kMostWearIfTaken : kMostWear) /
+        (1 + passes * passes);
     candidate.rest += part * (1 - kJustShown * kRestSlates / (kRestSlates + age));
   }
 }
@@ -131,6 +142,23 @@ void CompareLikeItems(uint64_t seed, std::span<Candidate> candidates) {
   }
 }
 
+// Gives each type's best item the value that it would have for a newcomer. Otherwise a player who
+// is moved to the holdout would be shown less of whatever they had most of.
+void IgnoreHistoryBetweenTypes(std::span<Candidate> candidates) {
+  std::array<float, kMaxTypes> fresh{};
+  std::array<float, kMaxTypes> worn{};
+  for (const Candidate& candidate : candidates) {
+    const ContentItem& item = *candidate.item;
+    const auto [type, weight] = item.parts.front();
+    fresh[type] = std::max(fresh[type], weight * (item.appeal + kAppealOptimism * item.doubt));
+    worn[type] = std::max(worn[type], weight * candidate.appeal * candidate.freshness());
+  }
+  for (Candidate& candidate : candidates) {
+    const int type = candidate.item->parts.front().type;
+    candidate.appeal *= fresh[type] / worn[type];
+  }
+}
+
 }  // namespace
 
 Leaning PopulationLeaning(const Rules& rules) {
@@ -139,6 +167,7 @@ Leaning PopulationLeaning(const Rules& rules) {
     leaning.shares[type] = LiftOf(rules.profile->typical, type);
   const double total = std::accumulate(leaning.shares.begin(), leaning.shares.end(), 0.0);
   for (double& share : leaning.shares) share /= total;
+  leaning.personal = false;
   return leaning;
 }
 
@@ -148,8 +177,9 @@ std::vector<RankedItem> RankContent(const Catalogue& catalogue, std::span<const 
   const float part = 1 / static_cast<float>(viewers.size());
   BySlot tastes{};
   BySlot values{};
-  for (const auto& [leaning, history, seed] : viewers) {
-    AddHistory(catalogue.appeals(), history, part, candidates);
+  for (const Viewer& viewer : viewers) {
+    const Leaning& leaning = viewer.leaning;
+    AddHistory(catalogue.appeals(), viewer, part, candidates);
     const double optimism = leaning.suspected ? kSuspectingOptimism : kOptimism;
     for (size_t type = 0; type < leaning.shares.size(); ++type) {
       tastes.at(type) += part * leaning.shares[type];
@@ -157,6 +187,8 @@ std::vector<RankedItem> RankContent(const Catalogue& catalogue, std::span<const 
     }
   }
   CompareLikeItems(viewers.front().seed, candidates);
+  if (std::ranges::none_of(viewers, [](const Viewer& viewer) { return viewer.leaning.personal; }))
+    IgnoreHistoryBetweenTypes(candidates);
 
   // An item's gain only falls as the slate grows, so most need no second look (Minoux, 1978).
   Coverage coverage(request.available);

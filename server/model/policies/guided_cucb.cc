@@ -30,7 +30,10 @@ Plan GuidedCucb::Choose(const BanditRules& /*rules*/, const Bandit& bandit,
                         const Opening& opening) const {
   const TypeSet absent = opening.placeable & ~opening.available;
   const double doubt = std::max(1.0 - std::ranges::max(opening.chances), 0.01);
-  const double least = kInQuestion * doubt / std::max(std::popcount(absent), 1);
+  // Types that have no distraction here hold their share of the doubt too.
+  int unseen = 0;
+  for (const int type : Each(~opening.available)) unseen += opening.chances[type] > 0 ? 1 : 0;
+  const double least = kInQuestion * doubt / std::max(unseen, 1);
   SplitMix random(opening.seed);
   absl::InlinedVector<std::tuple<double, uint64_t, int>, 16> ranking;
   for (const int type : Each(absent)) {

@@ -19,11 +19,11 @@ const definition = {
   rollout: { holdout: 0.5 },
 };
 
-function visits(count, favourite, placed = []) {
+function visits(count, favourite, placed = [], more = 2) {
   const visit = [
     { scene: { location: LOCATION, available: ["look", "talk", "read", "move"], placed } },
     { action: { type: favourite, distraction: placed[0] } },
-    ...[favourite, favourite, "move"].map((type) => ({ action: { type } })),
+    ...[...Array(more).fill(favourite), "move"].map((type) => ({ action: { type } })),
   ];
   return Array(count).fill(visit).flat();
 }
@@ -42,7 +42,8 @@ export async function playTown(server) {
   );
   const events = [
     ...visits(40, "talk"),
-    ...visits(40, "read", [DISTRACTION, "statue"]),
+    // Short visits, so that the recovery outlasts one and meets a distraction.
+    ...visits(40, "read", [DISTRACTION, "statue"], 1),
     { action: { type: UNMAPPED } },
     { action: {} },
   ];

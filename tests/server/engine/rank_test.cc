@@ -200,6 +200,28 @@ TEST_F(RankTest, TheHoldoutAndShadowModeGetThePopulationsRanking) {
   EXPECT_EQ(Summary().groups(2).group(), v1::GROUP_EXPOSED);
 }
 
+TEST_F(RankTest, APlayerWhoIsMovedToTheHoldoutIsNotStarvedOfTheirFavorite) {
+  size_t taken = 0;
+  for (int i = 0; i < 6; ++i) Play(absl::StrCat("p", i), Guild().action_types(i), 60);
+  ASSERT_TRUE(rig_.Put(Guild("rollout {holdout: 1}")).ok());
+  for (int i = 0; i < 6; ++i)
+    taken += Play(absl::StrCat("p", i), Guild().action_types(i), 20).size();
+  // Three of the six types are shown.
+  EXPECT_NEAR(taken, 60, 20);
+}
+
+TEST_F(RankTest, AnItemThatIsPassedOverAgainAndAgainGivesWayToOneThatWasTaken) {
+  const std::string two = "count: 1 candidates: ['read-0', 'read-1']";
+  int ignored = 0;
+  for (int scene = 0; scene < 40; ++scene) {
+    const v1::RankResponse ranking = Rank("p", two).value();
+    const bool broken = ranking.items(0).id() == "read-0";
+    Show("p", ranking, broken ? "" : "read-1");
+    ignored += broken ? 1 : 0;
+  }
+  EXPECT_LT(ignored, 26);
+}
+
 TEST_F(RankTest, APartyGetsSomethingForEachMemberThatNoneHasUsed) {
   for (const char* type : {"read", "fight", "loot"})
     rig_.Send(Entry(type, "earlier", 1, Actions(type, 100)));
@@ -225,7 +247,9 @@ TEST_F(RankTest, ContentSparesADistractionOfItsType) {
     events = Actions("move", 1);
   }
   auto request = FromText<v1::DecideRequest>("game: 'town' player_id: 'p' available: 'talk'");
-  EXPECT_EQ(rig_.Decide(request).place(0).data(), "Props/Map");
+  const v1::DecideResponse decision = rig_.Decide(request);
+  ASSERT_EQ(decision.place_size(), 1);
+  EXPECT_EQ(decision.place(0).data(), "Props/Map");
   request.add_content("read-3");
   EXPECT_EQ(rig_.Decide(request).reason(), v1::REASON_ALREADY_ON_OFFER);
 }

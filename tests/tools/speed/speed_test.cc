@@ -67,7 +67,7 @@ TEST(SpeedTest, EveryWorkloadRunsAndCountsItsEvents) {
   }
   EXPECT_GE(first_cell["database: MB on disk before this workload"],
             10 * first_cell["database: MB on disk after the baseline"]);
-  EXPECT_EQ(report->targets.size(), 14);
+  EXPECT_EQ(report->targets.size(), 16);
   EXPECT_THAT(report->notes, Contains(HasSubstr("quick run")));
   EXPECT_TRUE(std::filesystem::is_empty(options.directory));
 }

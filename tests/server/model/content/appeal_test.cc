@@ -102,5 +102,12 @@ TEST(FitAppealsTest, AnItemThatIsNoLongerShownKeepsItsAppealWithLessEvidence) {
   EXPECT_FLOAT_EQ(kept.taken, 18);
 }
 
+TEST(AppealTest, AnItemThatNobodyTakesIsBrokenHoweverAlikeTheRestAre) {
+  const Appeals alike{.strength = 200};
+  EXPECT_LT(alike.Mean({.taken = 0, .expected = 10}), 0.1);
+  EXPECT_NEAR(alike.Mean({.taken = 6, .expected = 10}), 1, 0.03);
+  EXPECT_NEAR(alike.Mean({}), 1, 0.01);
+}
+
 }  // namespace
 }  // namespace playvane

@@ -130,7 +130,11 @@ void Player::FoldTaking(Step& step, uint32_t id) {
   if (item == shown.end()) {
     // It is carried over from an earlier scene, or the game does not say what it shows.
     if (facts_.content.FamiliarityOf(id).takes == 0) facts_.content.NoteTaken(id);
-  } else if (!std::exchange(item->taken, true)) {
+  } else if (!item->taken) {
+    if (std::ranges::none_of(shown, &Slate::Item::taken)) {
+      for (const Slate::Item& other : shown) facts_.content.NoteOutdone(other.id);
+    }
+    item->taken = true;
     facts_.content.NoteTaken(id);
     // One that was forced on the player counts as never shown.
     step.event.forced ? AddCount(step, Count::Kind::kContentShown, id, -1)

@@ -42,6 +42,12 @@ void ContentHistory::NoteTaken(uint32_t id) {
   familiarity.shows = std::max(familiarity.shows, ++familiarity.takes);
 }
 
+void ContentHistory::NoteOutdone(uint32_t id) {
+  constexpr float kExcused = 0.95F;
+  float& passes = EntryOf(id).passes;
+  passes = std::max(passes - kExcused, 0.0F);
+}
+
 Familiarity ContentHistory::FamiliarityOf(uint32_t id) const {
   const auto it = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
   return it != entries_.end() && it->id == id ? it->familiarity : Familiarity();

@@ -31,6 +31,8 @@ class ContentHistory {
   void BeginSlate();
   void NoteShown(uint32_t id);
   void NoteTaken(uint32_t id);
+  // It was passed over for another item, which says far less against it than taking nothing.
+  void NoteOutdone(uint32_t id);
 
   Familiarity FamiliarityOf(uint32_t id) const;
   // In order of id.

@@ -18,9 +18,8 @@ constexpr float kSecondItem = 0.01F;
 // first.
 constexpr float kMostWear = 0.95F;
 constexpr float kMostWearIfTaken = 0.85F;
-// One that they pass over again and again counts for half, once their taste would have had them
-// take it this often.
-constexpr float kHalvingPasses = 6;
+// One that they have passed over this often since they last took it counts for half.
+constexpr float kHalvingPasses = 8;
 // A fit understates wear, since those who take an item again like it more than the fit can tell.
 constexpr float kFurtherWear = 0.35F;
 // One that was just shown loses this much more, and wins half of it back in so many slates.
@@ -92,9 +91,8 @@ std::vector<Candidate> Eligible(const Catalogue& catalogue, const SlateRequest& 
 }
 
 // Adds one viewer's part of each candidate's wear and rest. Both lists are in order of id.
-void AddHistory(const Appeals& appeals, const Viewer& viewer, float part,
+void AddHistory(const Appeals& appeals, const ContentHistory* history, float part,
                 std::span<Candidate> candidates) {
-  const ContentHistory* history = viewer.history;
   const auto entries =
       history != nullptr ? history->entries() : std::span<const ContentHistory::Entry>();
   auto entry = entries.begin();
@@ -111,9 +109,7 @@ void AddHistory(const Appeals& appeals, const Viewer& viewer, float part,
     candidate.appeal +=
         part * kAppealOptimism * candidate.item->doubt * kDoubtShows / (kDoubtShows + shows);
     const float wear = std::min(appeals.wear.After(takes), 1.0F);
-    const float passes = entry->passes *
-                         static_cast<float>(viewer.leaning.shares[candidate.item->rule.type]) /
-                         kHalvingPasses;
+    const float passes = entry->passes / kHalvingPasses;
     candidate.wear +=
         part *
         std::min(wear * (1 - kFurtherWear * (1 - wear)), takes > 0 ? kMostWearIfTaken : kMostWear) /
@@ -177,9 +173,8 @@ std::vector<RankedItem> RankContent(const Catalogue& catalogue, std::span<const 
   const float part = 1 / static_cast<float>(viewers.size());
   BySlot tastes{};
   BySlot values{};
-  for (const Viewer& viewer : viewers) {
-    const Leaning& leaning = viewer.leaning;
-    AddHistory(catalogue.appeals(), viewer, part, candidates);
+  for (const auto& [leaning, history, seed] : viewers) {
+    AddHistory(catalogue.appeals(), history, part, candidates);
     const double optimism = leaning.suspected ? kSuspectingOptimism : kOptimism;
     for (size_t type = 0; type < leaning.shares.size(); ++type) {
       tastes.at(type) += part * leaning.shares[type];

@@ -19,7 +19,7 @@ constexpr float kSecondItem = 0.01F;
 constexpr float kMostWear = 0.95F;
 constexpr float kMostWearIfTaken = 0.85F;
 // One that they have passed over this often since they last took it counts for half.
-constexpr float kHalvingPasses = 8;
+constexpr float kHalvingPasses = 7;
 // A fit understates wear, since those who take an item again like it more than the fit can tell.
 constexpr float kFurtherWear = 0.35F;
 // One that was just shown loses this much more, and wins half of it back in so many slates.

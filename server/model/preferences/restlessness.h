@@ -7,7 +7,7 @@
 namespace playvane {
 
 // What one player does when the type that they want is not on offer: the chance that they act
-// neutrally, as by moving on, and do not make do with another. It outlasts their shifts.
+// neutrally, as by moving on, and do not make do with another. It mostly outlasts their shifts.
 class Restlessness {
  public:
   float Expected(const Profile& profile) const {
@@ -20,6 +20,9 @@ class Restlessness {
     likelihoods_ *= Max(chance + (kLevels - expected) * slope, chance * 1e-3F);
     likelihoods_ = likelihoods_ * ((1 - kDrift) / likelihoods_.Sum()) + kDrift / Floats8::kCount;
   }
+
+  // For when the player may have changed.
+  void Loosen() { likelihoods_ = (likelihoods_ + 1.0F / Floats8::kCount) * 0.5F; }
 
   void Transfer(Archive& archive) { archive(likelihoods_); }
 

@@ -11,7 +11,7 @@ constexpr size_t kMixBlock = 20;
 // A change lasts if this many actions lie on each side of it.
 constexpr size_t kLastingActions = 60;
 // How many times larger than the usual variation it must be.
-constexpr double kLastingRatio = 6;
+constexpr double kLastingRatio = 7;
 // Left out on each side of a cut, whose place is not exact.
 constexpr size_t kCutMargin = 6;
 constexpr size_t kBootstrapBlock = 25;

@@ -130,6 +130,7 @@ void StyleFilter::Suspect() {
   });
   ScaleSpans(1 - recent + recent * std::max(kSuspectedOdds * rest / spans.Sum(), 1.0F));
   ScaleSpans(1 / Spans().Sum());
+  restlessness_.Loosen();
   suspected_ = true;
 }
 

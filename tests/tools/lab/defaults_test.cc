@@ -72,6 +72,12 @@ TEST(LabDefaultsTest, TheRaceHoldsTheDefaultToHalfOfTheBestRival) {
   for (const nlohmann::json& right : report.at("tables").at(2).at("rows").at(0).at("cells")) {
     EXPECT_GT(right.at("value"), 0.7);
   }
+  // Each takes over from a goal agent, so the player changes manner as well as taste.
+  const nlohmann::json& turns = report.at("tables").at(0).at("rows").back().at("cells");
+  for (const char* race : {"5 types, Exploration", "5 types, Novelty"}) {
+    ASSERT_FALSE(turns.at(race).at("value").is_null()) << race;
+    EXPECT_LE(turns.at(race).at("value"), 6) << race;
+  }
 }
 
 }  // namespace

@@ -9,6 +9,8 @@ namespace playvane {
 inline void PrefetchBytes(const void* start, size_t bytes) {
   for (size_t offset = 0; offset < bytes + 63; offset += 64) {
     __builtin_prefetch(static_cast<const char*>(start) + offset, /*rw=*/1);
+    // GCC takes a function that only prefetches to have no effect, and drops calls to it.
+    asm volatile("");
   }
 }
 

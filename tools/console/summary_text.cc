@@ -64,7 +64,7 @@ std::string FullNameGroupsText(const v1::GetSummaryResponse& summary) {
 std::string ContentText(const v1::GetSummaryResponse& summary) {
   TextGrid grid = {{"ID", "SHOWN", "TAKEN", "RATE", "APPEAL", "FLAG"}};
   std::vector<v1::ContentUse> uses(summary.content().begin(), summary.content().end());
-  std::ranges::stable_partition(uses, &v1::ContentUse::never_taken);
+  std::ranges::stable_sort(uses, std::greater(), &v1::ContentUse::never_taken);
   for (const v1::ContentUse& use : uses) {
     grid.push_back({use.id(), StrCat(use.shown()), StrCat(use.taken()),
                     use.shown() == 0 ? ""

@@ -87,8 +87,23 @@ class ContextFitter {
     }
   }
 
+  // Takes these lifts in place of fitting any.
+  void Keep(const Profile& kept) {
+    const auto copy = [&](const Profile::Lifts& lifts, Factor& factor) {
+      for (const int type : Each(rules_.active)) factor.value[type] = LiftOf(lifts, type);
+    };
+    for (auto& [location, factor] : located_) {
+      if (const auto it = kept.at_location.find(location); it != kept.at_location.end())
+        copy(it->second, factor);
+    }
+    for (size_t type = 0; type < kept.after_type.size(); ++type)
+      copy(kept.after_type[type], after_[type]);
+    copy(kept.after_neutral, after_[kNeutral]);
+    lifts_kept_ = true;
+  }
+
   void Pass(int pass) {
-    const auto turn = static_cast<Turn>(pass % 3);
+    const Turn turn = lifts_kept_ ? kPlayers : static_cast<Turn>(pass % 3);
     for (size_t i = 0; i < stretches_.size(); ++i) Expect(stretches_[i], players_[i], turn);
     if (turn == kPlayers) UpdatePlayers();
     std::vector<Factor*> family;
@@ -267,6 +282,7 @@ class ContextFitter {
   Profile::Lifts popularity_;
   std::map<uint32_t, Factor> located_;
   std::vector<Factor> after_;
+  bool lifts_kept_ = false;
   // The share of each type's actions that are fresh choices, relative to that of all types.
   std::array<Rate, kNeutral + 1> freshness_{};
   std::array<std::array<Rate, kRunClasses>, kNeutral + 1> persistence_{};
@@ -275,8 +291,9 @@ class ContextFitter {
 }  // namespace
 
 std::vector<Taste> FitContext(const Rules& rules, std::span<const Stretch> stretches,
-                              Profile& profile) {
+                              const Profile* kept, Profile& profile) {
   ContextFitter fitter(rules, stretches);
+  if (kept != nullptr) fitter.Keep(*kept);
   for (int pass = 0; pass < kPasses; ++pass) fitter.Pass(pass);
   fitter.Fill(profile);
   return fitter.Tastes();

@@ -17,8 +17,8 @@ struct Taste {
 
 // Fits the profile's popularity, lifts, persistence and spread by expectation-maximisation. Each
 // stretch has weights of its own, so that differences between players are not put down to the
-// context. Returns those.
+// context. Returns those. Given `kept`, they are fitted under its lifts.
 std::vector<Taste> FitContext(const Rules& rules, std::span<const Stretch> stretches,
-                              Profile& profile);
+                              const Profile* kept, Profile& profile);
 
 }  // namespace playvane

@@ -86,7 +86,7 @@ std::optional<Profile> FitProfile(const Rules& rules, std::span<const Trace> tra
   }
   if (profile->actions < kFitLeastActions) return std::nullopt;
 
-  const std::vector<Taste> tastes = FitContext(rules, stretches, *profile);
+  const std::vector<Taste> tastes = FitContext(rules, stretches, kept, *profile);
   if (kept != nullptr) {
     profile->popularity = kept->popularity;
     profile->at_location = kept->at_location;

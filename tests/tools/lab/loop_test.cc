@@ -106,10 +106,10 @@ TEST(LoopTest, TheOracleFindsAShiftToAMissingType) {
   EXPECT_LT(after.wrong_turns, 30);
 }
 
-// Near the figures in docs/results/defaults.md, which these ten worlds exceed: they give
-// 0.61 for wrong turns, and 1.33 for the alarms of their few heavy-tailed players.
+// Near the figures in docs/results/defaults.md, which these fewer worlds exceed: they give
+// about 0.6 for wrong turns, and 1.27 for the alarms of heavy-tailed players.
 TEST(LoopTest, TheDefaultsKeepTheirHeadlineFigures) {
-  nlohmann::json targets = LabJson({"loop", "--trials=10", "--only=steady"}).at("targets");
+  nlohmann::json targets = LabJson({"loop", "--trials=24", "--only=steady"}).at("targets");
   const nlohmann::json shifting = LabJson({"loop", "--trials=10", "--only=shifts"}).at("targets");
   targets.insert(targets.end(), shifting.begin(), shifting.end());
   const std::vector<std::pair<std::string, double>> limits = {

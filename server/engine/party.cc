@@ -13,6 +13,26 @@
 namespace playvane {
 namespace {
 
+// Makes `count` calls at once, by `ask(index, reply)`, and gives their answers to `done`, in order,
+// on the thread of the last. There must be one at least.
+template <typename Answer, typename Ask, typename Done>
+void AskEach(size_t count, Ask ask, Done done) {
+  struct Pending {
+    Pending(size_t count, Done done) : answers(count), missing(count), done(std::move(done)) {}
+
+    std::vector<absl::StatusOr<Answer>> answers;
+    std::atomic<size_t> missing;
+    Done done;
+  };
+  const auto pending = std::make_shared<Pending>(count, std::move(done));
+  for (size_t index = 0; index < count; ++index) {
+    ask(index, [pending, index](absl::StatusOr<Answer> answer) {
+      pending->answers[index] = std::move(answer);
+      if (--pending->missing == 0) pending->done(std::move(pending->answers));
+    });
+  }
+}
+
 struct Gathering {
   std::shared_ptr<Game> game;
   Reply<v1::DecideResponse> reply;
@@ -20,23 +40,6 @@ struct Gathering {
   v1::DecideRequest request;
   std::vector<std::string> members;
   std::vector<absl::StatusOr<v1::DecideResponse>> answers;
-  std::atomic<size_t> missing = 0;
-};
-
-struct RankGathering {
-  absl::StatusOr<v1::RankResponse> Rank() {
-    std::vector<std::string> members;
-    for (absl::StatusOr<std::string>& answer : answers) {
-      PV_ASSIGN(members.emplace_back(), std::move(answer));
-    }
-    return RankForMembers(request, *game->edition(), game->vocabulary(), members);
-  }
-
-  v1::RankRequest request;
-  std::shared_ptr<Game> game;
-  Reply<v1::RankResponse> reply;
-  std::vector<absl::StatusOr<std::string>> answers;
-  std::atomic<size_t> missing = 0;
 };
 
 // Members take turns, and those who have been shown least go first. One object serves everyone who
@@ -103,15 +106,14 @@ void GiveBackUnusedTurns(const std::shared_ptr<Gathering>& party,
     }
   }
   if (unserved.empty()) return party->reply(response);
-  party->missing = unserved.size();
-  const auto shared = std::make_shared<const absl::StatusOr<v1::DecideResponse>>(response);
-  for (const size_t member : unserved) {
-    party->request.set_player_id(party->members[member]);
-    // A turn that cannot be given back lapses by itself.
-    party->calls.give_back_turn(party->request, [party, shared](const auto& /*done*/) {
-      if (--party->missing == 0) party->reply(*shared);
-    });
-  }
+  AskEach<v1::DecideResponse>(
+      unserved.size(),
+      [&](size_t i, Reply<v1::DecideResponse> reply) {
+        party->request.set_player_id(party->members[unserved[i]]);
+        party->calls.give_back_turn(party->request, std::move(reply));
+      },
+      // A turn that cannot be given back lapses by itself.
+      [party, response](const auto& /*answers*/) { party->reply(response); });
 }
 
 }  // namespace
@@ -124,15 +126,17 @@ void DecideForParty(v1::DecideRequest request, std::shared_ptr<Game> game, Membe
   party->calls = std::move(calls);
   party->request.set_game(request.game());
   party->members = MembersOf(request);
-  party->answers.resize(party->missing = party->members.size());
   request.clear_party();
-  for (size_t i = 0; i < party->members.size(); ++i) {
-    request.set_player_id(party->members[i]);
-    party->calls.decide_for_member(request, [party, i](absl::StatusOr<v1::DecideResponse> answer) {
-      party->answers[i] = std::move(answer);
-      if (--party->missing == 0) GiveBackUnusedTurns(party, ShareSlots(*party));
-    });
-  }
+  AskEach<v1::DecideResponse>(
+      party->members.size(),
+      [&](size_t i, Reply<v1::DecideResponse> answer) {
+        request.set_player_id(party->members[i]);
+        party->calls.decide_for_member(request, std::move(answer));
+      },
+      [party](std::vector<absl::StatusOr<v1::DecideResponse>> answers) {
+        party->answers = std::move(answers);
+        GiveBackUnusedTurns(party, ShareSlots(*party));
+      });
 }
 
 void RankForParty(v1::RankRequest request, std::shared_ptr<Game> game, const MemberAsker& ask,
@@ -140,18 +144,21 @@ void RankForParty(v1::RankRequest request, std::shared_ptr<Game> game, const Mem
   const std::vector<std::string> members = MembersOf(request);
   v1::GetPlayerRequest question;
   question.set_game(request.game());
-  const auto party = std::make_shared<RankGathering>();
-  party->request = std::move(request);
-  party->game = std::move(game);
-  party->reply = std::move(reply);
-  party->answers.resize(party->missing = members.size());
-  for (size_t i = 0; i < members.size(); ++i) {
-    question.set_player_id(members[i]);
-    ask(question, [party, i](absl::StatusOr<std::string> answer) {
-      party->answers[i] = std::move(answer);
-      if (--party->missing == 0) party->reply(party->Rank());
-    });
-  }
+  AskEach<std::string>(
+      members.size(),
+      [&](size_t i, Reply<std::string> answer) {
+        question.set_player_id(members[i]);
+        ask(question, std::move(answer));
+      },
+      [request = std::move(request), game = std::move(game),
+       reply = std::move(reply)](std::vector<absl::StatusOr<std::string>> answers) {
+        std::vector<std::string> packed;
+        for (absl::StatusOr<std::string>& answer : answers) {
+          if (!answer.ok()) return reply(answer.status());
+          packed.push_back(*std::move(answer));
+        }
+        reply(RankForMembers(request, *game->edition(), game->vocabulary(), packed));
+      });
 }
 
 }  // namespace playvane

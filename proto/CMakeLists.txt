@@ -40,7 +40,7 @@ target_include_directories(playvane_lite_messages SYSTEM PUBLIC ${generated}/lit
 set_target_properties(playvane_lite_messages PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 if(PROJECT_IS_TOP_LEVEL)
-  playvane_protoc(message_sources cpp playvane/v1/insight playvane/v1/profile
+  playvane_protoc(message_sources cpp playvane/v1/experiment playvane/v1/insight playvane/v1/profile
                   playvane/v1/ops_service playvane/stored/v1/stored playvane/bots/v1/world
                   playvane/v1/admin playvane/v1/story_insight playvane/analysis/v1/analysis)
   playvane_protoc(stub_sources grpc playvane/v1/game_service playvane/v1/ops_service)

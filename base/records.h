@@ -22,6 +22,7 @@ struct PlayerKey {
   uint64_t low = 0;
 
   bool operator==(const PlayerKey&) const = default;
+  void Transfer(auto& archive) { archive(high, low); }
   uint32_t Partition(uint32_t partitions) const {
     return static_cast<uint32_t>((high >> 32) * partitions >> 32);
   }
@@ -55,6 +56,8 @@ struct ShiftRow {
   // The player's actions before the event that ended it. Zero in records from before 0.1.3.
   uint64_t end_index = 0;
   bool test = false;
+  // The player's, which decides their group. Zero in records from before 0.1.3.
+  uint64_t seed = 0;
   // Its session's when it opened. Lists and tallies go by them, and they are not read back.
   std::vector<uint32_t> labels;
   // Takes the record back, so that another can have its number. Never in Commit::shifts.

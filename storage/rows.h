@@ -33,12 +33,15 @@ struct PlayerRow {
   PlayerKey key;
   // The row reflects the journal up to and including this position.
   uint64_t journal_position = 0;
-  int phase = 0;
+  int phase = 0;  // Zero for a guest who is linked to an account, which keeps them out of lists.
   uint64_t action_count = 0;
   std::string favorite;
   int64_t first_ms = 0;
   std::string state;  // The model, its windows and its bandit.
   bool test = false;
+  // The days on which they last played, and last had an alarm that was confirmed, or zero.
+  uint32_t last_day = 0;
+  uint32_t shift_day = 0;
 
   // Whether it stands for a deleted player whose events are refused. `first_ms` is then the time
   // of the deletion.
@@ -89,6 +92,7 @@ struct TallyRow {
   uint32_t a = 0;
   uint32_t b = 0;
   double value = 0;
+  uint32_t period = 0;  // A day or an experiment, or zero for all time.
 };
 
 // Says which of a game's events some checkpoints of one partition added, so that exports can resume

@@ -19,17 +19,17 @@ static_assert(kSerialBits == 48);
 
 #define PLAYER_COLUMNS                                                                       \
   "id, game, key_high, key_low, journal_position, phase, action_count, favorite, first_ms, " \
-  "state, test"
+  "state, test, last_day, shift_day"
 #define SESSION_COLUMNS                                                                   \
   "id, player, game, key, status, phase, next_seq, event_count, action_count, start_ms, " \
   "last_event_ms, state, test"
 #define SHIFT_COLUMNS                                                                         \
   "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
-  "distractions, end_ms, kind, location, evidence, test, end_index"
+  "distractions, end_ms, kind, location, evidence, test, end_index, seed"
 #define MANIFEST_COLUMNS "game, position, data, time_ms"
 #define STORY_COLUMNS "player, number, game, end_ms, data, test"
 // A tombstone, as a player's row.
-#define BARRED_COLUMNS "0, game, key_high, key_low, 0, 0, 0, '', time_ms, '', 0"
+#define BARRED_COLUMNS "0, game, key_high, key_low, 0, 0, 0, '', time_ms, '', 0, 0, 0"
 #define LABEL_COLUMNS "session, label, game, test, status, phase, start_ms"
 // What shift_labels copies from shift_rows.
 #define SHIFT_LABEL_COLUMNS \
@@ -46,6 +46,12 @@ static_assert(kSerialBits == 48);
   "ORDER BY game"
 #define SYMBOLS_AFTER \
   "SELECT game, number, kind, text FROM symbols WHERE game = $1 AND number > $2 ORDER BY number"
+// These take a TallyQuery's fields, in order.
+#define TALLIES_ASKED_FOR \
+  " FROM tallies WHERE game = $1 AND kind = $2 AND period BETWEEN $3 AND $4 AND a >= $5 "
+#define SUMMED_TALLIES                                   \
+  "SELECT $1, $2, a, b, sum(value), 0" TALLIES_ASKED_FOR \
+  "GROUP BY a, b HAVING sum(value) != 0 ORDER BY 5 DESC, a, b LIMIT $6"
 
 void ReadRow(auto& in, SymbolRow& row) { in.Read(row.game, row.number, row.kind, row.text); }
 void ReadRow(auto& in, EditionRow& row) {
@@ -53,7 +59,9 @@ void ReadRow(auto& in, EditionRow& row) {
 }
 void ReadRow(auto& in, GameMark& row) { in.Read(row.game, row.edition, row.symbol); }
 void ReadRow(auto& in, NameRow& row) { in.Read(row.id, row.text); }
-void ReadRow(auto& in, TallyRow& row) { in.Read(row.game, row.kind, row.a, row.b, row.value); }
+void ReadRow(auto& in, TallyRow& row) {
+  in.Read(row.game, row.kind, row.a, row.b, row.value, row.period);
+}
 void ReadRow(auto& in, ManifestRow& row) {
   in.Read(row.game, row.position, row.data, row.time_ms, row.cursor, row.partition);
 }
@@ -66,7 +74,8 @@ void ReadRow(auto& in, TombstoneRow& row) {
 }
 void ReadRow(auto& in, PlayerRow& row) {
   in.Read(row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
-          row.action_count, row.favorite, row.first_ms, row.state, row.test);
+          row.action_count, row.favorite, row.first_ms, row.state, row.test, row.last_day,
+          row.shift_day);
 }
 void ReadRow(auto& in, SessionRow& row) {
   in.Read(row.id, row.player, row.game, row.key, row.status, row.phase, row.next_seq,
@@ -78,7 +87,7 @@ void ReadRow(auto& in, ChunkRow& row) {
 void ReadRow(auto& in, ShiftRow& row) {
   in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
           row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind,
-          row.location, row.evidence, row.test, row.end_index);
+          row.location, row.evidence, row.test, row.end_index, row.seed);
 }
 void ReadRow(auto& in, StoryRow& row) {
   in.Read(row.player, row.number, row.game, row.end_ms, row.data, row.test);

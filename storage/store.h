@@ -91,6 +91,16 @@ struct Page {
   bool include_test = false;
 };
 
+// Asks for the tallies of one kind in the periods from `first` to `last`.
+struct TallyQuery {
+  uint32_t game = 0;
+  int kind = 0;
+  uint32_t first = 0;
+  uint32_t last = 0;
+  uint32_t least_a = 0;
+  int most = std::numeric_limits<int>::max();
+};
+
 // Some events of one session. An empty range asks only about its player.
 struct RunName {
   Id player = 0;
@@ -223,8 +233,11 @@ class Store {
   virtual absl::StatusOr<uint64_t> LastDropped(uint32_t game, Feed feed) = 0;
   // The latest Commit::trusted_time_ms, or zero.
   virtual absl::StatusOr<int64_t> TrustedTime() = 0;
-  // These three leave out totals of zero, and give the largest first.
-  virtual Rows<TallyRow> Tallies(uint32_t game, int kind, int most) = 0;
+  // These four leave out totals of zero. The first gives each period's, in order of period.
+  virtual Rows<TallyRow> TalliesByPeriod(const TallyQuery& query) = 0;
+  // The others give the largest first. This one adds up the periods, and the last two are about all
+  // time.
+  virtual Rows<TallyRow> Tallies(const TallyQuery& query) = 0;
   virtual Rows<TallyRow> TalliesOf(uint32_t game, int kind, uint32_t a) = 0;
   // Of those whose `b` is zero, in time that does not grow with their number. Where equal totals
   // straddle the cut, the highest `a` are kept. A shared store keeps a total in parts, and can miss

@@ -151,6 +151,7 @@ MethodTable MakeMethodTable(Services& services) {
       Unary(game("Rank"), kPlay, {Route::To::kOwnersOfParty}, on(&Engine::Rank),
             Stops::kAtDeadline),
       Unary(game("GetPlayer"), kPlayOrRead, owner, on(&Engine::GetPlayer)),
+      Unary(game("LinkPlayer"), kPlay, here, on(&Engine::LinkPlayer)),
       Unary(game("ManageStory"), kPlay, owner,
             OnWorkers(engine, story_workers, stories, &StoryQueries::ManageStory),
             Stops::kWhenAbandoned),

@@ -25,6 +25,8 @@ constexpr absl::Duration kCallBackWait = absl::Seconds(4);
 // Long enough for a busy server's handover, if the lease is shorter.
 constexpr absl::Duration kLeastPatience = absl::Seconds(5);
 
+constexpr const char* kLinkMethod = "AboutLink";
+
 SyncRequest ReloadRequest() {
   SyncRequest request;
   request.set_reload(true);
@@ -135,6 +137,13 @@ void Cluster::CallOwner(const std::string& method, absl::string_view game, absl:
   router_->Call(method, (*found)->number(), partition, std::move(request), std::move(reply));
 }
 
+void Cluster::CallAboutLink(uint32_t game, const PlayerKey& player, std::string call,
+                            Reply<std::string> reply) {
+  if (!joined_) return reply(Moved());
+  router_->Call(kLinkMethod, game, player.Partition(store_.layout().partitions), std::move(call),
+                std::move(reply));
+}
+
 void Cluster::CallLeader(const std::string& method, std::string request, Reply<std::string> reply) {
   router_->Call(method, /*game=*/0, /*partition=*/0, std::move(request), std::move(reply));
 }
@@ -189,6 +198,7 @@ void Cluster::Answer(const std::string& method, std::string request, Reply<std::
   if (method == kIngestMethod) {
     return engine_->Ingest(std::move(request), std::move(reply), std::move(applied));
   }
+  if (method == kLinkMethod) return engine_->AnswerAboutLink(request, reply);
   const auto handler = handlers_.find(method);
   if (handler == handlers_.end()) {
     return reply(absl::UnimplementedError("the server that owns this is an earlier release"));

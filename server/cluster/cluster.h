@@ -64,6 +64,8 @@ class Cluster final : public Peers {
   absl::Duration CheckpointIfCheap(bool for_export) override;
   void Checkpoint() override;
   std::vector<v1::GetSummaryResponse> Activities(const std::string& game) override;
+  void CallAboutLink(uint32_t game, const PlayerKey& player, std::string call,
+                     Reply<std::string> reply) override;
 
  private:
   // FailedPrecondition if another server cannot reach this one.

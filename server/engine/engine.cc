@@ -1,6 +1,7 @@
 #include "server/engine/engine.h"
 
 #include <algorithm>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "server/engine/deletion/deleter.h"
 #include "server/engine/ingest/admission.h"
 #include "server/engine/ingest/detector_threads.h"
+#include "server/engine/links/linker.h"
 #include "server/engine/memory.h"
 #include "server/engine/party.h"
 #include "server/engine/peers.h"
@@ -55,6 +57,9 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(Store& store, EngineOptions
       std::make_unique<Writer>(store, engine->options_, std::move(memory), trusted_time_ms);
   engine->fitter_ = std::make_unique<Fitter>(store, *engine->writer_, engine->options_);
   engine->deleter_ = std::make_unique<Deleter>(store, *engine->writer_);
+  engine->linker_ = std::make_unique<Linker>(
+      LinkOwner(store, *engine->writer_, *engine->deleter_, *engine->loaders_, engine->options_),
+      *engine->writer_, engine->peers());
   return engine;
 }
 
@@ -199,7 +204,7 @@ void Engine::GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse
                Player* player) -> absl::StatusOr<v1::GetPlayerResponse> {
               if (player == nullptr)
                 return absl::NotFoundError("no event of this player has arrived");
-              return DescribePlayer(*game.edition(), *player);
+              return ModelToServe(*game.edition(), *player);
             });
 }
 
@@ -211,19 +216,40 @@ void Engine::FitProfile(const v1::FitProfileRequest& request,
   game.ok() ? fitter_->Fit((*game)->number(), reply) : reply(game.status());
 }
 
+void Engine::LinkPlayer(const v1::LinkPlayerRequest& request,
+                        const Reply<v1::LinkPlayerResponse>& reply) {
+  const absl::StatusOr<Subject> account = Identify(*writer_, request.game(), request.player_id());
+  if (!account.ok()) return reply(account.status());
+  if (absl::Status valid = CheckName("guestId", request.guest_id()); !valid.ok())
+    return reply(valid);
+  if (request.guest_id() == request.player_id())
+    return reply(absl::InvalidArgumentError("guestId and playerId are the same"));
+  linker_->Link(account->game->number(), account->game->hasher().Player(request.guest_id()),
+                account->key, request.player_id(),
+                [reply](const absl::StatusOr<LinkAnswer>& answer) {
+                  if (!answer.ok()) return reply(answer.status());
+                  v1::LinkPlayerResponse response;
+                  response.set_model_carried(answer->model_carried);
+                  response.set_group(answer->group);
+                  reply(response);
+                });
+}
+
+void Engine::AnswerAboutLink(const std::string& call, const Reply<std::string>& reply) {
+  linker_->AnswerPeer(call, reply);
+}
+
 void Engine::DeletePlayer(const v1::DeletePlayerRequest& request,
                           const Reply<v1::DeletePlayerResponse>& reply) {
   const absl::StatusOr<Subject> subject = Identify(*writer_, request.game(), request.player_id());
   if (!subject.ok()) return reply(subject.status());
-  deleter_->Delete({subject->key, subject->game->number(), absl::ToUnixMillis(options_.clock())},
-                   [subject, id = request.player_id(), reply](absl::StatusOr<bool> existed) {
-                     subject->game->activity().ForgetPlayers(
-                         [&](const std::string& kept) { return kept == id; });
-                     if (!existed.ok()) return reply(existed.status());
-                     v1::DeletePlayerResponse response;
-                     response.set_existed(*existed);
-                     reply(response);
-                   });
+  linker_->Delete(subject->game->number(), subject->key,
+                  [reply](const absl::StatusOr<bool>& existed) {
+                    if (!existed.ok()) return reply(existed.status());
+                    v1::DeletePlayerResponse response;
+                    response.set_existed(*existed);
+                    reply(response);
+                  });
 }
 
 void Engine::ReadmitPlayer(const v1::ReadmitPlayerRequest& request,
@@ -330,6 +356,18 @@ absl::StatusOr<std::optional<PlayerSnapshot>> Engine::ReadPlayer(
   std::partition(snapshot.sessions.begin(), snapshot.sessions.end(),
                  [&](const SessionSnapshot& each) { return each.row.key == session; });
   return snapshot;
+}
+
+absl::StatusOr<std::vector<PlayerSnapshot>> Engine::ReadLinked(const Game& game,
+                                                               absl::string_view player_id) {
+  const auto result = std::make_shared<std::promise<absl::StatusOr<std::vector<LinkAnswer>>>>();
+  linker_->Others(game.number(), game.hasher().Player(player_id), /*copy=*/true,
+                  [result](auto others) { result->set_value(std::move(others)); });
+  PV_ASSIGN(std::vector<LinkAnswer> others, result->get_future().get());
+  std::vector<PlayerSnapshot> snapshots(others.size());
+  std::ranges::transform(others, snapshots.begin(),
+                         [](LinkAnswer& other) { return std::move(other.snapshot); });
+  return snapshots;
 }
 
 void Engine::AwaitRecords() {

@@ -25,6 +25,7 @@ struct PlayerSnapshot;
 struct Commit;
 class Fitter;
 class Deleter;
+class Linker;
 struct LeaseRow;
 struct MemberCalls;
 
@@ -82,6 +83,9 @@ class Engine {
   void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
   void FitProfile(const v1::FitProfileRequest& request, const Reply<v1::FitProfileResponse>& reply);
   void TestPlayer(const v1::TestPlayerRequest& request, const Reply<v1::TestPlayerResponse>& reply);
+  void LinkPlayer(const v1::LinkPlayerRequest& request, const Reply<v1::LinkPlayerResponse>& reply);
+  // For Peers::CallAboutLink.
+  void AnswerAboutLink(const std::string& call, const Reply<std::string>& reply);
   void DeletePlayer(const v1::DeletePlayerRequest& request,
                     const Reply<v1::DeletePlayerResponse>& reply);
   void ReadmitPlayer(const v1::ReadmitPlayerRequest& request,
@@ -118,6 +122,9 @@ class Engine {
   absl::StatusOr<std::optional<PlayerSnapshot>> ReadPlayer(
       const Game& game, absl::string_view player_id,
       std::optional<absl::string_view> session_id = std::nullopt);
+  // Copies of the other ids that are linked to a player, from whichever servers hold them.
+  absl::StatusOr<std::vector<PlayerSnapshot>> ReadLinked(const Game& game,
+                                                         absl::string_view player_id);
   // Waits for a commit if one is to store a shift record. An acknowledgement does too, but a
   // question that rebuilds a model can end a record.
   void AwaitRecords();
@@ -136,6 +143,8 @@ class Engine {
   absl::Duration CheckpointIfCheap(bool for_export = false);
   // The same, leaving out the other servers.
   absl::Duration CheckpointOwnIfCheap(bool for_export);
+  // By the server's clock.
+  int64_t NowMs() const { return absl::ToUnixMillis(options_.clock()); }
   // Null without a cluster.
   Peers* peers() const { return options_.peers; }
   // Expires idle sessions and evicts players at rest, as the engine does every few seconds.
@@ -160,6 +169,7 @@ class Engine {
   std::unique_ptr<Deleter> deleter_;
   std::unique_ptr<WorkerPool> loaders_;
   std::unique_ptr<DetectorThreads> detector_threads_;
+  std::unique_ptr<Linker> linker_;
 };
 
 }  // namespace playvane

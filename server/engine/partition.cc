@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "base/days.h"
 #include "base/try.h"
 #include "server/engine/stored/rebuild.h"
 
@@ -22,7 +23,8 @@ void CountShift(const ShiftRow& shift, Game& game, TallyChanges& tallies) {
   if (shift.test) return;
   const auto add = [&](Tally kind, uint32_t a, uint32_t b) {
     ForGameAndLabels(shift.labels, [&](uint32_t label) {
-      tallies.Add(shift.game, kind, a, b, shift.withdrawn ? -1 : 1, label);
+      tallies.AddDated(shift.game, {kind, a, b, label, DayOf(shift.alarm_ms)},
+                       shift.withdrawn ? -1 : 1);
     });
   };
   const auto outcome = static_cast<Outcome>(shift.outcome);
@@ -75,6 +77,7 @@ void Partition::Clear() {
   dirty_.clear();
   players_.clear();
   manifests_ = {};
+  busy_guests_.clear();
   closings_ = live_sessions_ = 0;
   ++evictions_;
 }
@@ -106,6 +109,7 @@ HeldSession& Partition::Apply(HeldPlayer& player, HeldSession& session, const Ev
   const size_t were_live = player.live().size();
   const size_t shifts = effects_.shifts.size();
   HeldSession& applied = player.Apply(session, event, edition, time_ms, effects_);
+  NoteGuestsPlay(player);
   if (player.live().size() != were_live) CountLive(player, were_live);
   if (effects_.shifts.size() != shifts && !player.player().model().open_record()) {
     registry_.Find(player.game())->gate().Release(player.id());
@@ -119,6 +123,21 @@ HeldSession& Partition::Apply(HeldPlayer& player, HeldSession& session, const Ev
   if (surplus == nullptr) return applied;
   Apply(player, *surplus, {.kind = Event::Kind::kExpiry}, edition, time_ms);
   return *player.Find(key);
+}
+
+absl::Status Partition::Apply(HeldPlayer& player, const LinkChange& change,
+                              const Edition& edition) {
+  PV_TRY(player.Apply(change, edition, effects_));
+  journal_.Link(player.id(), change);
+  MarkDirty(player, position_);
+  registry_.Find(player.game())->gate().Release(player.id());
+  return absl::OkStatus();
+}
+
+std::vector<BusyGuest> Partition::TakeBusyGuests() {
+  std::vector<BusyGuest> guests;
+  for (const auto& [key, guest] : std::exchange(busy_guests_, {})) guests.push_back(guest);
+  return guests;
 }
 
 void Partition::CountLive(const HeldPlayer& player, size_t were_live) {
@@ -169,7 +188,7 @@ void Partition::Drain(Commit& commit, TallyChanges& tallies, size_t players) {
   MoveRows(effects_.test_players, commit.test_players);
   for (const auto& [id, erased] : std::exchange(erased_, {})) {
     const uint32_t game = erased.held->game();
-    erased.held->tallies().Withdraw(game, tallies);
+    erased.held->tallies().Withdraw(erased.held->player(), tallies);
     if (erased.unresolved) CountShift(*erased.unresolved, *registry_.Find(game), tallies);
     commit.erasures.push_back({id, erased.expired});
   }

@@ -1,37 +1,17 @@
 #include "server/engine/party.h"
 
 #include <algorithm>
-#include <atomic>
 #include <numeric>
 #include <utility>
 #include <vector>
 
+#include "server/engine/ask_each.h"
 #include "server/players/answers.h"
 #include "server/players/rankings.h"
 #include "server/players/setting.h"
 
 namespace playvane {
 namespace {
-
-// Makes `count` calls at once, by `ask(index, reply)`, and gives their answers to `done`, in order,
-// on the thread of the last. There must be one at least.
-template <typename Answer, typename Ask, typename Done>
-void AskEach(size_t count, Ask ask, Done done) {
-  struct Pending {
-    Pending(size_t count, Done done) : answers(count), missing(count), done(std::move(done)) {}
-
-    std::vector<absl::StatusOr<Answer>> answers;
-    std::atomic<size_t> missing;
-    Done done;
-  };
-  const auto pending = std::make_shared<Pending>(count, std::move(done));
-  for (size_t index = 0; index < count; ++index) {
-    ask(index, [pending, index](absl::StatusOr<Answer> answer) {
-      pending->answers[index] = std::move(answer);
-      if (--pending->missing == 0) pending->done(std::move(pending->answers));
-    });
-  }
-}
 
 struct Gathering {
   std::shared_ptr<Game> game;

@@ -1,15 +1,36 @@
 #include "server/games/edition.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "base/random.h"
 #include "server/games/definition.h"
+#include "server/games/ids.h"
 #include "server/games/limits.h"
 #include "server/games/profile_message.h"
 
 namespace playvane {
 namespace {
+
+// What platforms give for a device that may not be tracked, and languages print for no value.
+constexpr std::array kPlaceholderIds = {"00000000-0000-0000-0000-000000000000",
+                                        "{00000000-0000-0000-0000-000000000000}",
+                                        "00000000000000000000000000000000",
+                                        "0000000000000000",
+                                        "000000000000000",
+                                        "0000-0000",
+                                        "02:00:00:00:00:00",
+                                        "00:00:00:00:00:00",
+                                        "n/a",
+                                        "N/A",
+                                        "null",
+                                        "NULL",
+                                        "(null)",
+                                        "nil",
+                                        "None",
+                                        "undefined",
+                                        "unknown",
+                                        "[object Object]"};
 
 bool Defines(const v1::Game& game, const std::string& type) {
   return std::ranges::find(game.action_types(), type) != game.action_types().end();
@@ -17,10 +38,12 @@ bool Defines(const v1::Game& game, const std::string& type) {
 
 }  // namespace
 
-stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& game) {
+stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& game,
+                                    int64_t time_ms) {
   stored::v1::Edition record = previous != nullptr ? previous->record_ : stored::v1::Edition();
   *record.mutable_game() = game;
   record.set_revision(record.revision() + 1);
+  FollowRollout(time_ms, record);
 
   auto& slots = *record.mutable_slots();
   for (const std::string& type : game.action_types()) {
@@ -38,7 +61,10 @@ stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& gam
 Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary,
                  v1::Profile profile)
     : number_(number), record_(std::move(record)), profile_(std::move(profile)) {
+  // An earlier release stored none, so its first begins with the upgrade.
+  FollowRollout(/*time_ms=*/0, record_);
   const v1::Game& game = record_.game();
+  for (const char* id : kPlaceholderIds) placeholders_.push_back(PlayerSeed(game.id(), id));
   rules_.slots = record_.slots_size();
   rules_.distractions.resize(rules_.slots);
   rules_.bandit = BanditRulesOf(game.bandit());
@@ -89,14 +115,6 @@ Edition Edition::WithRules(Rules rules) const {
   ++next.number_;
   next.rules_ = std::move(rules);
   return next;
-}
-
-v1::Group Edition::GroupOf(uint64_t seed) const {
-  // A stream of its own, so that the group has nothing to do with how the player's ties break.
-  constexpr uint64_t kHoldoutStream = ~uint64_t{0};
-  const bool held =
-      SplitMix(SubSeed(seed, kHoldoutStream)).Uniform() < record_.game().rollout().holdout();
-  return held ? v1::GROUP_HOLDOUT : v1::GROUP_TREATMENT;
 }
 
 std::string Edition::TypeName(int slot) const {

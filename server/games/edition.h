@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -13,6 +14,7 @@
 #include "playvane/v1/event.pb.h"
 #include "playvane/v1/profile.pb.h"
 #include "server/games/content_definition.h"
+#include "server/games/experiments.h"
 #include "server/games/story_definition.h"
 #include "server/games/vocabulary.h"
 #include "server/model/rules.h"
@@ -24,7 +26,8 @@ namespace playvane {
 class Edition {
  public:
   // The record that follows `previous`, which is null for a new game, when `game` is put.
-  static stored::v1::Edition Revise(const Edition* previous, const v1::Game& game);
+  static stored::v1::Edition Revise(const Edition* previous, const v1::Game& game,
+                                    int64_t time_ms = 0);
 
   Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabulary,
           v1::Profile profile = {});
@@ -60,8 +63,17 @@ class Edition {
   // run.
   bool Allows(uint32_t distraction) const { return allowed_.contains(distraction); }
 
+  // The one that events applied under this edition belong to.
+  const stored::v1::Experiment& experiment() const { return *record_.experiments().rbegin(); }
+  // Whether a player's own model is kept from the game, since it could spoil the comparison.
+  bool HoldsOut(uint64_t seed) const {
+    return experiment().holdout() > 0 && !experiment().shadow() &&
+           GroupOf(seed) == v1::GROUP_HOLDOUT;
+  }
+  // Whether the seed is that of an id which games send when they have none, such as all zeros.
+  bool IsPlaceholder(uint64_t seed) const { return std::ranges::count(placeholders_, seed) > 0; }
   // The experiment group of the player who has this seed.
-  v1::Group GroupOf(uint64_t seed) const;
+  v1::Group GroupOf(uint64_t seed) const { return GroupIn(experiment(), seed); }
   // Empty for kNeutral.
   std::string TypeName(int slot) const;
   // Each slot's type, or an empty name if the definition has dropped it.
@@ -90,6 +102,7 @@ class Edition {
   absl::flat_hash_set<uint32_t> named_;
   absl::flat_hash_set<uint32_t> allowed_;
   std::vector<uint8_t> slots_;
+  std::vector<uint64_t> placeholders_;
 };
 
 }  // namespace playvane

@@ -5,17 +5,13 @@
 
 #include "absl/status/statusor.h"
 #include "playvane/v1/game.pb.h"
+#include "server/games/time_span.h"
 
 namespace playvane {
 
 // The times whose events a fit leaves out, in milliseconds since 1970.
 class LeftOut {
  public:
-  struct Span {
-    int64_t since_ms = 0;
-    int64_t until_ms = 0;  // The first that is outside it.
-  };
-
   // InvalidArgument, naming the range and the cause, if one is unreadable or holds no time.
   static absl::StatusOr<LeftOut> Of(const v1::ProfileSettings& settings);
 
@@ -23,10 +19,10 @@ class LeftOut {
   // Whether all the time from one to the other is left out.
   bool Covers(int64_t first_ms, int64_t last_ms) const;
   // The time that is not left out, newest first.
-  std::vector<Span> Kept() const;
+  std::vector<TimeSpan> Kept() const;
 
  private:
-  std::vector<Span> spans_;  // Oldest first. No two touch.
+  std::vector<TimeSpan> spans_;  // Oldest first. No two touch.
 };
 
 }  // namespace playvane

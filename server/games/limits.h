@@ -42,6 +42,17 @@ inline constexpr uint32_t kWindowActions = 1'000;
 // Distinct names of one kind, such as locations or labels, that a game's vocabulary learns from
 // events. No group of look-alikes gets more than half of what the others leave: see name_room.h.
 inline constexpr size_t kNamesOfAKind = 100'000;
+// The same for metrics, each of which every player and every summary may hold.
+inline constexpr size_t kMetricNames = 200;
+// A metric's value, either way. A double holds whole numbers exactly up to nine times this.
+inline constexpr double kMetricValue = 1e15;
+// Every definition that is stored carries the list of the game's latest experiments.
+inline constexpr int kExperiments = 1'000;
+// Guests linked to one account: a new device or browser each week for years. An export or a
+// deletion visits them all.
+inline constexpr size_t kGuestsPerAccount = 256;
+// Days in one summary's list: three years.
+inline constexpr size_t kDaysPerSummary = 1'100;
 // Unmapped types in a reply of GetGame.
 inline constexpr size_t kUnmappedTypes = 1'000;
 // Opening one more expires the player's least recently used session, which can still resume.

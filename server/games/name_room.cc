@@ -5,7 +5,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "server/games/limits.h"
 
 namespace playvane {
 namespace {
@@ -23,7 +22,7 @@ std::string LookOf(absl::string_view text) {
 
 bool NameRoom::Admits(absl::string_view text, const NameRoom* pending) const {
   const size_t used = size_ + (pending != nullptr ? pending->size_ : 0);
-  return SizeOf(GroupOf(text, pending), pending) + used < limits::kNamesOfAKind;
+  return SizeOf(GroupOf(text, pending), pending) + used < capacity_;
 }
 
 void NameRoom::Add(absl::string_view text, uint32_t symbol) {
@@ -42,7 +41,7 @@ std::vector<const NameRoom::Group*> NameRoom::FullGroups(size_t most) const {
   std::vector<const Group*> full;
   for (const Group& group : groups_) {
     if (full.size() == most) break;
-    if (!group.symbols.empty() && group.symbols.size() + size_ >= limits::kNamesOfAKind) {
+    if (!group.symbols.empty() && group.symbols.size() + size_ >= capacity_) {
       full.push_back(&group);
     }
   }

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "server/games/limits.h"
 
 namespace playvane {
 
@@ -25,10 +26,11 @@ class NameRoom {
     bool refusing = false;          // Whether a refusal has been noted since the server started.
   };
 
-  explicit NameRoom(bool labels) : labels_(labels) {}
+  explicit NameRoom(bool labels, size_t capacity = limits::kNamesOfAKind)
+      : labels_(labels), capacity_(capacity) {}
 
   // An empty room for the same kind.
-  NameRoom Empty() const { return NameRoom(labels_); }
+  NameRoom Empty() const { return NameRoom(labels_, capacity_); }
 
   // Whether a new name has room, once those in `pending` have been added too.
   bool Admits(absl::string_view text, const NameRoom* pending = nullptr) const;
@@ -50,6 +52,7 @@ class NameRoom {
   Group& Open(const std::string& group);
 
   bool labels_;
+  size_t capacity_;
   size_t size_ = 0;
   std::vector<Group> groups_;
   absl::flat_hash_map<std::string, size_t> places_;  // In `groups_`.

@@ -4,7 +4,10 @@
 
 namespace playvane {
 
-Vocabulary::Vocabulary() { Of(NameKind::kLabel).room = NameRoom(/*labels=*/true); }
+Vocabulary::Vocabulary() {
+  Of(NameKind::kLabel).room = NameRoom(/*labels=*/true);
+  Of(NameKind::kMetric).room = NameRoom(/*labels=*/false, limits::kMetricNames);
+}
 
 uint32_t Vocabulary::Find(NameKind kind, absl::string_view text) const {
   const ReaderLock lock(mutex_);

@@ -22,11 +22,12 @@ enum class NameKind : uint8_t {
   kPlotPoint = 3,
   kLabel = 4,
   kContent = 5,
+  kMetric = 6,
 };
-inline constexpr size_t kNameKinds = 6;
+inline constexpr size_t kNameKinds = 7;
 // By NameKind.
 inline constexpr std::array<const char*, kNameKinds> kNameKindWords = {
-    "type", "location", "distraction", "plot point", "label", "content"};
+    "type", "location", "distraction", "plot point", "label", "content", "metric"};
 
 // A type, location or distraction id: a symbol of the game's vocabulary or, once that is full, the
 // text itself. The default value is the empty name.

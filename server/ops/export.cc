@@ -79,8 +79,10 @@ class Exporter {
     uint64_t events = 0;
     for (size_t i = entry_; i < entries.size() && events < kRunEvents; ++i) {
       RunName& name = names.emplace_back(RunName{entries[i].player, entries[i].session});
-      if (kind_ == v1::EXPORT_KIND_MODELS) {
+      // Only their row tells the group of an account that has its guest's.
+      if (kind_ == v1::EXPORT_KIND_MODELS || view_.edition->experiment().holdout() > 0)
         players.push_back(name.player);
+      if (kind_ == v1::EXPORT_KIND_MODELS) {
         events += kEventsPerModel;
         continue;
       }
@@ -102,7 +104,9 @@ class Exporter {
     v1::ExportedRun& run = *response.add_runs();
     run.set_player_id(next.rows.player_id);
     run.set_session_id(next.rows.session_id);
-    run.set_group(view_.GroupOf(run.player_id()));
+    const auto row = players_.find(next.name.player);
+    run.set_group(
+        view_.GroupOf(run.player_id(), row != players_.end() ? SeedOfRow(row->second) : 0));
     PV_ASSIGN(seq_, ReadEvents(view_.store, History{next.name.session, std::move(next.rows.chunks)},
                                seq_, next.name.end_seq, kRunEvents, view_.game.vocabulary(),
                                *run.mutable_events()));

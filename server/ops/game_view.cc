@@ -25,17 +25,16 @@ std::string GameView::Text(uint32_t symbol) const {
 }
 
 absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> GameView::Commonest(
-    Tally kind, int most, uint32_t label, const Filter& filter) const {
-  PV_ASSIGN(auto rows, store.TopTallies(game.number(), TallyKind(kind, label),
-                                        most + static_cast<int>(filter.most_unwanted)));
+    const TallyReader& from, Tally kind, int most, const Filter& filter) const {
+  PV_ASSIGN(auto rows, from.Largest(kind, most + static_cast<int>(filter.most_unwanted)));
   if (filter.wanted)
     std::erase_if(rows, [&](const TallyRow& row) { return !filter.wanted(row.a); });
   // As in the store, the newest of equal counts stay, so junk cannot hide a real name for ever.
   while (std::ssize(rows) > most)
     rows.erase(std::ranges::find(rows, rows.back().value, &TallyRow::value));
-  PV_TRY(CatchUp());
   google::protobuf::RepeatedPtrField<v1::NameCount> names;
   for (const TallyRow& row : rows) {
+    PV_TRY(CatchUpWith(row.a));
     v1::NameCount& name = *names.Add();
     name.set_name(Text(row.a));
     name.set_count(std::llround(row.value));
@@ -43,8 +42,8 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> GameView::Comm
   return names;
 }
 
-v1::Group GameView::GroupOf(absl::string_view player_id) const {
-  return edition->GroupOf(PlayerSeed(edition->record().game().id(), player_id));
+v1::Group GameView::GroupOf(absl::string_view player_id, uint64_t seed) const {
+  return edition->GroupOf(seed != 0 ? seed : PlayerSeed(edition->record().game().id(), player_id));
 }
 
 absl::StatusOr<uint32_t> GameView::Label(const std::string& text) const {
@@ -74,7 +73,7 @@ v1::Shift GameView::Describe(const Listed<ShiftRow>& listed) const {
   v1::Shift shift = ToMessage(listed);
   shift.set_number(listed.row.number);
   shift.set_location(Text(listed.row.location));
-  shift.set_group(GroupOf(listed.player_id));
+  shift.set_group(GroupOf(listed.player_id, listed.row.seed));
   return shift;
 }
 
@@ -82,7 +81,7 @@ absl::StatusOr<v1::PlayerEntry> GameView::Describe(const Listed<PlayerRow>& list
   PV_ASSIGN(const std::unique_ptr<HeldPlayer> held, HeldPlayer::Load(listed.row));
   v1::PlayerEntry entry = Describe(*held, listed.player_id);
   // The list's filter went by the row.
-  if (held->player().outdated())
+  if (held->player().outdated() && listed.row.phase != 0)
     entry.mutable_model()->set_phase(static_cast<v1::Phase>(listed.row.phase));
   return entry;
 }

@@ -11,6 +11,7 @@
 #include "server/engine/engine.h"
 #include "server/engine/registry/game.h"
 #include "server/engine/stored/held_player.h"
+#include "server/ops/tally_reader.h"
 #include "storage/store.h"
 
 namespace playvane {
@@ -30,6 +31,11 @@ struct GameView {
   // To be called between reading rows that other servers may have written, and describing them.
   absl::Status CatchUp() const { return game.CatchUp(); }
 
+  // The same, if `symbol` is one that this server has yet to hear of.
+  absl::Status CatchUpWith(uint32_t symbol) const {
+    return symbol > game.vocabulary().size() ? CatchUp() : absl::OkStatus();
+  }
+
   std::string Text(uint32_t symbol) const;
 
   // Leaves out some symbols, of which there are `most_unwanted` at most.
@@ -39,8 +45,12 @@ struct GameView {
   };
   // The `most` commonest of the symbols that a tally counts.
   absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> Commonest(
-      Tally kind, int most, uint32_t label = 0, const Filter& filter = {}) const;
-  v1::Group GroupOf(absl::string_view player_id) const;
+      const TallyReader& from, Tally kind, int most, const Filter& filter = {}) const;
+  // For the whole game, and all time.
+  TallyReader tallies() const { return {store, game.number()}; }
+  // `seed` is the one stored with the player or their record, which an account may have from its
+  // guest. Zero stands for that of the id.
+  v1::Group GroupOf(absl::string_view player_id, uint64_t seed) const;
   // A symbol that no session has, for a label that none has had. Zero for empty text.
   // FailedPrecondition for one that sessions may have had, but that found no room.
   absl::StatusOr<uint32_t> Label(const std::string& text) const;

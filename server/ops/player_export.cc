@@ -1,4 +1,5 @@
-// Everything held about one player. A page token is a part, a place in it, and a sequence number.
+// Everything held about one player. A page token is a part, a place in it, a sequence number, and
+// which of the player's ids these are of.
 #include <map>
 
 #include "absl/strings/escaping.h"
@@ -23,16 +24,17 @@ class PlayerExport {
  public:
   enum Part : int64_t { kModel, kShifts, kStories, kSessions, kDone };
 
-  PlayerExport(const GameView& view, const std::string& player_id, const Tokens::Numbers& place)
-      : view_(view), player_id_(player_id), place_(place) {}
+  // `bytes` are those that the page holds already.
+  PlayerExport(const GameView& view, const std::string& player_id, const Tokens::Numbers& place,
+               size_t bytes)
+      : view_(view), player_id_(player_id), place_(place), bytes_(bytes) {}
 
-  absl::Status Fill(v1::ExportPlayerResponse& page) {
-    PV_ASSIGN(std::optional<PlayerSnapshot> player, view_.ReadPlayer(player_id_));
-    if (!player) return absl::NotFoundError("nothing is held about this player");
-    player_ = player->row.id;
-    for (auto& [row, history] : player->sessions)
+  absl::Status Fill(PlayerSnapshot player, bool linked, v1::ExportPlayerResponse& page) {
+    player_ = player.row.id;
+    seed_ = SeedOfRow(player.row);
+    for (auto& [row, history] : player.sessions)
       in_memory_[{row.start_ms, static_cast<int64_t>(row.id)}] = {row, "", std::move(history)};
-    if (place_[0] == kModel) PV_TRY(AddModel(player->row, page));
+    if (place_[0] == kModel) PV_TRY(AddModel(player.row, linked ? *page.add_linked() : page));
     while (place_[0] == kShifts && !full()) {
       PV_TRY(AddRows(&Store::ListShifts, kStories, [&](const Listed<ShiftRow>& row) {
         return (*page.add_shifts() = view_.Describe(row)).ByteSizeLong();
@@ -47,6 +49,7 @@ class PlayerExport {
   }
 
   const Tokens::Numbers& place() const { return place_; }
+  size_t bytes() const { return bytes_; }
 
  private:
   struct Held {
@@ -64,6 +67,7 @@ class PlayerExport {
     if (const auto& story = held->player().facts().story)
       *page.mutable_story_so_far() = story->so_far().steps();
     page.set_stored_state(absl::Base64Escape(row.state));
+    bytes_ += page.stored_state().size();
     place_ = Start(kShifts);
     return absl::OkStatus();
   }
@@ -147,7 +151,7 @@ class PlayerExport {
     v1::ExportedRun& run = *page.add_runs();
     run.set_player_id(player_id_);
     run.set_session_id(session.session_id);
-    run.set_group(view_.GroupOf(player_id_));
+    run.set_group(view_.GroupOf(player_id_, seed_));
     PV_ASSIGN(const uint64_t next,
               ReadEvents(view_.store, session.history, begun ? place_[3] : 1, row.next_seq,
                          10 * limits::kPageSize, view_.game.vocabulary(), *run.mutable_events()));
@@ -160,9 +164,10 @@ class PlayerExport {
   const GameView& view_;
   const std::string& player_id_;
   Tokens::Numbers place_;
+  size_t bytes_;
   Id player_ = 0;
+  uint64_t seed_ = 0;
   std::map<Place, Held> in_memory_;
-  size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -171,12 +176,30 @@ absl::StatusOr<v1::ExportPlayerResponse> Queries::ExportPlayer(
     const v1::ExportPlayerRequest& request) {
   PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, request.game()));
   const Tokens tokens("player", view.game.number());
-  PV_ASSIGN(const Tokens::Numbers place, tokens.Read(request.page_token()));
-  PlayerExport exporter(view, request.player_id(), place);
+  PV_ASSIGN(Tokens::Numbers place, tokens.Read(request.page_token()));
+  PV_ASSIGN(std::optional<PlayerSnapshot> own, view.ReadPlayer(request.player_id()));
+  if (!own) return absl::NotFoundError("nothing is held about this player");
+  PV_ASSIGN(std::vector<PlayerSnapshot> ids, engine_.ReadLinked(view.game, request.player_id()));
+  // Another server's rows may have symbols that are new to this one.
+  if (!ids.empty()) PV_TRY(view.CatchUp());
+  ids.insert(ids.begin(), *std::move(own));
   v1::ExportPlayerResponse page;
-  PV_TRY(exporter.Fill(page));
-  if (exporter.place()[0] < PlayerExport::kDone) {
-    page.set_next_page_token(tokens.Make(exporter.place()));
+  size_t bytes = 0;
+  for (auto next = static_cast<size_t>(place[4]); next < ids.size(); ++next, place = {}) {
+    std::string id = request.player_id();
+    if (next > 0) {
+      PV_ASSIGN(id, engine_.RawId(ids[next].row.id));
+      if (id.empty()) return absl::UnavailableError("the player has just changed: ask again");
+    }
+    PlayerExport exporter(view, id, place, bytes);
+    if (bytes < kPlayerPageBytes)
+      PV_TRY(exporter.Fill(std::move(ids[next]), /*linked=*/next > 0, page));
+    bytes = exporter.bytes();
+    place = exporter.place();
+    if (place[0] >= PlayerExport::kDone) continue;
+    place[4] = static_cast<int64_t>(next);
+    page.set_next_page_token(tokens.Make(place));
+    break;
   }
   return page;
 }

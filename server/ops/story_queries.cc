@@ -234,7 +234,8 @@ absl::StatusOr<v1::ManageStoryResponse> StoryQueries::ManageStory(
   const int action = advice.Draw(SplitMix(seed).Uniform());
   if (action == kNoIndex) return response;
   const bool withheld =
-      game.rollout().shadow() || view.GroupOf(request.player_id()) == v1::GROUP_HOLDOUT;
+      game.rollout().shadow() ||
+      view.GroupOf(request.player_id(), known ? SeedOfRow(known->row) : 0) == v1::GROUP_HOLDOUT;
   *(withheld ? response.mutable_would_act() : response.mutable_action()) =
       definition.manager_actions(action);
   return response;
@@ -337,8 +338,13 @@ absl::StatusOr<v1::GetStoryEffectResponse> StoryQueries::GetStoryEffect(
   PV_ASSIGN(const auto population, cache->Pool(view, stories));
   std::array<std::vector<ScoredStory>, 2> satisfaction;
   std::array<std::vector<ScoredStory>, 2> author;
+  // Stories from a time with another holdout would set one time against another.
+  const stored::v1::Edition& record = view.edition->record();
+  const TimeSpan span = SpanOfExperiment(record, ExperimentToReport(record));
   for (const FinishedStory& told : stories) {
-    if (told.record.group() == v1::GROUP_UNSPECIFIED) continue;
+    if (told.record.group() == v1::GROUP_UNSPECIFIED ||
+        !span.Overlaps({told.end_ms, told.end_ms + 1}))
+      continue;
     const bool held = told.record.group() == v1::GROUP_HOLDOUT;
     satisfaction.at(held).push_back(
         {told.player, Evaluate(WeightsBefore(story, *population, told), told.features)});
@@ -351,7 +357,7 @@ absl::StatusOr<v1::GetStoryEffectResponse> StoryQueries::GetStoryEffect(
     return symbol != 0 && story.Point(opened.first.Text(symbol)) == kNoIndex;
   };
   PV_ASSIGN(*response.mutable_unknown_plot_points(),
-            view.Commonest(Tally::kUnknownPlot, kUnknownPlotPoints, 0,
+            view.Commonest(view.tallies(), Tally::kUnknownPlot, kUnknownPlotPoints,
                            {unknown, 1 + story.points.size()}));
   return response;
 }

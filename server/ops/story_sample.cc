@@ -8,7 +8,7 @@
 namespace playvane {
 
 absl::StatusOr<FinishedStory> FinishedStory::Read(const CompiledStory& story, const StoryRow& row) {
-  FinishedStory finished{.player = row.player};
+  FinishedStory finished{.player = row.player, .end_ms = row.end_ms};
   if (!finished.record.ParseFromString(row.data)) {
     return absl::DataLossError("a stored story is damaged");
   }

@@ -18,6 +18,7 @@ struct FinishedStory {
   bool managed() const;
 
   Id player = 0;
+  int64_t end_ms = 0;
   stored::v1::StoryRun record;
   Features features{};
 };

@@ -5,8 +5,10 @@
 
 #include "base/try.h"
 #include "server/engine/peers.h"
-#include "server/engine/stored/tallies.h"
+#include "server/engine/tallies/tallies.h"
 #include "server/games/limits.h"
+#include "server/ops/counts.h"
+#include "server/ops/experiment_results.h"
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
 #include "server/ops/queries.h"
@@ -15,126 +17,17 @@
 namespace playvane {
 namespace {
 
-constexpr double kNormal95 = 1.959964;
-
-Store::Rows<TallyRow> TalliesOf(Store& store, const Game& game, Tally kind, uint32_t label = 0,
-                                int most = kEveryTally) {
-  return store.Tallies(game.number(), TallyKind(kind, label), most);
-}
-
-struct GroupSums {
-  double operator[](Moment moment) const { return values.at(static_cast<size_t>(moment)); }
-  std::array<double, kMoments> values{};
-};
-using Groups = std::array<GroupSums, 3>;  // Treatment, holdout and exposed.
-
-absl::StatusOr<Groups> GroupsOf(Store& store, const Game& game) {
-  PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kGroup));
-  Groups groups;
-  for (const TallyRow& row : rows) groups.at(row.a - 1).values.at(row.b) = row.value;
-  return groups;
-}
-
-absl::StatusOr<v1::Totals> TotalsOf(Store& store, const Game& game, const Groups& groups,
-                                    uint32_t label = 0) {
-  const auto all = [&](Moment moment) {
-    return std::llround(groups[0][moment] + groups[1][moment] + groups[2][moment]);
-  };
-  v1::Totals totals;
-  totals.set_players(all(Moment::kPlayers));
-  totals.set_sessions(all(Moment::kSessions));
-  totals.set_live_sessions(all(Moment::kLiveSessions));
-  totals.set_actions(all(Moment::kActions));
-  if (label != 0) {
-    PV_ASSIGN(const auto labels,
-              store.TalliesOf(game.number(), TallyKind(Tally::kLabel, 0), label));
-    for (const TallyRow& row : labels) {
-      constexpr std::array kSetters = {&v1::Totals::set_sessions, &v1::Totals::set_actions,
-                                       &v1::Totals::set_live_sessions};
-      (totals.*kSetters.at(row.b))(std::llround(row.value));
-    }
-  }
-  PV_ASSIGN(const auto rows, TalliesOf(store, game, Tally::kOutcome, label));
-  std::array<std::array<uint64_t, 4>, 3> records{};
-  double open = 0;
-  for (const TallyRow& row : rows) {
-    records.at(row.a).at(row.b) = std::llround(row.value);
-    open += row.b == v1::OUTCOME_UNSPECIFIED ? row.value : -row.value;
-  }
-  const auto& shifts = records[v1::SHIFT_KIND_SHIFT];
-  totals.set_alarms(shifts[v1::OUTCOME_UNSPECIFIED]);
-  totals.set_confirmed(shifts[v1::OUTCOME_CONFIRMED]);
-  totals.set_dismissed(shifts[v1::OUTCOME_DISMISSED]);
-  totals.set_unresolved(shifts[v1::OUTCOME_UNRESOLVED]);
-  totals.set_unmet(records[v1::SHIFT_KIND_UNMET][v1::OUTCOME_UNSPECIFIED]);
-  totals.set_recovering(std::llround(open));
-  return totals;
-}
-
-// A ratio of two means over players, by the delta method. One player's sessions are alike, so
-// treating sessions as the units would give too narrow an interval.
-v1::Interval ActionsPerSession(const GroupSums& sums) {
-  const double n = sums[Moment::kPlayers];
-  const double ratio = sums[Moment::kActions] / sums[Moment::kSessions];
-  const double residuals = sums[Moment::kActionsSquared] -
-                           2 * ratio * sums[Moment::kActionsTimesSessions] +
-                           ratio * ratio * sums[Moment::kSessionsSquared];
-  // The first terms of Student's t in powers of 1 / (n - 1), for small groups.
-  const double t = kNormal95 + 2.372 / (n - 1) + 2.823 / ((n - 1) * (n - 1));
-  const double margin =
-      t * std::sqrt(std::max(residuals, 0.0) * n / (n - 1)) / sums[Moment::kSessions];
-  return IntervalOf(ratio, std::max(ratio - margin, 0.0), ratio + margin);
-}
-
-// Wilson's score interval.
-v1::Interval ReturnRate(const GroupSums& sums) {
-  const double n = sums[Moment::kPlayers];
-  const double rate = sums[Moment::kReturned] / n;
-  const double z2 = kNormal95 * kNormal95;
-  const double centre = (rate + z2 / (2 * n)) / (1 + z2 / n);
-  const double margin =
-      kNormal95 * std::sqrt((rate * (1 - rate) + z2 / (4 * n)) / n) / (1 + z2 / n);
-  return IntervalOf(rate, std::clamp(centre - margin, 0.0, rate),
-                    std::clamp(centre + margin, rate, 1.0));
-}
-
-// Newcombe's method: the two intervals' arms add in quadrature.
-v1::Interval Difference(const v1::Interval& a, const v1::Interval& b) {
-  const double value = a.value() - b.value();
-  return IntervalOf(value, value - std::hypot(a.value() - a.low(), b.high() - b.value()),
-                    value + std::hypot(a.high() - a.value(), b.value() - b.low()));
-}
-
-void CompareGroups(const Groups& groups, v1::GetSummaryResponse& summary) {
-  for (const v1::Group group : {v1::GROUP_TREATMENT, v1::GROUP_HOLDOUT, v1::GROUP_EXPOSED}) {
-    const GroupSums& sums = groups.at(group - 1);
-    if (group == v1::GROUP_EXPOSED && sums[Moment::kPlayers] < 1) break;
-    v1::GroupResult& result = *summary.add_groups();
-    result.set_group(group);
-    result.set_players(std::llround(sums[Moment::kPlayers]));
-    if (result.players() < 2) continue;
-    *result.mutable_actions_per_session() = ActionsPerSession(sums);
-    *result.mutable_return_rate() = ReturnRate(sums);
-  }
-  const v1::GroupResult& treated = summary.groups(0);
-  const v1::GroupResult& held = summary.groups(1);
-  if (!treated.has_return_rate() || !held.has_return_rate()) return;
-  *summary.mutable_actions_per_session_difference() =
-      Difference(treated.actions_per_session(), held.actions_per_session());
-  *summary.mutable_return_rate_difference() = Difference(treated.return_rate(), held.return_rate());
-}
-
 // By symbol, the scenes in which each thing was on offer, and those in which it was taken.
-absl::StatusOr<absl::flat_hash_map<uint32_t, std::array<double, 2>>> UsesOf(const GameView& view,
-                                                                            Tally kind,
-                                                                            uint32_t label) {
-  PV_ASSIGN(const auto rows, TalliesOf(view.store, view.game, kind, label));
+absl::StatusOr<absl::flat_hash_map<uint32_t, std::array<double, 2>>> UsesOf(
+    const TallyReader& tallies, Tally kind) {
+  PV_ASSIGN(const auto rows, tallies.Sums(kind));
   absl::flat_hash_map<uint32_t, std::array<double, 2>> counts;
   for (const TallyRow& row : rows) counts[row.a].at(row.b) = row.value;
   return counts;
 }
 
-absl::Status AddContent(const GameView& view, uint32_t label, v1::GetSummaryResponse& summary) {
+absl::Status AddContent(const GameView& view, const TallyReader& tallies,
+                        v1::GetSummaryResponse& summary) {
   // insight.proto states these.
   constexpr double kLeastShowings = 30;
   constexpr double kLeastExpected = 5;
@@ -146,9 +39,9 @@ absl::Status AddContent(const GameView& view, uint32_t label, v1::GetSummaryResp
       },
       static_cast<size_t>(1 + view.edition->record().game().content_size())};
   PV_ASSIGN(*summary.mutable_unknown_content(),
-            view.Commonest(Tally::kUnknownContent, 50, label, undefined));
+            view.Commonest(tallies, Tally::kUnknownContent, 50, undefined));
   if (catalogue == nullptr) return absl::OkStatus();
-  PV_ASSIGN(auto counts, UsesOf(view, Tally::kContent, label));
+  PV_ASSIGN(auto counts, UsesOf(tallies, Tally::kContent));
   double all_shown = 0;
   double all_taken = 0;
   for (const auto& [symbol, count] : counts) {
@@ -172,13 +65,13 @@ absl::Status AddContent(const GameView& view, uint32_t label, v1::GetSummaryResp
   return absl::OkStatus();
 }
 
-absl::Status AddDistractions(const GameView& view, uint32_t label,
+absl::Status AddDistractions(const GameView& view, const TallyReader& tallies,
                              v1::GetSummaryResponse& summary) {
   // insight.proto states these.
   constexpr double kLeastPlacements = 30;
   constexpr double kAlways = 0.9;
   constexpr double kNever = 0.02;
-  PV_ASSIGN(auto counts, UsesOf(view, Tally::kDistraction, label));
+  PV_ASSIGN(auto counts, UsesOf(tallies, Tally::kDistraction));
   for (const v1::Distraction& distraction : view.edition->record().game().distractions()) {
     const auto [placed, taken] =
         counts[view.game.vocabulary().Find(NameKind::kDistraction, distraction.id())];
@@ -190,6 +83,16 @@ absl::Status AddDistractions(const GameView& view, uint32_t label,
     if (placed < kLeastPlacements) continue;
     if (taken >= kAlways * placed) use.set_flag(v1::DISTRACTION_FLAG_ALWAYS_TAKEN);
     if (taken <= kNever * placed) use.set_flag(v1::DISTRACTION_FLAG_NEVER_TAKEN);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddSharedIds(const GameView& view, v1::GetSummaryResponse& summary) {
+  PV_ASSIGN(const auto rows, view.tallies().Sums(Tally::kShared, 20));
+  for (const TallyRow& row : rows) {
+    v1::NameCount& shared = *summary.add_shared_ids();
+    PV_ASSIGN(*shared.mutable_name(), view.engine.RawId(Id{row.a} << kSharedIdBits | row.b));
+    shared.set_count(std::llround(row.value));
   }
   return absl::OkStatus();
 }
@@ -231,26 +134,30 @@ absl::StatusOr<v1::ListGamesResponse> Queries::ListGames(const v1::ListGamesRequ
     entry.set_revision(edition->record().revision());
     entry.set_profile_version(edition->profile().version());
     *entry.mutable_rollout() = edition->record().game().rollout();
-    PV_ASSIGN(const Groups groups, GroupsOf(store_, *game));
-    PV_ASSIGN(*entry.mutable_totals(), TotalsOf(store_, *game, groups));
+    PV_ASSIGN(const Counts counts, CountsOf({store_, game->number()}));
+    *entry.mutable_totals() = counts.totals;
   }
   return response;
 }
 
 absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryRequest& request) {
   PV_ASSIGN(const GameView view, GameView::Of(engine_, store_, request.game()));
+  PV_ASSIGN(const TimeSpan span, TimeSpan::Parse("", request.since(), request.until()));
   v1::GetSummaryResponse summary;
   summary.set_max_lag_ms(LagAfterCheapCheckpointMs(engine_));
-  PV_ASSIGN(const uint32_t label, view.Label(request.label()));
-  Groups groups;
-  if (label == 0) {
-    PV_ASSIGN(groups, GroupsOf(store_, view.game));
-    CompareGroups(groups, summary);
+  TallyReader all_time = view.tallies();
+  PV_ASSIGN(all_time.label, view.Label(request.label()));
+  const TallyReader tallies = span == TimeSpan() ? all_time : all_time.During(span);
+  PV_TRY(AddExperiments(view, all_time, request, span, engine_.NowMs(), summary));
+  PV_ASSIGN(const Counts counts, CountsOf(tallies));
+  *summary.mutable_totals() = counts.totals;
+  PV_ASSIGN(*summary.mutable_metric_totals(), counts.NamedMetrics(view));
+  if (request.by_day()) {
+    PV_ASSIGN(*summary.mutable_days(), DaysOf(view, all_time.During(span)));
   }
-  PV_ASSIGN(*summary.mutable_totals(), TotalsOf(store_, view.game, groups, label));
-  PV_ASSIGN(const auto flows, TalliesOf(store_, view.game, Tally::kFlow, label, 200));
-  PV_TRY(view.CatchUp());
+  PV_ASSIGN(const auto flows, tallies.Sums(Tally::kFlow, 200));
   for (const TallyRow& row : flows) {
+    PV_TRY(view.CatchUpWith(std::max(row.a, row.b)));
     v1::Flow& flow = *summary.add_flows();
     flow.set_from_type(view.Text(row.a));
     flow.set_to_type(view.Text(row.b));
@@ -261,20 +168,21 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
   const GameView::Filter unmapped{
       [&](uint32_t symbol) { return symbol != 0 && !view.edition->Names(symbol); },
       static_cast<size_t>(1 + definition.action_types_size() + definition.neutral_types_size())};
-  PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(Tally::kLocation, 50, label));
+  PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(tallies, Tally::kLocation, 50));
   PV_ASSIGN(*summary.mutable_favorites(),
-            view.Commonest(Tally::kFavorite, limits::kPageSize, label));
+            view.Commonest(tallies, Tally::kFavorite, limits::kPageSize));
   PV_ASSIGN(*summary.mutable_unmapped_types(),
-            view.Commonest(Tally::kUnmapped, 50, label, unmapped));
-  PV_ASSIGN(*summary.mutable_labels(), view.Commonest(Tally::kLabel, 200));
+            view.Commonest(tallies, Tally::kUnmapped, 50, unmapped));
+  PV_ASSIGN(*summary.mutable_labels(), view.Commonest(view.tallies(), Tally::kLabel, 200));
   for (const Vocabulary::FullGroup& full : view.game.vocabulary().FullGroups(50)) {
     v1::FullNameGroup& group = *summary.add_full_name_groups();
     group.set_kind(kNameKindWords.at(static_cast<size_t>(full.kind)));
     group.set_example(view.Text(full.newest));
     group.set_count(full.size);
   }
-  PV_TRY(AddDistractions(view, label, summary));
-  PV_TRY(AddContent(view, label, summary));
+  PV_TRY(AddDistractions(view, tallies, summary));
+  PV_TRY(AddContent(view, tallies, summary));
+  PV_TRY(AddSharedIds(view, summary));
   PV_ASSIGN(const v1::GetSummaryResponse own, OwnActivity(request.game()));
   summary.MergeFrom(own);
   if (engine_.peers() != nullptr)

@@ -8,10 +8,27 @@
 #include "base/try.h"
 #include "playvane/v1/ops_service.pb.h"
 #include "server/games/limits.h"
+#include "server/model/content/ranking.h"
 #include "server/players/decision_token.h"
 #include "server/players/setting.h"
 
 namespace playvane {
+namespace {
+
+void SetTaste(const Edition& edition, const Estimate& estimate, v1::GetPlayerResponse& response) {
+  const Rules& rules = edition.rules();
+  for (const int type : Each(rules.active)) {
+    (*response.mutable_preferences())[edition.TypeName(type)] = estimate.shares[type];
+    (*response.mutable_uncertainty())[edition.TypeName(type)] = estimate.deviations[type];
+  }
+  response.set_favorite(edition.TypeName(estimate.favorite));
+  response.set_confidence(estimate.confidence);
+  response.clear_style();
+  if (edition.profile().has_tastes() && estimate.favorite != kNeutral)
+    response.set_style(NearestStyle(*rules.profile, rules.active, estimate.shares));
+}
+
+}  // namespace
 
 std::string TokenFor(v1::Reason reason, const Distractions& asked, const Vocabulary& vocabulary) {
   SealedDecision decision{reason};
@@ -73,21 +90,31 @@ v1::GetPlayerResponse DescribePlayer(const Edition& edition, Player& player) {
   const Rules& rules = edition.rules();
   v1::GetPlayerResponse response;
   player.Read(edition, [&](const PlayerModel& model) {
-    const Estimate estimate = model.Preferences(rules);
-    for (const int type : Each(rules.active)) {
-      (*response.mutable_preferences())[edition.TypeName(type)] = estimate.shares[type];
-      (*response.mutable_uncertainty())[edition.TypeName(type)] = estimate.deviations[type];
-    }
-    response.set_favorite(edition.TypeName(estimate.favorite));
-    response.set_confidence(estimate.confidence);
-    if (edition.profile().has_tastes() && estimate.favorite != kNeutral)
-      response.set_style(NearestStyle(*rules.profile, rules.active, estimate.shares));
+    SetTaste(edition, model.Preferences(rules), response);
     response.set_group(edition.GroupOf(model.seed()));
     response.set_phase(static_cast<v1::Phase>(model.phase(rules)));
   });
-  response.set_action_count(player.facts().action_count);
+  response.set_action_count(player.facts().all_actions());
   response.set_test_player(player.facts().test);
+  response.set_linked(player.facts().linked());
+  response.set_shared(player.facts().shared);
   return response;
+}
+
+v1::GetPlayerResponse ModelToServe(const Edition& edition, Player& player) {
+  v1::GetPlayerResponse own = DescribePlayer(edition, player);
+  if (!edition.HoldsOut(player.model().seed())) return own;
+  const Leaning typical = PopulationLeaning(edition.rules());
+  const auto top = std::ranges::max_element(typical.shares);
+  // Before the first fit, the shares are equal.
+  const bool has_favorite = std::ranges::count(typical.shares, *top) == 1;
+  v1::GetPlayerResponse served = own;
+  SetTaste(edition,
+           {typical.shares, typical.deviations,
+            has_favorite ? static_cast<int>(top - typical.shares.begin()) : kNeutral},
+           served);
+  *served.mutable_own() = std::move(own);
+  return served;
 }
 
 std::string DescribeEvidence(const Edition& edition, uint64_t actions, const ShiftNews& news) {

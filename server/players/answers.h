@@ -24,6 +24,8 @@ v1::DecideResponse DecisionFor(const v1::DecideRequest& request, const Edition& 
                                const Vocabulary& vocabulary, const PlayerModel& model);
 
 v1::GetPlayerResponse DescribePlayer(const Edition& edition, Player& player);
+// The same, except that the holdout is given the population's taste.
+v1::GetPlayerResponse ModelToServe(const Edition& edition, Player& player);
 
 // A serialized Shift with only the fields that say why the alarm was raised, after `actions`
 // actions. Empty for other news.

@@ -38,6 +38,9 @@ std::string Explain(Fault fault) {
       return "tester.command is missing or unknown";
     case Fault::kNotTestPlayer:
       return "only a test player can be reset or forced into a recovery";
+    case Fault::kBadMetric:
+      return absl::StrCat("metric.name is empty, or metric.value is not a number from -",
+                          limits::kMetricValue, " to ", limits::kMetricValue);
     case Fault::kNone:
       break;
   }

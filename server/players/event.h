@@ -26,6 +26,7 @@ enum class Fault : uint8_t {
   kBadLabels = 11,
   kBadCommand = 12,
   kNotTestPlayer = 13,
+  kBadMetric = 14,
 };
 
 std::string Explain(Fault fault);
@@ -56,7 +57,8 @@ struct Event {
   Name type;  // For kPlot, the plot point, unless the vocabulary is full.
   Name distraction;
   Name location;
-  absl::InlinedVector<Name, 8> available;  // For kDetail, a start event's labels.
+  absl::InlinedVector<Name, 8>
+      available;  // For kDetail, a start event's labels or a metric's name.
   absl::InlinedVector<Name, 2> placed;
   std::vector<Name> content;  // What a scene showed, or the one item that an action took.
   std::optional<uint64_t> play_time_ms;

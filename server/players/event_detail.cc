@@ -3,6 +3,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include <cmath>
+
 #include "server/games/limits.h"
 
 namespace playvane {
@@ -61,6 +63,12 @@ class DetailCheck {
     }
   }
 
+  void Metric(const v1::Metric& metric) {
+    Require(!metric.name().empty() && std::abs(metric.value()) <= limits::kMetricValue,
+            Fault::kBadMetric);
+    Text(metric.name());
+  }
+
   void Plot(const v1::Plot& plot) {
     Require(!plot.id().empty(), Fault::kNoPlotId);
     Text(plot.id());
@@ -92,6 +100,7 @@ Fault ReadDetail(absl::string_view bytes, v1::Event& detail) {
   if (detail.has_scene()) check.Scene(*detail.mutable_scene());
   if (detail.has_offer()) check.Offer(detail.offer());
   if (detail.has_start()) check.Start(detail.start());
+  if (detail.has_metric()) check.Metric(detail.metric());
   if (const v1::TesterCommand command = detail.tester().command(); detail.has_tester()) {
     check.Require(command != 0 && v1::TesterCommand_IsValid(command), Fault::kBadCommand);
   }

@@ -33,7 +33,7 @@ void Player::LayOut(PlayerModel& model, const Edition& edition) const {
   ++shares[favorite];
   const float total = std::reduce(shares.begin(), shares.end());
   for (float& share : shares) share /= total;
-  model.Presume(rules, shares, facts_.action_count);
+  model.Presume(rules, shares, facts_.all_actions());
 }
 
 void Player::MoveToEdition(Session& session, const Edition& edition) {
@@ -80,6 +80,20 @@ bool Player::LoadModel(absl::string_view bytes) {
   outdated_ = false;
   served_ = {};
   return in.ok();
+}
+
+void Player::TakeModelOf(Player guest, const Edition& edition, Effects& effects) {
+  // The record of an open recovery is the guest's, and so not this player's to end.
+  Effects unused;
+  guest.SetAccount({}, edition, 0, unused);
+  model_ = std::move(guest.model_);
+  outdated_ = guest.outdated_;
+  served_ = std::move(guest.served_);
+  facts_.edition = guest.facts_.edition;
+  facts_.exposed_in = guest.facts_.exposed_in;
+  facts_.story = std::move(guest.facts_.story);
+  facts_.content = std::move(guest.facts_.content);
+  if (guest.facts_.test && !std::exchange(facts_.test, true)) effects.test_players.push_back(id_);
 }
 
 void Player::ReplaceModel(Player rebuilt, const Edition& edition, uint32_t records) {

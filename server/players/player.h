@@ -24,12 +24,13 @@ struct Count {
     kUnknownPlotPoint,
     kContentShown,
     kContentTaken,
-    kUnknownContent
+    kUnknownContent,
+    kMetric
   };
 
   Kind kind;
   uint32_t symbol;
-  int times;
+  double amount;
 };
 
 // What applying events makes besides the player's state. The fold only ever adds to it.
@@ -47,20 +48,29 @@ struct Effects {
 // What stays true of a player when the mathematics changes.
 struct PlayerFacts {
   void Transfer(Archive& archive) {
-    archive(edition, next_order, action_count, evidence_count, test, exposed, alarm_labels, story,
-            content);
+    archive(edition, next_order, action_count, evidence_count, test, shared, exposed_in,
+            alarm_labels, alarm_ms, story, content, account, guest_actions);
   }
+  // Whether this is a guest who is linked to an account.
+  bool linked() const { return account != PlayerKey(); }
+  uint64_t all_actions() const { return action_count + guest_actions; }
 
   uint32_t edition = 0;     // The one whose slots the model and its shares refer to.
   uint64_t next_order = 0;  // How many entries all of the sessions have had.
   uint64_t action_count = 0;
   uint64_t evidence_count = 0;  // Rises with each action or plot point that is evidence.
   bool test = false;
-  // Whether they saw a distraction, or content ranked by a player's taste, while in the holdout.
-  bool exposed = false;
+  bool shared = false;  // Whether many people evidently use the id.
+  // The latest experiment in whose holdout they saw a distraction, or content ranked by a player's
+  // taste.
+  uint32_t exposed_in = 0;
   std::vector<uint32_t> alarm_labels;  // Of the session in which the latest record opened.
+  int64_t alarm_ms = 0;                // When it opened.
   std::unique_ptr<PlayerStory> story;  // Null until their first plot point.
   ContentHistory content;
+  PlayerKey account;
+  // Those of the guests who are linked to them. Indexes of actions leave these out.
+  uint64_t guest_actions = 0;
 };
 
 // What a model last said, in a form that every later version can read.
@@ -86,6 +96,18 @@ class Player {
   void RaiseAlarm(Session& session, const Edition& edition, Effects& effects);
   // Calls `read` with the model as it is under `edition`, changing nothing.
   void Read(const Edition& edition, absl::FunctionRef<void(const PlayerModel&)> read);
+
+  void MarkShared() { facts_.shared = true; }
+  // Makes this a guest of `account` or, given an empty key, of none. An open recovery ends.
+  void SetAccount(const PlayerKey& account, const Edition& edition, int64_t time_ms,
+                  Effects& effects);
+  // Whether their model has had nothing to go by.
+  bool untouched() const {
+    return facts_.all_actions() + facts_.evidence_count + model_.records() == 0;
+  }
+  // For a player who is untouched: goes on from the guest's model, in the guest's group.
+  void TakeModelOf(Player guest, const Edition& edition, Effects& effects);
+  void AddGuestActions(uint64_t actions) { facts_.guest_actions += actions; }
 
   Id id() const { return id_; }
   uint32_t game() const { return game_; }
@@ -140,7 +162,7 @@ class Player {
   void CountUnknownContent(Step& step) const;
   void NoteShown(Step& step, uint32_t distraction);
   void NoteExposure(const Step& step);
-  void AddCount(Step& step, Count::Kind kind, uint32_t symbol, int times = 1) const;
+  void AddCount(Step& step, Count::Kind kind, uint32_t symbol, double amount = 1) const;
   void RecordShifts(Step& step);
 
   Id id_;

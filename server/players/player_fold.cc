@@ -30,7 +30,10 @@ void Player::Apply(Session& session, const Event& event, const Edition& edition,
     return;
   }
   MoveToEdition(session, edition);
-  if (session.next_seq == 1) session.start_ms = time_ms;
+  if (session.next_seq == 1) {
+    session.start_ms = time_ms;
+    facts_.shared |= edition.IsPlaceholder(model_.seed());
+  }
   if (session.event_count == 0 && !event.restored) session.evidence_mark = facts_.evidence_count;
 
   Step step{session,
@@ -56,6 +59,17 @@ void Player::RaiseAlarm(Session& session, const Edition& edition, Effects& effec
   const Event none;
   Step step{session, none, edition, session.last_event_ms, effects, facts_.action_count};
   model_.RaiseAlarm(edition.rules(), kNeutral, step.news);
+  RecordShifts(step);
+}
+
+void Player::SetAccount(const PlayerKey& account, const Edition& edition, int64_t time_ms,
+                        Effects& effects) {
+  facts_.account = account;
+  Session none;
+  MoveToEdition(none, edition);
+  const Event nothing;
+  Step step{none, nothing, edition, time_ms, effects, facts_.action_count};
+  model_.Abandon(edition.rules(), step.news);
   RecordShifts(step);
 }
 
@@ -180,6 +194,8 @@ void Player::FoldDetail(Step& step) {
     step.effects.test_players.push_back(id_);
   }
   if (detail.has_start()) AddLabels(step.event, step.session);
+  if (detail.has_metric() && !step.event.available.empty() && step.event.available[0].symbol != 0)
+    AddCount(step, Count::Kind::kMetric, step.event.available[0].symbol, detail.metric().value());
   if (command == v1::TESTER_COMMAND_FORCE_RECOVERY) model_.ForceRecovery(rules, step.news);
   if (command == v1::TESTER_COMMAND_RESET) {
     model_.Reset(rules, step.news);
@@ -219,11 +235,12 @@ void Player::NoteShown(Step& step, uint32_t distraction) {
 }
 
 void Player::NoteExposure(const Step& step) {
-  facts_.exposed |= step.edition.GroupOf(model_.seed()) == v1::GROUP_HOLDOUT;
+  if (step.edition.GroupOf(model_.seed()) == v1::GROUP_HOLDOUT)
+    facts_.exposed_in = step.edition.experiment().number();
 }
 
-void Player::AddCount(Step& step, Count::Kind kind, uint32_t symbol, int times) const {
-  if (!facts_.test) step.effects.counts.push_back({kind, symbol, times});
+void Player::AddCount(Step& step, Count::Kind kind, uint32_t symbol, double amount) const {
+  if (!facts_.test) step.effects.counts.push_back({kind, symbol, amount});
 }
 
 void Player::RecordShifts(Step& step) {
@@ -236,12 +253,16 @@ void Player::RecordShifts(Step& step) {
       step.effects.shifts.push_back({.player = id_,
                                      .number = news.number,
                                      .game = game_,
+                                     .alarm_ms = facts_.alarm_ms,
                                      .kind = static_cast<int>(ShiftKind::kUnmet),
                                      .test = facts_.test,
                                      .labels = facts_.alarm_labels,
                                      .withdrawn = true});
     }
-    if (open) facts_.alarm_labels = session.labels;
+    if (open) {
+      facts_.alarm_labels = session.labels;
+      facts_.alarm_ms = step.time_ms;
+    }
     step.effects.shifts.push_back(
         {.player = id_,
          .number = news.number,
@@ -249,7 +270,7 @@ void Player::RecordShifts(Step& step) {
          .session = session.id,
          .seq = session.next_seq,
          .action_index = std::max<uint64_t>(facts_.action_count, 1) - 1,
-         .alarm_ms = step.time_ms,
+         .alarm_ms = facts_.alarm_ms,
          .from_type = step.edition.TypeName(news.from),
          .kind = static_cast<int>(news.kind),
          .location = location != 0 ? location : session.scene.location,
@@ -260,6 +281,7 @@ void Player::RecordShifts(Step& step) {
          .end_ms = open ? 0 : step.time_ms,
          .end_index = open ? 0 : step.actions_before,
          .test = facts_.test,
+         .seed = model_.seed(),
          .labels = facts_.alarm_labels});
   }
 }

@@ -51,6 +51,7 @@ class EventParser {
         case BytesField(v1::Event::kOfferFieldNumber):
         case BytesField(v1::Event::kStartFieldNumber):
         case BytesField(v1::Event::kTesterFieldNumber):
+        case BytesField(v1::Event::kMetricFieldNumber):
           Choose(Event::Kind::kDetail);
           has_detail_ = true;
           message.skip();
@@ -154,6 +155,9 @@ class EventParser {
     for (const std::string& label : labels) {
       event_.available.push_back({.symbol = Resolve(NameKind::kLabel, label).symbol});
     }
+    if (detail.has_metric())
+      event_.available.push_back(
+          {.symbol = Resolve(NameKind::kMetric, detail.metric().name()).symbol});
     if (!detail.has_plot()) return;
     event_.type = {.symbol = Resolve(NameKind::kPlotPoint, detail.plot().id()).symbol};
   }

@@ -46,14 +46,14 @@ void QueueShifts(PostgresConnection& db, const std::vector<ShiftRow>& shifts) {
           shifts, [](const R& r) { return std::pair(r.player, r.number); }, ended),
       "INSERT INTO shift_rows (partition, cursor, version, " SHIFT_COLUMNS
       ") SELECT partition_of(player), drawn, * FROM (SELECT nextval('cursors') AS drawn, * FROM "
-      "unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) r "
+      "unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) r "
       "(player)) r "
       "ON CONFLICT (partition, player, number) DO UPDATE SET outcome = excluded.outcome, "
       "to_type = excluded.to_type, distractions = excluded.distractions, "
       "end_ms = excluded.end_ms, end_index = excluded.end_index, version = excluded.version",
       &R::player, &R::number, &R::game, &R::session, &R::seq, &R::action_index, &R::alarm_ms,
       &R::from_type, &R::outcome, &R::to_type, &R::distractions, &R::end_ms, &R::kind, &R::location,
-      &R::evidence, &R::test, &R::end_index);
+      &R::evidence, &R::test, &R::end_index, &R::seed);
 
   struct Labelled {
     Id player;
@@ -109,11 +109,11 @@ void QueueRecords(PostgresConnection& db, const Commit& commit) {
   const uint32_t home = HomePartition(commit);
   QueueEach(
       db, commit.tallies,
-      "INSERT INTO tallies SELECT * FROM unnest($1, $2, $3, $4, $5, $6) "
-      "ON CONFLICT (game, kind, a, b, partition) DO UPDATE SET value = tallies.value + "
+      "INSERT INTO tallies SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7) "
+      "ON CONFLICT (game, kind, period, a, b, partition) DO UPDATE SET value = tallies.value + "
       "excluded.value",
       [home](const TallyRow& /*row*/) { return home; }, &TallyRow::game, &TallyRow::kind,
-      &TallyRow::a, &TallyRow::b, &TallyRow::value);
+      &TallyRow::a, &TallyRow::b, &TallyRow::value, &TallyRow::period);
 }
 
 void QueueCheckpoint(PostgresConnection& db, const Commit& commit) {
@@ -121,12 +121,13 @@ void QueueCheckpoint(PostgresConnection& db, const Commit& commit) {
   QueueEach(db, commit.players,
             "INSERT INTO player_rows (partition, " PLAYER_COLUMNS
             ") SELECT partition_of(id), * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
-            "$11) r (id) "
+            "$11, $12, $13) r (id) "
             "ON CONFLICT (partition, id) DO UPDATE SET phase = excluded.phase, "
             "journal_position = excluded.journal_position, action_count = excluded.action_count, "
-            "favorite = excluded.favorite, state = excluded.state",
+            "favorite = excluded.favorite, state = excluded.state, last_day = excluded.last_day, "
+            "shift_day = excluded.shift_day",
             &P::id, &P::game, kKeyHigh, kKeyLow, &P::journal_position, &P::phase, &P::action_count,
-            &P::favorite, &P::first_ms, &P::state, &P::test);
+            &P::favorite, &P::first_ms, &P::state, &P::test, &P::last_day, &P::shift_day);
   using S = SessionRow;
   QueueEach(db, commit.sessions,
             "INSERT INTO session_rows (partition, " SESSION_COLUMNS

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/try.h"
+#include "storage/earlier_days.h"
 
 namespace playvane {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 // The tables are SQLite's, with the partition in every key. Those without one are small, and
 // every partition needs all of their rows.
 constexpr const char* kPostgresFormat1 = R"sql(
-DO $format$ BEGIN
 IF to_regnamespace('playvane') IS NULL THEN CREATE SCHEMA playvane; END IF;
 
 CREATE TABLE layout (format integer NOT NULL, partitions integer NOT NULL, secret bytea NOT NULL);
@@ -190,11 +190,10 @@ SELECT shown(g.id) AS game, shown(p.text) AS player_id, shown(n.text) AS session
 FROM shift_rows r JOIN games g USING (game)
 JOIN names p ON (p.partition, p.id) = (r.partition, r.player)
 JOIN names n ON (n.partition, n.id) = (r.partition, r.session);
-END $format$)sql";
+)sql";
 
 // The comments on SQLite's format 3 apply here too.
 constexpr const char* kPostgresFormat2 = R"sql(
-DO $format$ BEGIN
 -- As in base/records.h.
 CREATE FUNCTION partition_of(id bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS 'SELECT id >> 48';
 -- A publication refuses to update a table that has no key.
@@ -205,10 +204,11 @@ ALTER TABLE servers ADD COLUMN format integer NOT NULL;
 
 DROP INDEX players_by_phase, players_by_favorite, sessions_by_state, shifts_by_outcome,
   shifts_by_origin, shifts_by_destination, shifts_by_version, stories_by_time;
-ALTER TABLE player_rows ADD COLUMN test integer NOT NULL DEFAULT 0;
+ALTER TABLE player_rows ADD COLUMN test integer NOT NULL DEFAULT 0,
+  ADD COLUMN last_day integer NOT NULL DEFAULT 0, ADD COLUMN shift_day integer NOT NULL DEFAULT 0;
 ALTER TABLE session_rows ADD COLUMN test integer NOT NULL DEFAULT 0;
 ALTER TABLE shift_rows ADD COLUMN test integer NOT NULL DEFAULT 0,
-  ADD COLUMN end_index bigint NOT NULL DEFAULT 0;
+  ADD COLUMN end_index bigint NOT NULL DEFAULT 0, ADD COLUMN seed bigint NOT NULL DEFAULT 0;
 ALTER TABLE story_rows ADD COLUMN test integer NOT NULL DEFAULT 0;
 UPDATE player_rows r SET test = 1 FROM test_players t
 WHERE (r.partition, r.id) = (t.partition, test_player);
@@ -253,7 +253,10 @@ ALTER TABLE session_labels ADD PRIMARY KEY (session, label, partition);
 CREATE INDEX session_labels_by_state
 ON session_labels (game, label, test, status, phase, start_ms, session);
 
-CREATE INDEX tallies_by_value ON tallies (game, kind, partition, value, a) WHERE b = 0;
+ALTER TABLE tallies ADD COLUMN period integer NOT NULL DEFAULT 0, ALTER partition SET DEFAULT 0,
+  DROP CONSTRAINT tallies_pkey, ADD PRIMARY KEY (game, kind, period, a, b, partition);
+CREATE INDEX tallies_by_value ON tallies (game, kind, partition, value, a)
+WHERE b = 0 AND period = 0;
 
 -- A server writes the row of its first partition. Unlike the sequence, which a dump or a standby can
 -- have ahead of its rows, `last_cursor` is committed with them. Partition 0's time is the one read.
@@ -275,11 +278,19 @@ CREATE TABLE drop_marks (
 CREATE TABLE open_manifests (
   partition integer, game integer, position bigint NOT NULL, data bytea NOT NULL,
   time_ms bigint NOT NULL, PRIMARY KEY (partition, game)) WITH (fillfactor = 20);
-END $format$)sql";
+)sql";
 
-// Statement i takes the schema from format i to i + 1. Released ones never change.
-constexpr std::array kPostgresMigrations = {kPostgresFormat1, kPostgresFormat2};
-constexpr int64_t kLatestFormat = std::ssize(kPostgresMigrations);
+constexpr int64_t kLatestFormat = 2;
+
+// Takes the schema from `format` to the next. Released ones never change.
+const char* PostgresMigration(int64_t format) {
+  const auto block = [](const auto&... parts) {
+    return absl::StrCat("DO $format$ BEGIN", parts..., "END $format$");
+  };
+  static const std::array<std::string, kLatestFormat> statements = {
+      block(kPostgresFormat1), block(kPostgresFormat2, kTallyEarlierDays)};
+  return statements.at(format).c_str();
+}
 
 absl::Status ReadLayout(PostgresConnection& db, int64_t& format, Layout& layout) {
   db.Queue("SELECT format, partitions, secret FROM layout");
@@ -335,7 +346,7 @@ absl::StatusOr<PostgresSchema> BeginPostgresSchema(PostgresConnection& db, uint3
   for (const char* setting : {"seqscan", "hashjoin", "mergejoin"}) {
     db.Queue(absl::StrCat("SET LOCAL enable_", setting, " = on"));
   }
-  for (; format < kLatestFormat; ++format) db.Queue(kPostgresMigrations.at(format));
+  for (; format < kLatestFormat; ++format) db.Queue(PostgresMigration(format));
   if (schema.created) {
     db.Queue("INSERT INTO layout VALUES (0, $1, uuid_send(gen_random_uuid()))", partitions);
     db.Queue("INSERT INTO leases SELECT generate_series(0, $1 - 1)", partitions);

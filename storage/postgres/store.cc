@@ -302,30 +302,36 @@ class PostgresStore final : public PostgresLeases {
     return Number("SELECT trusted_time_ms FROM progress WHERE partition = 0");
   }
 
-  Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
-    return All<TallyRow>(
-        "SELECT game, kind, a, b, sum(value) FROM tallies WHERE game = $1 AND kind = $2 "
-        "GROUP BY game, kind, a, b HAVING sum(value) != 0 ORDER BY 5 DESC, a, b LIMIT $3",
-        game, kind, most);
+  Rows<TallyRow> TalliesByPeriod(const TallyQuery& query) override {
+    return All<TallyRow>("SELECT $1, $2, a, b, sum(value), period" TALLIES_ASKED_FOR
+                         "GROUP BY period, a, b HAVING sum(value) != 0 ORDER BY period LIMIT $6",
+                         query.game, query.kind, query.first, query.last, query.least_a,
+                         query.most);
+  }
+
+  Rows<TallyRow> Tallies(const TallyQuery& query) override {
+    return All<TallyRow>(SUMMED_TALLIES, query.game, query.kind, query.first, query.last,
+                         query.least_a, query.most);
   }
 
   Rows<TallyRow> TalliesOf(uint32_t game, int kind, uint32_t a) override {
     return All<TallyRow>(
-        "SELECT game, kind, a, b, sum(value) FROM tallies WHERE game = $1 AND kind = $2 AND a = $3 "
-        "GROUP BY game, kind, a, b HAVING sum(value) != 0 ORDER BY 5 DESC, b",
+        "SELECT game, kind, a, b, sum(value), 0 FROM tallies WHERE game = $1 AND kind = $2 AND a = "
+        "$3 "
+        "AND period = 0 GROUP BY game, kind, a, b HAVING sum(value) != 0 ORDER BY 5 DESC, b",
         game, kind, a);
   }
 
   Rows<TallyRow> TopTallies(uint32_t game, int kind, int most) override {
     return All<TallyRow>(R"sql(
 SELECT * FROM (
-  SELECT $1, $2, c.a, 0::bigint, total
+  SELECT $1, $2, c.a, 0::bigint, total, 0
   FROM (SELECT DISTINCT t.a FROM generate_series(0, $4 - 1) p, LATERAL (
           SELECT a FROM tallies WHERE game = $1 AND kind = $2 AND partition = p AND b = 0
-          ORDER BY value DESC, a DESC LIMIT $3) t) c,
+          AND period = 0 ORDER BY value DESC, a DESC LIMIT $3) t) c,
        LATERAL (SELECT sum(value) AS total FROM (
-          SELECT b, value FROM tallies WHERE game = $1 AND kind = $2 AND a = c.a OFFSET 0) v
-          WHERE b = 0) s
+          SELECT b, value FROM tallies WHERE game = $1 AND kind = $2 AND period = 0 AND a = c.a
+          OFFSET 0) v WHERE b = 0) s
   WHERE total > 0 ORDER BY total DESC, c.a DESC LIMIT $3) r
 ORDER BY 5 DESC, 3)sql",
                          game, kind, most, layout_.partitions);

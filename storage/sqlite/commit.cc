@@ -42,9 +42,9 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
   }
   for (const TallyRow& row : commit.tallies) {
     PV_TRY(
-        db.Run("INSERT INTO tallies VALUES (?, ?, ?, ?, ?5) "
-               "ON CONFLICT DO UPDATE SET value = value + ?5",
-               row.game, row.kind, row.a, row.b, row.value));
+        db.Run("INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?6) "
+               "ON CONFLICT DO UPDATE SET value = value + ?6",
+               row.game, row.kind, row.period, row.a, row.b, row.value));
   }
   return absl::OkStatus();
 }
@@ -52,17 +52,19 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
 absl::Status WriteCheckpoint(SqliteConnection& db, const Commit& commit) {
   // Setting an indexed column rewrites its index entries even if it is unchanged, as it mostly is.
   for (const PlayerRow& row : commit.players) {
-    PV_TRY(db.Run(
-        "UPDATE player_rows SET journal_position = ?, action_count = ?, state = ? "
-        "WHERE id = ? AND phase = ? AND favorite = ?",
-        row.journal_position, row.action_count, Blob{row.state}, row.id, row.phase, row.favorite));
-    if (db.changes() > 0) continue;
     PV_TRY(
-        db.Run("INSERT INTO player_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11) "
-               "ON CONFLICT (id) DO UPDATE SET journal_position = ?5, phase = ?6, "
-               "action_count = ?7, favorite = ?8, state = ?10",
-               row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
-               row.action_count, row.favorite, row.first_ms, Blob{row.state}, row.test));
+        db.Run("UPDATE player_rows SET journal_position = ?, action_count = ?, state = ?, "
+               "last_day = ?, shift_day = ? WHERE id = ? AND phase = ? AND favorite = ?",
+               row.journal_position, row.action_count, Blob{row.state}, row.last_day, row.shift_day,
+               row.id, row.phase, row.favorite));
+    if (db.changes() > 0) continue;
+    PV_TRY(db.Run(
+        "INSERT INTO player_rows VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) "
+        "ON CONFLICT (id) DO UPDATE SET journal_position = ?5, phase = ?6, "
+        "action_count = ?7, favorite = ?8, state = ?10, last_day = ?12, shift_day = ?13",
+        row.id, row.game, row.key.high, row.key.low, row.journal_position, row.phase,
+        row.action_count, row.favorite, row.first_ms, Blob{row.state}, row.test, row.last_day,
+        row.shift_day));
   }
   for (const SessionRow& row : commit.sessions) {
     PV_TRY(
@@ -94,13 +96,15 @@ absl::Status WriteCheckpoint(SqliteConnection& db, const Commit& commit) {
 }
 
 absl::Status WriteShift(SqliteConnection& db, const ShiftRow& row, int64_t version) {
-  PV_TRY(db.Run("INSERT INTO shift_rows (" SHIFT_COLUMNS ", version) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) "
-                "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, distractions = ?11, "
-                "end_ms = ?12, end_index = ?17, version = ?18",
-                row.player, row.number, row.game, row.session, row.seq, row.action_index,
-                row.alarm_ms, row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms,
-                row.kind, row.location, Blob{row.evidence}, row.test, row.end_index, version));
+  PV_TRY(db.Run(
+      "INSERT INTO shift_rows (" SHIFT_COLUMNS
+      ", version) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19) "
+      "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, distractions = ?11, "
+      "end_ms = ?12, end_index = ?17, version = ?19",
+      row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
+      row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind, row.location,
+      Blob{row.evidence}, row.test, row.end_index, row.seed, version));
   if (row.outcome != 0) {
     return db.Run(
         "UPDATE shift_labels SET outcome = ?, to_type = ? WHERE player = ? AND number = ?",

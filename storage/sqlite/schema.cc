@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
+#include "storage/earlier_days.h"
 #include "storage/store.h"
 
 namespace playvane {
@@ -150,6 +151,9 @@ ALTER TABLE player_rows ADD COLUMN test INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE session_rows ADD COLUMN test INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE shift_rows ADD COLUMN test INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE shift_rows ADD COLUMN end_index INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE shift_rows ADD COLUMN seed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE player_rows ADD COLUMN last_day INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE player_rows ADD COLUMN shift_day INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE story_rows ADD COLUMN test INTEGER NOT NULL DEFAULT 0;
 UPDATE player_rows SET test = 1 WHERE id IN test_players;
 UPDATE session_rows SET test = 1 WHERE player IN test_players;
@@ -195,7 +199,20 @@ DROP TABLE bare_labels;
 CREATE INDEX session_labels_by_state
 ON session_labels (game, label, test, status, phase, start_ms, session);
 
-CREATE INDEX tallies_by_value ON tallies (game, kind, value, a) WHERE b = 0;
+ALTER TABLE tallies RENAME TO undated_tallies;
+CREATE TABLE tallies (
+  game INTEGER NOT NULL, kind INTEGER NOT NULL, period INTEGER NOT NULL, a INTEGER NOT NULL,
+  b INTEGER NOT NULL, value REAL NOT NULL, PRIMARY KEY (game, kind, period, a, b)) WITHOUT ROWID;
+INSERT INTO tallies SELECT game, kind, 0, a, b, value FROM undated_tallies;
+DROP TABLE undated_tallies;
+CREATE INDEX tallies_by_value ON tallies (game, kind, value, a) WHERE b = 0 AND period = 0;
+DROP VIEW players;
+CREATE VIEW players AS
+SELECT g.id AS game, n.text AS player_id,
+       CASE phase WHEN 1 THEN 'learning' WHEN 2 THEN 'watching' ELSE 'recovering' END AS phase,
+       favorite, action_count
+FROM player_rows p JOIN games g USING (game) JOIN names n ON n.serial = p.id & 0xffffffffffff
+WHERE p.phase != 0;
 
 -- One row. `last_cursor` numbers manifests and versions of shifts.
 CREATE TABLE progress (last_cursor INTEGER NOT NULL, trusted_time_ms INTEGER NOT NULL);
@@ -224,11 +241,13 @@ CREATE TABLE open_manifests (
 CREATE TABLE spare_pages (a UNIQUE, b UNIQUE, c UNIQUE, d UNIQUE, e UNIQUE, f UNIQUE, g UNIQUE);
 )sql";
 
-constexpr std::array kMigrations = {kFormat1, kFormat2, kFormat3};
-
 }  // namespace
 
-absl::Span<const char* const> SqliteMigrations() { return kMigrations; }
+absl::Span<const char* const> SqliteMigrations() {
+  static const std::string format3 = absl::StrCat(kFormat3, kTallyEarlierDays);
+  static const std::array migrations = {kFormat1, kFormat2, format3.c_str()};
+  return migrations;
+}
 
 absl::Status MigrateSqlite(SqliteConnection& db, absl::Span<const char* const> migrations) {
   PV_ASSIGN(const int64_t application, db.Scalar("PRAGMA application_id"));

@@ -248,24 +248,31 @@ class SqliteStore final : public Store {
     return Number("SELECT trusted_time_ms FROM progress");
   }
 
-  Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
-    return All<TallyRow>(
-        "SELECT game, kind, a, b, value FROM tallies WHERE game = ? AND kind = ? AND value != 0 "
-        "ORDER BY value DESC, a, b LIMIT ?",
-        game, kind, most);
+  Rows<TallyRow> TalliesByPeriod(const TallyQuery& query) override {
+    return All<TallyRow>("SELECT game, kind, a, b, value, period" TALLIES_ASKED_FOR
+                         "AND value != 0 ORDER BY period LIMIT $6",
+                         query.game, query.kind, query.first, query.last, query.least_a,
+                         query.most);
+  }
+
+  Rows<TallyRow> Tallies(const TallyQuery& query) override {
+    return All<TallyRow>(SUMMED_TALLIES, query.game, query.kind, query.first, query.last,
+                         query.least_a, query.most);
   }
 
   Rows<TallyRow> TalliesOf(uint32_t game, int kind, uint32_t a) override {
     return All<TallyRow>(
-        "SELECT game, kind, a, b, value FROM tallies WHERE game = ? AND kind = ? AND a = ? AND "
-        "value != 0 ORDER BY value DESC, b",
+        "SELECT game, kind, a, b, value, 0 FROM tallies WHERE game = ? AND kind = ? AND a = ? AND "
+        "period = 0 AND value != 0 ORDER BY value DESC, b",
         game, kind, a);
   }
 
   Rows<TallyRow> TopTallies(uint32_t game, int kind, int most) override {
     return All<TallyRow>(
-        "SELECT * FROM (SELECT game, kind, a, b, value FROM tallies WHERE game = ? AND kind = ? "
-        "AND b = 0 AND value > 0 ORDER BY value DESC, a DESC LIMIT ?) ORDER BY value DESC, a",
+        "SELECT * FROM (SELECT game, kind, a, b, value, 0 FROM tallies INDEXED BY tallies_by_value "
+        "WHERE game = ? AND kind = ? "
+        "AND b = 0 AND period = 0 AND value > 0 ORDER BY value DESC, a DESC LIMIT ?) ORDER BY "
+        "value DESC, a",
         game, kind, most);
   }
 

@@ -88,7 +88,7 @@ absl::StatusOr<std::vector<TableSource>> PrepareTableSources(SqliteConnection& d
        "AS partition FROM tombstones",
        "key_high, key_low"},
       // Only their sum over partitions is ever read.
-      {"tallies", "SELECT *, 0 AS partition FROM tallies", "game, kind, a, b"},
+      {"tallies", "SELECT *, 0 AS partition FROM tallies", "game, kind, period, a, b"},
       {"manifests",
        "SELECT game, cursor, coalesce(position, cursor) AS position, time_ms, swept, data, "
        "partition FROM manifests JOIN manifest_partitions USING (game, cursor)",

@@ -95,7 +95,7 @@ absl::Status Machine::Start() {
   store_ = std::make_unique<WatchedStore>(std::move(store), std::bind_front(&Machine::Write, this),
                                           options_.bug);
   EngineOptions options;
-  options.idle_timeout = absl::Milliseconds(kDayMs * 3 / 4);
+  options.idle_timeout = absl::Milliseconds(kLongDayMs * 3 / 4);
   options.journal_bytes = options_.journal_bytes;
   options.timed_checkpoints = false;
   options.background_fits = false;
@@ -104,7 +104,7 @@ absl::Status Machine::Start() {
   options.clock = [this, caller = std::this_thread::get_id()] {
     // Seen from half a day ago, neither yesterday's sessions nor today's are idle.
     const bool lags = !options_.acts_by_itself && std::this_thread::get_id() != caller;
-    return absl::FromUnixMillis(std::max(kFirstDayMs, time_ms_ - (lags ? kDayMs / 2 : 0)));
+    return absl::FromUnixMillis(std::max(kFirstDayMs, time_ms_ - (lags ? kLongDayMs / 2 : 0)));
   };
   PV_ASSIGN(engine_, Engine::Open(*store_, options));
   return absl::OkStatus();

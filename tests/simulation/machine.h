@@ -20,7 +20,7 @@ namespace playvane {
 inline constexpr int64_t kFirstDayMs = 1'900'000'000'000;
 // The clock jumps by this much, which is enough to make every session idle. It is an hour over a
 // real day, so that nothing is ever on the very edge of its retention.
-inline constexpr int64_t kDayMs = int64_t{25} * 3'600'000;
+inline constexpr int64_t kLongDayMs = int64_t{25} * 3'600'000;
 
 // Reads whose answers are not judged, beyond their status.
 enum class Question : uint8_t { kDecide, kGetPlayer, kListSessions, kGetSummary };

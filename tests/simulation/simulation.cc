@@ -189,7 +189,7 @@ class Schedule {
   absl::Status RandomRound() {
     PV_TRY(Revive());
     const bool new_day = Chance(has_retention_ ? 45 : 10);
-    machine_.set_time_ms(now_ms_ += new_day ? kDayMs : 1);
+    machine_.set_time_ms(now_ms_ += new_day ? kLongDayMs : 1);
     std::vector<Call> calls = ClientCalls();
     if (Chance(20)) calls.push_back(Pull());
     if (Chance(8)) calls.push_back(Plain([this] { return machine_.engine().Checkpoint(); }));
@@ -483,10 +483,10 @@ class Schedule {
   // No fault may have hidden anything from retention, so in the end it drops all that it covers.
   absl::Status CheckThatRetentionFinishes() {
     if (!has_retention_) return absl::OkStatus();
-    machine_.set_time_ms(now_ms_ += kDayMs);
+    machine_.set_time_ms(now_ms_ += kLongDayMs);
     PV_TRY(FinishExpiry());
     PV_TRY(machine_.engine().Checkpoint());
-    machine_.set_time_ms(now_ms_ += 10 * kDayMs);
+    machine_.set_time_ms(now_ms_ += 10 * kLongDayMs);
     PV_TRY(machine_.engine().ApplyRetention());
     PV_ASSIGN(const v1::Retention retention, machine_.Retention());
     for (const v1::SessionEvents& session : script_) {

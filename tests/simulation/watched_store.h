@@ -101,8 +101,9 @@ class WatchedStore final : public Store {
   Rows<ManifestRow> OpenManifests(const Partitions& all) override {
     return store_->OpenManifests(all);
   }
-  Rows<TallyRow> Tallies(uint32_t game, int kind, int most) override {
-    return store_->Tallies(game, kind, most);
+  Rows<TallyRow> Tallies(const TallyQuery& query) override { return store_->Tallies(query); }
+  Rows<TallyRow> TalliesByPeriod(const TallyQuery& query) override {
+    return store_->TalliesByPeriod(query);
   }
   MaybeRow<ManifestRow> NextManifest(uint32_t game, uint64_t cursor) override {
     return store_->NextManifest(game, cursor);

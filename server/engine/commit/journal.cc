@@ -13,6 +13,7 @@ enum Record : uint64_t {
   kFirstEvent = 1,
   kNewPlayer = 2,
   kNewSession = 3,
+  kLink = 3,  // It goes on with a zero, where a session has its id less its player's.
 };
 
 void PutRecord(std::string& out, Record record, Id player) {
@@ -38,6 +39,12 @@ void JournalSection::SetModel(Id player, absl::string_view model) {
   PutRecord(bytes_, kModel, player);
   PutVarint(bytes_, model.size());
   bytes_.append(model.data(), model.size());
+}
+
+void JournalSection::Link(Id player, const LinkChange& change) {
+  PutRecord(bytes_, kLink, player);
+  PutVarint(bytes_, 0);
+  Archive(bytes_).Save(change);
 }
 
 void JournalSection::Append(Id player, Id session, const Event& event, int64_t time_ms,
@@ -95,6 +102,13 @@ absl::Status JournalReader::ReadSection(uint32_t partition, ByteReader in) {
       }
       case kNewSession: {
         const Id session = player + in.Varint();
+        if (session == player) {
+          LinkChange change;
+          Archive archive(in);
+          archive(change);
+          PV_TRY(in.ok() ? Link(player, change) : DamagedJournal());
+          break;
+        }
         const uint64_t key = in.Varint();
         PV_TRY(in.ok() ? OpenSession(player, session, key) : DamagedJournal());
         break;

@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "server/engine/stored/event_codec.h"
+#include "server/engine/stored/guests.h"
 #include "server/players/event.h"
 #include "storage/rows.h"
 
@@ -19,6 +20,7 @@ class JournalSection {
   void OpenSession(Id player, Id session, uint64_t key);
   // From Player::SaveModel: the model that the player's later records apply to.
   void SetModel(Id player, absl::string_view model);
+  void Link(Id player, const LinkChange& change);
   void Append(Id player, Id session, const Event& event, int64_t time_ms, uint32_t edition);
 
   // Adds the section, unless it is empty, to `row`, and starts a new one.
@@ -43,6 +45,9 @@ class JournalReader {
                                   uint64_t seed) = 0;
   virtual absl::Status OpenSession(Id player, Id session, uint64_t key) = 0;
   virtual absl::Status SetModel(Id /*player*/, absl::string_view /*model*/) {
+    return absl::OkStatus();
+  }
+  virtual absl::Status Link(Id /*player*/, const LinkChange& /*change*/) {
     return absl::OkStatus();
   }
   virtual absl::Status Apply(Id player, Id session, const Event& event, const Stamp& stamp) = 0;

@@ -27,6 +27,11 @@ struct Mentions final : JournalReader {
     return absl::OkStatus();
   }
 
+  absl::Status Link(Id player, const LinkChange& /*change*/) override {
+    players.insert(player);
+    return absl::OkStatus();
+  }
+
   absl::flat_hash_set<Id> players;
 };
 
@@ -123,6 +128,15 @@ class Replay final : public JournalReader {
     return absl::OkStatus();
   }
 
+  absl::Status Link(Id id, const LinkChange& change) override {
+    PV_ASSIGN(const Known* known, Require(id));
+    if (known->lost || position_ <= known->checkpoint) return absl::OkStatus();
+    PV_ASSIGN(const Edition* edition, FindEdition(known->player->game(), change.edition));
+    MarkDirty(*known->player);
+    Effects stored_already;
+    return known->player->Apply(change, *edition, stored_already);
+  }
+
   HeldPlayer* Hold(std::unique_ptr<HeldPlayer> player) {
     Partition& partition = memory_.PartitionOf(player->key());
     const MutexLock lock(partition.mutex);
@@ -134,6 +148,7 @@ class Replay final : public JournalReader {
     Partition& partition = memory_.PartitionOf(player.key());
     const MutexLock lock(partition.mutex);
     partition.MarkDirty(player, position_);
+    partition.NoteGuestsPlay(player);
   }
 
   // Loads at once the players that would each cost a round trip.

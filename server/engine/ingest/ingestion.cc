@@ -22,6 +22,7 @@ struct Ingestion::Ack {
   Phase phase{};
   uint32_t duplicates = 0;
   bool barred = false;
+  bool holdout = false;
   std::vector<uint32_t> withdraw;
   std::vector<std::pair<uint64_t, std::string>> rejected;
 };
@@ -54,7 +55,7 @@ bool SameContent(const Event& stored, Event sent, const Vocabulary& vocabulary) 
   sent.restored = stored.restored;
   if (stored == sent) return true;
   const auto match = [&](const Name& earlier, Name& name) {
-    // The text of a label or a plot point is in `detail`.
+    // The text of a label, a metric or a plot point is in `detail`.
     const bool in_detail = stored.kind == Event::Kind::kDetail || stored.kind == Event::Kind::kPlot;
     if (earlier.symbol == 0 && (in_detail || earlier.text == vocabulary.Text(name))) name = earlier;
   };
@@ -222,6 +223,7 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
         *edition_, [&](const PlayerModel& model) { ack.phase = model.phase(edition_->rules()); });
     if (session != nullptr) NoteWithdrawals(*session, ack);
   }
+  ack.holdout = player != nullptr && edition_->HoldsOut(player->player().model().seed());
   lock.Unlock();
   if (history) PV_TRY(CompareResent(entry, resent_end, *history, *store, ack));
   return true;
@@ -351,6 +353,7 @@ void Ingestion::Respond(const Ack& ack) {
   out.add_uint64(v1::SessionAck::kNextSeqFieldNumber, ack.next_seq);
   out.add_enum(v1::SessionAck::kPhaseFieldNumber, static_cast<int>(ack.phase));
   if (ack.duplicates != 0) out.add_uint32(v1::SessionAck::kDuplicatesFieldNumber, ack.duplicates);
+  if (ack.holdout) out.add_bool(v1::SessionAck::kHoldoutFieldNumber, true);
   for (const auto& [seq, reason] : ack.rejected) {
     protozero::pbf_writer rejection(out, v1::SessionAck::kRejectedFieldNumber);
     rejection.add_uint64(v1::Rejection::kSeqFieldNumber, seq);

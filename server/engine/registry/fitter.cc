@@ -24,10 +24,10 @@ constexpr auto kSchedulePause = std::chrono::seconds(1);
 constexpr int kNiceness = 5;
 
 absl::StatusOr<uint64_t> TotalActions(Store& store, uint32_t game) {
-  PV_ASSIGN(const auto rows, store.Tallies(game, TallyKind(Tally::kGroup, 0), kEveryTally));
+  PV_ASSIGN(const auto rows, store.Tallies({game, TallyKind(Tally::kStanding, 0)}));
   double actions = 0;
   for (const TallyRow& row : rows) {
-    if (row.b == static_cast<uint32_t>(Moment::kActions)) actions += row.value;
+    if (row.b == kStandingActions) actions += row.value;
   }
   return static_cast<uint64_t>(actions);
 }

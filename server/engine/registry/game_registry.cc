@@ -192,8 +192,9 @@ absl::StatusOr<std::shared_ptr<const Edition>> GameRegistry::Revise(
                               !MessageDifferencer::Equals(*definition, previous->record().game()));
   if (!new_definition && !new_profile) return previous;
 
-  stored::v1::Edition record =
-      new_definition ? Edition::Revise(previous.get(), *definition) : previous->record();
+  stored::v1::Edition record = new_definition
+                                   ? Edition::Revise(previous.get(), *definition, now.system_ms)
+                                   : previous->record();
   if (new_definition) {
     record.clear_defined_in();
     if (previous != nullptr)

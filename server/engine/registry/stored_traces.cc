@@ -38,7 +38,7 @@ absl::StatusOr<std::map<std::string, RecentPlayer>> RecentPlayers(Store& store, 
   if (left_out.empty()) return players;
   // Older sessions make up the number. Those that began in a range are skipped unread, as there may
   // be any number of them.
-  for (const LeftOut::Span& kept : left_out.Kept()) {
+  for (const TimeSpan& kept : left_out.Kept()) {
     page.low = {kept.since_ms, -1};
     page.high = std::min(page.high, Place{kept.until_ms, -1});
     if (page.size > 0 && page.low < page.high) PV_TRY(add_page());

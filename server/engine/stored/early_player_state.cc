@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/days.h"
 #include "server/engine/stored/player_state.h"
 
 namespace playvane {
@@ -60,14 +61,19 @@ bool ReadEarlyPlayerState(const PlayerRow& row, PlayerState& state) {
   Archive archive(in);
   PlayerFacts& facts = state.facts;
   Standing standing;
-  archive(facts.edition, facts.next_order, standing, state.seed);
+  bool returned = false;
+  archive(facts.edition, facts.next_order, standing.player, standing.favorite, standing.actions,
+          standing.sessions, standing.live_sessions, returned, state.seed);
+  standing.shifted = row.shift_day != 0 && !row.test;
   SkipNumbers(in, 6);  // Counts of choices and records, cool-downs and offers.
   state.served = ReadStyleFilter(in, archive);
   state.served.favorite = standing.favorite;
   SkipNumbers(in, 2 * in.Count());  // The published methods' counts.
   archive(state.rotation);
   SkipDetectorAndRecovery(in);
-  state.tallies = PlayerTallies(standing);
+  state.tallies =
+      PlayerTallies(standing.player ? standing : Standing(), standing.sessions, standing.favorite,
+                    Attendance(DayOf(row.first_ms), row.last_day, row.shift_day));
   facts.action_count = row.action_count;
 
   // Format 1 ends here.
@@ -78,7 +84,8 @@ bool ReadEarlyPlayerState(const PlayerRow& row, PlayerState& state) {
     // of the one that had last sent evidence.
     archive(facts.evidence_count);
     SkipNumbers(in, 2);
-    archive(facts.test, facts.exposed, facts.alarm_labels);
+    // It was a flag, and the experiment that begins with the upgrade is number 1.
+    archive(facts.test, facts.exposed_in, facts.alarm_labels);
   }
   if (facts.evidence_count == 0) facts.evidence_count = row.action_count;
   return in.ok();

@@ -6,6 +6,15 @@
 #include "server/games/limits.h"
 
 namespace playvane {
+namespace {
+
+// One person may have a few sessions at once, or leave several unended. An id is shared once it has
+// often changed between this many sessions, all of which had events in the last minute.
+constexpr size_t kCrowd = 8;
+constexpr int64_t kCrowdMs = 60'000;
+constexpr uint32_t kCrowdedTurns = 24;
+
+}  // namespace
 
 HeldSession* HeldPlayer::Find(uint64_t key) {
   for (HeldSession& session : live_) {
@@ -16,7 +25,7 @@ HeldSession* HeldPlayer::Find(uint64_t key) {
 }
 
 HeldSession& HeldPlayer::Open(Id id, uint64_t key) {
-  tallies_.NoteSession(/*overlaps=*/!live_.empty());
+  tallies_.NoteSession();
   HeldSession& session = live_.emplace_back();
   session.id = id;
   session.key = key;
@@ -32,20 +41,36 @@ HeldSession* HeldPlayer::Surplus() {
 HeldSession& HeldPlayer::Apply(HeldSession& session, const Event& event, const Edition& edition,
                                int64_t time_ms, Effects& effects) {
   const uint64_t order = player_.facts().next_order;
-  if (order == 0) first_ms_ = time_ms;
+  if (first_ms_ == 0) first_ms_ = time_ms;
+  if (live_.size() >= kCrowd) WatchForSharing(session, event, time_ms);
   session.recent.Append(session.next_seq, event, {time_ms, edition.number(), order});
   session.dirty = true;
 
   const bool was_live = session.status == SessionStatus::kLive;
   size_t labels = session.labels.size();
+  const size_t shifts = effects.shifts.size();
+  const int64_t previous_ms = session.last_event_ms;
+  const bool first = session.next_seq == 1;
   player_.Apply(session, event, edition, time_ms, effects);
-  for (const Count& count : effects.counts) tallies_.Note(count, session.labels);
+  tallies_.Note({event, edition, time_ms, previous_ms, first, labels, effects.counts,
+                 std::span(effects.shifts).subspan(shifts)},
+                player_, session, session.tally);
   effects.counts.clear();
   for (; labels < session.labels.size(); ++labels) {
     tallies_.NoteLabel(session.labels[labels], player_.facts().test, session.saved_live,
                        session.saved_actions);
   }
   return was_live == (session.status == SessionStatus::kLive) ? session : Refile(session);
+}
+
+void HeldPlayer::WatchForSharing(const HeldSession& session, const Event& event, int64_t time_ms) {
+  if (event.kind != Event::Kind::kAction || event.restored || player_.facts().shared) return;
+  const bool has_turn =
+      session.action_count > 0 && session.player_actions == player_.facts().action_count;
+  const auto busy = [&](const Session& other) { return time_ms - other.last_event_ms <= kCrowdMs; };
+  if (!has_turn && std::cmp_greater_equal(std::ranges::count_if(live_, busy), kCrowd) &&
+      ++crowded_turns_ >= kCrowdedTurns)
+    player_.MarkShared();
 }
 
 HeldSession& HeldPlayer::Refile(HeldSession& session) {

@@ -6,9 +6,10 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/container/node_hash_map.h"
+#include "server/engine/stored/guests.h"
 #include "server/engine/stored/history.h"
 #include "server/engine/stored/manifest.h"
-#include "server/engine/stored/player_tallies.h"
+#include "server/engine/tallies/player_tallies.h"
 #include "server/players/player.h"
 
 namespace playvane {
@@ -18,6 +19,7 @@ struct HeldSession : Session {
   uint64_t key = 0;
   bool dirty = false;  // Changed since its last checkpoint began.
   RecentEvents recent;
+  SessionTally tally;
   // These are as its last checkpoint began.
   uint64_t saved_seq = 1;
   uint64_t saved_actions = 0;
@@ -52,6 +54,7 @@ class HeldPlayer {
   const Player& player() const { return player_; }
   int64_t first_ms() const { return first_ms_; }
   const PlayerTallies& tallies() const { return tallies_; }
+  const std::vector<Guest>& guests() const { return guests_; }
 
   // Null if the session is not in memory.
   HeldSession* Find(uint64_t key);
@@ -67,6 +70,8 @@ class HeldPlayer {
   // `effects`. Returns where the session now is.
   HeldSession& Apply(HeldSession& session, const Event& event, const Edition& edition,
                      int64_t time_ms, Effects& effects);
+  // Changes the player's link to an account, or takes on a guest's play. In guests.cc.
+  absl::Status Apply(const LinkChange& change, const Edition& edition, Effects& effects);
   // Starts loading what Apply will touch outside this object.
   void Prefetch() const {
     player_.model().Prefetch();
@@ -103,6 +108,8 @@ class HeldPlayer {
   }
   // Moves a session whose status has changed to the other list.
   HeldSession& Refile(HeldSession& session);
+  // Notes that `session` is about to have an event, while several others are live.
+  void WatchForSharing(const HeldSession& session, const Event& event, int64_t time_ms);
   PlayerRow Row();
   SessionRow RowOf(HeldSession& session) const;
 
@@ -113,7 +120,12 @@ class HeldPlayer {
   absl::node_hash_map<uint64_t, HeldSession> closed_;
   int64_t first_ms_ = 0;
   PlayerTallies tallies_;
+  std::vector<Guest> guests_;
+  uint32_t crowded_turns_ = 0;
 };
+
+// The seed that decides the player's group, without loading them. Zero if 0.1.2 stored the row.
+uint64_t SeedOfRow(const PlayerRow& row);
 
 // DataLoss if the row's state is damaged.
 absl::StatusOr<HeldSession> SessionOfRow(const SessionRow& row);

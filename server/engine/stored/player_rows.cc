@@ -18,7 +18,7 @@ void TransferSession(Archive& archive, HeldSession& session) {
   archive(session.evidence_mark, session.labels, session.saved_live);
   if (archive.exhausted()) return;
   uint32_t version = PlayerModel::kVersion;
-  archive(session.edition, session.player_actions, session.scene.slate, version);
+  archive(session.edition, session.player_actions, session.scene.slate, session.tally, version);
   if (version == PlayerModel::kVersion) archive(session.clock);
 }
 
@@ -34,7 +34,8 @@ absl::StatusOr<std::unique_ptr<HeldPlayer>> HeldPlayer::Load(const PlayerRow& ro
   if (row.state.starts_with(kStateMark)) {
     ByteReader in(absl::string_view(row.state).substr(1));
     Archive archive(in);
-    archive(state.seed, state.facts, state.rotation, state.tallies, state.served, state.model);
+    archive(state.seed, state.facts, state.rotation, state.tallies, state.served, state.model,
+            state.guests, state.crowded_turns);
     sound = in.ok();
   } else {
     sound = ReadEarlyPlayerState(row, state);
@@ -47,6 +48,8 @@ absl::StatusOr<std::unique_ptr<HeldPlayer>> HeldPlayer::Load(const PlayerRow& ro
   held->has_stored_sessions_ = true;
   held->first_ms_ = row.first_ms;
   held->tallies_ = std::move(state.tallies);
+  held->guests_ = std::move(state.guests);
+  held->crowded_turns_ = state.crowded_turns;
   return held;
 }
 
@@ -54,14 +57,22 @@ PlayerRow HeldPlayer::Row() {
   PlayerRow row{.id = id(),
                 .game = game(),
                 .key = key_,
-                .action_count = player_.facts().action_count,
+                .action_count = player_.facts().all_actions(),
                 .first_ms = first_ms_,
                 .state = {kStateMark},
-                .test = player_.facts().test};
+                .test = player_.facts().test,
+                .last_day = tallies_.attendance().last(Attendance::kPlayed),
+                .shift_day = tallies_.attendance().last(Attendance::kShifted)};
   Archive archive(row.state);
   archive.Save(player_.model().seed(), player_.facts(), player_.model().rotation(), tallies_,
-               player_.Shares(tallies_.favorite()), player_.SaveModel());
+               player_.Shares(tallies_.favorite()), player_.SaveModel(), guests_, crowded_turns_);
   return row;
+}
+
+uint64_t SeedOfRow(const PlayerRow& row) {
+  return row.state.starts_with(kStateMark)
+             ? ByteReader(absl::string_view(row.state).substr(1)).Varint()
+             : 0;
 }
 
 absl::StatusOr<HeldSession> SessionOfRow(const SessionRow& row) {
@@ -126,10 +137,11 @@ void HeldPlayer::Save(const Edition& edition, Commit& commit, TallyChanges& tall
     phase = model.phase(edition.rules());
     favorite = edition.TypeName(model.Favorite(edition.rules()));
   });
-  tallies_.MoveTo(tallies, player_, edition, edition.TypeSymbol(favorite), live_.size());
+  ForEachSession([&](HeldSession& session) { tallies_.Settle(session.labels, session.tally); });
+  tallies_.MoveTo(tallies, player_, edition.TypeSymbol(favorite), live_.size());
   PlayerRow& row = commit.players.emplace_back(Row());
   row.journal_position = commit.position;
-  row.phase = static_cast<int>(phase);
+  row.phase = player_.facts().linked() ? 0 : static_cast<int>(phase);
   row.favorite = std::move(favorite);
 
   ForEachSession([&](HeldSession& session) {
@@ -147,8 +159,8 @@ void HeldPlayer::Save(const Edition& edition, Commit& commit, TallyChanges& tall
                                  session.start_ms});
       }
       if (!row.test)
-        tallies.Add(row.game, Tally::kLabel, label, kLabelActions, static_cast<double>(actions));
-      tallies.Add(row.game, Tally::kLabel, label, kLabelLiveSessions, came_alive);
+        tallies.Add(row.game, {Tally::kLabel, label, kLabelActions}, static_cast<double>(actions));
+      tallies.Add(row.game, {Tally::kLabel, label, kLabelLiveSessions}, came_alive);
     }
     commit.sessions.push_back(RowOf(session));
     session.recent.Save(session.id, commit.chunks);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "server/engine/stored/player_tallies.h"
+#include "server/engine/stored/guests.h"
+#include "server/engine/tallies/player_tallies.h"
 #include "server/players/player.h"
 
 namespace playvane {
@@ -15,6 +17,8 @@ struct PlayerState {
   PlayerTallies tallies;
   ServedShares served;
   std::string model;  // From Player::SaveModel.
+  std::vector<Guest> guests;
+  uint32_t crowded_turns = 0;
 };
 
 // Reads the state that releases up to 0.1.2 stored, all but its model. False if it is damaged.

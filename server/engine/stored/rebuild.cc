@@ -51,10 +51,11 @@ absl::StatusOr<RebuiltModel> RebuildModel(Store& store, const Edition& edition,
   PV_TRY(past.status());
   const uint64_t seed = player.model().seed();
   const auto from_shares = [&] {
-    return ScratchPlayer::After(player.facts().action_count, seed, player.facts().edition,
+    return ScratchPlayer::After(player.facts().all_actions(), seed, player.facts().edition,
                                 player.Shares(0));
   };
-  ScratchPlayer scratch = past->whole() ? ScratchPlayer(seed) : from_shares();
+  ScratchPlayer scratch =
+      past->whole() && held->guests().empty() ? ScratchPlayer(seed) : from_shares();
   // Every event goes under the latest edition, whose profile is the best that the game has had.
   const absl::Status folded =
       past->Visit([&](Id session, uint64_t /*seq*/, const Event& event, const Stamp& /*stamp*/) {

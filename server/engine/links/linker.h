@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/background_thread.h"
+#include "base/mutex.h"
+#include "server/engine/links/link_owner.h"
+
+namespace playvane {
+
+// Links guests to accounts, and does for all of a player's ids what is asked for one. Each id keeps
+// its own sessions, events and records, in its own partition. A link is a claim on the guest,
+// followed by the account's adoption of a copy of the guest's state. Thread-safe, and no call
+// blocks.
+class Linker {
+ public:
+  // The arguments must outlive this object.
+  Linker(LinkOwner owner, Writer& writer, Peers* peers)
+      : owner_(owner), writer_(writer), peers_(peers) {}
+  // Waits for the calls under way.
+  ~Linker();
+
+  void Link(uint32_t game, const PlayerKey& guest, const PlayerKey& account,
+            const std::string& account_id, Reply<LinkAnswer> reply);
+  // Replies with whether anything was held.
+  void Delete(uint32_t game, const PlayerKey& key, Reply<bool> reply);
+  // Replies with the player's other ids, guests first, each with a snapshot if `copy` is set.
+  void Others(uint32_t game, const PlayerKey& key, bool copy, Reply<std::vector<LinkAnswer>> reply);
+  // Answers a serialized LinkCall from another server.
+  void AnswerPeer(const std::string& bytes, const Reply<std::string>& reply);
+
+ private:
+  // Has the owner of the call's key answer it.
+  void Call(LinkCall call, Reply<LinkAnswer> reply);
+  // Deletes each group once the one before it is gone.
+  void DeleteInTurn(uint32_t game, std::vector<std::vector<PlayerKey>> groups, bool existed,
+                    Reply<bool> reply);
+  // Brings accounts up to date with what has arrived under their guests' ids since the link.
+  BackgroundThread::Rest CarryGuestsPlay();
+
+  LinkOwner owner_;
+  Writer& writer_;
+  Peers* const peers_;
+  Mutex mutex_;
+  CondVar answered_;
+  size_t open_calls_ ABSL_GUARDED_BY(mutex_) = 0;
+  BackgroundThread thread_{[this] { return CarryGuestsPlay(); }};
+};
+
+}  // namespace playvane

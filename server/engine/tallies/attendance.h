@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/archive.h"
+#include "server/engine/tallies/tallies.h"
+
+namespace playvane {
+
+// The days on which one player has played and shifted, in the whole game and under each label, so
+// that they count once in any span of days. Each call adds what it changes to `pending`.
+class Attendance {
+ public:
+  // Numbered as in Tally::kComeback.
+  enum What : uint8_t { kPlayed = 0, kShifted = 1 };
+
+  Attendance() = default;
+  // For a player whom 0.1.2 stored, and the migration has counted.
+  Attendance(uint32_t first_day, uint32_t last_day, uint32_t shift_day);
+
+  // `favorite` is the symbol of theirs, or zero.
+  void Note(What what, uint32_t label, uint32_t day, uint32_t favorite, PendingTallies& pending);
+  // Puts the latest day's count under the favourite that they have now.
+  void SetFavorite(uint32_t favorite, PendingTallies& pending);
+  // Counts as this player's the days that have been counted as a guest's. Days on which the two ids
+  // took turns, other than the first, stay counted twice.
+  void Absorb(const Attendance& guest, PendingTallies& pending);
+  // Notes the latest days of a guest who has gone on playing since.
+  void Follow(const Attendance& guest, uint32_t favorite, PendingTallies& pending);
+
+  // Zero for never.
+  uint32_t last(What what) const { return seen_.empty() ? 0 : seen_.front().days(what).last; }
+  void Transfer(Archive& archive) { archive(seen_); }
+
+ private:
+  struct Days {
+    uint32_t first = 0;
+    uint32_t last = 0;
+  };
+  struct Seen {
+    Days& days(What what) { return what == kPlayed ? played : shifted; }
+    const Days& days(What what) const { return what == kPlayed ? played : shifted; }
+    void Transfer(Archive& archive) {
+      archive(label, played.first, played.last, shifted.first, shifted.last, favorite);
+    }
+
+    uint32_t label = 0;
+    Days played;
+    Days shifted;
+    uint32_t favorite = 0;  // Under which `played.last` counts them.
+  };
+
+  Seen& Under(uint32_t label);
+
+  std::vector<Seen> seen_;  // The whole game's is the first.
+};
+
+}  // namespace playvane

@@ -21,6 +21,7 @@ void AddExportCommand(CLI::App& app);
 void AddGameCommand(CLI::App& app);
 void AddKeysCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
+void AddLinkCommand(CLI::App& app);
 void AddListCommands(CLI::App& app);
 void AddPlayCommand(CLI::App& app);
 void AddPrivacyCommand(CLI::App& app);

@@ -7,7 +7,9 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/try.h"
 #include "client/terminal/printable.h"
 #include "google/protobuf/text_format.h"
@@ -29,7 +31,7 @@ constexpr int kChangesInReply = 1000;
 struct GameFlags {
   ConsoleOptions options;
   std::string file;
-  std::string label;
+  v1::GetSummaryRequest summary;
   bool dry_run = false;
   std::optional<uint32_t> expected_revision;
   // What to show, or roll back to. Zero is what the game has now.
@@ -161,8 +163,7 @@ absl::Status PrintDefinition(const GameFlags& flags) {
 }
 
 absl::Status PrintSummary(const GameFlags& flags) {
-  v1::GetSummaryRequest request;
-  request.set_label(flags.label);
+  v1::GetSummaryRequest request = flags.summary;
   PV_ASSIGN(const auto summary,
             Console(flags.options).Call<v1::GetSummaryResponse>("GetSummary", request));
   std::cout << (flags.options.json ? MessageJson(summary) : SummaryText(request, summary));
@@ -174,6 +175,41 @@ void AddVersionFlag(CLI::App& command, const std::string& name, uint32_t& versio
   command.add_option(name, version, description)
       ->default_str("")
       ->check(CLI::Range(1U, std::numeric_limits<uint32_t>::max()).description(""));
+}
+
+// Reads "5%" or "0.05". A bare "5" is refused, since it could mean either.
+double ParseEffect(absl::string_view text) {
+  const bool percent = absl::ConsumeSuffix(&text, "%");
+  double effect = 0;
+  if (absl::SimpleAtod(text, &effect)) {
+    if (percent) effect /= 100;
+    if (effect > 0 && (percent ? effect <= 1 : effect < 1)) return effect;
+  }
+  throw CLI::ValidationError("--effect", "give a size above 0 and up to 100%, such as 5% or 0.05");
+}
+
+void AddSummaryFlags(CLI::App& command, v1::GetSummaryRequest& request) {
+  AddLabelFlag(command, *request.mutable_label());
+  command
+      .add_option("--since", *request.mutable_since(),
+                  "The first day to count, such as 2026-05-01, or a time. In UTC")
+      ->type_name("DATE");
+  command.add_option("--until", *request.mutable_until(), "The last day to count, or a time")
+      ->type_name("DATE");
+  command.add_flag_callback(
+      "--by-day", [&request] { request.set_by_day(true); }, "Add a row for each day");
+  command
+      .add_option_function<uint32_t>(
+          "--experiment", [&request](uint32_t number) { request.set_experiment(number); },
+          "The experiment to show. By default the latest with a holdout")
+      ->type_name("NUMBER")
+      ->check(CLI::Range(1U, std::numeric_limits<uint32_t>::max()).description(""));
+  command
+      .add_option_function<std::string>(
+          "--effect",
+          [&request](const std::string& text) { request.set_effect(ParseEffect(text)); },
+          "Say when an effect of this size would show. By default 5%")
+      ->type_name("SIZE");
 }
 
 void AddGameEditCommands(CLI::App& game, const std::shared_ptr<GameFlags>& flags) {
@@ -224,7 +260,7 @@ void AddGameCommand(CLI::App& app) {
   show->add_flag("--profile", flags->with_profile, "Include the game's profile");
   AddVersionFlag(*show, "--revision", flags->revision, "An earlier definition");
   AddLimitFlag(*revisions, "The most entries, or 0 for all", flags->limit);
-  AddLabelFlag(*summary, flags->label);
+  AddSummaryFlags(*summary, flags->summary);
 }
 
 }  // namespace playvane

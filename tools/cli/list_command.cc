@@ -172,7 +172,8 @@ std::string ShiftsText(const v1::ListShiftsResponse& all) {
   return ListText("Shifts", std::move(grid), all.next_page_token());
 }
 
-std::string ModelText(const std::string& player, const v1::GetPlayerResponse& model) {
+std::string ModelText(const std::string& player, const v1::GetPlayerResponse& served) {
+  const v1::GetPlayerResponse& model = served.has_own() ? served.own() : served;
   std::vector<std::pair<double, std::string>> ranked;
   for (const auto& [type, share] : model.preferences()) ranked.emplace_back(-share, type);
   std::ranges::sort(ranked);
@@ -182,13 +183,21 @@ std::string ModelText(const std::string& player, const v1::GetPlayerResponse& mo
         {type, Percent(-rank),
          model.uncertainty().contains(type) ? Percent(model.uncertainty().at(type)) : ""});
   }
+  std::string notes;
+  if (served.has_own()) {
+    notes +=
+        "This is the player's own model. They are held out, so the game is served the "
+        "population's.\n";
+  }
+  if (served.linked()) notes += "This is a guest's id, and has been linked to an account.\n";
+  if (served.shared()) notes += SharedIdWarning();
   return StrCat(
       TitledTable("Player " + player,
                   {{"GROUP", "PHASE", "ACTIONS", "FAVORITE", "CONFIDENCE", "STYLE"},
-                   {Word(model.group()), Word(model.phase()), StrCat(model.action_count()),
+                   {Word(served.group()), Word(served.phase()), StrCat(served.action_count()),
                     model.favorite(), Percent(model.confidence()),
                     model.has_style() ? StrCat(model.style()) : ""}}),
-      "\n", TitledTable("Model", std::move(shares)));
+      notes, "\n", TitledTable("Model", std::move(shares)));
 }
 
 absl::Status PrintSessions(const ListFlags& flags) {
@@ -268,10 +277,8 @@ absl::Status PrintPlayer(const ListFlags& flags) {
   const ListFlags own{.player = flags.player, .unmet = true, .limit = flags.limit};
   v1::GetPlayerRequest request;
   request.set_player_id(own.player);
-  v1::GetPlayerResponse model;
-  PV_TRY(console.Address(request));
-  OpsCaller& ops = console.ops();
-  PV_TRY(ops.Finish(ops.Start("GameService", "GetPlayer", request), model));
+  PV_ASSIGN(const auto model,
+            console.Call<v1::GetPlayerResponse>("GetPlayer", request, "GameService"));
   PV_ASSIGN(const auto sessions, FetchSessions(console, own));
   PV_ASSIGN(const auto shifts, FetchShiftList(console, own));
 

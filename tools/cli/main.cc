@@ -47,6 +47,7 @@ int main(int argc, char** argv) {
   playvane::AddListCommands(app);
   playvane::AddExportCommand(app);
   playvane::AddPrivacyCommand(app);
+  playvane::AddLinkCommand(app);
   playvane::AddTesterCommand(app);
   playvane::AddKeysCommand(app);
   playvane::AddBackupCommands(app);

@@ -35,12 +35,13 @@ class Console {
     return absl::OkStatus();
   }
 
-  // Addresses the request, and calls a method of OpsService.
+  // Addresses the request, and calls a method.
   template <typename Response, typename Request>
-  absl::StatusOr<Response> Call(const char* method, Request& request) {
+  absl::StatusOr<Response> Call(const char* method, Request& request,
+                                const char* service = "OpsService") {
     PV_TRY(Address(request));
     Response response;
-    PV_TRY(ops_.Call(method, request, response));
+    PV_TRY(ops_.Finish(ops_.Start(service, method, request), response));
     return response;
   }
 

@@ -1,12 +1,14 @@
 #include "tools/console/summary_text.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "tools/console/experiment_text.h"
 #include "tools/console/words.h"
 
 namespace playvane {
@@ -21,24 +23,54 @@ std::string CountsText(const char* title, const char* heading, const char* unit,
   return TitledTable(title, std::move(grid));
 }
 
-std::string IntervalText(bool present, const v1::Interval& interval) {
-  if (!present) return "";
-  return absl::StrFormat("%.2f [%.2f, %.2f]", interval.value(), interval.low(), interval.high());
+std::string PlayTimeText(double seconds) {
+  return seconds < 3600 ? absl::StrFormat("%.1f min", seconds / 60)
+                        : absl::StrFormat("%.1f h", seconds / 3600);
 }
 
-std::string GroupsText(const v1::GetSummaryResponse& summary) {
-  TextGrid grid = {{"GROUP", "PLAYERS", "ACTIONS PER SESSION", "RETURN RATE"}};
-  for (const v1::GroupResult& group : summary.groups()) {
-    grid.push_back({Word(group.group()), StrCat(group.players()),
-                    IntervalText(group.has_actions_per_session(), group.actions_per_session()),
-                    IntervalText(group.has_return_rate(), group.return_rate())});
+std::string TotalsText(const v1::GetSummaryRequest& request, const v1::Totals& all) {
+  std::string title = "Game " + request.game();
+  if (!request.label().empty()) title += ", with " + request.label();
+  if (!request.since().empty()) title += ", since " + request.since();
+  if (!request.until().empty()) title += ", until " + request.until();
+  return StrCat(TitledTable(title, {{"PLAYERS", "NEW", "SESSIONS", "LIVE", "ACTIONS", "PLAY TIME"},
+                                    {StrCat(all.players()), StrCat(all.new_players()),
+                                     StrCat(all.sessions()), StrCat(all.live_sessions()),
+                                     StrCat(all.actions()), PlayTimeText(all.play_seconds())}}),
+                "\n",
+                TitledTable("Shifts", {{"SHIFTED PLAYERS", "ALARMS", "CONFIRMED", "DISMISSED",
+                                        "UNRESOLVED", "UNMET", "RECOVERING"},
+                                       {StrCat(all.shifted_players()), StrCat(all.alarms()),
+                                        StrCat(all.confirmed()), StrCat(all.dismissed()),
+                                        StrCat(all.unresolved()), StrCat(all.unmet()),
+                                        StrCat(all.recovering())}}));
+}
+
+std::string MetricTotalsText(const v1::GetSummaryResponse& summary) {
+  TextGrid grid = {{"METRIC", "TOTAL", "EVENTS"}};
+  for (const v1::MetricTotal& metric : summary.metric_totals()) {
+    grid.push_back({metric.name(), AmountText(metric.sum()), StrCat(metric.events())});
   }
-  if (summary.has_actions_per_session_difference()) {
-    grid.push_back(
-        {"difference", "", IntervalText(true, summary.actions_per_session_difference()),
-         IntervalText(summary.has_return_rate_difference(), summary.return_rate_difference())});
+  return TitledTable("Metrics", std::move(grid));
+}
+
+std::string DaysText(const v1::GetSummaryResponse& summary) {
+  TextGrid grid = {{"DATE", "PLAYERS", "NEW", "SESSIONS", "ACTIONS", "PLAY TIME", "SHIFTED PLAYERS",
+                    "ALARMS", "CONFIRMED"}};
+  for (const v1::MetricTotal& metric : summary.metric_totals()) grid[0].push_back(metric.name());
+  for (const v1::Day& day : summary.days()) {
+    const v1::Totals& totals = day.totals();
+    grid.push_back({day.date(), StrCat(totals.players()), StrCat(totals.new_players()),
+                    StrCat(totals.sessions()), StrCat(totals.actions()),
+                    PlayTimeText(totals.play_seconds()), StrCat(totals.shifted_players()),
+                    StrCat(totals.alarms()), StrCat(totals.confirmed())});
+    std::map<std::string, double> sums;
+    for (const v1::MetricTotal& metric : day.metric_totals()) sums[metric.name()] = metric.sum();
+    for (const v1::MetricTotal& metric : summary.metric_totals()) {
+      grid.back().push_back(AmountText(sums[metric.name()]));
+    }
   }
-  return TitledTable("Groups, with 95% intervals", std::move(grid));
+  return TitledTable("Days, in UTC", std::move(grid));
 }
 
 std::string ProbingText(const v1::Probing& probing) {
@@ -80,15 +112,7 @@ std::string ContentText(const v1::GetSummaryResponse& summary) {
 
 std::string SummaryText(const v1::GetSummaryRequest& request,
                         const v1::GetSummaryResponse& summary) {
-  const bool whole = request.label().empty();
-  const v1::Totals& all = summary.totals();
-  const TextGrid totals = {
-      {"PLAYERS", "SESSIONS", "LIVE", "ACTIONS", "ALARMS", "CONFIRMED", "DISMISSED", "UNRESOLVED",
-       "UNMET", "RECOVERING"},
-      {whole ? StrCat(all.players()) : "", StrCat(all.sessions()), StrCat(all.live_sessions()),
-       StrCat(all.actions()), StrCat(all.alarms()), StrCat(all.confirmed()),
-       StrCat(all.dismissed()), StrCat(all.unresolved()), StrCat(all.unmet()),
-       StrCat(all.recovering())}};
+  const bool spanned = !request.since().empty() || !request.until().empty();
   TextGrid flows = {{"FROM", "TO", "SHIFTS"}};
   for (const v1::Flow& flow : summary.flows()) {
     flows.push_back({flow.from_type(), flow.to_type(), StrCat(flow.count())});
@@ -105,15 +129,24 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
     rejections.push_back({TimeText(event.time()), event.player_id(), event.session_id(),
                           StrCat(event.seq()), event.reason()});
   }
-  std::vector<std::string> parts = {
-      TitledTable(StrCat("Game ", request.game(), whole ? "" : ", with ", request.label()), totals),
-      ProbingText(summary.probing())};
+  std::vector<std::string> parts = {TotalsText(request, summary.totals())};
   if (summary.max_lag_ms() >= 1000) {
     parts.front() +=
         StrCat("These figures may be up to ", summary.max_lag_ms() / 1000, " s old.\n");
   }
+  if (!summary.metric_totals().empty()) parts.push_back(MetricTotalsText(summary));
+  if (request.by_day()) parts.push_back(DaysText(summary));
+  if (!summary.shared_ids().empty()) {
+    parts.push_back(CountsText("Shared ids", "PLAYER", "SESSIONS", summary.shared_ids()) +
+                    SharedIdWarning());
+  }
+  parts.push_back(ExperimentText(request, summary));
+  parts.push_back(ProbingText(summary.probing()));
   if (!summary.full_name_groups().empty()) parts.push_back(FullNameGroupsText(summary));
-  if (whole) parts.push_back(CountsText("Favorites", "TYPE", "PLAYERS", summary.favorites()));
+  if (spanned || request.label().empty()) {
+    parts.push_back(
+        CountsText("Favorites", "TYPE", spanned ? "PLAYER DAYS" : "PLAYERS", summary.favorites()));
+  }
   parts.push_back(TitledTable("Confirmed shifts", flows));
   parts.push_back(
       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()));
@@ -122,7 +155,6 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
   if (!summary.unknown_content().empty())
     parts.push_back(
         CountsText("Content that the definition lacks", "ID", "EVENTS", summary.unknown_content()));
-  if (whole) parts.push_back(GroupsText(summary));
   parts.push_back(CountsText("Labels", "LABEL", "SESSIONS", summary.labels()));
   parts.push_back(CountsText("Unmapped types", "TYPE", "ACTIONS", summary.unmapped_types()));
 

@@ -32,7 +32,16 @@ std::string RetentionNotice(const google::protobuf::Timestamp& shortens) {
          ". To undo that, `playvane game put` a definition with the longer one before then.\n";
 }
 
+std::string SharedIdWarning() {
+  return "Warning: an id that many people share has nobody's model, and is left out of "
+         "experiments.\n"
+         "Have the game send an id for each person, such as a random one that is saved on the "
+         "device.\n";
+}
+
 std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
+
+std::string AmountText(double amount) { return absl::StrFormat("%.11g", amount); }
 
 std::string MessageJson(const google::protobuf::Message& message, int indent) {
   // JSON may leave DEL and the C1 controls as they are, and a terminal acts on those.

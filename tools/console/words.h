@@ -33,7 +33,11 @@ absl::Time TimeOf(const google::protobuf::Timestamp& time);
 std::string TimeText(const google::protobuf::Timestamp& time);
 // A line about a shorter retention that is not yet in effect.
 std::string RetentionNotice(const google::protobuf::Timestamp& shortens);
+// What to do about a player id that many people share.
+std::string SharedIdWarning();
 std::string Percent(double share);
+// A sum of a game's metric, without the digits that rounding errors leave.
+std::string AmountText(double amount);
 
 // The message's canonical JSON in ASCII, with a line break. An `indent` of -1 gives one line.
 std::string MessageJson(const google::protobuf::Message& message, int indent = 2);

@@ -3,6 +3,8 @@ import type { Int64, Rollout } from "./messages";
 
 export const count = (value: Int64 | number = 0) => Number(value).toLocaleString("en");
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
+/** Keeps the decimals of a setting such as 0.5%. */
+export const exactPercent = (share: number) => `${+(100 * share).toPrecision(6)}%`;
 export const plural = (value: Int64 | number, noun: string, nouns = `${noun}s`) =>
   `${count(value)} ${Number(value) === 1 ? noun : nouns}`;
 export const decimal = (value: number, digits = 2) =>
@@ -13,6 +15,13 @@ export const decimal = (value: number, digits = 2) =>
       signDisplay: "negative",
     })
     .replace("-", "−");
+/** A sum of one of the game's metrics, without the digits that rounding errors leave. */
+export const amount = (value: number) =>
+  value.toLocaleString("en", { maximumSignificantDigits: 11 }).replace("-", "−");
+export const playTime = (seconds: number) =>
+  seconds < 7200
+    ? plural(Math.round(seconds / 60), "minute")
+    : plural(Math.round(seconds / 3600), "hour");
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 export function time(timestamp?: string, timeZone?: string): string {
@@ -47,6 +56,6 @@ export function label(value: string): string {
 export function rollout(settings?: Rollout): string {
   if (settings?.shadow) return "Shadow mode: nothing is placed";
   return settings?.holdout
-    ? `Live, with a ${+(100 * settings.holdout).toFixed(2)}% holdout`
+    ? `Live, with a ${exactPercent(settings.holdout)} holdout`
     : "Live for every player";
 }

@@ -5,6 +5,7 @@ import { signOut, useAccess } from "./access";
 import { usePoll } from "./api";
 import { words } from "./format";
 import { DistractionsPage } from "./pages/distractions";
+import { ExperimentsPage } from "./pages/experiments";
 import { GamePage } from "./pages/game";
 import { GamesPage } from "./pages/games";
 import { OverviewPage } from "./pages/overview";
@@ -23,9 +24,11 @@ import { Empty, Loaded, ThemeButton } from "./views/layout";
 import "./style.css";
 import "./story.css";
 import "./commands.css";
+import "./experiments.css";
 
 const PAGES = new Map<string, ComponentType<PageProps>>([
   ["overview", OverviewPage],
+  ["experiments", ExperimentsPage],
   ["sessions", SessionsPage],
   ["session", SessionPage],
   ["shifts", ShiftsPage],

@@ -1,4 +1,5 @@
 // The messages of proto/playvane/v1 in Protobuf's JSON mapping. buf.gen.yaml makes their types.
+import type * as experiment from "playvane/v1/experiment";
 import type * as game from "playvane/v1/game";
 import type * as play from "playvane/v1/game_service";
 import type * as insight from "playvane/v1/insight";
@@ -39,7 +40,10 @@ export type Session = Received<ops.Session>;
 export type Shift = Received<ops.Shift>;
 export type Timeline = Received<ops.GetTimelineResponse>;
 
-export type Interval = insight.Interval;
+export type Experiment = experiment.Experiment;
+export type Interval = experiment.Interval;
+export type MeasureResult = experiment.MeasureResult;
+
 export type Placement = insight.Placement;
 export type Probing = insight.Probing;
 export type SceneDecision = Received<insight.SceneDecision>;

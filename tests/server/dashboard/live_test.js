@@ -46,8 +46,8 @@ describe("the dashboard of a live game", () => {
   it("shows a surge, the exposed group and disabled distractions", async () => {
     await see("Surge: 1 player waiting", page.getByRole("alert"));
     await see("Being probed1", card("Probing now"));
-    await seeRow(/^Exposed \d/, card("Holdout comparison"));
-    await see("saw a distraction all the same");
+    await open("experiments");
+    await see(/^Exposed\d+.*saw a distraction/);
     await open("distractions");
     await seeRow(/^bell Disabled/);
   });

@@ -110,16 +110,16 @@ describe("the dashboard", () => {
     await open("game");
     await see("50% holdout");
     await card("Recovery").getByRole("row", { name: "Per scene 3" }).waitFor();
-    await link("Overview").click();
-    await card("Holdout comparison")
-      .getByRole("row", { name: /^Difference .*\(.* to .*\)/ })
+    await link("Experiments").click();
+    await card("Results")
+      .getByRole("row", { name: /^Actions per session .* to .* No effect shown yet/ })
       .waitFor();
   });
 
   walk("explains what is empty or missing", async () => {
     await open("overview", { game: "unplayed" });
     await see("Nobody has played yet");
-    await see("Nobody has played in a holdout");
+    await see("To start a comparison", card("Experiment"));
     await open("player", { player: "nobody" });
     await see("could not be loaded", page.getByRole("alert"));
     await open("constructor");

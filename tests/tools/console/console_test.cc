@@ -251,7 +251,9 @@ TEST_F(ConsoleTest, ListsFilterAndKeepUsersTextFromTheTerminal) {
   EXPECT_EQ(Out({"shifts", "--outcome", "open,dismissed"}), "Shifts: none\n");
   EXPECT_THAT(Out({"player", "--favorite", "talk"}),
               AllOf(HasSubstr("plain"), Not(HasSubstr("=1+1"))));
-  EXPECT_THAT(Out({"game", "summary"}), HasSubstr("talk  read  1\n"));
+  EXPECT_THAT(
+      Out({"game", "summary"}),
+      AllOf(HasSubstr("talk  read  1\n"), testing::ContainsRegex("SHIFTED PLAYERS[A-Z ]+\n  1 ")));
   EXPECT_THAT(Try({"shifts", "--since", "soon"}).err, HasSubstr("--since \"soon\" is not a date"));
 }
 
@@ -262,6 +264,7 @@ TEST_F(ConsoleTest, NoExportReportOrErrorDrivesATerminal) {
   std::vector<v1::Event> events = Turns(odd, 1);
   events[0].mutable_scene()->add_available(odd);
   (*events.emplace(events.begin())->mutable_start()->mutable_labels())["build"] = odd;
+  events.emplace_back().mutable_metric()->set_name(odd);
   Send(odd, odd, events);
   Checkpoint();
   const auto safe = AllOf(HasSubstr("=1+1"), IsSafeToShow());
@@ -273,7 +276,7 @@ TEST_F(ConsoleTest, NoExportReportOrErrorDrivesATerminal) {
     }
   }
   EXPECT_THAT(files_.Read("rows"), Not(HasSubstr(";")));
-  EXPECT_THAT(Out({"game", "summary"}), safe);
+  EXPECT_THAT(Out({"game", "summary", "--by-day"}), safe);
   EXPECT_THAT(Out({"privacy", "export", odd}), safe);
   const std::string rows = files_.Path("rows");
   EXPECT_THAT(RunPlayvane({"analyze", rows}).out, safe);

@@ -1,33 +1,32 @@
 import { usePoll } from "../api";
 import { CountChart } from "../charts/bars";
 import { FlowMap } from "../charts/flows";
-import { count, plural, rollout, time } from "../format";
+import { amount, count, playTime, plural, rollout, time } from "../format";
 import type { Summary, Totals } from "../messages";
 import { href } from "../route";
+import { ExperimentVerdict } from "../views/experiment";
 import { LabelFilter } from "../views/filters";
-import { Holdout } from "../views/holdout";
-import { Card, Empty, Heading, Loaded, Stats, Table, type Stat } from "../views/layout";
+import { Card, Heading, Loaded, Stats, Table, type Stat } from "../views/layout";
 import { ProbingCard, SurgeBanner } from "../views/probing";
+import { SharedIdsBanner } from "../views/shared_ids";
 import { ShiftTable } from "../views/tables";
 import type { PageProps } from "./props";
 
-const NOT_BY_LABEL =
-  "A label belongs to a session, and this counts players. Set the label to Any to see it.";
+const NOT_BY_LABEL = "Favourites are not counted by label. Set the label to Any to see them.";
 
 function Headlines({ totals, labelled }: { totals: Totals; labelled: boolean }) {
-  const volume: Stat[] = labelled
-    ? [
-        ["Sessions", count(totals.sessions), "with this label"],
-        ["Actions", count(totals.actions), "in those sessions"],
-      ]
-    : [
-        ["Live sessions", count(totals.liveSessions), `of ${plural(totals.sessions, "session")}`],
-        ["Players", count(totals.players), plural(totals.actions, "action")],
-      ];
   return (
     <Stats
       items={[
-        ...volume,
+        labelled
+          ? ["Sessions", count(totals.sessions), "with this label"]
+          : [
+              "Live sessions",
+              count(totals.liveSessions),
+              `of ${plural(totals.sessions, "session")}`,
+            ],
+        ["Players", count(totals.players), plural(totals.actions, "action")],
+        ["Shifted players", count(totals.shiftedPlayers), "with a confirmed shift"],
         ["Confirmed shifts", count(totals.confirmed), `of ${plural(totals.alarms, "alarm")}`],
         ["Dismissed alarms", count(totals.dismissed), `and ${count(totals.unresolved)} unresolved`],
         [
@@ -37,6 +36,21 @@ function Headlines({ totals, labelled }: { totals: Totals; labelled: boolean }) 
         ],
       ]}
     />
+  );
+}
+
+function MetricTotals({ summary: { totals, metricTotals } }: { summary: Summary }) {
+  return (
+    <Card title="Play time and metrics" note="Totals for all time.">
+      <Stats
+        items={[
+          ["Play time", playTime(totals.playSeconds)],
+          ...metricTotals.map(
+            ({ name, sum, events }): Stat => [name, amount(sum), plural(events, "event")],
+          ),
+        ]}
+      />
+    </Card>
   );
 }
 
@@ -97,7 +111,14 @@ export function OverviewPage({ game, definition, params: { label } }: PageProps)
           <>
             <SurgeBanner probing={summary.probing} />
             <FullNamesBanner groups={summary.fullNameGroups} />
+            <SharedIdsBanner ids={summary.sharedIds} />
             <Headlines totals={summary.totals} labelled={!!label} />
+            <Card
+              title="Experiment"
+              note={<a href={href("experiments", { game, label })}>See the results</a>}
+            >
+              <ExperimentVerdict summary={summary} />
+            </Card>
             <div class="columns charts">
               <Card title="Shift flows" note="Confirmed shifts, by old and new favourite.">
                 <FlowMap flows={summary.flows} />
@@ -124,9 +145,7 @@ export function OverviewPage({ game, definition, params: { label } }: PageProps)
                 )}
               </Loaded>
             </Card>
-            <Card title="Holdout comparison" note="With 95% confidence intervals, by player.">
-              {label ? <Empty>{NOT_BY_LABEL}</Empty> : <Holdout summary={summary} />}
-            </Card>
+            <MetricTotals summary={summary} />
             <InputProblems summary={summary} />
           </>
         )}

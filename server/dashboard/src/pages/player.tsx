@@ -1,10 +1,11 @@
 import { usePoll } from "../api";
 import { ModelChart } from "../charts/bars";
 import { count, label, percent } from "../format";
-import type { Story } from "../messages";
+import type { Model, Story } from "../messages";
 import { href } from "../route";
 import { Badge, TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Stats } from "../views/layout";
+import { SharedIdAdvice } from "../views/shared_ids";
 import { StoryList } from "../views/stories";
 import { Weights } from "../views/story_weights";
 import { SessionTable, ShiftTable } from "../views/tables";
@@ -50,6 +51,40 @@ function StoryCards({ game, player, story }: { game: string; player: string; sto
   );
 }
 
+function PlayerModel({ served }: { served: Model }) {
+  const model = served.own ?? served;
+  return (
+    <>
+      {served.shared && (
+        <p class="warning" role="alert">
+          <strong>Many people share this id.</strong> <SharedIdAdvice />
+        </p>
+      )}
+      <Stats
+        items={[
+          ["Favourite", <TypeName type={model.favorite} />],
+          ["Confidence in it", model.favorite ? percent(model.confidence) : "–"],
+          ["Phase", label(served.phase)],
+          ["Group", label(served.group)],
+          ["Actions", count(served.actionCount)],
+        ]}
+      />
+      <Card
+        title="Model"
+        note="How much the player wants each type. A line spans one standard deviation each way, and is long for a type that was seldom on offer."
+      >
+        {served.own && (
+          <p>
+            This is the player's own model. They are held out, so the game is served the
+            population's.
+          </p>
+        )}
+        <ModelChart model={model} />
+      </Card>
+    </>
+  );
+}
+
 export function PlayerPage({ game, definition, params: { player = "" } }: PageProps) {
   const request = { game, playerId: player };
   const polled = usePoll("GameService/GetPlayer", request);
@@ -71,25 +106,17 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
             <Badge value="TEST_PLAYER" /> Left out of profiles and reports.
           </>
         )}
+        {polled.data?.linked && (
+          <>
+            {" "}
+            <Badge value="LINKED" /> This is a guest's id, and has been linked to an account.
+          </>
+        )}
       </Heading>
       <Loaded from={polled}>
         {(model) => (
           <>
-            <Stats
-              items={[
-                ["Favourite", <TypeName type={model.favorite} />],
-                ["Confidence in it", model.favorite ? percent(model.confidence) : "–"],
-                ["Phase", label(model.phase)],
-                ["Group", label(model.group)],
-                ["Actions", count(model.actionCount)],
-              ]}
-            />
-            <Card
-              title="Model"
-              note="How much the player wants each type. A line spans one standard deviation each way, and is long for a type that was seldom on offer."
-            >
-              <ModelChart model={model} />
-            </Card>
+            <PlayerModel served={model} />
             <TesterCard key={player} game={game} player={player} marked={model.testPlayer} />
             {definition.game.story && (
               <StoryCards game={game} player={player} story={definition.game.story} />

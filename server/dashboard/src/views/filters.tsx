@@ -24,16 +24,19 @@ export function Choice({
   /** What choosing none of the values is called. */
   unset?: string;
 }) {
+  const chosen = currentRoute().params[name] ?? "";
+  // A shared URL may name a value that is not on offer, such as a rare label.
+  const offered = chosen && !values.includes(chosen) ? [...values, chosen] : values;
   return (
     <label>
       {words(name)}
       <select
         name={name}
-        value={currentRoute().params[name] ?? ""}
+        value={chosen}
         onChange={(event) => setFilter(name, event.currentTarget.value)}
       >
         <option value="">{unset}</option>
-        {values.map((value) => (
+        {offered.map((value) => (
           <option value={value}>{text(value)}</option>
         ))}
       </select>
@@ -42,9 +45,7 @@ export function Choice({
 }
 
 export function LabelFilter({ labels = [] }: { labels?: NameCount[] }) {
-  // A shared URL may name a label that is not among the commonest.
-  const names = new Set([...labels.map(({ name }) => name), currentRoute().params.label ?? ""]);
-  return <Choice name="label" values={[...names].filter(Boolean).sort()} text={String} />;
+  return <Choice name="label" values={labels.map(({ name }) => name).sort()} text={String} />;
 }
 
 export function TestPlayerSwitch() {

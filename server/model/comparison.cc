@@ -34,7 +34,7 @@ OutcomeSums& OutcomeSums::operator+=(const OutcomeSums& other) {
 
 double AnytimeWidth(double evidence, double risk) {
   // The width is least at about ten times this much evidence, and grows only slowly after that.
-  constexpr double kMixtureEvidence = 200;
+  constexpr double kMixtureEvidence = 100;
   const double time = std::max(evidence, 1.0) / kMixtureEvidence;
   return std::sqrt((1 + 1 / time) * std::log((1 + time) / (risk * risk)));
 }
@@ -62,29 +62,43 @@ std::optional<Bounds> DifferenceOf(const OutcomeSums& first, const OutcomeSums& 
   // With fewer players, or with less spread in x than rounding leaves, a slope would be noise.
   constexpr double kPlayersForSlope = 20;
   constexpr double kLeastSpread = 1e-9;
+  // Sums of equal amounts differ by rounding, which is far less than this share of them.
+  constexpr double kRounding = 1e-8;
   // Groups that have not varied yet are taken to hide this many players who do.
   constexpr double kUnseenPlayers = 4;
   if (first.players < 2 || second.players < 2) return std::nullopt;
   const Scatter one(first);
   const Scatter two(second);
   const double n = first.players + second.players;
-  const double spread = one.xx + two.xx;
-  const bool adjusts = n >= kPlayersForSlope && spread > kLeastSpread * (first.xx + second.xx);
-  const double slope = adjusts ? (one.xy + two.xy) / spread : 0;
   const double lead = first.x / first.players - second.x / second.players;
-  const double value = first.y / first.players - second.y / second.players - slope * lead;
-
-  // Welch's variance is too small when the smaller group has yet to meet its big spenders, and the
-  // pooled one when it has just met one. The larger of the two is safe both ways.
-  const double left_one = one.Unexplained(slope);
-  const double left_two = two.Unexplained(slope);
-  const double pooled =
-      (left_one + left_two + kUnseenPlayers * (value * value + step * step)) / (n - 2);
-  const double welch = left_one / (first.players - 1) / first.players +
-                       left_two / (second.players - 1) / second.players;
-  const double variance = std::max(pooled * (1 / first.players + 1 / second.players), welch) +
-                          (adjusts ? pooled * lead * lead / spread : 0);
-  return Around(value, width * std::sqrt(variance));
+  // `reach` is the variance of the adjustment, over that of one player.
+  const auto with_slope = [&](double slope, double reach) {
+    const double value = first.y / first.players - second.y / second.players - slope * lead;
+    // Welch's variance is too small when the smaller group has yet to meet its big spenders, and
+    // the pooled one when it has just met one. The larger of the two is safe both ways.
+    const double left_one = one.Unexplained(slope);
+    const double left_two = two.Unexplained(slope);
+    const double pooled =
+        (left_one + left_two + kUnseenPlayers * (value * value + step * step)) / (n - 2);
+    const double welch = left_one / (first.players - 1) / first.players +
+                         left_two / (second.players - 1) / second.players;
+    return Around(
+        value,
+        width * std::sqrt(std::max(pooled * (1 / first.players + 1 / second.players), welch) +
+                          pooled * reach) +
+            kRounding * std::sqrt((first.yy + second.yy) / n));
+  };
+  const Bounds plain = with_slope(0, 0);
+  if (n < kPlayersForSlope || one.xx <= kLeastSpread * first.xx ||
+      two.xx <= kLeastSpread * second.xx)
+    return plain;
+  // Each group must be carried to the mean x of both, by its own evidence. That is far if only one
+  // of them has players who spent much before, and nothing is known of how the other's would do.
+  const double reach =
+      lead * lead *
+      (std::pow(second.players / n, 2) / one.xx + std::pow(first.players / n, 2) / two.xx);
+  const Bounds adjusted = with_slope((one.xy + two.xy) / (one.xx + two.xx), reach);
+  return adjusted.high - adjusted.low < plain.high - plain.low ? adjusted : plain;
 }
 
 double PlayersToShow(double effect, const Bounds& difference, double players, double width) {

@@ -317,6 +317,11 @@ class CaseList {
     Add("RevokeKey", "read-only", kept_id, OneRow);
     Add("ListKeys", "all", "");
 
+    const auto link = [script = script_](int round) {
+      return TextField("guest_id", script.PlayerId(Cohort::kCrowd, kRounds + round)) +
+             TextField("player_id", StrCat("account-", round));
+    };
+    Add("LinkPlayer", "to a new account", link, OneRow);
     Add("TestPlayer", "reset", Player(Cohort::kTester) + "command: TESTER_COMMAND_RESET", OneRow);
     Add("TestPlayer", "mark", ColdPlayer(Cohort::kFounder, 2, "command: TESTER_COMMAND_MARK"),
         OneRow);

@@ -287,6 +287,9 @@ void AddLabCommand(CLI::App& app) {
   AddExperiment(lab, "realtime",
                 "Model players whose event rates differ by 600 to 1, one world a trial",
                 lab::RunRealtime, {.trials = lab::kRealtimeTrials});
+  AddExperiment(lab, "holdout",
+                "Simulate experiments, and count the effects that they invent or miss",
+                lab::RunHoldout, {.trials = lab::kHoldoutTrials});
   AddStoryExperiment(lab);
   AddResampleExperiment(lab);
   AddSwapExperiment(lab);

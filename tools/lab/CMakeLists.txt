@@ -8,6 +8,7 @@ foreach(world story_ferry story_orchard story_lighthouse)
 endforeach()
 
 playvane_library(lab
-  DEPS playvane_analyze playvane_bots playvane_fitting playvane_process playvane_replay Threads::Threads)
+  DEPS playvane_analyze playvane_bots playvane_fitting playvane_ops playvane_process playvane_replay
+       Threads::Threads)
 target_link_libraries(playvane_lab PRIVATE absl::str_format nlohmann_json::nlohmann_json)
 target_include_directories(playvane_lab SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -36,6 +36,12 @@ inline constexpr size_t kRealtimeTrials = 18;
 // docs/results/real-time-results.md.
 absl::StatusOr<Report> RunRealtime(const Options& options);
 
+// A trial of RunHoldout is one game, with a holdout that is set late, changed and ended.
+inline constexpr size_t kHoldoutTrials = 1'000;
+
+// Counts the effects that summaries invent or miss. See docs/operate/experiments.md.
+absl::StatusOr<Report> RunHoldout(const Options& options);
+
 // Vinogradov (2024) draws this many traces with a shift, and as many without.
 inline constexpr size_t kResampleTrials = 20;
 

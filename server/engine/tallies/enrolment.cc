@@ -103,7 +103,6 @@ void Enrolment::JoinDays(const Enrolment& other) {
   if (other.day <= day) {
     visits = Later(visits, day - other.day);
     day = other.day;
-    session = other.session;
     labels = other.labels;
   }
   visits |= Later(other.visits, other.day - day);

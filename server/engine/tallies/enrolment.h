@@ -43,7 +43,7 @@ struct Enrolment {
   // this.
   void Replace(const Enrolment& earlier, uint32_t game, TallyChanges& changes) const;
   void Transfer(Archive& archive) {
-    archive(experiment, group, day, last_visit_day, visits, session, labels, during, before);
+    archive(experiment, group, day, last_visit_day, visits, labels, during, before);
   }
 
   uint32_t experiment = 0;  // Zero is none, which adds nothing to the tallies.
@@ -52,9 +52,7 @@ struct Enrolment {
   uint32_t day = 0;
   uint32_t last_visit_day = 0;
   uint64_t visits = 0;  // Bit n is for the nth day after `day`.
-  // The one in which they enrolled, and its labels. Later ones could be an effect of the
-  // experiment.
-  Id session = 0;
+  // Of the session in which they enrolled. Later ones could be an effect of the experiment.
   absl::InlinedVector<uint32_t, 4> labels;
   Amounts before;
 };

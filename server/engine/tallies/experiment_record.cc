@@ -39,17 +39,12 @@ void ExperimentRecord::Enrol(const stored::v1::Experiment& experiment, v1::Group
               .before = Faded(recent_, recent_day_, DayOf(experiment.start_ms()))};
 }
 
-void ExperimentRecord::Play(const Moment& moment) {
+bool ExperimentRecord::Play(const Moment& moment) {
   Touch();
   const stored::v1::Experiment& experiment = moment.edition.experiment();
   const uint32_t day = DayOf(moment.time_ms);
   const bool enrols = experiment.number() > present_.experiment;
-  if (enrols) {
-    Enrol(experiment, moment.edition.GroupOf(moment.seed), day);
-    present_.session = moment.session;
-  }
-  if (moment.session == present_.session && moment.labels.size() != present_.labels.size())
-    present_.labels.assign(moment.labels.begin(), moment.labels.end());
+  if (enrols) Enrol(experiment, moment.edition.GroupOf(moment.seed), day);
   // A backlog arrives when a game server restarts, and not when the player does.
   if (enrols || (moment.time_ms - last_ms_ >= kBreakMs && !moment.restored))
     present_.NoteVisit(day);
@@ -59,6 +54,7 @@ void ExperimentRecord::Play(const Moment& moment) {
   present_.during.days += enrols || new_day ? 1 : 0;
   recent_.days += alike_ && new_day ? 1 : 0;
   last_ms_ = moment.time_ms;
+  return enrols;
 }
 
 void ExperimentRecord::Absorb(const ExperimentRecord& guest, const Edition& edition,

@@ -20,12 +20,14 @@ class ExperimentRecord {
     uint64_t seed;
     int64_t time_ms;
     bool restored;
-    Id session;
-    std::span<const uint32_t> labels;
   };
 
-  // Enrols the player if they are new to the edition's experiment. What follows is added to it.
-  void Play(const Moment& moment);
+  // Enrols the player if they are new to the edition's experiment. Returns whether they are.
+  bool Play(const Moment& moment);
+  // Call after Play, with the labels of the session in which they enrolled.
+  void SetLabels(std::span<const uint32_t> labels) {
+    present_.labels.assign(labels.begin(), labels.end());
+  }
   // Calls `add` with each Amounts that the latest moment's play belongs in.
   template <typename Change>
   void Add(Change add) {

@@ -64,16 +64,20 @@ void PlayerTallies::Note(const Entry& entry, const Player& player, const Session
   tally.new_actions += actions;
 
   // Leaving is no play, and so enrols nobody.
-  const bool enrolled = tally.experiment == entry.edition.experiment().number();
-  if (kind != kRejected && kind != kLost && (kind != kEnd || enrolled)) {
-    experiments_.Play({entry.edition, player.model().seed(), entry.time_ms, entry.event.restored,
-                       session.id, session.labels});
-    experiments_.NoteExposure(facts.exposed_in);
+  const bool counted = tally.experiment == entry.edition.experiment().number();
+  if (kind != kRejected && kind != kLost && (kind != kEnd || counted)) {
     tally.experiment = entry.edition.experiment().number();
+    if (experiments_.Play(
+            {entry.edition, player.model().seed(), entry.time_ms, entry.event.restored}))
+      tally.enrolled_in = tally.experiment;
+    const Enrolment& present = experiments_.present();
+    if (tally.enrolled_in == present.experiment && session.labels.size() > present.labels.size())
+      experiments_.SetLabels(session.labels);
+    experiments_.NoteExposure(facts.exposed_in);
     experiments_.Add([&](Amounts& amounts) {
       amounts.actions += actions;
       amounts.ms += static_cast<double>(ms);
-      amounts.sessions += enrolled ? 0 : 1;
+      amounts.sessions += counted ? 0 : 1;
     });
   }
   for (const Count& count : entry.counts) NoteCount(count, session, tally.day);

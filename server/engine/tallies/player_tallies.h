@@ -29,11 +29,12 @@ struct Standing {
 
 // What the tallies keep of one session.
 struct SessionTally {
-  void Transfer(Archive& archive) { archive(played_ms, timed, experiment); }
+  void Transfer(Archive& archive) { archive(played_ms, timed, experiment, enrolled_in); }
 
   uint64_t played_ms = 0;
-  bool timed = false;       // Whether an event has had a play time.
-  uint32_t experiment = 0;  // The latest that has counted it.
+  bool timed = false;        // Whether an event has had a play time.
+  uint32_t experiment = 0;   // The latest that has counted it.
+  uint32_t enrolled_in = 0;  // The latest that the player joined in it.
   // The rest is not stored: the day of its latest entry, and what is still to be counted for it.
   uint32_t day = 0;
   uint32_t new_actions = 0;

@@ -299,5 +299,31 @@ TEST_F(WholeClusterTest, EveryMetricInTheRulesExists) {
   }
 }
 
+TEST_F(WholeClusterTest, AGuestAndAnAccountOnDifferentServersAreOnePlayer) {
+  constexpr int kGuests = 9;
+  const auto account = [](int i) { return absl::StrCat("account", i); };
+  for (int i = 0; i < kGuests; ++i) {
+    ASSERT_TRUE(at(i).Call(&Game::Ingest, Talk(Id(i), 1)).status.ok());
+    const std::string link =
+        absl::StrCat("game: 'town' guest_id: '", Id(i), "' player_id: '", account(i), "'");
+    for (const int server : {i + 1, i + 2})
+      EXPECT_TRUE(at(server).Call(&Game::LinkPlayer, link)->model_carried());
+    ASSERT_TRUE(at(i).Call(&Game::Ingest, Talk(account(i), 1)).status.ok());
+    const v1::ExportPlayerResponse exported = at(i).Call(&Ops::ExportPlayer, Who(i)).response;
+    ASSERT_EQ(exported.linked_size(), 1);
+    EXPECT_EQ(exported.linked(0).player().player_id(), account(i));
+    EXPECT_EQ(exported.linked(0).player().model().action_count(), 2);
+    ASSERT_EQ(exported.runs_size(), 2);
+    EXPECT_EQ(exported.runs(1).events_size(), 1);
+  }
+  EXPECT_EQ(at(0).Call(&Ops::GetSummary, "game: 'town'")->totals().players(), kGuests);
+  for (int i = 0; i < kGuests; ++i) {
+    const std::string named = i % 2 == 0 ? Id(i) : account(i);
+    EXPECT_TRUE(
+        at(i).Call(&Ops::DeletePlayer, "game: 'town' player_id: '" + named + "'")->existed());
+  }
+  EXPECT_THAT(cluster_.Sql("SELECT count(text) FROM names"), testing::ElementsAre("0"));
+}
+
 }  // namespace
 }  // namespace playvane

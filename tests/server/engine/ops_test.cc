@@ -111,7 +111,8 @@ TEST(Ops, ASummaryCountsEverythingOnceAcrossCheckpointsAndCrashes) {
   }
   const v1::GetSummaryResponse summary = SummaryOf(rig);
   EXPECT_EQ(summary.totals().ShortDebugString(),
-            "players: 13 sessions: 25 live_sessions: 7 actions: 2100 alarms: 8 confirmed: 8");
+            "players: 13 sessions: 25 live_sessions: 7 actions: 2100 alarms: 8 confirmed: 8 "
+            "shifted_players: 8 new_players: 13");
   EXPECT_EQ(summary.flows(0).ShortDebugString(), R"(from_type: "talk" to_type: "read" count: 4)");
   EXPECT_EQ(summary.shift_locations(0).ShortDebugString(), R"(name: "cave" count: 8)");
   EXPECT_EQ(summary.favorites(0).ShortDebugString(), R"(name: "eat" count: 5)");
@@ -212,44 +213,6 @@ TEST(Rollout, ShadowModeDetectsAndPlacesNothing) {
     EXPECT_EQ(held.would_place(0).id(), live.place(0).id());
     EXPECT_EQ(held.reason(), reason);
   }
-}
-
-TEST(Rollout, TheGroupsAreComparedPlayerByPlayer) {
-  v1::Game game = TownGame();
-  game.mutable_rollout()->set_holdout(0.3);
-  Rig rig({}, game);
-  std::vector<v1::SessionEvents> entries;
-  for (int i = 0; i < 400; ++i) {
-    entries.push_back(Entry(std::to_string(i), "a", 1, Actions("talk", 1 + i % 9)));
-    *entries.back().add_events() = EndEvent();
-  }
-  ASSERT_TRUE(rig.Ingest(entries).ok());
-  // Only the treated come back.
-  std::vector<double> held;
-  entries.clear();
-  for (int i = 0; i < 400; ++i) {
-    if (rig.Player(std::to_string(i))->group() == v1::GROUP_HOLDOUT) {
-      held.push_back(1 + i % 9);
-    } else if (i % 2 == 0) {
-      entries.push_back(Entry(std::to_string(i), "b", 1, Actions("talk", 5)));
-    }
-  }
-  ASSERT_TRUE(rig.Ingest(entries).ok());
-  const auto n = static_cast<double>(held.size());
-  EXPECT_NEAR(n, 120, 30);
-  double mean = 0;
-  double variance = 0;
-  for (const double actions : held) mean += actions / n;
-  for (const double actions : held) variance += (actions - mean) * (actions - mean) / (n - 1);
-
-  const v1::GetSummaryResponse summary = SummaryOf(rig);
-  const v1::Interval& interval = summary.groups(1).actions_per_session();
-  EXPECT_NEAR(interval.value(), mean, 1e-9);
-  EXPECT_NEAR(interval.high() - mean, 1.98 * std::sqrt(variance / n), 0.005);
-  EXPECT_NEAR(summary.groups(0).return_rate().value(), entries.size() / (400 - n), 1e-9);
-  EXPECT_GT(summary.return_rate_difference().low(), 0.3);
-  EXPECT_LT(summary.actions_per_session_difference().low(), 0);
-  EXPECT_GT(summary.actions_per_session_difference().high(), 0);
 }
 
 }  // namespace

@@ -24,9 +24,44 @@ inline void PlayAShift(Rig& rig, const std::string& player, const std::string& s
   rig.Send(Entry(player, session, 1, events));
 }
 
-inline v1::Totals TotalsNow(Rig& rig) {
+inline v1::GetSummaryResponse SummaryNow(Rig& rig, const std::string& more = "") {
   EXPECT_TRUE(rig.engine().Checkpoint().ok());
-  return rig.queries().GetSummary(FromText<v1::GetSummaryRequest>("game: 'town'"))->totals();
+  return rig.queries().GetSummary(FromText<v1::GetSummaryRequest>("game: 'town' " + more)).value();
+}
+
+inline v1::Totals TotalsNow(Rig& rig, const std::string& more = "") {
+  return SummaryNow(rig, more).totals();
+}
+
+inline void RollOut(Rig& rig, const std::string& rollout) {
+  v1::Game game = TownGame();
+  *game.mutable_rollout() = FromText<v1::Rollout>(rollout);
+  EXPECT_TRUE(rig.Put(game).ok());
+}
+
+// A whole session, on a platform, with a purchase if `revenue` is not zero.
+inline v1::SessionEvents WholeSession(const std::string& player, const std::string& session,
+                                      int actions, double revenue = 0,
+                                      const std::string& platform = "pc") {
+  std::vector<v1::Event> events = Actions("talk", actions);
+  events.insert(events.begin(),
+                FromText<v1::Event>("start {labels {key: 'on' value: '" + platform + "'}}"));
+  if (revenue != 0)
+    events.push_back(
+        FromText<v1::Event>(absl::StrCat("metric {name: 'revenue' value: ", revenue, "}")));
+  events.push_back(EndEvent());
+  return Entry(player, session, 1, events);
+}
+
+inline v1::MeasureResult MeasureNamed(const v1::GetSummaryResponse& summary,
+                                      const std::string& name) {
+  for (const auto* list : {&summary.measures(), &summary.metrics()}) {
+    for (const v1::MeasureResult& measure : *list) {
+      if (measure.name() == name) return measure;
+    }
+  }
+  ADD_FAILURE() << "no measure is named " << name;
+  return {};
 }
 
 inline v1::ExportPlayerResponse WholeExport(Rig& rig, const std::string& player,

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from typing import Any, Iterator
 
-from answers import changed_answers, changed_lifts, recorded
+from answers import changed_answers, changed_lifts, miscounted_days, recorded
 from served import Json, Served, actions
 
 FIXTURES = sorted((Path(__file__).parents[2] / "fixtures").glob("format-*.sqlite"))
@@ -24,7 +24,7 @@ class FixtureTest(unittest.TestCase):
 
     def expect_answers(self, database: Path, calls: list[Json]) -> None:
         with Served(PROGRAM, database) as server:
-            found = changed_answers(server, calls)
+            found = changed_answers(server, calls) + miscounted_days(server, calls)
         self.assertFalse(found, "\n".join([database.name, *found[:20]]))
 
     def test_every_answer_is_still_given(self) -> None:

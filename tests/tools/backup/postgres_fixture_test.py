@@ -9,7 +9,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from answers import changed_answers, changed_lifts, recorded
+from answers import changed_answers, changed_lifts, miscounted_days, recorded
 from postgres import new_database, psql
 from served import Served, actions
 
@@ -25,7 +25,8 @@ class PostgresFixtureTest(unittest.TestCase):
             url = new_database()
             psql(url, gzip.decompress(fixture.read_bytes()).decode())
             with Served(PROGRAM, url) as server:
-                found = changed_answers(server, recorded(fixture.with_name(f"format-{source}")))
+                calls = recorded(fixture.with_name(f"format-{source}"))
+                found = changed_answers(server, calls) + miscounted_days(server, calls)
                 self.assertFalse(found, "\n".join([fixture.name, *found[:20]]))
                 for player, seq in (("player-journal", 41), ("newcomer", 1)):
                     ack = server.ingest("town", player, seq, actions("talk", 2))

@@ -144,6 +144,8 @@ std::string RefusalScreen(const Adventure& game) {
 std::string BeliefLine(const Adventure& game) {
   if (!game.link().online()) return "| Playvane: no answer from the server. The game goes on.\n";
   const sdk::PlayerModel& belief = game.link().belief();
+  if (belief.from_population)
+    return "| Playvane: you are in the holdout, so it goes by everyone's taste.\n";
   std::string out = absl::StrCat("| Playvane: ", PhaseWords(belief.phase), ".");
   // Only names that the game knows reach the terminal.
   if (StyleIndex(belief.favorite)) absl::StrAppend(&out, " Favourite: ", belief.favorite, ".");

@@ -78,8 +78,27 @@ absl::Status FetchShifts(OpsCaller& ops, DemoRecord& record) {
   });
 }
 
+// The demo shows what Playvane has learned of the bot, which the SDK withholds in the holdout.
+sdk::PlayerModel OwnModel(SampleGame& game, OpsCaller& ops) {
+  sdk::PlayerModel model = game.Model();
+  if (!model.from_population) return model;
+  v1::GetPlayerRequest request;
+  request.set_game(kDemoGame);
+  request.set_player_id(model.player_id);
+  v1::GetPlayerResponse served;
+  model.error =
+      std::string(ops.Finish(ops.Start("GameService", "GetPlayer", request), served).message());
+  const v1::GetPlayerResponse& own = served.has_own() ? served.own() : served;
+  model.preferences = {own.preferences().begin(), own.preferences().end()};
+  model.uncertainty = {own.uncertainty().begin(), own.uncertainty().end()};
+  model.favorite = own.favorite();
+  model.confidence = own.confidence();
+  model.from_population = false;
+  return model;
+}
+
 // Fills in the record's player, turns, models and rankings.
-absl::Status PlayTown(const Endpoint& server, DemoRecord& record) {
+absl::Status PlayTown(const Endpoint& server, OpsCaller& ops, DemoRecord& record) {
   const bots::World& town = bots::Town();
   sdk::Client client({.server = server.address,
                       .game = kDemoGame,
@@ -93,13 +112,13 @@ absl::Status PlayTown(const Endpoint& server, DemoRecord& record) {
   while (game.problems().empty() && record.turns.size() < record.shift_turn) {
     record.turns.push_back(game.PlayTurn(before));
   }
-  record.model_before = game.Model();
+  record.model_before = OwnModel(game, ops);
   record.ranking_before = game.Rank();
   bool recovered = false;
   while (game.problems().empty()) {
     record.turns.push_back(game.PlayTurn(record.truth));
     const bool late = record.turns.size() >= kLastTurn;
-    record.model_after = game.Model();
+    record.model_after = OwnModel(game, ops);
     const sdk::PlayerModel& model = record.model_after;
     if (model.phase == sdk::Phase::kRecovering) {
       recovered = true;
@@ -149,7 +168,7 @@ absl::StatusOr<DemoRecord> PlayDemo(const Endpoint& server, uint64_t seed) {
   record.truth = bots::Favoring(town.types().size(), record.new_favorite);
   OpsCaller ops(server, kPatience);
   PV_TRY(DefineDemoTown(ops));
-  PV_TRY(PlayTown(server, record));
+  PV_TRY(PlayTown(server, ops, record));
   PV_TRY(FetchShifts(ops, record));
   return record;
 }

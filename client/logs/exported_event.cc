@@ -123,6 +123,8 @@ std::string ExportedWire(const std::string& kind, ExportFields& fields) {
     fields.List("placed", *event.mutable_scene()->mutable_placed());
   } else if (event.has_plot() && event.plot().id().empty()) {
     fields.Fail("details", "name no plot point");
+  } else if (event.has_metric() && event.metric().name().empty()) {
+    fields.Fail("details", "name no metric");
   }
   if (fields.Has("play_time_ms")) event.set_play_time_ms(fields.Number<uint64_t>("play_time_ms"));
   if (fields.Has("client_time_ms")) {

@@ -39,7 +39,7 @@ struct ClientOptions {
   // how long an outage the game rides out. When it is full, new events are dropped.
   size_t max_queued_bytes = size_t{64} << 20;
 
-  // How long to wait for an acknowledgement before sending a batch again.
+  // How long to wait for an acknowledgement before sending a batch or a link again.
   std::chrono::milliseconds ingest_timeout{10'000};
   // The pause after a failed call doubles from the first to the second, less up to half at random.
   std::chrono::milliseconds min_backoff{100};
@@ -109,6 +109,7 @@ class Client {
   bool TrackScene(const Session& session, Scene scene, Tag tag = 0) noexcept;
   bool TrackOffer(const Session& session, OfferChange change, Tag tag = 0) noexcept;
   bool TrackPlot(const Session& session, Plot plot, Tag tag = 0) noexcept;
+  bool TrackMetric(const Session& session, Metric metric, Tag tag = 0) noexcept;
   bool EndSession(const Session& session, Tag tag = 0) noexcept;
 
   // Asks what to place in the scene that the player is entering, which offers the types in
@@ -148,18 +149,27 @@ class Client {
   // Poll gives exactly one PlayerModel with the returned id.
   RequestId GetPlayer(std::string player_id);
 
+  // Says that a guest has become the account `player_id`. Call it before the account's first
+  // action, as an account that has actions keeps its own model. Then go on in a session of the
+  // account: later events under the guest's id count for the account, but do not reach its model.
+  //
+  // The link is queued, spooled and resent like an event. It follows the earlier events of both
+  // ids, and their later events and questions wait for it. Poll gives exactly one LinkResult with
+  // the returned id, once the server has accepted or refused it, or the client shuts down.
+  RequestId LinkPlayer(std::string guest_id, std::string player_id);
+
   // Takes what has arrived since the last call. Answers are kept until they are taken. If there is
   // nothing, waits up to `wait` for something.
   Updates Poll(std::chrono::milliseconds wait = {});
 
-  // Waits until the server has answered for every event queued before the call. False if `timeout`
-  // passed first, in which case the events stay queued. stats() says whether any were rejected.
-  // With a `timeout` of zero it only cuts batch_delay short.
+  // Waits until the server has answered for every event and link queued before the call. False if
+  // `timeout` passed first, in which case the events stay queued. stats() says whether any were
+  // rejected. With a `timeout` of zero it only cuts batch_delay short.
   bool Flush(std::chrono::milliseconds timeout);
 
-  // Waits until every event queued before the call is synced to the spool or answered for by the
-  // server, so that a crash cannot lose it. False if `timeout` passed first. With no spool, or one
-  // that is full or failing, only the server's answer will do.
+  // Waits until every event and link queued before the call is synced to the spool or answered for
+  // by the server, so that a crash cannot lose it. False if `timeout` passed first. With no spool,
+  // or one that is full or failing, only the server's answer will do.
   bool FlushToSpool(std::chrono::milliseconds timeout);
 
   // Flushes for up to `timeout`, then stops for good. False if events were left. Those in the spool

@@ -147,6 +147,20 @@ typedef struct playvane_plot {
   const int64_t* client_time_ms;
 } playvane_plot;
 
+typedef struct playvane_metric {
+  const char* name;
+  double value;
+  // NULL means unknown.
+  const uint64_t* play_time_ms;
+  const int64_t* client_time_ms;
+} playvane_metric;
+
+typedef enum playvane_group {
+  PLAYVANE_GROUP_UNKNOWN,
+  PLAYVANE_GROUP_TREATMENT,
+  PLAYVANE_GROUP_HOLDOUT
+} playvane_group;
+
 typedef enum playvane_phase {
   PLAYVANE_PHASE_UNKNOWN,
   PLAYVANE_PHASE_LEARNING,
@@ -318,6 +332,28 @@ typedef struct playvane_player {
   const char* error;
 } playvane_player;
 
+// Apart from playvane_player, whose size is fixed.
+typedef struct playvane_player_detail {
+  playvane_group group;
+  // Whether the preferences and the favourite are the population's, as in the holdout.
+  bool from_population;
+  bool linked;
+  bool shared;
+} playvane_player_detail;
+
+typedef struct playvane_link_result {
+  // 0 for a link from an earlier client's spool.
+  uint64_t request;
+  const char* guest_id;
+  const char* player_id;
+  bool model_carried;
+  playvane_group group;
+  // Empty if the link is committed.
+  const char* error;
+  // Whether the error is one that waiting does not cure.
+  bool refused;
+} playvane_link_result;
+
 typedef struct playvane_notice {
   // False when a recovery began. True when it ended, with `favorite`.
   bool ended;
@@ -356,6 +392,10 @@ typedef struct playvane_updates {
   const playvane_decision_content* decision_contents;
   const playvane_ranking* rankings;
   size_t ranking_count;
+  // One for each of `players`, in the same order.
+  const playvane_player_detail* player_details;
+  const playvane_link_result* links;
+  size_t link_count;
 } playvane_updates;
 
 typedef struct playvane_stats {
@@ -415,6 +455,8 @@ bool playvane_track_offer(playvane_client* client, const playvane_session* sessi
                           const playvane_offer* offer);
 bool playvane_track_plot(playvane_client* client, const playvane_session* session,
                          const playvane_plot* plot);
+bool playvane_track_metric(playvane_client* client, const playvane_session* session,
+                           const playvane_metric* metric);
 bool playvane_end_session(playvane_client* client, const playvane_session* session);
 
 // Each returns the id of a request, to which playvane_poll gives exactly one answer.
@@ -433,6 +475,8 @@ uint64_t playvane_rank(playvane_client* client, const playvane_session* session,
 uint64_t playvane_manage_story(playvane_client* client, const playvane_session* session,
                                bool restart);
 uint64_t playvane_get_player(playvane_client* client, const char* player_id);
+// Call it before the account's first action. The link is queued, spooled and resent like an event.
+uint64_t playvane_link_player(playvane_client* client, const char* guest_id, const char* player_id);
 
 // Takes what has arrived, waiting up to `wait_ms` if there is nothing.
 playvane_updates* playvane_poll(playvane_client* client, uint32_t wait_ms);

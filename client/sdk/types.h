@@ -109,6 +109,22 @@ struct Plot {
   std::optional<int64_t> client_time_ms;
 };
 
+// An amount to add to one of the game's own measures, which experiments compare. It changes no
+// model.
+struct Metric {
+  // Required, as in "revenue".
+  std::string name;
+  // From -1e15 to 1e15. A refund is negative. The server rejects an event with any other value,
+  // such as NaN, and Poll reports that.
+  double value = 0;
+  // As in Action.
+  std::optional<uint64_t> play_time_ms;
+  std::optional<int64_t> client_time_ms;
+};
+
+// A player's side of an experiment. kUnknown stands for "the server did not say".
+enum class Group { kUnknown, kTreatment, kHoldout };
+
 // Where a player stands. kUnknown also stands for "the server did not say".
 enum class Phase { kUnknown, kLearning, kWatching, kRecovering };
 
@@ -296,6 +312,33 @@ struct PlayerModel {
   Phase phase = Phase::kUnknown;
   // Empty if the server gave a model. Otherwise the cause, such as an unknown player.
   std::string error;
+  Group group = Group::kUnknown;
+  // Whether `preferences`, `uncertainty`, `favorite` and `confidence` are the population's, as they
+  // are in the holdout outside shadow mode. Go by them as usual, but do not act on `phase`.
+  // `favorite` may then be empty, as before the game's first fit.
+  bool from_population = false;
+  // Whether this is a guest's id that LinkPlayer has joined to an account.
+  bool linked = false;
+  // Whether many people evidently share this id. It is then left out of experiments.
+  bool shared = false;
+};
+
+// The answer to Client::LinkPlayer.
+struct LinkResult {
+  // 0 for a link from an earlier client's spool.
+  RequestId request = 0;
+  std::string guest_id;
+  // The account.
+  std::string player_id;
+  // Whether the account took the guest's model and group. If it had play already, its own stand.
+  bool model_carried = false;
+  // The account's group.
+  Group group = Group::kUnknown;
+  // Empty if the link is committed. Otherwise the cause.
+  std::string error;
+  // Whether the error is one that waiting does not cure, such as a guest who is unknown or belongs
+  // to another account. After any other error, the link may or may not have been made.
+  bool refused = false;
 };
 
 // Something that the game can do to steer a story, as its definition gives it.
@@ -325,6 +368,8 @@ struct StoryDecision {
 };
 
 // Says that the server began or ended a recovery: its search for what a player now prefers.
+// Outside shadow mode, none begins for a player in the holdout. A recovery that began before they
+// joined it is announced as ended when they do.
 struct ShiftNotice {
   enum class Kind { kRecoveryBegan, kRecoveryEnded };
 
@@ -333,7 +378,7 @@ struct ShiftNotice {
   // The session whose events brought the news.
   std::string session_id;
   // With kRecoveryEnded, the player's favourite, which is the old one after a false alarm. Empty if
-  // the server did not give it within answer_timeout.
+  // the server did not give it within answer_timeout, or if the player has joined the holdout.
   std::string favorite;
 };
 
@@ -341,7 +386,7 @@ struct ShiftNotice {
 struct Problem {
   enum class Kind {
     // A whole call failed, whether at the server or on the way, as with a refused key or an unknown
-    // game. Its events stay queued and will be sent again.
+    // game. Its events, or its link, stay queued and will be sent again.
     kRetrying,
     // The SDK gave events up.
     kDropped,
@@ -377,10 +422,12 @@ struct Updates {
   // One for each distraction and each session whose scene holds it.
   std::vector<Withdrawal> withdrawals;
   std::vector<Ranking> rankings;
+  std::vector<LinkResult> links;
 
   bool empty() const {
     return decisions.empty() && players.empty() && problems.empty() && receipts.empty() &&
-           notices.empty() && story_decisions.empty() && withdrawals.empty() && rankings.empty();
+           notices.empty() && story_decisions.empty() && withdrawals.empty() && rankings.empty() &&
+           links.empty();
   }
 };
 

@@ -278,10 +278,47 @@ TEST(CApiTest, RanksDecidesAndReportsContent) {
   EXPECT_TRUE(await(&playvane_updates::ranking_count)->rankings[0].refused);
 }
 
+TEST(CApiTest, TracksAMetricLinksAGuestAndShowsTheGroup) {
+  const TempDir files;
+  const ServerProcess server;
+  const std::string& address = server.grpc_address();
+  const std::string game =
+      files.Write("g.txtpb", "id: 'g' action_types: ['a', 'b'] rollout { holdout: 1 }");
+  ASSERT_EQ(RunPlayvane({"game", "put", game, "--server", address}).exit_code, 0);
+  const playvane_options options = {
+      .server = address.c_str(), .game = "g", .answer_timeout_ms = 60'000};
+  const CClient client(playvane_client_new(&options), playvane_client_free);
+  const CSession guest(playvane_session_new(client.get(), "guest", "s"), playvane_session_free);
+  const playvane_metric metric = {.name = "revenue", .value = 4.99};
+  ASSERT_TRUE(playvane_track_metric(client.get(), guest.get(), &metric));
+  EXPECT_FALSE(playvane_track_metric(client.get(), guest.get(), nullptr));
+  const playvane_action action = {.type = "b"};
+  ASSERT_TRUE(playvane_track_action(client.get(), guest.get(), &action));
+  const uint64_t request = playvane_link_player(client.get(), "guest", "account");
+  playvane_link_player(client.get(), "stranger", "account");
+  ASSERT_TRUE(playvane_flush(client.get(), 60'000));
+
+  const CUpdates linked(playvane_poll(client.get(), 0), playvane_updates_free);
+  ASSERT_EQ(linked->link_count, 2);
+  using testing::StrEq;
+  EXPECT_THAT(linked->links[0], testing::FieldsAre(request, StrEq("guest"), StrEq("account"), true,
+                                                   PLAYVANE_GROUP_HOLDOUT, StrEq(""), false));
+  EXPECT_TRUE(linked->links[1].refused);
+  playvane_get_player(client.get(), "account");
+  const CUpdates answer(playvane_poll(client.get(), 60'000), playvane_updates_free);
+  ASSERT_EQ(answer->player_count, 1);
+  EXPECT_THAT(answer->player_details[0],
+              testing::FieldsAre(PLAYVANE_GROUP_HOLDOUT, true, false, false));
+  EXPECT_THAT(RunPlayvane({"export", "events", "--format", "jsonl", "--server", address}).out,
+              testing::HasSubstr(R"({"metric":{"name":"revenue","value":4.99}})"));
+}
+
 // Programs built with the first header read these fields where they were then.
 static_assert(offsetof(playvane_updates, problem_count) == 7 * sizeof(void*));
 static_assert(offsetof(playvane_updates, story_decision_count) == 9 * sizeof(void*));
 static_assert(offsetof(playvane_updates, withdrawal_count) == 12 * sizeof(void*));
+static_assert(offsetof(playvane_updates, ranking_count) == 15 * sizeof(void*));
+static_assert(sizeof(playvane_player) == 24 + 6 * sizeof(void*));
 static_assert(sizeof(playvane_decision_detail) == 3 * sizeof(void*));
 static_assert(sizeof(playvane_echo) == 6 * sizeof(void*));
 static_assert(sizeof(playvane_action) == 5 * sizeof(void*));

@@ -31,6 +31,7 @@ static_assert(PLAYVANE_REASON_PARTY_FULL == static_cast<int>(sdk::Reason::kParty
 static_assert(PLAYVANE_MANAGER_ACTION_REENABLE ==
               static_cast<int>(sdk::ManagerAction::Kind::kReenable));
 static_assert(PLAYVANE_RANK_BASIS_HOLDOUT == static_cast<int>(sdk::RankBasis::kHoldout));
+static_assert(PLAYVANE_GROUP_HOLDOUT == static_cast<int>(sdk::Group::kHoldout));
 static_assert(PLAYVANE_PROBLEM_SPOOL == static_cast<int>(sdk::Problem::Kind::kSpool));
 
 // A fixed buffer, so that running out of memory can be reported.
@@ -177,11 +178,17 @@ class OwnedUpdates : public playvane_updates {
       withdrawals_.push_back({withdrawal.player_id.c_str(), withdrawal.session_id.c_str(),
                               withdrawal.distraction.c_str()});
     }
+    for (const auto& link : source_.links) {
+      links_.push_back({link.request, link.guest_id.c_str(), link.player_id.c_str(),
+                        link.model_carried, static_cast<playvane_group>(link.group),
+                        link.error.c_str(), link.refused});
+    }
     static_cast<playvane_updates&>(*this) = {
         decisions_.data(),       decisions_.size(),       players_.data(),  players_.size(),
         notices_.data(),         notices_.size(),         problems_.data(), problems_.size(),
         story_decisions_.data(), story_decisions_.size(), details_.data(),  withdrawals_.data(),
-        withdrawals_.size(),     contents_.data(),        rankings_.data(), rankings_.size()};
+        withdrawals_.size(),     contents_.data(),        rankings_.data(), rankings_.size(),
+        player_details_.data(),  links_.data(),           links_.size()};
   }
 
  private:
@@ -268,6 +275,8 @@ class OwnedUpdates : public playvane_updates {
     players_.push_back({player.request, player.player_id.c_str(), shares.data(), shares.size(),
                         player.favorite.c_str(), player.confidence, player.action_count,
                         static_cast<playvane_phase>(player.phase), player.error.c_str()});
+    player_details_.push_back({static_cast<playvane_group>(player.group), player.from_population,
+                               player.linked, player.shared});
   }
 
   sdk::Updates source_;
@@ -287,6 +296,8 @@ class OwnedUpdates : public playvane_updates {
   std::vector<playvane_story_decision> story_decisions_;
   std::vector<playvane_decision> decisions_;
   std::vector<playvane_player> players_;
+  std::vector<playvane_player_detail> player_details_;
+  std::vector<playvane_link_result> links_;
   std::vector<playvane_notice> notices_;
   std::vector<playvane_problem> problems_;
 };
@@ -411,6 +422,16 @@ bool playvane_track_plot(playvane_client* client, const playvane_session* sessio
   });
 }
 
+bool playvane_track_metric(playvane_client* client, const playvane_session* session,
+                           const playvane_metric* metric) {
+  return Guarded([&] {
+    const playvane_metric& given = Required(metric, "metric");
+    return Queued(ClientOf(client).TrackMetric(
+        SessionOf(session), {TextOf(given.name), given.value, OptionalOf(given.play_time_ms),
+                             OptionalOf(given.client_time_ms)}));
+  });
+}
+
 bool playvane_end_session(playvane_client* client, const playvane_session* session) {
   return Guarded([&] { return Queued(ClientOf(client).EndSession(SessionOf(session))); });
 }
@@ -458,6 +479,11 @@ uint64_t playvane_manage_story(playvane_client* client, const playvane_session* 
 
 uint64_t playvane_get_player(playvane_client* client, const char* player_id) {
   return Guarded([&] { return ClientOf(client).GetPlayer(TextOf(player_id)); });
+}
+
+uint64_t playvane_link_player(playvane_client* client, const char* guest_id,
+                              const char* player_id) {
+  return Guarded([&] { return ClientOf(client).LinkPlayer(TextOf(guest_id), TextOf(player_id)); });
 }
 
 playvane_updates* playvane_poll(playvane_client* client, uint32_t wait_ms) {

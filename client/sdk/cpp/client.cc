@@ -27,6 +27,9 @@ using std::chrono::milliseconds;
 constexpr size_t kMaxBatchEvents = 50'000;
 constexpr size_t kMaxBatchesInFlight = 1'024;
 constexpr milliseconds kMinWithdrawalInterval{10};
+// Links may overfill the queue by this much. A lost event is one of many, but a lost link costs a
+// player their model.
+constexpr size_t kLinkReserveBytes = size_t{1} << 20;
 
 // Callers say "for ever" with milliseconds::max(), which would overflow the clock.
 milliseconds Bounded(milliseconds duration) {
@@ -144,6 +147,28 @@ class Client::Impl {
     return last_request_;
   }
 
+  RequestId LinkPlayer(std::string guest_id, std::string player_id) {
+    const bool sendable = TextCheck().Add(guest_id).Add(player_id).sendable();
+    const MutexLock lock(mutex_);
+    const RequestId request = ++last_request_;
+    QueuedEvent link = QueuedLink({guest_id, request}, player_id);
+    if (const std::string_view cause = WhyDropped(sendable, link.bytes, kLinkReserveBytes);
+        !cause.empty()) {
+      report_.updates.links.push_back({.request = request,
+                                       .guest_id = std::move(guest_id),
+                                       .player_id = std::move(player_id),
+                                       .error = std::string(cause),
+                                       .refused = !sendable});
+      reported_.SignalAll();
+      return request;
+    }
+    link.position = next_position_;
+    admitted_bytes_ += events_.emplace_back(std::move(link)).bytes;
+    ++next_position_;
+    SendNow();
+    return request;
+  }
+
   Updates Poll(milliseconds wait) {
     const MutexLock lock(mutex_);
     if (wait > milliseconds::zero()) {
@@ -210,12 +235,13 @@ class Client::Impl {
  private:
   static constexpr std::string_view kClosed = "the client is shut down";
 
-  // Empty if the event can be queued.
-  std::string_view WhyDropped(bool sendable, size_t bytes) const
+  // Empty if the event can be queued. It may overfill the queue by `reserve` bytes.
+  std::string_view WhyDropped(bool sendable, size_t bytes, size_t reserve = 0) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (closed_) return kClosed;
     if (!sendable) return TextCheck::kFailure;
-    if (admitted_bytes_ - report_.freed_bytes + bytes > options_.max_queued_bytes) {
+    const size_t queued = admitted_bytes_ - report_.freed_bytes + bytes;
+    if (queued > reserve && queued - reserve > options_.max_queued_bytes) {
       return "the queue has reached max_queued_bytes";
     }
     return {};
@@ -244,9 +270,10 @@ class Client::Impl {
   }
 
   void Restore(std::vector<QueuedEvent> events) {
-    const size_t count = events.size();
+    size_t count = 0;
     size_t bytes = 0;
     for (QueuedEvent& event : events) {
+      if (LinkIn(event) == nullptr) ++count;
       bytes += event.bytes;
       sender_.Push(std::move(event));
     }
@@ -393,6 +420,10 @@ bool Client::TrackPlot(const Session& session, Plot plot, Tag tag) noexcept {
   return impl_->Track(session.state_, plot, tag);
 }
 
+bool Client::TrackMetric(const Session& session, Metric metric, Tag tag) noexcept {
+  return impl_->Track(session.state_, metric, tag);
+}
+
 bool Client::EndSession(const Session& session, Tag tag) noexcept {
   End end;
   return impl_->Track(session.state_, end, tag);
@@ -450,6 +481,10 @@ RequestId Client::ManageStory(const Session& session, bool restart) {
 
 RequestId Client::GetPlayer(std::string player_id) {
   return impl_->Ask({.kind = Question::Kind::kGetPlayer, .player_id = std::move(player_id)});
+}
+
+RequestId Client::LinkPlayer(std::string guest_id, std::string player_id) {
+  return impl_->LinkPlayer(std::move(guest_id), std::move(player_id));
 }
 
 Updates Client::Poll(milliseconds wait) { return impl_->Poll(wait); }

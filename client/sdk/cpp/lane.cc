@@ -1,6 +1,7 @@
 #include "client/sdk/cpp/lane.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -15,8 +16,23 @@ Lane::Lane(const ClientOptions& options, uint32_t seed) : options_(options), ran
 
 void Lane::Push(QueuedEvent event) { events_.push_back(std::move(event)); }
 
+void Lane::Merge(std::vector<QueuedEvent> events) {
+  const auto older = [](const QueuedEvent& a, const QueuedEvent& b) {
+    return a.position < b.position;
+  };
+  // A batch in flight knows its events by their places in the queue, which are about to move.
+  for (std::ptrdiff_t i = 0; i < std::ssize(events); ++i) {
+    const std::ptrdiff_t place =
+        std::upper_bound(events_.begin(), events_.end(), events[i], older) - events_.begin() + i;
+    if (place >= std::ssize(entry_of_event_)) break;
+    entry_of_event_.insert(entry_of_event_.begin() + place, kNotInBatch);
+  }
+  std::ranges::move(events, std::back_inserter(events_));
+  std::inplace_merge(events_.begin(), events_.end() - std::ssize(events), events_.end(), older);
+}
+
 Clock::time_point Lane::ready_at() const {
-  return events_.empty() || !entries_.empty() ? Clock::time_point::max() : retry_at_;
+  return events_.empty() || !entries_.empty() ? Clock::time_point::max() : backoff_.retry_at();
 }
 
 std::optional<uint64_t> Lane::oldest() const {
@@ -30,6 +46,12 @@ bool Lane::Holds(size_t player, uint64_t position) const {
     if (event.session->player_hash == player) return true;
   }
   return false;
+}
+
+void Lane::WatchDrain(size_t player) {
+  const size_t events = std::ranges::count_if(
+      events_, [&](const QueuedEvent& event) { return event.session->player_hash == player; });
+  if (events > 0) draining_[player] = events;
 }
 
 std::string Lane::StartBatch(std::optional<size_t> only_player) {
@@ -123,7 +145,7 @@ void Lane::NoteFailedCall(Reply failure, Clock::time_point now, Report& report) 
   for (const SentEntry& entry : sent_) problem.events += entry.count;
   const bool too_large = MayBeTooLarge(failure.code);
   const bool can_shrink = too_large && problem.events > 1;
-  if (failure.code == Code::kUnauthenticated || failure.code == Code::kPermissionDenied) {
+  if (RefusesAccess(failure.code)) {
     problem.message.insert(0, "access refused: ");
   } else if (too_large && !can_shrink) {
     problem.message.insert(0, "a call with only one event was refused: ");
@@ -180,7 +202,9 @@ const Reply* Lane::refusal() const {
 }
 
 void Lane::NotePhase(const v1::SessionAck& ack, const SessionState& session) {
-  if (ack.phase() == v1::PHASE_RECOVERING) {
+  // To the game, a player in the holdout is never in recovery. So one who joins it in the middle of
+  // a recovery gets its end, and the game stops whatever it began for them.
+  if (ack.phase() == v1::PHASE_RECOVERING && !ack.holdout()) {
     if (recovering_.insert(session.player_id).second) {
       notices_.push_back({ShiftNotice::Kind::kRecoveryBegan, session.player_id, session.id});
     }
@@ -199,6 +223,10 @@ size_t Lane::RemoveSettled(Clock::time_point now, Report& report) {
     if (entry != kNotInBatch && events_[i].seq < entries_[entry].resend_from) {
       report.freed_bytes += events_[i].bytes;
       if (events_[i].tag != 0) report.updates.receipts.push_back({events_[i].tag, now});
+      if (!draining_.empty()) {
+        const auto left = draining_.find(events_[i].session->player_hash);
+        if (left != draining_.end() && --left->second == 0) draining_.erase(left);
+      }
     } else if (--first_kept != i) {
       events_[first_kept] = std::move(events_[i]);
     }
@@ -220,15 +248,11 @@ void Lane::BackOff(Reply failure, Clock::time_point now) {
   }
   failure_ = std::move(failure);
   failed_alone_.clear();
-  backoff_ = std::min(std::max(2 * backoff_, options_.min_backoff), options_.max_backoff);
-  // Jitter keeps game servers that lost the server together from coming back together.
-  const double share = std::uniform_real_distribution(0.5, 1.0)(random_);
-  retry_at_ = now + std::chrono::duration_cast<Clock::duration>(backoff_ * share);
+  backoff_.NoteFailure(options_, random_, now);
 }
 
 void Lane::ResetBackoff() {
   backoff_ = {};
-  retry_at_ = {};
   failure_ = {};
 }
 
@@ -241,6 +265,7 @@ void Lane::DropAll(Report& report) {
   }
   for (const QueuedEvent& event : events_) report.freed_bytes += event.bytes;
   events_.clear();
+  draining_.clear();
   ForgetBatch();
 }
 

@@ -2,17 +2,18 @@
 // Not part of the public API.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <optional>
 #include <random>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "client/sdk/client.h"
+#include "client/sdk/cpp/backoff.h"
 #include "client/sdk/cpp/batch_limit.h"
 #include "client/sdk/cpp/queued_event.h"
 #include "client/sdk/cpp/report.h"
@@ -20,8 +21,6 @@
 #include "client/sdk/transport.h"
 
 namespace playvane::sdk {
-
-using Clock = std::chrono::steady_clock;
 
 // Sends each player's events oldest first, with one batch in flight, which keeps their order. An
 // event is *settled* once the server has stored or rejected it. A lane has no thread, clock or I/O.
@@ -32,6 +31,8 @@ class Lane {
   Lane(const ClientOptions& options, uint32_t seed);
 
   void Push(QueuedEvent event);
+  // Takes events that were held back, oldest first, and puts each at its position in the queue.
+  void Merge(std::vector<QueuedEvent> events);
 
   // When the next batch may go. Clock::time_point::max() if one is in flight, or there is none.
   Clock::time_point ready_at() const;
@@ -53,6 +54,10 @@ class Lane {
   // Whether an event of this player before `position` is not settled. It searches the queue.
   // Players are given by their hashes.
   bool Holds(size_t player, uint64_t position) const;
+  // Searches the queue once, after which IsDraining says cheaply whether any of the player's events
+  // is still in it. Call it again if more of theirs are added.
+  void WatchDrain(size_t player);
+  bool IsDraining(size_t player) const { return draining_.contains(player); }
 
   // Whether the lane is pausing after UNAVAILABLE or a refusal. One player can bring either on a
   // whole batch, as when a cluster cannot reach them, so the others may get through on their own.
@@ -101,11 +106,12 @@ class Lane {
   std::vector<size_t> entry_of_event_;
   // Set if the batch in flight is of one player who overtook the others.
   std::optional<size_t> only_player_;
-  // The players who were in recovery at their last acknowledgement.
+  // The players whose recovery has been announced as begun, and not yet as ended.
   std::unordered_set<std::string> recovering_;
   std::vector<ShiftNotice> notices_;
-  std::chrono::milliseconds backoff_{0};
-  Clock::time_point retry_at_;
+  // How many events are left of each player given to WatchDrain. Never zero.
+  std::unordered_map<size_t, size_t> draining_;
+  Backoff backoff_;
   // What began this pause. kOk if there is none.
   Reply failure_;
   std::unordered_set<size_t> failed_alone_;
@@ -114,5 +120,9 @@ class Lane {
   std::unordered_set<size_t> set_aside_;
   int batches_past_set_aside_ = 0;
 };
+
+inline Lane& LaneOf(std::vector<Lane>& lanes, size_t player) {
+  return lanes[player % lanes.size()];
+}
 
 }  // namespace playvane::sdk

@@ -60,16 +60,6 @@ std::vector<Member> DecodeMembers(const v1::DecideResponse& response, const Ques
   return members;
 }
 
-// Returns the cause of a failure, in which case `response` is left empty, or else nothing.
-// An empty body parses as any message, and is what a proxy's bare status 200 gives.
-std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response,
-                        bool may_be_empty = false) {
-  if (reply.code != Code::kOk) return reply.body.empty() ? "the call failed" : reply.body;
-  if ((may_be_empty || !reply.body.empty()) && response.ParseFromString(reply.body)) return "";
-  response.Clear();
-  return "the reply is malformed";
-}
-
 Ranking DecodeRanking(const Reply& reply, const Question& question) {
   v1::RankResponse response;
   Ranking ranking{.request = question.id,
@@ -79,11 +69,7 @@ Ranking DecodeRanking(const Reply& reply, const Question& question) {
                   .refused = FaultsQuestion(reply.code) || reply.code == Code::kUnimplemented,
                   .location = question.location,
                   .available = question.available};
-  // gRPC gives no message for a method that the server lacks.
-  if (reply.code == Code::kUnimplemented) {
-    ranking.error = "the server does not have Rank, which needs a release after 0.1.2";
-    if (!reply.body.empty()) ranking.error += " (" + reply.body + ")";
-  }
+  if (reply.code == Code::kUnimplemented) ranking.error = DescribeMissingMethod("Rank", reply);
   ranking.token = response.token();
   if (v1::RankBasis_IsValid(response.basis()))
     ranking.basis = static_cast<RankBasis>(response.basis());
@@ -112,6 +98,25 @@ Request SceneRequest(const std::string& game, const Question& question) {
 }
 
 }  // namespace
+
+std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response,
+                        bool may_be_empty) {
+  if (reply.code != Code::kOk) return reply.body.empty() ? "the call failed" : reply.body;
+  if ((may_be_empty || !reply.body.empty()) && response.ParseFromString(reply.body)) return "";
+  response.Clear();
+  return "the reply is malformed";
+}
+
+std::string DescribeMissingMethod(const std::string& method, const Reply& reply) {
+  std::string cause = "the server does not have " + method + ", which needs a release after 0.1.2";
+  if (!reply.body.empty()) cause += " (" + reply.body + ")";
+  return cause;
+}
+
+Group DecodeGroup(int group) {
+  if (group == v1::GROUP_TREATMENT) return Group::kTreatment;
+  return group == v1::GROUP_HOLDOUT ? Group::kHoldout : Group::kUnknown;
+}
 
 bool Question::Sendable() const {
   return TextCheck()
@@ -174,6 +179,11 @@ void Question::Answer(const Reply& reply, Updates& updates) const {
     model.favorite = response.favorite();
     model.action_count = response.action_count();
     model.phase = DecodePhase(response.phase());
+    model.group = DecodeGroup(response.group());
+    // The game is not given `own`, so that it cannot adapt to a player in the holdout.
+    model.from_population = response.has_own();
+    model.linked = response.linked();
+    model.shared = response.shared();
     updates.players.push_back(std::move(model));
     return;
   }

@@ -11,12 +11,25 @@
 #include "client/sdk/transport.h"
 #include "client/sdk/types.h"
 
+namespace google::protobuf {
+class MessageLite;
+}
+
 namespace playvane::sdk {
 
 // Whether a failure says that the question itself is wrong, as when it names an unknown pool.
 inline bool FaultsQuestion(Code code) {
   return code == Code::kInvalidArgument || code == Code::kFailedPrecondition;
 }
+
+// Returns the cause of a failure, in which case `response` is left empty, or else nothing.
+// An empty body parses as any message, and is what a proxy's bare status 200 gives.
+std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response,
+                        bool may_be_empty = false);
+// The cause to give for kUnimplemented, as gRPC gives none. The method came after release 0.1.2.
+std::string DescribeMissingMethod(const std::string& method, const Reply& reply);
+// Takes a value of the API's Group.
+Group DecodeGroup(int group);
 
 struct Question {
   enum class Kind { kDecide, kGetPlayer, kManageStory, kRank };

@@ -68,6 +68,13 @@ struct ContentAction {
   std::string content;
 };
 
+// A LinkPlayer call. It is no event to the server, but takes a position among them, so that it is
+// spooled and flushed with them. Its session has only the account's id.
+struct Link {
+  std::string guest_id;
+  RequestId request = 0;
+};
+
 // The other events are larger than an action and far rarer, so they are held apart.
 template <typename Body>
 using Boxed = std::shared_ptr<const Body>;
@@ -77,8 +84,9 @@ Boxed<Body> Box(Body body) {
   return std::make_shared<const Body>(std::move(body));
 }
 
-using EventBody = std::variant<End, PackedAction, Boxed<ContentAction>, Boxed<Scene>,
-                               Boxed<OfferChange>, Boxed<Plot>, Boxed<SessionOptions>>;
+using EventBody =
+    std::variant<End, PackedAction, Boxed<ContentAction>, Boxed<Scene>, Boxed<OfferChange>,
+                 Boxed<Plot>, Boxed<SessionOptions>, Boxed<Metric>, Boxed<Link>>;
 static_assert(sizeof(EventBody) == sizeof(std::variant<PackedAction>));
 
 // Events from an earlier client's spool share one position, before all of this client's own.
@@ -89,12 +97,28 @@ struct QueuedEvent {
   std::shared_ptr<SessionState> session;
   EventBody body;
   uint64_t seq = 0;
-  // Counts the events that the client has queued. Flush and Decide wait on these.
+  // Counts the events and links that the client has queued. Flush and Decide wait on these.
   uint64_t position = 0;
   // What it takes of the queue's memory, which is also more than it takes on the wire.
   size_t bytes = 0;
   Tag tag = 0;
   bool spooled = false;
 };
+
+// Null for an event.
+inline const Link* LinkIn(const QueuedEvent& event) {
+  const auto* link = std::get_if<Boxed<Link>>(&event.body);
+  return link == nullptr ? nullptr : link->get();
+}
+
+// It is yet to be given a position.
+inline QueuedEvent QueuedLink(Link link, const std::string& player_id) {
+  const size_t bytes = sizeof(QueuedEvent) + sizeof(SessionState) + sizeof(link) +
+                       link.guest_id.size() + player_id.size();
+  return {.session = std::make_shared<SessionState>(
+              SessionState{player_id, "", HashPlayer(player_id), true}),
+          .body = Box(std::move(link)),
+          .bytes = bytes};
+}
 
 }  // namespace playvane::sdk

@@ -63,6 +63,7 @@ void Report::Merge(Report later) {
   std::ranges::move(later.updates.story_decisions, std::back_inserter(updates.story_decisions));
   std::ranges::move(later.updates.withdrawals, std::back_inserter(updates.withdrawals));
   std::ranges::move(later.updates.rankings, std::back_inserter(updates.rankings));
+  std::ranges::move(later.updates.links, std::back_inserter(updates.links));
   for (ShiftNotice& notice : later.updates.notices) {
     if (updates.notices.size() < kMaxNotices) updates.notices.push_back(std::move(notice));
   }

@@ -99,6 +99,12 @@ inline TextCheck CheckText(const Plot& plot) {
   return check;
 }
 
+inline TextCheck CheckText(const Metric& metric) {
+  return TextCheck().AddBytes(sizeof(metric)).Add(metric.name);
+}
+
+inline TextCheck CheckText(const Link& link) { return TextCheck().Add(link.guest_id); }
+
 template <typename Body>
 TextCheck CheckText(const Boxed<Body>& body) {
   return CheckText(*body);

@@ -10,6 +10,7 @@ namespace playvane::sdk {
 namespace {
 
 constexpr std::string_view kIngestMethod = "/playvane.v1.GameService/Ingest";
+constexpr std::string_view kLinkMethod = "/playvane.v1.GameService/LinkPlayer";
 
 }  // namespace
 
@@ -17,6 +18,7 @@ Sender::Sender(const ClientOptions& options, std::unique_ptr<Transport> transpor
                std::function<void(Completion)> post)
     : options_(options),
       post_(std::move(post)),
+      links_(options, lanes_, std::random_device()()),
       waiting_(options.batches_in_flight),
       watch_(options),
       transport_(std::move(transport)) {
@@ -28,8 +30,7 @@ Sender::Sender(const ClientOptions& options, std::unique_ptr<Transport> transpor
 void Sender::Push(QueuedEvent event) {
   next_position_ = event.position + 1;
   watch_.Follow(event);
-  Lane& lane = lanes_[event.session->player_hash % lanes_.size()];
-  lane.Push(std::move(event));
+  links_.Push(std::move(event));
 }
 
 void Sender::Push(Question question) {
@@ -38,20 +39,27 @@ void Sender::Push(Question question) {
     return;
   }
   const RequestId id = question.id;
-  const auto wait_for = [&](const std::string& player_id) {
-    const size_t hash = HashPlayer(player_id);
-    waiting_[hash % lanes_.size()].push_back({id, hash});
-  };
-  wait_for(question.player_id);
-  for (const std::string& member : question.party) wait_for(member);
+  Wait({id, HashPlayer(question.player_id)}, question.position);
+  for (const std::string& member : question.party)
+    Wait({id, HashPlayer(member)}, question.position);
   question.unsettled_players = 1 + question.party.size();
   questions_.emplace(id, std::move(question));
+}
+
+void Sender::Wait(const Waiter& waiter, uint64_t position) {
+  std::deque<Waiter>& waiting = links_.Holds(waiter.player_hash, position)
+                                    ? waiting_for_links_
+                                    : waiting_[waiter.player_hash % lanes_.size()];
+  waiting.insert(std::ranges::upper_bound(waiting, waiter.question, {}, &Waiter::question), waiter);
 }
 
 Clock::time_point Sender::Advance(Clock::time_point now) {
   while (!questions_.empty() && questions_.begin()->second.deadline <= now) {
     Answer(questions_.begin()->first,
            {Code::kDeadlineExceeded, "the server did not answer within answer_timeout"}, now);
+  }
+  while (!waiting_for_links_.empty() && !questions_.contains(waiting_for_links_.front().question)) {
+    waiting_for_links_.pop_front();
   }
   Clock::time_point wake =
       questions_.empty() ? Clock::time_point::max() : questions_.begin()->second.deadline;
@@ -61,6 +69,7 @@ Clock::time_point Sender::Advance(Clock::time_point now) {
     Overtake(i, now);
     wake = std::min(wake, lanes_[i].ready_at());
   }
+  for (LinkQueue::Call& call : links_.StartCalls(now, wake)) StartLink(std::move(call));
   for (SceneWatch::Check& check : watch_.StartChecks(now)) StartCheck(std::move(check));
   return std::min(wake, watch_.due());
 }
@@ -71,6 +80,19 @@ void Sender::StartCheck(SceneWatch::Check check) {
                    [this, check = std::move(check)](Reply reply) {
                      post_([this, check, reply = std::move(reply)](Clock::time_point /*now*/) {
                        watch_.FinishCheck(check, reply, report_.updates);
+                     });
+                   });
+}
+
+void Sender::StartLink(LinkQueue::Call call) {
+  transport_->Call(kLinkMethod, std::move(call.request), options_.ingest_timeout,
+                   [this, number = call.number](Reply reply) {
+                     post_([this, number, reply = std::move(reply)](Clock::time_point now) {
+                       links_.FinishCall(number, reply, now, report_);
+                       for (const Waiter& waiter : std::exchange(waiting_for_links_, {})) {
+                         const auto found = questions_.find(waiter.question);
+                         if (found != questions_.end()) Wait(waiter, found->second.position);
+                       }
                      });
                    });
 }
@@ -96,7 +118,8 @@ void Sender::Announce(ShiftNotice notice) {
                      post_([this, &held, question, reply = std::move(reply)](Clock::time_point) {
                        Updates answer;
                        question.Answer(reply, answer);
-                       held.notice.favorite = answer.players.front().favorite;
+                       const PlayerModel& model = answer.players.front();
+                       if (!model.from_population) held.notice.favorite = model.favorite;
                        held.complete = true;
                        ReleaseNotices();
                      });
@@ -166,6 +189,7 @@ void Sender::Answer(RequestId id, const Reply& reply, Clock::time_point now) {
 
 void Sender::ResetBackoff() {
   for (Lane& lane : lanes_) lane.ResetBackoff();
+  links_.ResetBackoff();
 }
 
 void Sender::SetKey(const std::string& key) {
@@ -175,6 +199,7 @@ void Sender::SetKey(const std::string& key) {
 
 void Sender::Stop() {
   transport_.reset();
+  links_.CancelAll(report_);
   for (Lane& lane : lanes_) lane.DropAll(report_);
   for (HeldNotice& held : notices_) held.complete = true;
   ReleaseNotices();
@@ -184,7 +209,7 @@ void Sender::Stop() {
 }
 
 uint64_t Sender::settled_position() const {
-  uint64_t position = next_position_;
+  uint64_t position = links_.oldest().value_or(next_position_);
   for (const Lane& lane : lanes_) position = std::min(position, lane.oldest().value_or(position));
   return position;
 }

@@ -13,6 +13,7 @@
 
 #include "client/sdk/client.h"
 #include "client/sdk/cpp/lane.h"
+#include "client/sdk/cpp/link_queue.h"
 #include "client/sdk/cpp/question.h"
 #include "client/sdk/cpp/queued_event.h"
 #include "client/sdk/cpp/ranking_cache.h"
@@ -22,7 +23,7 @@
 
 namespace playvane::sdk {
 
-// Turns events and questions into calls, and replies into a Report. Not thread-safe.
+// Turns events, links and questions into calls, and replies into a Report. Not thread-safe.
 class Sender {
  public:
   // Applies a reply. It must run on the thread that uses the Sender.
@@ -33,7 +34,8 @@ class Sender {
   Sender(const ClientOptions& options, std::unique_ptr<Transport> transport,
          std::function<void(Completion)> post);
 
-  // Events come in order of position, and a question comes after the events that it must see.
+  // Events and links come in order of position, and a question comes after the events that it must
+  // see.
   void Push(QueuedEvent event);
   void Push(Question question);
 
@@ -42,11 +44,11 @@ class Sender {
   Clock::time_point Advance(Clock::time_point now);
   void ResetBackoff();
   void SetKey(const std::string& key);
-  // Abandons open calls, drops every event and gives every question its fallback. Completions that
-  // were posted earlier must not be run afterwards.
+  // Abandons open calls, drops every event and gives every question and link its fallback.
+  // Completions that were posted earlier must not be run afterwards.
   void Stop();
 
-  // Every event before this position is settled.
+  // Every event and link before this position is settled.
   uint64_t settled_position() const;
   // What has happened since the last call.
   Report TakeReport();
@@ -65,6 +67,9 @@ class Sender {
 
   void StartBatch(Lane& lane, std::optional<size_t> only_player = std::nullopt);
   void StartCheck(SceneWatch::Check check);
+  void StartLink(LinkQueue::Call call);
+  // Queues a waiter for its player's lane, or first for their link if one precedes the question.
+  void Wait(const Waiter& waiter, uint64_t position);
   // Queues a notice, and asks for the favourite if it needs one.
   void Announce(ShiftNotice notice);
   void ReleaseNotices();
@@ -79,10 +84,13 @@ class Sender {
   const ClientOptions& options_;
   const std::function<void(Completion)> post_;
   std::vector<Lane> lanes_;
+  LinkQueue links_;
   // In order of id, which is also the order of deadline.
   std::map<RequestId, Question> questions_;
   // For each lane, the questions that wait for its events, once for each of their players.
   std::vector<std::deque<Waiter>> waiting_;
+  // Those that wait for a link first. Like the above, they are in order of id.
+  std::deque<Waiter> waiting_for_links_;
   // Notices wait here behind any that lacks its favourite, which keeps them in order.
   std::deque<HeldNotice> notices_;
   SceneWatch watch_;

@@ -24,6 +24,9 @@ constexpr size_t kSegmentsWhenFull = 16;
 // One record holds events that take about this much of the queue's memory. That bounds what one
 // torn write loses.
 constexpr size_t kRecordBytes = size_t{64} << 10;
+// A link is an entry with this first_seq, no events, and the guest's id in place of a session's.
+// Release 0.1.2 passes over such an entry.
+constexpr uint64_t kLinkSeq = 0;
 
 using RestoredSessions =
     std::map<std::pair<std::string, std::string>, std::shared_ptr<SessionState>>;
@@ -35,6 +38,14 @@ std::string EncodeRecord(const std::string& game, std::span<const QueuedEvent> e
   const QueuedEvent* previous = nullptr;
   v1::SessionEvents* entry = nullptr;
   for (const QueuedEvent& event : events) {
+    if (const Link* link = LinkIn(event)) {
+      entry = record.add_sessions();
+      entry->set_player_id(event.session->player_id);
+      entry->set_session_id(link->guest_id);
+      entry->set_first_seq(kLinkSeq);
+      previous = nullptr;
+      continue;
+    }
     if (previous == nullptr || previous->session != event.session ||
         previous->seq + 1 != event.seq) {
       entry = record.add_sessions();
@@ -51,6 +62,12 @@ std::string EncodeRecord(const std::string& game, std::span<const QueuedEvent> e
 void RestoreRecord(const v1::IngestRequest& record, RestoredSessions& sessions,
                    std::vector<QueuedEvent>& events) {
   for (const v1::SessionEvents& entry : record.sessions()) {
+    if (entry.first_seq() == kLinkSeq) {
+      QueuedEvent& link = events.emplace_back(QueuedLink({entry.session_id()}, entry.player_id()));
+      link.position = kRestoredPosition;
+      link.spooled = true;
+      continue;
+    }
     std::shared_ptr<SessionState>& session = sessions[{entry.player_id(), entry.session_id()}];
     if (!session) {
       session = std::make_shared<SessionState>(

@@ -25,7 +25,7 @@ class Spool {
   // Opens options.spool_directory, if any. Both arguments must outlive the spool.
   Spool(const ClientOptions& options, Report& report);
 
-  // The events that earlier clients left, oldest first, at kRestoredPosition.
+  // The events and links that earlier clients left, oldest first, at kRestoredPosition.
   std::vector<QueuedEvent> TakeRestored();
   // Writes events, which come in order of position, and marks those that it kept as spooled. They
   // now survive the process, and after Sync the machine.

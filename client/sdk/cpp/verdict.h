@@ -45,6 +45,11 @@ struct VerdictCounts {
 // `ack` must have passed ReadVerdicts.
 VerdictCounts CountVerdicts(const v1::SessionAck& ack, const SentEntry& sent);
 
+// Whether a failure is due to the key.
+inline bool RefusesAccess(Code code) {
+  return code == Code::kUnauthenticated || code == Code::kPermissionDenied;
+}
+
 // Whether a failure may be due to the request's size. Transports give this code for status 413.
 inline bool MayBeTooLarge(Code code) { return code == Code::kInvalidArgument; }
 

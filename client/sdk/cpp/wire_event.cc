@@ -85,6 +85,15 @@ void Encode(const Boxed<Plot>& plot, v1::Event& event) {
   EncodeTimes(*plot, event);
 }
 
+void Encode(const Boxed<Metric>& metric, v1::Event& event) {
+  event.mutable_metric()->set_name(metric->name);
+  event.mutable_metric()->set_value(metric->value);
+  EncodeTimes(*metric, event);
+}
+
+// A link never reaches a lane, and the spool writes it in a form of its own.
+void Encode(const Boxed<Link>& /*link*/, v1::Event& /*event*/) {}
+
 void Encode(const End& /*end*/, v1::Event& event) { event.mutable_end(); }
 
 template <typename Body>
@@ -148,6 +157,9 @@ EventBody DecodeEvent(const v1::Event& event) {
                               .test_player = start.test_player()});
   }
   if (event.has_plot()) return Box(WithTimes(DecodePlot(event.plot()), event));
+  if (event.has_metric()) {
+    return Box(WithTimes(Metric{event.metric().name(), event.metric().value()}, event));
+  }
   return End{};
 }
 

@@ -44,6 +44,7 @@ static void play_room(playvane_client* client, const playvane_session* session, 
     if (strcmp(decision->place[i].type, wants) != 0) continue;
     playvane_track_action(client, session,
                           &(playvane_action){.type = wants, .distraction = placed[i]});
+    playvane_track_metric(client, session, &(playvane_metric){.name = "coins", .value = 5});
   }
   for (int i = 0; strcmp(wants, "talk") == 0 && i < 3; ++i) {
     playvane_track_action(client, session, &(playvane_action){.type = "talk"});

@@ -16,7 +16,9 @@ inline void PlayRoom(playvane::sdk::Client& client, const playvane::sdk::Session
   for (const auto& item : decision.place) std::cout << "placed " << item.id << '\n';
   client.TrackScene(session, decision.SceneFor(session.player_id()));
   for (const auto& item : decision.place) {
-    if (item.type == wants) client.TrackAction(session, {.type = wants, .distraction = item.id});
+    if (item.type != wants) continue;
+    client.TrackAction(session, {.type = wants, .distraction = item.id});
+    client.TrackMetric(session, {.name = "coins", .value = 5});
   }
   for (int i = 0; wants == "talk" && i < 3; ++i) client.TrackAction(session, {.type = "talk"});
   client.TrackAction(session, {.type = "move"});

@@ -288,6 +288,18 @@ TEST(AdventurePlay, ReportsTheContentThatWasShownAndTaken) {
                      HasSubstr(R"("content":")" + id)));
 }
 
+TEST(AdventurePlay, ThePanelDoesNotPassThePopulationOffAsAPlayerInTheHoldout) {
+  TestServer server;
+  v1::PutGameRequest put;
+  *put.mutable_game() = Definition(World(), /*study=*/false);
+  put.mutable_game()->mutable_rollout()->set_holdout(1);
+  v1::PutGameResponse response;
+  ASSERT_EQ(
+      OpsCaller(server.grpc_address(), std::chrono::seconds(60)).Call("PutGame", put, response),
+      absl::OkStatus());
+  EXPECT_THAT(PanelScreen(Sitting(server, "p").game), HasSubstr("you are in the holdout"));
+}
+
 TEST(AdventurePlay, ADefinitionWithoutContentIsKeptAndTheAdviceMendsIt) {
   TestServer server;
   v1::PutGameRequest put;

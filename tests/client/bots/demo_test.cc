@@ -1,8 +1,10 @@
 #include "client/game/demo.h"
 
 #include "client/bots/agents.h"
+#include "client/bots/game_definition.h"
 #include "client/bots/town.h"
 #include "client/game/narration.h"
+#include "client/replay/ops_caller.h"
 #include "gmock/gmock.h"
 #include "tests/harness/child_process.h"
 #include "tests/harness/test_server.h"
@@ -95,6 +97,21 @@ TEST(DemoTest, ATownWithoutQuestsIsKeptAndTheDemoSaysSo) {
   EXPECT_EQ(result.exit_code, 0) << result.err;
   EXPECT_THAT(result.out, AllOf(HasSubstr("The model beside the truth"), HasSubstr("no content"),
                                 HasSubstr("Run it against a new server")));
+}
+
+TEST(DemoTest, ABotInTheHoldoutIsShownWithItsOwnModel) {
+  const TestServer server;
+  v1::PutGameRequest put;
+  *put.mutable_game() = bots::DefineGame(bots::Town(), kDemoGame);
+  put.mutable_game()->mutable_rollout()->set_holdout(1);
+  v1::PutGameResponse response;
+  ASSERT_EQ(
+      OpsCaller(server.grpc_address(), std::chrono::seconds(60)).Call("PutGame", put, response),
+      absl::OkStatus());
+  const absl::StatusOr<DemoRecord> record = PlayDemo(server.grpc_address(), 1);
+  ASSERT_TRUE(record.ok()) << record.status();
+  EXPECT_EQ(record->model_before.favorite, "talk");
+  EXPECT_GT(record->model_before.preferences.at("talk"), 0.4);
 }
 
 TEST(DemoTest, WithoutAServerTheDemoFailsAndTheGamePlaysOn) {

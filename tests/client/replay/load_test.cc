@@ -152,6 +152,13 @@ TEST_F(LoadTest, MultipliesALogAndEveryRunIsNewLoad) {
   }
 }
 
+TEST_F(LoadTest, TheCheckCountsTheActionsOfTheHoldout) {
+  const std::string game = files_.Write(
+      "g.txtpb", "id: 'g' action_types: ['talk', 'read', 'look'] rollout { holdout: 1 }");
+  ASSERT_EQ(RunPlayvane({"game", "put", game, "--server", address_}).exit_code, 0);
+  EXPECT_EQ(Report({log_, "--players", "4"})["passed"], true);
+}
+
 TEST_F(LoadTest, ADurationRepeatsTheLogAndTheCheckFollowsAnyCut) {
   const ActionLog log = TwoPlayers();
   for (int events = 1; events <= 17; ++events) {

@@ -2,6 +2,7 @@
 #include "gmock/gmock.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
+#include "nlohmann/json.hpp"
 #include "tests/client/sdk/sdk_stored_events.h"
 #include "tests/harness/child_process.h"
 #include "tests/harness/test_server.h"
@@ -84,6 +85,54 @@ TEST_F(ReplayTest, AnExportKeepsItsContentAndRankTokens) {
         stored[0].event().ShortDebugString(),
         R"(scene { available: "talk" content: "will" content: "a \"new\", one" rank_token: "token" })");
     EXPECT_EQ(stored[1].event().ShortDebugString(), R"(action { type: "read" content: "will" })");
+  }
+}
+
+TEST_F(ReplayTest, AnExportKeepsItsMetricsAndAnalyzeIgnoresThem) {
+  const std::string& address = server_.grpc_address();
+  const auto run = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.end(), {"--server", address});
+    const ProcessResult result = RunPlayvane(arguments);
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    return result.out;
+  };
+  const std::vector<double> values = {0.1 + 0.2, 0, -1e15, 1e-300};
+  for (const std::string game : {"paid", "free"}) {
+    run({"game", "put",
+         files_.Write("g.txtpb", "id: '" + game + "' action_types: ['talk', 'read']")});
+    sdk::Client client({.server = address, .game = game});
+    const sdk::Session session = client.StartSession("p", "s");
+    for (size_t i = 0; i < 200; ++i) {
+      if (game == "paid") client.TrackMetric(session, {"=a \"b\", c", values[i % values.size()]});
+      client.TrackAction(session, {i < 150 ? "talk" : "read"});
+    }
+    if (game == "paid") client.TrackMetric(client.StartSession("buyer", "s"), {"revenue", 1, 7});
+    ASSERT_TRUE(client.Flush(kPatience));
+  }
+
+  for (const std::string format : {"csv", "jsonl"}) {
+    SCOPED_TRACE(format);
+    const auto exported = [&](const char* game) {
+      return files_.Write("export", run({"export", "events", "--game", game, "--format", format}));
+    };
+    run({"replay", exported("paid"), "--game", format});
+    const std::vector<v1::StoredEvent> stored = StoredEvents(address, format, "p", "s");
+    ASSERT_EQ(stored.size(), 400);
+    for (size_t i = 0; i < values.size(); ++i) {
+      EXPECT_EQ(stored[2 * i].event().metric().name(), "=a \"b\", c");
+      EXPECT_EQ(stored[2 * i].event().metric().value(), values[i]);
+    }
+    EXPECT_EQ(StoredEvents(address, format, "buyer", "s").at(0).event().play_time_ms(), 7);
+
+    const auto analyzed = [&](const char* game) {
+      const ProcessResult result = RunPlayvane({"analyze", exported(game), "--json"});
+      EXPECT_EQ(result.exit_code, 0) << result.err;
+      nlohmann::json analysis = nlohmann::json::parse(result.out);
+      // It names a line of the file, where metrics take up lines too.
+      EXPECT_EQ(analysis.at("shifts").at(0).erase("row"), 1);
+      return analysis;
+    };
+    EXPECT_EQ(analyzed("paid"), analyzed("free"));
   }
 }
 

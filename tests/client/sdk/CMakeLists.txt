@@ -11,7 +11,8 @@ target_link_libraries(spooling_game PRIVATE playvane_sdk)
 add_dependencies(sdk_test spooling_game)
 target_compile_definitions(sdk_test PRIVATE SPOOLING_GAME="$<TARGET_FILE:spooling_game>")
 
-playvane_test(party SOURCES party_test.cc sdk_live_test.cc DEPS playvane_harness playvane_replay)
+playvane_test(party SOURCES party_test.cc sdk_experiment_test.cc sdk_live_test.cc
+  DEPS playvane_harness playvane_replay)
 add_executable(party_game party_game.cc)
 target_link_libraries(party_game PRIVATE playvane_sdk)
 target_compile_options(party_game PRIVATE -O0)

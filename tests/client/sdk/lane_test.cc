@@ -158,6 +158,27 @@ TEST_F(SdkLaneTest, APlayerWhoWasSetAsideGetsATurnInALaneThatNeverEmpties) {
   EXPECT_EQ(lane_.oldest(), std::nullopt);
 }
 
+TEST_F(SdkLaneTest, EventsThatWereHeldBackTakeTheirPlacesAroundABatchInFlight) {
+  const auto held = std::make_shared<SessionState>(SessionState{"held", "s1", HashPlayer("held")});
+  std::vector<QueuedEvent> events;
+  for (int i = 0; i < 3; ++i) {
+    events.push_back({held, End{}, held->next_seq++, ++position_});
+    Queue(1);
+  }
+  lane_.StartBatch();
+  lane_.Merge(std::move(events));
+  lane_.WatchDrain(held->player_hash);
+  EXPECT_EQ(lane_.oldest(), 1);
+  lane_.FinishBatch(Acknowledging("sessions { next_seq: 4 }"), now_, report_);
+  EXPECT_FALSE(lane_.Holds(HashPlayer("p1"), position_ + 1));
+  EXPECT_TRUE(lane_.IsDraining(held->player_hash));
+
+  SendThrough(SIZE_MAX, Code::kOk);
+  EXPECT_EQ(held->acknowledged_seq, 4);
+  EXPECT_FALSE(lane_.IsDraining(held->player_hash));
+  EXPECT_EQ(report_.stats.accepted, 6);
+}
+
 TEST_F(SdkLaneTest, OverloadAlwaysBringsAPause) {
   Queue(6000);
   for (int i = 0; i < 20; ++i) {

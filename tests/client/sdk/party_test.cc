@@ -122,6 +122,11 @@ class PartyTest : public testing::TestWithParam<uint64_t> {
                                       "GameService");
   }
 
+  std::string OwnFavorite(const Gamer& gamer) {
+    const v1::GetPlayerResponse model = Model(gamer);
+    return (gamer.holdout ? model.own() : model).favorite();
+  }
+
   v1::ListShiftsResponse Shifts(const Gamer& gamer) {
     return Ops<v1::ListShiftsResponse>("ListShifts", About<v1::ListShiftsRequest>(gamer));
   }
@@ -218,8 +223,8 @@ class PartyTest : public testing::TestWithParam<uint64_t> {
   std::vector<std::string> Standings() {
     std::vector<std::string> standings;
     for (const Gamer& gamer : Gamers()) {
-      standings.push_back(absl::StrCat(gamer.id, " ", Model(gamer).favorite(), " ",
-                                       Shifts(gamer).ShortDebugString()));
+      standings.push_back(
+          absl::StrCat(gamer.id, " ", OwnFavorite(gamer), " ", Shifts(gamer).ShortDebugString()));
     }
     return standings;
   }
@@ -300,7 +305,7 @@ TEST_P(PartyTest, EveryShiftedPlayerIsRecoveredThroughHopsAndACrash) {
   std::map<v1::Group, uint64_t> groups;
   for (const Gamer& gamer : Gamers()) {
     SCOPED_TRACE(gamer.id + " " + Shifts(gamer).ShortDebugString());
-    EXPECT_EQ(Model(gamer).favorite(), gamer.taste);
+    EXPECT_EQ(OwnFavorite(gamer), gamer.taste);
     EXPECT_LE(gamer.own_objects, gamer.holdout ? 0 : kBudget);
     const v1::ListShiftsResponse records = Shifts(gamer);
     EXPECT_EQ(records.shifts().empty(), gamer.taste == "talk");

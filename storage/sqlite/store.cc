@@ -29,6 +29,16 @@ constexpr auto kReadLimit = std::chrono::seconds(5);
 // A few milliseconds of work.
 constexpr int64_t kShrinkPages = 256;
 
+// SQLite takes longer to set up a sorter than to read a summary's few rows.
+Store::Rows<TallyRow> LargestFirst(Store::Rows<TallyRow> rows, size_t most) {
+  if (!rows.ok()) return rows;
+  std::ranges::sort(*rows, {},
+                    [](const TallyRow& row) { return std::tuple(-row.value, row.a, row.b); });
+  rows->resize(std::min(rows->size(), most));
+  for (TallyRow& row : *rows) row.period = 0;
+  return rows;
+}
+
 class SqliteStore final : public Store {
  public:
   absl::Status Open(const std::string& path, const SqliteOptions& options) {
@@ -250,12 +260,17 @@ class SqliteStore final : public Store {
 
   Rows<TallyRow> TalliesByPeriod(const TallyQuery& query) override {
     return All<TallyRow>("SELECT game, kind, a, b, value, period" TALLIES_ASKED_FOR
-                         "AND value != 0 ORDER BY period LIMIT $6",
+                         "AND value != 0 ORDER BY period, a, b LIMIT $6",
                          query.game, query.kind, query.first, query.last, query.least_a,
                          query.most);
   }
 
   Rows<TallyRow> Tallies(const TallyQuery& query) override {
+    if (query.first == query.last) {
+      TallyQuery whole = query;
+      whole.most = TallyQuery().most;
+      return LargestFirst(TalliesByPeriod(whole), query.most);
+    }
     return All<TallyRow>(SUMMED_TALLIES, query.game, query.kind, query.first, query.last,
                          query.least_a, query.most);
   }
@@ -268,12 +283,12 @@ class SqliteStore final : public Store {
   }
 
   Rows<TallyRow> TopTallies(uint32_t game, int kind, int most) override {
-    return All<TallyRow>(
-        "SELECT * FROM (SELECT game, kind, a, b, value, 0 FROM tallies INDEXED BY tallies_by_value "
-        "WHERE game = ? AND kind = ? "
-        "AND b = 0 AND period = 0 AND value > 0 ORDER BY value DESC, a DESC LIMIT ?) ORDER BY "
-        "value DESC, a",
-        game, kind, most);
+    return LargestFirst(
+        All<TallyRow>("SELECT game, kind, a, b, value, 0 FROM tallies INDEXED BY tallies_by_value "
+                      "WHERE game = ? AND kind = ? AND b = 0 AND period = 0 AND value > 0 ORDER BY "
+                      "value DESC, a DESC LIMIT ?",
+                      game, kind, most),
+        most);
   }
 
   Rows<ManifestRow> OpenManifests(const Partitions& /*all*/) override {

@@ -59,7 +59,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(Store& store, EngineOptions
   engine->deleter_ = std::make_unique<Deleter>(store, *engine->writer_);
   engine->linker_ = std::make_unique<Linker>(
       LinkOwner(store, *engine->writer_, *engine->deleter_, *engine->loaders_, engine->options_),
-      *engine->writer_, engine->peers());
+      engine->peers());
   return engine;
 }
 
@@ -80,7 +80,9 @@ Engine::Engine(Store& store, EngineOptions options)
           limits::kWaitingCallsPerGame)),
       detector_threads_(std::make_unique<DetectorThreads>()) {}
 
-Engine::~Engine() = default;
+Engine::~Engine() {
+  if (linker_ != nullptr) linker_->Stop();
+}
 
 // Calls `answer` with the player, or with null for an unknown one.
 template <typename Request, typename Response, typename Answer>

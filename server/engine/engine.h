@@ -163,13 +163,13 @@ class Engine {
   const EngineOptions options_;
   std::unique_ptr<Admission> admission_;
   std::atomic<int64_t> next_cheap_checkpoint_ns_ = 0;
+  std::unique_ptr<Linker> linker_;
   // Destroyed in reverse, so that the loaders' calls still reach the writer and the fitter.
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<Fitter> fitter_;
   std::unique_ptr<Deleter> deleter_;
   std::unique_ptr<WorkerPool> loaders_;
   std::unique_ptr<DetectorThreads> detector_threads_;
-  std::unique_ptr<Linker> linker_;
 };
 
 }  // namespace playvane

@@ -77,7 +77,6 @@ void Partition::Clear() {
   dirty_.clear();
   players_.clear();
   manifests_ = {};
-  busy_guests_.clear();
   closings_ = live_sessions_ = 0;
   ++evictions_;
 }
@@ -109,7 +108,6 @@ HeldSession& Partition::Apply(HeldPlayer& player, HeldSession& session, const Ev
   const size_t were_live = player.live().size();
   const size_t shifts = effects_.shifts.size();
   HeldSession& applied = player.Apply(session, event, edition, time_ms, effects_);
-  NoteGuestsPlay(player);
   if (player.live().size() != were_live) CountLive(player, were_live);
   if (effects_.shifts.size() != shifts && !player.player().model().open_record()) {
     registry_.Find(player.game())->gate().Release(player.id());
@@ -132,12 +130,6 @@ absl::Status Partition::Apply(HeldPlayer& player, const LinkChange& change,
   MarkDirty(player, position_);
   registry_.Find(player.game())->gate().Release(player.id());
   return absl::OkStatus();
-}
-
-std::vector<BusyGuest> Partition::TakeBusyGuests() {
-  std::vector<BusyGuest> guests;
-  for (const auto& [key, guest] : std::exchange(busy_guests_, {})) guests.push_back(guest);
-  return guests;
 }
 
 void Partition::CountLive(const HeldPlayer& player, size_t were_live) {

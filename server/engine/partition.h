@@ -26,13 +26,6 @@ struct DoomedPlayer {
   bool expired = false;  // Whether retention is the cause.
 };
 
-// A guest who has had events since their account last took on their play.
-struct BusyGuest {
-  uint32_t game = 0;
-  PlayerKey key;
-  PlayerKey account;
-};
-
 // The players of one partition that are in memory, and their changes that are not committed yet.
 class alignas(64) Partition {
  public:
@@ -97,17 +90,6 @@ class alignas(64) Partition {
 
   absl::Status Apply(HeldPlayer& player, const LinkChange& change, const Edition& edition)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
-
-  // If the player is a guest who is linked, notes that they have play for their account.
-  void NoteGuestsPlay(const HeldPlayer& player) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
-    const PlayerFacts& facts = player.player().facts();
-    if (facts.linked()) NoteBusyGuest({player.game(), player.key(), facts.account});
-  }
-  void NoteBusyGuest(const BusyGuest& guest) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
-    busy_guests_[guest.key] = guest;
-  }
-  // Those noted since the last call.
-  std::vector<BusyGuest> TakeBusyGuests() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
 
   // These two are in expiry.cc. Sweep expires idle sessions, and evicts players at rest.
   void Sweep() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
@@ -195,7 +177,7 @@ class alignas(64) Partition {
   std::vector<DropMark> drop_marks_ ABSL_GUARDED_BY(mutex);
   // Players who are being deleted, and whether each is barred.
   absl::flat_hash_map<PlayerKey, bool, KeyHash> leaving_ ABSL_GUARDED_BY(mutex);
-  absl::flat_hash_map<PlayerKey, BusyGuest, KeyHash> busy_guests_ ABSL_GUARDED_BY(mutex);
+
   std::deque<HeldPlayer*> dirty_ ABSL_GUARDED_BY(mutex);  // Longest waiting first.
   std::vector<HeldPlayer*> saving_ ABSL_GUARDED_BY(mutex);
   size_t closings_ ABSL_GUARDED_BY(mutex) = 0;

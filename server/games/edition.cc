@@ -15,9 +15,7 @@ namespace {
 // What platforms give for a device that may not be tracked, and languages print for no value.
 constexpr std::array kPlaceholderIds = {"00000000-0000-0000-0000-000000000000",
                                         "{00000000-0000-0000-0000-000000000000}",
-                                        "00000000000000000000000000000000",
-                                        "0000000000000000",
-                                        "000000000000000",
+
                                         "0000-0000",
                                         "02:00:00:00:00:00",
                                         "00:00:00:00:00:00",
@@ -64,7 +62,10 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
   // An earlier release stored none, so its first begins with the upgrade.
   FollowRollout(/*time_ms=*/0, record_);
   const v1::Game& game = record_.game();
-  for (const char* id : kPlaceholderIds) placeholders_.push_back(PlayerSeed(game.id(), id));
+  for (const char* id : kPlaceholderIds) placeholders_.insert(PlayerSeed(game.id(), id));
+  // Fewer zeros may be the first of a game's numbered players.
+  for (std::string zeros(12, '0'); zeros.size() <= 64; zeros += '0')
+    placeholders_.insert(PlayerSeed(game.id(), zeros));
   rules_.slots = record_.slots_size();
   rules_.distractions.resize(rules_.slots);
   rules_.bandit = BanditRulesOf(game.bandit());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -71,7 +70,7 @@ class Edition {
            GroupOf(seed) == v1::GROUP_HOLDOUT;
   }
   // Whether the seed is that of an id which games send when they have none, such as all zeros.
-  bool IsPlaceholder(uint64_t seed) const { return std::ranges::count(placeholders_, seed) > 0; }
+  bool IsPlaceholder(uint64_t seed) const { return placeholders_.contains(seed); }
   // The experiment group of the player who has this seed.
   v1::Group GroupOf(uint64_t seed) const { return GroupIn(experiment(), seed); }
   // Empty for kNeutral.
@@ -102,7 +101,7 @@ class Edition {
   absl::flat_hash_set<uint32_t> named_;
   absl::flat_hash_set<uint32_t> allowed_;
   std::vector<uint8_t> slots_;
-  std::vector<uint64_t> placeholders_;
+  absl::flat_hash_set<uint64_t> placeholders_;
 };
 
 }  // namespace playvane

@@ -93,6 +93,7 @@ class PlayerModel {
   // For a model that has been rebuilt from events: takes over what `earlier` has shown the player,
   // drops any recovery, and numbers its records on from `records`.
   void TakeOverFrom(const Rules& rules, const PlayerModel& earlier, uint32_t records);
+  void set_seed(uint64_t seed) { seed_ = seed; }
   // How many records it has opened.
   uint32_t records() const { return shifts_; }
   // False if the model is laid out for other rules, as one loaded from damaged bytes may be.

@@ -17,8 +17,6 @@ namespace {
 // shared by Playvane's measures, and half by the game's own.
 constexpr double kHalfRisk = 0.025;
 constexpr double kMeasures = 5 + kReturnDays.size();
-// The rate of enrolment is that of today and this many days before.
-constexpr uint32_t kRateDays = 2;
 
 // The treatment group's, and the holdout's.
 template <typename Sums>
@@ -158,14 +156,14 @@ class Report {
   // A player's totals go on growing, so each day that they play is taken as new evidence.
   double MeasureWidth() const { return AnytimeWidth(all_.days, kHalfRisk / kMeasures); }
 
-  // Players who enrol in a day, lately.
+  // Players who enrolled yesterday. On its first day the regulars all do, which is no guide.
   double Rate() const {
-    const uint32_t first = DayOf(tallies_.until_ms) - kRateDays;
-    double players = 0;
-    for (const auto& [day, sides] : cohorts_)
-      players += day >= first ? sides[0].players + sides[1].players : 0;
-    const int64_t ms = tallies_.until_ms - std::max(first * kDayMs, tallies_.experiment.start_ms());
-    return tallies_.running ? players * kDayMs / static_cast<double>(std::max<int64_t>(ms, 1)) : 0;
+    const uint32_t yesterday = DayOf(tallies_.until_ms) - 1;
+    const auto cohort = cohorts_.find(yesterday);
+    if (!tallies_.running || cohort == cohorts_.end() ||
+        yesterday <= DayOf(tallies_.experiment.start_ms()))
+      return 0;
+    return cohort->second[0].players + cohort->second[1].players;
   }
 
   // A player counts towards it `wait_days` after they enrol.

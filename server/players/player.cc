@@ -90,7 +90,6 @@ void Player::TakeModelOf(Player guest, const Edition& edition, Effects& effects)
   outdated_ = guest.outdated_;
   served_ = std::move(guest.served_);
   facts_.edition = guest.facts_.edition;
-  facts_.exposed_in = guest.facts_.exposed_in;
   facts_.story = std::move(guest.facts_.story);
   facts_.content = std::move(guest.facts_.content);
   if (guest.facts_.test && !std::exchange(facts_.test, true)) effects.test_players.push_back(id_);

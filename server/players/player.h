@@ -2,6 +2,7 @@
 // all run it. It has no threads, clock or store, so the same events always give the same state.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -61,8 +62,7 @@ struct PlayerFacts {
   uint64_t evidence_count = 0;  // Rises with each action or plot point that is evidence.
   bool test = false;
   bool shared = false;  // Whether many people evidently use the id.
-  // The latest experiment in whose holdout they saw a distraction, or content ranked by a player's
-  // taste.
+  // The latest experiment in which they saw a distraction, or content ranked by a player's taste.
   uint32_t exposed_in = 0;
   std::vector<uint32_t> alarm_labels;  // Of the session in which the latest record opened.
   int64_t alarm_ms = 0;                // When it opened.
@@ -107,7 +107,12 @@ class Player {
   }
   // For a player who is untouched: goes on from the guest's model, in the guest's group.
   void TakeModelOf(Player guest, const Edition& edition, Effects& effects);
-  void AddGuestActions(uint64_t actions) { facts_.guest_actions += actions; }
+  void AddGuestsPlay(uint64_t actions, uint32_t exposed_in) {
+    facts_.guest_actions += actions;
+    facts_.exposed_in = std::max(facts_.exposed_in, exposed_in);
+  }
+  // Puts them in the group of whoever has this seed.
+  void SetSeed(uint64_t seed) { model_.set_seed(seed); }
 
   Id id() const { return id_; }
   uint32_t game() const { return game_; }
@@ -161,7 +166,7 @@ class Player {
   void FoldPlot(Step& step);
   void CountUnknownContent(Step& step) const;
   void NoteShown(Step& step, uint32_t distraction);
-  void NoteExposure(const Step& step);
+  void NoteExposure(const Step& step) { facts_.exposed_in = step.edition.experiment().number(); }
   void AddCount(Step& step, Count::Kind kind, uint32_t symbol, double amount = 1) const;
   void RecordShifts(Step& step);
 

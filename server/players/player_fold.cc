@@ -234,11 +234,6 @@ void Player::NoteShown(Step& step, uint32_t distraction) {
   NoteExposure(step);
 }
 
-void Player::NoteExposure(const Step& step) {
-  if (step.edition.GroupOf(model_.seed()) == v1::GROUP_HOLDOUT)
-    facts_.exposed_in = step.edition.experiment().number();
-}
-
 void Player::AddCount(Step& step, Count::Kind kind, uint32_t symbol, double amount) const {
   if (!facts_.test) step.effects.counts.push_back({kind, symbol, amount});
 }

@@ -178,9 +178,9 @@ std::string ComparisonText(const v1::GetSummaryResponse& summary, double effect)
     const v1::MeasureResult& result = row.result();
     const v1::Interval& difference = result.difference();
     const bool compared = result.has_difference();
-    const char* why_not = result.players() == 0 && !summary.experiment().has_end_time()
-                              ? "too early"
-                              : "too few players";
+    const char* why_not = result.players() > 0                  ? "too few players"
+                          : summary.experiment().has_end_time() ? "ended too soon"
+                                                                : "too early";
     grid.push_back(
         {row.title(), StrCat(result.players()), row.Treatment(), row.Holdout(),
          compared ? row.Difference(difference) : "", compared ? row.Range(difference) : "",

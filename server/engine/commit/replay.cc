@@ -148,7 +148,6 @@ class Replay final : public JournalReader {
     Partition& partition = memory_.PartitionOf(player.key());
     const MutexLock lock(partition.mutex);
     partition.MarkDirty(player, position_);
-    partition.NoteGuestsPlay(player);
   }
 
   // Loads at once the players that would each cost a round trip.

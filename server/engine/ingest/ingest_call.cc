@@ -8,6 +8,7 @@
 #include "server/engine/ingest/admission.h"
 #include "server/engine/ingest/detector_threads.h"
 #include "server/engine/ingest/ingestion.h"
+#include "server/engine/links/linker.h"
 
 namespace playvane {
 
@@ -57,7 +58,14 @@ void Engine::Ingest(std::shared_ptr<const ParsedIngest> request, std::vector<uin
   };
   const auto commit = [this, call, finish](const absl::Status& status) {
     if (call->applied && !IsMoved(status)) call->applied();
-    status.ok() ? writer_->AwaitCommit(call->ingestion->memory(), finish) : finish(status);
+    if (!status.ok()) return finish(status);
+    if (call->ingestion->guests().empty())
+      return writer_->AwaitCommit(call->ingestion->memory(), finish);
+    writer_->AwaitCommit(call->ingestion->memory(), [this, call,
+                                                     finish](const absl::Status& committed) {
+      committed.ok() ? linker_->Carry(call->ingestion->game(), call->ingestion->guests(), finish)
+                     : finish(committed);
+    });
   };
 
   const absl::StatusOr<bool> done = start();

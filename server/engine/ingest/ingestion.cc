@@ -223,6 +223,9 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
         *edition_, [&](const PlayerModel& model) { ack.phase = model.phase(edition_->rules()); });
     if (session != nullptr) NoteWithdrawals(*session, ack);
   }
+  if (player != nullptr && player->player().facts().linked() &&
+      (guests_.empty() || guests_.back().guest != key))
+    guests_.push_back({key, player->player().facts().account});
   ack.holdout = player != nullptr && edition_->HoldsOut(player->player().model().seed());
   lock.Unlock();
   if (history) PV_TRY(CompareResent(entry, resent_end, *history, *store, ack));

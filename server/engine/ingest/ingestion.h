@@ -37,6 +37,8 @@ class Ingestion {
   // Roughly the memory that it holds until it is answered.
   size_t weight() const { return parsed_->weight(); }
   const Memory& memory() const { return *memory_; }
+  // Those of its players who are linked to an account, which must take on their events too.
+  const std::vector<GuestOfAccount>& guests() const { return guests_; }
   // A serialized IngestResponse, to be sent only once the changes are committed.
   std::string TakeResponse() { return std::move(response_); }
 
@@ -77,6 +79,7 @@ class Ingestion {
   std::shared_ptr<const Edition> edition_;
   std::vector<Event> events_;  // Of the entry that is being applied.
   absl::flat_hash_map<const WireEntry*, Partition::Fetched> fetched_;
+  std::vector<GuestOfAccount> guests_;
   size_t next_entry_ = 0;
   uint64_t accepted_ = 0;
   uint64_t duplicates_ = 0;

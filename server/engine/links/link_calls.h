@@ -39,6 +39,7 @@ struct LinkAnswer {
   std::vector<PlayerKey> guests;
   LinkChange adoption;
   bool model_carried = false;
+  uint64_t seed = 0;  // The account's.
   v1::Group group = v1::GROUP_UNSPECIFIED;
   PlayerSnapshot snapshot;
 };
@@ -46,8 +47,8 @@ struct LinkAnswer {
 // Of the snapshot, only what an export of the player needs.
 inline void LinkAnswer::Transfer(Archive& archive) {
   PlayerRow& player = snapshot.row;
-  archive(exists, key, account, guests, adoption, model_carried, group, player.id, player.game,
-          player.action_count, player.first_ms, player.state);
+  archive(exists, key, account, guests, adoption, model_carried, seed, group, player.id,
+          player.game, player.action_count, player.first_ms, player.state);
   const auto each = [&](auto& list, auto transfer) {
     uint32_t size = list.size();
     archive(size);

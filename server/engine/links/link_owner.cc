@@ -120,7 +120,8 @@ absl::StatusOr<LinkAnswer> LinkOwner::Change(LinkCall call, Game& game, Partitio
     PV_TRY(partition.Apply(*player, change, *edition));
     answer.model_carried =
         std::ranges::find(player->guests(), change.other, &Guest::key)->gave_model;
-    answer.group = edition->GroupOf(player->player().model().seed());
+    answer.seed = player->player().model().seed();
+    answer.group = edition->GroupOf(answer.seed);
     return answer;
   }
 
@@ -133,10 +134,12 @@ absl::StatusOr<LinkAnswer> LinkOwner::Change(LinkCall call, Game& game, Partitio
   if (!claimed && call.account_id.empty())
     return absl::NotFoundError("the guest is no longer linked");
   PV_TRY(CheckGuest(found, change.other));
-  if (!claimed) PV_TRY(partition.Apply(*player, change, *edition));
+  const bool regroups = change.seed != 0 && change.seed != player->player().model().seed();
+  if (!claimed || regroups) PV_TRY(partition.Apply(*player, change, *edition));
   answer.adoption = {.edition = edition->number(),
                      .other = call.key,
                      .guest = player->id(),
+                     .guest_entries = player->player().facts().next_order,
                      .guest_first_ms = player->first_ms(),
                      .guest_state = player->Snapshot().row.state};
   return answer;

@@ -1,7 +1,6 @@
 #include "server/engine/links/linker.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "server/engine/ask_each.h"
@@ -11,8 +10,6 @@ namespace playvane {
 namespace {
 
 using LinkKind = LinkCall::Kind;
-
-constexpr auto kCarryPause = std::chrono::seconds(1);
 
 template <typename Message>
 std::string Packed(const Message& message) {
@@ -34,18 +31,18 @@ absl::StatusOr<Message> Unpacked(const absl::StatusOr<std::string>& bytes) {
 
 }  // namespace
 
-Linker::~Linker() {
-  thread_.Stop();
-  CarryGuestsPlay();
+void Linker::Stop() {
   const MutexLock lock(mutex_);
   while (open_calls_ > 0) answered_.Wait(mutex_);
+  stopped_ = true;
 }
 
 void Linker::Call(LinkCall call, Reply<LinkAnswer> reply) {
-  {
-    const MutexLock lock(mutex_);
-    ++open_calls_;
-  }
+  MutexLock opening(mutex_);
+  const bool stopped = stopped_;
+  open_calls_ += stopped ? 0 : 1;
+  opening.Unlock();
+  if (stopped) return reply(absl::UnavailableError("the server is stopping"));
   const auto done = [this, reply = std::move(reply)](absl::StatusOr<LinkAnswer> answer) {
     reply(std::move(answer));
     const MutexLock lock(mutex_);
@@ -65,48 +62,62 @@ void Linker::AnswerPeer(const std::string& bytes, const Reply<std::string>& repl
   });
 }
 
-void Linker::Link(uint32_t game, const PlayerKey& guest, const PlayerKey& account,
-                  const std::string& account_id, Reply<LinkAnswer> reply) {
-  const LinkCall claim{.kind = LinkKind::kClaim,
-                       .game = game,
-                       .key = guest,
-                       .account_id = account_id,
-                       .change = {.other = account}};
-  const auto adopted = [this, claim, reply](const absl::StatusOr<LinkAnswer>& answer) {
-    if (!absl::IsFailedPrecondition(answer.status())) return reply(answer);
-    LinkCall release = claim;
-    release.kind = LinkKind::kRelease;
-    Call(release, [reply, answer](const absl::StatusOr<LinkAnswer>& released) {
-      reply(released.ok() ? answer : released);
-    });
-  };
-  Call(claim, [this, game, account, account_id, adopted,
-               reply = std::move(reply)](absl::StatusOr<LinkAnswer> claimed) {
-    if (!claimed.ok()) return reply(claimed.status());
-    Call({LinkKind::kAdopt, game, account, account_id, std::move(claimed->adoption)}, adopted);
-  });
+void Linker::ClaimAndAdopt(const LinkCall& claim, uint64_t entries, Reply<LinkAnswer> reply) {
+  Call(claim,
+       [this, claim, entries, reply = std::move(reply)](const absl::StatusOr<LinkAnswer>& claimed) {
+         if (!claimed.ok() || claimed->adoption.guest_entries == entries) return reply(claimed);
+         const LinkCall adopt{LinkKind::kAdopt, claim.game, claim.change.other, claim.account_id,
+                              claimed->adoption};
+         Call(adopt, [this, claim, reply,
+                      sent = adopt.change.guest_entries](absl::StatusOr<LinkAnswer> adopted) {
+           if (adopted.ok()) adopted->adoption.guest_entries = sent;
+           if (!absl::IsFailedPrecondition(adopted.status())) return reply(std::move(adopted));
+           LinkCall release = claim;
+           release.kind = LinkKind::kRelease;
+           Call(release, [reply, adopted](const absl::StatusOr<LinkAnswer>& released) {
+             reply(released.ok() ? adopted : released);
+           });
+         });
+       });
 }
 
-BackgroundThread::Rest Linker::CarryGuestsPlay() {
-  const std::shared_ptr<Memory> memory = writer_.ForReading();
-  for (const auto& each : memory->partitions) {
-    Partition& partition = *each;
-    MutexLock lock(partition.mutex);
-    if (!partition.serving()) continue;
-    const std::vector<BusyGuest> guests = partition.TakeBusyGuests();
-    lock.Unlock();
-    for (const BusyGuest& guest : guests) {
-      Link(guest.game, guest.key, guest.account, "",
-           [memory, &partition, guest](const absl::StatusOr<LinkAnswer>& answer) {
-             if (!absl::IsUnavailable(answer.status()) &&
-                 !absl::IsResourceExhausted(answer.status()))
-               return;
-             const MutexLock held(partition.mutex);
-             partition.NoteBusyGuest(guest);
-           });
-    }
-  }
-  return kCarryPause;
+void Linker::Link(uint32_t game, const PlayerKey& guest, const PlayerKey& account,
+                  const std::string& account_id, Reply<LinkAnswer> reply) {
+  const LinkCall claim{LinkKind::kClaim, game, guest, account_id, {.other = account}};
+  ClaimAndAdopt(claim, 0,
+                [this, claim, reply = std::move(reply)](const absl::StatusOr<LinkAnswer>& linked) {
+                  if (!linked.ok()) return reply(linked);
+                  // Again, to put the guest in the account's group, and for events that came before
+                  // it existed.
+                  const LinkCall again{LinkKind::kClaim,
+                                       claim.game,
+                                       claim.key,
+                                       "",
+                                       {.other = claim.change.other, .seed = linked->seed}};
+                  ClaimAndAdopt(again, linked->adoption.guest_entries,
+                                [linked, reply](const absl::StatusOr<LinkAnswer>& last) {
+                                  reply(last.ok() ? linked : last);
+                                });
+                });
+}
+
+void Linker::Carry(uint32_t game, const std::vector<GuestOfAccount>& guests, Writer::Waiter reply) {
+  AskEach<LinkAnswer>(
+      guests.size(),
+      [&](size_t i, Reply<LinkAnswer> answer) {
+        ClaimAndAdopt({LinkKind::kClaim, game, guests[i].guest, "", {.other = guests[i].account}},
+                      0, std::move(answer));
+      },
+      [reply = std::move(reply)](const std::vector<absl::StatusOr<LinkAnswer>>& answers) {
+        // A resend does not help where the account is gone or damaged.
+        for (const absl::StatusOr<LinkAnswer>& answer : answers) {
+          if (absl::IsUnavailable(answer.status()) || absl::IsResourceExhausted(answer.status()))
+            return reply(absl::UnavailableError(answer.status().message()));
+          if (absl::IsDeadlineExceeded(answer.status()) || absl::IsCancelled(answer.status()))
+            return reply(answer.status());
+        }
+        reply(absl::OkStatus());
+      });
 }
 
 void Linker::Others(uint32_t game, const PlayerKey& key, bool copy,

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/background_thread.h"
 #include "base/mutex.h"
 #include "server/engine/links/link_owner.h"
 
@@ -17,13 +16,14 @@ namespace playvane {
 class Linker {
  public:
   // The arguments must outlive this object.
-  Linker(LinkOwner owner, Writer& writer, Peers* peers)
-      : owner_(owner), writer_(writer), peers_(peers) {}
-  // Waits for the calls under way.
-  ~Linker();
+  Linker(LinkOwner owner, Peers* peers) : owner_(owner), peers_(peers) {}
+  // Waits for the steps under way, and fails any later ones.
+  void Stop();
 
   void Link(uint32_t game, const PlayerKey& guest, const PlayerKey& account,
             const std::string& account_id, Reply<LinkAnswer> reply);
+  // Brings accounts up to date with what has arrived under their guests' ids since the link.
+  void Carry(uint32_t game, const std::vector<GuestOfAccount>& guests, Writer::Waiter reply);
   // Replies with whether anything was held.
   void Delete(uint32_t game, const PlayerKey& key, Reply<bool> reply);
   // Replies with the player's other ids, guests first, each with a snapshot if `copy` is set.
@@ -37,16 +37,16 @@ class Linker {
   // Deletes each group once the one before it is gone.
   void DeleteInTurn(uint32_t game, std::vector<std::vector<PlayerKey>> groups, bool existed,
                     Reply<bool> reply);
-  // Brings accounts up to date with what has arrived under their guests' ids since the link.
-  BackgroundThread::Rest CarryGuestsPlay();
+  // Has the account adopt the guest's state, unless that has only the `entries` that it knows of.
+  void ClaimAndAdopt(const LinkCall& claim, uint64_t entries, Reply<LinkAnswer> reply);
 
   LinkOwner owner_;
-  Writer& writer_;
+
   Peers* const peers_;
   Mutex mutex_;
   CondVar answered_;
   size_t open_calls_ ABSL_GUARDED_BY(mutex_) = 0;
-  BackgroundThread thread_{[this] { return CarryGuestsPlay(); }};
+  bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace playvane

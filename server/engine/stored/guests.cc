@@ -10,7 +10,8 @@ namespace playvane {
 
 absl::Status HeldPlayer::Apply(const LinkChange& change, const Edition& edition, Effects& effects) {
   if (change.guest == 0) {
-    player_.SetAccount(change.other, edition, change.time_ms, effects);
+    change.seed != 0 ? player_.SetSeed(change.seed)
+                     : player_.SetAccount(change.other, edition, change.time_ms, effects);
     return absl::OkStatus();
   }
   PV_ASSIGN(const std::unique_ptr<HeldPlayer> held,
@@ -24,7 +25,8 @@ absl::Status HeldPlayer::Apply(const LinkChange& change, const Edition& edition,
   if (!first && facts.next_order <= guest.entries) return absl::OkStatus();
   guest.entries = facts.next_order;
   const bool test = facts.test;
-  player_.AddGuestActions(facts.action_count - std::exchange(guest.actions, facts.action_count));
+  player_.AddGuestsPlay(facts.action_count - std::exchange(guest.actions, facts.action_count),
+                        facts.exposed_in);
   if (first && guest.gave_model) player_.TakeModelOf(std::move(held->player_), edition, effects);
   if (first_ms_ == 0) first_ms_ = change.guest_first_ms;
   if (!test) tallies_.Carry(held->tallies_, first, guest.carried, player_, edition);

@@ -22,18 +22,26 @@ struct Guest {
   PlayerTallies::Carried carried;
 };
 
+// A guest, and the account that they belong to.
+struct GuestOfAccount {
+  PlayerKey guest;
+  PlayerKey account;
+};
+
 // A change to a player that no event makes. The journal holds it.
 struct LinkChange {
   void Transfer(Archive& archive) {
-    archive(edition, time_ms, other, guest, guest_first_ms, guest_state);
+    archive(edition, time_ms, other, seed, guest, guest_entries, guest_first_ms, guest_state);
   }
 
   uint32_t edition = 0;
   int64_t time_ms = 0;
   // The guest's key or, if `guest` is zero, the account that the player now belongs to, if any.
   PlayerKey other;
-  // From the guest's PlayerRow.
+  uint64_t seed = 0;  // If set, the account's, which puts the guest in its group.
+                      // From the guest's PlayerRow.
   Id guest = 0;
+  uint64_t guest_entries = 0;
   int64_t guest_first_ms = 0;
   std::string guest_state;
 };

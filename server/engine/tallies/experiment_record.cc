@@ -88,8 +88,6 @@ void ExperimentRecord::Follow(const ExperimentRecord& guest, const Amounts& carr
   present_.JoinDays(theirs);
   present_.during.Add(theirs.during);
   present_.during.Add(carried, -1);
-  if (theirs.group != v1::GROUP_HOLDOUT && SplitsPlayers(*experiment))
-    NoteExposure(theirs.experiment);
 }
 
 void ExperimentRecord::MoveTo(uint32_t game, TallyChanges& changes) {

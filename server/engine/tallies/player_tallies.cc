@@ -156,6 +156,7 @@ void PlayerTallies::Carry(const PlayerTallies& guest, bool first, Carried& carri
   experiments_.Follow(guest.experiments_,
                       theirs.experiment == carried.experiment ? carried.during : Amounts(), edition,
                       seed);
+  experiments_.NoteExposure(player.facts().exposed_in);
   if (!player.facts().test) {
     first ? attendance_.Absorb(guest.attendance_, pending_)
           : attendance_.Follow(guest.attendance_, favorite_, pending_);

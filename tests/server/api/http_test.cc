@@ -82,7 +82,7 @@ TEST_F(HttpTest, JsonRepliesPrintZeroFields) {
         {"action": {"type": "read", "distraction": "old-map"}},
         {"end": {}}]}]})");
   EXPECT_EQ(ingest.body, R"({"sessions":[{"nextSeq":"5","phase":"PHASE_LEARNING","duplicates":0,)"
-                         R"("rejected":[],"withdraw":[]}]})");
+                         R"("rejected":[],"withdraw":[],"holdout":false}]})");
   EXPECT_THAT(ingest.trace, HasSubstr("< Content-Type: application/json"));
 
   const std::string player = R"({"game": "town", "playerId": "p1"})";

@@ -190,6 +190,7 @@ TEST_F(ExperimentTest, ExposedPlayersAndThoseWhomRetentionDropsStayInTheComparis
 
 TEST_F(ExperimentTest, SaysHowLongAnEffectTakesToShowAndFlagsUnevenGroups) {
   RollOut(rig_, "holdout: 0.5");
+  rig_.Advance(absl::Hours(24));
   Play([&](int i) { return Held(i) && i % 2 == 0 ? 0 : 1 + i % 7; });
   rig_.Advance(absl::Hours(24));
   const v1::GetSummaryResponse summary = SummaryNow(rig_);

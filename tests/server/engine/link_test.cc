@@ -80,7 +80,7 @@ TEST_F(LinkTest, AnAccountWithPlayKeepsItsModelAndGetsWhatArrivesForTheGuestLate
 
   rig_.Send(WholeSession("guest", "late", 5, 6));
   rig_.Crash();
-  WaitUntil([&] { return rig_.Player("account")->action_count() == 75; });
+  EXPECT_EQ(rig_.Player("account")->action_count(), 75);
   const v1::GetSummaryResponse summary = SummaryNow(rig_, "since: '2027-01-15' experiment: 3");
   EXPECT_EQ(summary.totals().players(), 2);
   EXPECT_EQ(summary.totals().new_players(), 2);
@@ -88,6 +88,25 @@ TEST_F(LinkTest, AnAccountWithPlayKeepsItsModelAndGetsWhatArrivesForTheGuestLate
   EXPECT_EQ(MeasureNamed(summary, "revenue").treatment().value(), 10.0 / 2);
   EXPECT_EQ(MeasureNamed(summary, "actions").treatment().value(), 76.0 / 2);
   EXPECT_EQ(MeasureNamed(summary, "returnRate").treatment().value(), 0.5);
+}
+
+TEST_F(LinkTest, AGuestJoinsTheGroupOfAnAccountWithPlayAndExposesItOnlyByWhatTheySaw) {
+  RollOut(rig_, "holdout: 0.5");
+  uint64_t exposed = 0;
+  for (int i = 0; i < 24; ++i) {
+    const std::string guest = absl::StrCat("guest", i);
+    const std::string account = absl::StrCat("account", i);
+    rig_.Send(WholeSession(account, "s", 3));
+    rig_.Send(Entry(guest, "s", 1,
+                    {i % 2 == 0 ? SceneEvent("inn", {"talk"}, {"read-1"}) : ActionEvent("talk")}));
+    const v1::Group group = rig_.Player(account)->group();
+    EXPECT_EQ(Link(guest, account)->group(), group);
+    if (i % 8 == 0) rig_.Crash();
+    EXPECT_EQ(rig_.Player(guest)->group(), group);
+    exposed += i % 2 == 0 && group == v1::GROUP_HOLDOUT ? 1 : 0;
+  }
+  EXPECT_EQ(SummaryNow(rig_).groups(2).players(), exposed);
+  EXPECT_EQ(Enrolled(), 24);
 }
 
 TEST_F(LinkTest, ARecoveryThatWasOpenEnds) {

@@ -113,7 +113,7 @@ TEST_F(ExperimentConsoleTest, GivesEachMeasureAVerdictAndKeepsPastExperiments) {
   EXPECT_THAT(running, ContainsRegex("Play time +400 +1.00 min +1.00 min .* no effect shown yet"));
   EXPECT_THAT(running, ContainsRegex("Back on day 1 +400 +0[.0]*% "));
   EXPECT_THAT(running, ContainsRegex("Back on day 7 +0 [- ]+ too early"));
-  EXPECT_THAT(running, ContainsRegex("revenue +400 [^\n]* higher +in about [0-9]+ days"));
+  EXPECT_THAT(running, ContainsRegex("revenue +400 [^\n]* higher +with [0-9]+ players"));
   EXPECT_THAT(running, ContainsRegex("deaths +400 [^\n]* lower "));
   EXPECT_THAT(running, ContainsRegex("gems without the 1 player with [0-9]+ or more: "));
   EXPECT_THAT(running, AllOf(HasSubstr("2% WOULD SHOW"), Not(HasSubstr("Warning")),

@@ -6,21 +6,27 @@
 namespace playvane {
 namespace {
 
+// Sums of equal amounts differ by rounding, which is less than this share of them.
+constexpr double kRounding = 1e-11;
+
 // Sums of squares and products about a group's means.
 struct Scatter {
   explicit Scatter(const OutcomeSums& sums)
       : yy(sums.yy - sums.y * sums.y / sums.players),
         xx(sums.xx - sums.x * sums.x / sums.players),
-        xy(sums.xy - sums.x * sums.y / sums.players) {}
+        xy(sums.xy - sums.x * sums.y / sums.players),
+        noise(kRounding * sums.yy) {}
 
   // What is left of `yy` once `slope` times x is taken from y.
   double Unexplained(double slope) const {
-    return std::max(yy - 2 * slope * xy + slope * slope * xx, 0.0);
+    const double left = yy - 2 * slope * xy + slope * slope * xx;
+    return left > std::abs(noise) ? left : 0;
   }
 
   double yy;
   double xx;
   double xy;
+  double noise;
 };
 
 Bounds Around(double value, double arm) { return {value, value - arm, value + arm}; }
@@ -62,8 +68,7 @@ std::optional<Bounds> DifferenceOf(const OutcomeSums& first, const OutcomeSums& 
   // With fewer players, or with less spread in x than rounding leaves, a slope would be noise.
   constexpr double kPlayersForSlope = 20;
   constexpr double kLeastSpread = 1e-9;
-  // Sums of equal amounts differ by rounding, which is far less than this share of them.
-  constexpr double kRounding = 1e-8;
+
   // Groups that have not varied yet are taken to hide this many players who do.
   constexpr double kUnseenPlayers = 4;
   if (first.players < 2 || second.players < 2) return std::nullopt;
@@ -73,7 +78,8 @@ std::optional<Bounds> DifferenceOf(const OutcomeSums& first, const OutcomeSums& 
   const double lead = first.x / first.players - second.x / second.players;
   // `reach` is the variance of the adjustment, over that of one player.
   const auto with_slope = [&](double slope, double reach) {
-    const double value = first.y / first.players - second.y / second.players - slope * lead;
+    double value = first.y / first.players - second.y / second.players - slope * lead;
+    if (std::abs(value) < kRounding * std::sqrt((first.yy + second.yy) / n)) value = 0;
     // Welch's variance is too small when the smaller group has yet to meet its big spenders, and
     // the pooled one when it has just met one. The larger of the two is safe both ways.
     const double left_one = one.Unexplained(slope);
@@ -85,8 +91,7 @@ std::optional<Bounds> DifferenceOf(const OutcomeSums& first, const OutcomeSums& 
     return Around(
         value,
         width * std::sqrt(std::max(pooled * (1 / first.players + 1 / second.players), welch) +
-                          pooled * reach) +
-            kRounding * std::sqrt((first.yy + second.yy) / n));
+                          pooled * reach));
   };
   const Bounds plain = with_slope(0, 0);
   if (n < kPlayersForSlope || one.xx <= kLeastSpread * first.xx ||

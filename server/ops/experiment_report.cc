@@ -35,6 +35,11 @@ OutcomeSums For(OutcomeSums sums, double players) {
   return sums;
 }
 
+OutcomeSums PlaySeconds(const GroupSums& group) {
+  const OutcomeSums& ms = group.ms;
+  return {group.returns.players, ms.y / 1e3, ms.yy / 1e6, ms.x / 1e3, ms.xx / 1e6, ms.xy / 1e6};
+}
+
 // A ratio of two means, as a mean over players, by the delta method. One player's sessions are
 // alike, so treating sessions as the units would give too narrow an interval. `usual` is the ratio
 // before the experiment.
@@ -115,7 +120,7 @@ class Report {
     const auto total = [](OutcomeSums GroupSums::*member) {
       return [member](const GroupSums& side) { return For(side.*member, side.returns.players); };
     };
-    add("playSeconds", total(&GroupSums::seconds), AmountOf, 0);
+    add("playSeconds", PlaySeconds, AmountOf, 0);
     add("sessions", total(&GroupSums::sessions), AmountOf, 1);
     add("actions", total(&GroupSums::actions), AmountOf, 1);
     const double usual = all_.sessions.x > 0 ? all_.actions.x / all_.sessions.x : 0;

@@ -27,7 +27,7 @@ GroupSums SumsOf(const Enrolment& enrolment) {
                  .days = during.days,
                  .actions = Products(during.actions, before.actions),
                  .sessions = Products(during.sessions, before.sessions),
-                 .seconds = Products(during.ms / 1000, before.ms / 1000),
+                 .ms = Products(during.ms, before.ms),
                  .yy = during.actions * during.sessions,
                  .xx = before.actions * before.sessions,
                  .xy = before.actions * during.sessions,

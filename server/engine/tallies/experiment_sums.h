@@ -45,7 +45,7 @@ struct GroupSums {
   double days = 0;  // On which they played.
   OutcomeSums actions;
   OutcomeSums sessions;
-  OutcomeSums seconds;
+  OutcomeSums ms;
   // Products of actions, first, and sessions.
   double yy = 0;
   double xx = 0;

@@ -60,6 +60,8 @@ void FillAtRandom(pb::Message& message, std::mt19937_64& random) {
   }
   const pb::Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
+    // A message that holds its own type would often nest without end.
+    if (type.field(i)->message_type() == &type && random() % 4 != 0) continue;
     for (uint64_t n = type.map_key() != nullptr ? 1 : random() % 3; n > 0; --n) {
       AddAtRandom(message, type.field(i), random);
     }

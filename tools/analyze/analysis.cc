@@ -12,6 +12,7 @@
 #include "client/terminal/printable.h"
 #include "server/games/definition.h"
 #include "server/model/preferences/profile_fit.h"
+#include "tools/analyze/verdict.h"
 
 namespace playvane {
 namespace {
@@ -124,6 +125,7 @@ Analysis Summarize(const LogModel& model, const Verdicts& verdicts) {
   analysis.mutable_notes()->Add(log.notes.begin(), log.notes.end());
   CountTypes(model, verdicts, analysis);
   CountAlarms(analysis);
+  *analysis.mutable_verdict() = VerdictOf(verdicts.changes, verdicts.judged_players);
 
   if (edition.rules().detector.kind != DetectorKind::kStyleFilter) return analysis;
   analysis.set_expected_false_alarms(static_cast<double>(verdicts.watched_actions) / 1000 *

@@ -11,6 +11,7 @@
 #include "client/terminal/progress.h"
 #include "server/ops/messages.h"
 #include "server/ops/timeline_builder.h"
+#include "tools/analyze/verdict.h"
 
 namespace playvane {
 namespace {
@@ -56,10 +57,13 @@ std::vector<ShiftRow> Merged(const std::vector<ShiftRow>& changes) {
   return records;
 }
 
-// Returns the player's records.
-std::vector<ShiftRow> JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts) {
+// Returns the player's records. `sampled` says whether they are in the verdict's sample.
+std::vector<ShiftRow> JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts,
+                                  bool sampled = false) {
   const Edition& edition = model.edition();
   ScratchPlayer player = model.NewPlayer(index);
+  std::vector<Choice> choices;
+  if (sampled) player.effects().choices = &choices;
   Phase phase = Phase::kLearning;
   model.ForEachEvent(index, [&](Id session, const Event& event) {
     verdicts.watched_actions += phase == Phase::kWatching && event.kind == Event::Kind::kAction;
@@ -75,6 +79,11 @@ std::vector<ShiftRow> JudgePlayer(const LogModel& model, size_t index, Verdicts&
   verdicts.favorites.push_back(
       phase == Phase::kLearning ? kNeutral : player.player().model().Favorite(edition.rules()));
   verdicts.sessions += player.session_count();
+  if (sampled ? choices.size() >= kChoicesToJudge
+              : player.player().model().choice_count() >= kChoicesToJudge) {
+    ++verdicts.judged_players;
+    if (sampled) verdicts.changes.push_back(WeighChange(*edition.rules().profile, choices));
+  }
   verdicts.watched_players += phase != Phase::kLearning;
   return records;
 }
@@ -106,13 +115,14 @@ Verdicts JudgePlayers(const LogModel& model, const std::string& label) {
   std::vector<Verdicts> batches(starts.size());
   starts.push_back(players.size());
 
+  const std::vector<bool> sampled = SampleForVerdict(model.log());
   Progress progress(label, actions);
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t batch = next++; batch < batches.size(); batch = next++) {
       uint64_t done = 0;
       for (size_t i = starts[batch]; i < starts[batch + 1]; ++i) {
-        JudgePlayer(model, i, batches[batch]);
+        JudgePlayer(model, i, batches[batch], sampled[i]);
         done += players[i].actions.size();
       }
       progress.Add(done);
@@ -129,6 +139,8 @@ Verdicts JudgePlayers(const LogModel& model, const std::string& label) {
     for (analysis::v1::Finding& finding : batch.alarms) all.alarms.Add(std::move(finding));
     all.favorites.insert(all.favorites.end(), batch.favorites.begin(), batch.favorites.end());
     all.sessions += batch.sessions;
+    all.judged_players += batch.judged_players;
+    all.changes.insert(all.changes.end(), batch.changes.begin(), batch.changes.end());
 
     all.watched_players += batch.watched_players;
     all.watched_actions += batch.watched_actions;

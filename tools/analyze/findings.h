@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "playvane/analysis/v1/analysis.pb.h"
+#include "server/model/preferences/lasting_change.h"
 #include "tools/analyze/log_model.h"
 
 namespace playvane {
@@ -24,6 +25,10 @@ struct Verdicts {
   // Players who left the learning phase, and the actions on which an alarm could be raised.
   uint32_t watched_players = 0;
   uint64_t watched_actions = 0;
+
+  // Players with enough choices for the verdict, and the evidence of those in its sample.
+  uint32_t judged_players = 0;
+  std::vector<ChangeEvidence> changes;
 };
 
 // Uses every core, and gives the same result with any number. `label` names the progress shown.

@@ -1,0 +1,111 @@
+#include <array>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/random.h"
+#include "gmock/gmock.h"
+#include "nlohmann/json.hpp"
+#include "tests/harness/child_process.h"
+#include "tests/harness/test_server.h"
+
+namespace playvane {
+namespace {
+
+struct Crowd {
+  int players = 300;
+  int actions = 300;
+  // The first so many trade their favourite for their least liked type, half way.
+  int changed = 0;
+  // The chance that an action merely repeats the last.
+  double repeats = 0;
+  // Whether everyone moves half way to a place that offers other types.
+  bool offers_change = false;
+};
+
+std::string LogOf(const Crowd& crowd, uint64_t seed) {
+  constexpr std::array kRanks = {0, 0, 0, 0, 0, 1, 1, 2, 2, 3};
+  SplitMix random(seed);
+  std::string log = crowd.offers_change ? "player,action,available\n" : "player,action\n";
+  for (int player = 0; player < crowd.players; ++player) {
+    for (int turn = 0, type = 0; turn < crowd.actions; ++turn) {
+      const bool late = turn >= crowd.actions / 2;
+      const int absent = crowd.offers_change && late ? 0 : -1;
+      bool draw = turn == 0 || random.Uniform() >= crowd.repeats;
+      for (; draw || type == absent; draw = false) {
+        int rank = kRanks.at(random.Below(kRanks.size()));
+        if (late && player < crowd.changed && rank % 3 == 0) rank = 3 - rank;
+        type = (rank + player) % 4;
+      }
+      absl::StrAppend(&log, "p", player, ",t", type,
+                      !crowd.offers_change ? ""
+                      : late               ? ",t1|t2|t3"
+                                           : ",t0|t1|t2|t3",
+                      "\n");
+    }
+  }
+  return log;
+}
+
+nlohmann::json Judged(const std::string& log, const std::string& key = "verdict") {
+  TempDir files;
+  const ProcessResult result = RunPlayvane({"analyze", "--json", files.Write("log.csv", log)});
+  EXPECT_EQ(result.exit_code, 0) << result.err;
+  return nlohmann::json::parse(result.out)[key];
+}
+
+TEST(Verdict, ItsIntervalHoldsTheShareThatChanged) {
+  for (const auto& [changed, extent] : {std::pair(0, "EXTENT_NO_SIGN"), std::pair(9, "EXTENT_SOME"),
+                                        std::pair(45, "EXTENT_WIDESPREAD")}) {
+    const auto verdict = Judged(LogOf({.changed = changed}, changed));
+    EXPECT_EQ(verdict["extent"], extent);
+    EXPECT_LE(verdict["share"].value("low", 0.0), changed / 300.0);
+    EXPECT_GE(verdict["share"].value("high", 0.0), changed / 300.0);
+    EXPECT_NEAR(verdict["share"].value("value", 0.0), changed / 300.0, 0.02);
+  }
+}
+
+TEST(Verdict, AHundredOfElevenHundredAreRealChange) {
+  const auto verdict = Judged(LogOf({.players = 1100, .actions = 200, .changed = 100}, 1));
+  EXPECT_EQ(verdict["extent"], "EXTENT_SOME");
+  EXPECT_NEAR(verdict["share"].value("value", 0.0), 100 / 1100.0, 0.02);
+}
+
+TEST(Verdict, ASampleSpeaksForALargeLog) {
+  const auto verdict = Judged(LogOf({.players = 5000, .actions = 120, .changed = 1000}, 2));
+  EXPECT_EQ(verdict["players"], 5000);
+  EXPECT_NEAR(verdict["share"].value("value", 0.0), 0.2, 0.04);
+}
+
+TEST(Verdict, BurstsAndOffersAreNoChange) {
+  for (const Crowd& crowd :
+       {Crowd{.actions = 1000, .repeats = 0.7}, Crowd{.offers_change = true}}) {
+    EXPECT_EQ(Judged(LogOf(crowd, 3))["extent"], "EXTENT_NO_SIGN");
+  }
+}
+
+TEST(Verdict, SaysWhenALogIsTooSmall) {
+  for (const Crowd& crowd : {Crowd{.players = 5, .actions = 80}, Crowd{.actions = 30}}) {
+    const auto verdict = Judged(LogOf(crowd, 4));
+    EXPECT_EQ(verdict["extent"], "EXTENT_TOO_SMALL");
+    EXPECT_THAT(verdict.value("advice", ""), testing::HasSubstr("longer"));
+  }
+}
+
+TEST(Favorites, OneRareActionMakesNone) {
+  SplitMix random(5);
+  std::string log = "player,action\n";
+  for (int player = 0; player < 12; ++player) {
+    for (int turn = 0; turn < 300; ++turn) {
+      const char* usual = random.Uniform() < 0.6   ? "mine"
+                          : random.Uniform() < 0.5 ? "farm"
+                                                   : "trade";
+      absl::StrAppend(&log, "p", player, ",", turn == 299 - 20 * player ? "fell" : usual, "\n");
+    }
+  }
+  const auto commonest = Judged(log, "types")[0];
+  EXPECT_EQ(commonest["name"], "mine");
+  EXPECT_EQ(commonest["favoriteOf"], 12);
+}
+
+}  // namespace
+}  // namespace playvane

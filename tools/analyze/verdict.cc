@@ -20,10 +20,14 @@ constexpr double kWidestTelling = 0.15;
 constexpr double kLeastChangedShare = 0.01;
 constexpr double kLeastChangedPlayers = 2.5;
 constexpr double kWidespreadShare = 0.1;
+// Fewer players than this cannot show what the game does to everyone, so its changes pass for
+// theirs.
+constexpr size_t kFewestJudged = 25;
 
 bool TooWide(const Bounds& share) { return share.high - share.low > kWidestTelling; }
 
 analysis::v1::Extent ExtentOf(const Bounds& share, size_t judged) {
+  if (judged < kFewestJudged) return analysis::v1::EXTENT_TOO_SMALL;
   if (share.low >= kLeastChangedShare &&
       share.low * static_cast<double>(judged) >= kLeastChangedPlayers) {
     return share.low >= kWidespreadShare ? analysis::v1::EXTENT_WIDESPREAD
@@ -35,6 +39,12 @@ analysis::v1::Extent ExtentOf(const Bounds& share, size_t judged) {
 std::string EstimateInWords(const Bounds& share, size_t judged, analysis::v1::Extent extent) {
   const std::string of =
       absl::StrCat("Of the ", Counted(judged, "player"), " who played long enough to judge, ");
+  if (judged < kFewestJudged) {
+    return absl::StrFormat(
+        "%sabout %.0f changed their mix of actions. It takes %d players to tell their own changes "
+        "from those that the game causes.",
+        of, std::round(share.value * static_cast<double>(judged)), kFewestJudged);
+  }
   if (TooWide(share)) {
     return absl::StrFormat("%sbetween %.0f%% and %.0f%% changed their mix of actions for good.%s",
                            of, 100 * share.low, 100 * share.high,

@@ -84,7 +84,8 @@ TEST(Verdict, BurstsAndOffersAreNoChange) {
 }
 
 TEST(Verdict, SaysWhenALogIsTooSmall) {
-  for (const Crowd& crowd : {Crowd{.players = 5, .actions = 80}, Crowd{.actions = 30}}) {
+  for (const Crowd& crowd : {Crowd{.players = 30, .actions = 70, .repeats = 0.7},
+                             Crowd{.players = 10, .changed = 5}, Crowd{.actions = 30}}) {
     const auto verdict = Judged(LogOf(crowd, 4));
     EXPECT_EQ(verdict["extent"], "EXTENT_TOO_SMALL");
     EXPECT_THAT(verdict.value("advice", ""), testing::HasSubstr("longer"));

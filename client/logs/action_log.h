@@ -6,6 +6,7 @@
 #include <istream>
 #include <limits>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +31,8 @@ struct LoggedAction {
   bool starts_scene : 1 = false;
   // Where the row starts, counting on through all the files. PlaceOfLine gives the file's own line.
   uint32_t line = 0;
+  // Since the session's first row, if the log has play time. It starts again after 49 days.
+  uint32_t play_time_ms = 0;
   // The order column's value, or 0.
   int64_t order = 0;
   // As LogTime::micros.
@@ -68,6 +71,8 @@ struct ActionLog {
   std::vector<std::vector<std::string>> offers = {{}};
   // Whether the actions' times count from 1970.
   bool has_dates = false;
+  // Whether the actions have play times. An export's are in its events.
+  bool has_play_time = false;
 
   // If the file is an export: all its events, by player and then in order. `players` then has only
   // the actions, and `rows` leaves out what was rejected or lost.
@@ -76,6 +81,8 @@ struct ActionLog {
   uint64_t rows = 0;
   // How many actions start a scene.
   uint64_t scenes = 0;
+  // Rows that were in the files twice, and count once.
+  uint64_t repeated_rows = 0;
   // Rows that were left out. The first few are described, each with its line and cause.
   uint64_t bad_rows = 0;
   std::vector<std::string> bad_row_examples;
@@ -86,6 +93,11 @@ struct ActionLog {
 struct LogOptions {
   ColumnChoices columns;
   TypeEdits types;
+  MissingMarkers markers;
+  // Whether times become play time.
+  bool play_time = true;
+  // What the user ran, quoted for a shell. Messages offer it with the flags that they advise.
+  std::string command;
 };
 
 // Reads files as one log with ReadLogRows, and orders it with OrderActions. The path "-" is
@@ -94,6 +106,11 @@ absl::StatusOr<ActionLog> ReadActionLogFiles(const std::vector<std::string>& pat
                                              const LogOptions& options);
 // The same for one file's text, which is not gzipped.
 absl::StatusOr<ActionLog> ReadActionLog(std::istream& input, const LogOptions& options);
+
+// What a game would have sent with the row's events.
+inline std::optional<uint64_t> PlayTimeOf(const ActionLog& log, const LoggedAction& row) {
+  return log.has_play_time ? std::optional<uint64_t>(row.play_time_ms) : std::nullopt;
+}
 
 // The index in `files` for a LoggedAction::line.
 size_t FileOfLine(const ActionLog& log, uint64_t line);

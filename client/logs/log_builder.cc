@@ -7,10 +7,15 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/try.h"
 #include "client/logs/action_order.h"
+#include "client/logs/actions/merge_advice.h"
+#include "client/logs/actions/play_time.h"
+#include "client/logs/columns/advice.h"
+#include "client/logs/columns/column_names.h"
 #include "client/logs/formats/json_fields.h"
 #include "client/logs/log_reader.h"
 #include "client/terminal/printable.h"
@@ -21,14 +26,8 @@ namespace {
 constexpr size_t kBadRowExamples = 10;
 constexpr uint64_t kMaxLogLines = std::numeric_limits<uint32_t>::max();
 
-std::string_view PlayerOfRow(const LogRow& row) {
-  return row[row[ColumnRole::kPlayer].empty() ? ColumnRole::kSession : ColumnRole::kPlayer];
-}
-
-std::string EmptyCellCause(ColumnRole role) {
-  return absl::StrCat("the ", RoleName(role), " is empty; fill it in, or ignore the column with ",
-                      "--column ", RoleName(role), "=");
-}
+constexpr const char* kEmptyOrder =
+    "the order is empty; fill it in, or ignore the column with --column order=";
 
 }  // namespace
 
@@ -53,29 +52,41 @@ absl::Status LogBuilder::Read(const LogInput& input) {
   log_.lines_before.push_back(last_line_);
   files_.emplace_back();
   const size_t exported = log_.exported.size();
-  LogColumns columns(options_.columns);
-  PV_TRY(ReadLogRows(input, columns, [this](RowBatch& batch) { AddBatch(batch); }));
+  LogColumns columns(options_.columns, options_.markers, options_.command);
+  PV_TRY(ReadLogRows(input, columns, [&](RowBatch& batch) { AddBatch(batch, columns.vendor()); }));
   if (last_line_ > kMaxLogLines) {
     return absl::InvalidArgumentError(absl::StrCat("the log has over ", kMaxLogLines, " lines"));
   }
-  if (!log_.exported.empty() && !players_.names().empty()) {
+  if (!log_.exported.empty() && !players_.empty()) {
     return absl::InvalidArgumentError("a Playvane export cannot be read together with other logs");
   }
   if (log_.exported.size() > exported || files_.back().kept.count == 0) return absl::OkStatus();
 
+  NoteColumns(columns);
+  return absl::OkStatus();
+}
+
+void LogBuilder::NoteColumns(const LogColumns& columns) {
+  for (const std::string& note : columns.notes()) {
+    if (!absl::c_linear_search(log_.notes, note)) log_.notes.push_back(note);
+  }
+  if (other_actions_.empty()) other_actions_ = columns.other_actions();
+  ByRole<std::string>& taken = files_.back().columns;
   for (const ColumnRole role : kColumnRoles) {
-    files_.back().columns[role] = columns.Taken(role);
+    taken[role] = columns.Taken(role);
     const std::string unfilled = columns.Unfilled(role);
-    if (unfilled.empty()) continue;
+    if (unfilled.empty() || role == ColumnRole::kDevice || role == ColumnRole::kId) continue;
     log_.notes.push_back(absl::StrCat(
         "The ", RoleName(role), " column, ", Quoted(unfilled), ", is empty in every row",
         log_.files.size() > 1 ? " of " + Printable(log_.files[files_.size() - 1]) : "",
         " and is not used."));
   }
-  return absl::OkStatus();
+  if (taken[ColumnRole::kPlayer].empty()) {
+    std::swap(taken[ColumnRole::kPlayer], taken[ColumnRole::kDevice]);
+  }
 }
 
-void LogBuilder::AddBatch(RowBatch& batch) {
+void LogBuilder::AddBatch(RowBatch& batch, const Vendor* vendor) {
   const auto in_log = [&](uint64_t line) {
     last_line_ = std::max(last_line_, log_.lines_before.back() + line);
     return log_.lines_before.back() + line;
@@ -93,7 +104,7 @@ void LogBuilder::AddBatch(RowBatch& batch) {
     const size_t count = std::min(group.size(), batch.rows.size() - first);
     for (size_t i = 0; i < count; ++i) {
       group[i] = batch.Cells(batch.rows[first + i]);
-      players[i] = PlayerOfRow(group[i]);
+      players[i] = group[i][ColumnRole::kPlayer];
       sessions[i] = group[i][ColumnRole::kSession];
     }
     players_.Warm({players.data(), count});
@@ -101,20 +112,26 @@ void LogBuilder::AddBatch(RowBatch& batch) {
     for (size_t i = 0; i < count; ++i) {
       const uint64_t line = in_log(batch.rows[first + i].line);
       const std::string cause = all_utf8 || std::ranges::all_of(group[i].values, IsUtf8)
-                                    ? AddRow(line, group[i])
+                                    ? AddRow(line, group[i], vendor)
                                     : "the text is not UTF-8; save the file in UTF-8";
       if (!cause.empty()) bad_.Add(line, cause);
     }
   }
 }
 
-std::string LogBuilder::AddRow(uint64_t line, const LogRow& row) {
+std::string LogBuilder::AddRow(uint64_t line, LogRow& row, const Vendor* vendor) {
   using enum ColumnRole;
-  if (row[kAction].empty()) return "the action is empty";
-  const std::optional<uint32_t> type = types_.Type(row[kAction]);
+  if (row[kAction].empty()) {
+    if (vendor == nullptr) return "the action is empty";
+    ++actionless_rows_;
+    return "";
+  }
+  const std::optional<uint32_t> type = types_.Type(row[kAction], vendor);
   if (!type) return "";
-  if (row[kPlayer].empty() && row[kSession].empty()) return "it has no player and no session";
-  for (const std::string_view id : {row[kPlayer], row[kSession]}) {
+  ClearMarkedPlayer(line, row, vendor);
+  const bool goes_by_session = row[kPlayer].empty() && row[kDevice].empty();
+  if (goes_by_session && row[kSession].empty()) return "it has no player and no session";
+  for (const std::string_view id : {row[row[kPlayer].empty() ? kDevice : kPlayer], row[kSession]}) {
     if (IsRoundedId(id)) {
       return absl::StrCat("the id ", Quoted(id),
                           " was rounded by a spreadsheet; export the column as text");
@@ -127,34 +144,57 @@ std::string LogBuilder::AddRow(uint64_t line, const LogRow& row) {
     return absl::StrCat("the available types ", Quoted(row[kAvailable]),
                         " are not a JSON array of names");
   }
-  if (std::string cause = CheckFilled(line, row); !cause.empty()) return cause;
+  if (!CheckOrderFilled(line, row)) return kEmptyOrder;
+  if (IsRepeat(row)) return "";
 
   files_.back().kept.Add(line, "");
-  actions_.Add(players_.Number(PlayerOfRow(row)), {.session = sessions_.Number(row[kSession]),
-                                                   .type = *type,
-                                                   .location = locations_.Number(row[kLocation]),
-                                                   .offer = *offer,
-                                                   .line = static_cast<uint32_t>(line),
-                                                   .order = *order,
-                                                   .time = ReadTime(line, row[kTime])});
+  if (goes_by_session) by_session_.Add(line, "");
+  const uint32_t session = sessions_.Number(row[kSession]);
+  actions_.Add(players_.Number(row[kPlayer], row[kDevice], row[kSession], session),
+               {.session = session,
+                .type = *type,
+                .location = locations_.Number(row[kLocation]),
+                .offer = *offer,
+                .line = static_cast<uint32_t>(line),
+                .order = *order,
+                .time = ReadTime(line, row[kTime])});
   return "";
 }
 
-// A row is bad if it leaves empty a cell that another row of its file fills. That other row may
-// come later, and then every row kept so far is bad.
-std::string LogBuilder::CheckFilled(uint64_t line, const LogRow& row) {
-  File& file = files_.back();
-  std::optional<ColumnRole> empty;
-  for (const ColumnRole role : {ColumnRole::kOrder, ColumnRole::kSession, ColumnRole::kPlayer}) {
-    if (row[role].empty()) {
-      if (file.filled[role]) empty = role;
-    } else if (!std::exchange(file.filled[role], true)) {
-      for (auto& example : file.kept.examples) example.second = EmptyCellCause(role);
-      bad_.Add(file.kept);
-      file = {.filled = file.filled, .first_kept_line = line};
-    }
+void LogBuilder::ClearMarkedPlayer(uint64_t line, LogRow& row, const Vendor* vendor) {
+  const std::string_view id = row[ColumnRole::kPlayer];
+  if (!options_.markers.Marks(id, ColumnRole::kPlayer)) return;
+  row[ColumnRole::kPlayer] = {};
+  if (vendor != nullptr || !row[ColumnRole::kDevice].empty() || options_.markers.IsDeclared(id)) {
+    return;
   }
-  return empty ? EmptyCellCause(*empty) : "";
+  MarkedPlayer& marked = marked_players_.try_emplace(std::string(id), line).first->second;
+  ++marked.rows;
+  marked.lacks_session = marked.lacks_session || row[ColumnRole::kSession].empty();
+}
+
+// A row is bad if it has no order and another row of its file has. That other row may come later,
+// and then every row kept so far is bad.
+bool LogBuilder::CheckOrderFilled(uint64_t line, const LogRow& row) {
+  File& file = files_.back();
+  if (row[ColumnRole::kOrder].empty()) return !file.has_order;
+  if (!file.has_order) {
+    for (auto& example : file.kept.examples) example.second = kEmptyOrder;
+    bad_.Add(file.kept);
+    file = {.has_order = true, .first_kept_line = line};
+  }
+  return true;
+}
+
+// Products deliver an event at least once, and pulls overlap.
+bool LogBuilder::IsRepeat(const LogRow& row) {
+  using enum ColumnRole;
+  if (row[kId].empty()) return false;
+  // Some products make ids that are unique only together with these.
+  const auto event = std::tie(row[kId], row[kPlayer], row[kDevice], row[kAction], row[kTime]);
+  const bool is_repeat = !event_hashes_.insert(absl::HashOf(event)).second;
+  log_.repeated_rows += is_repeat;
+  return is_repeat;
 }
 
 int64_t LogBuilder::ReadTime(uint64_t line, std::string_view text) {
@@ -239,7 +279,7 @@ void LogBuilder::SettleColumns() {
       }
     }
     if (names.empty()) continue;
-    if (!lacking.empty()) {
+    if (!lacking.empty() && role != ColumnRole::kDevice && role != ColumnRole::kId) {
       // Rows cannot be sorted by what only some of them have.
       const bool drops = role == ColumnRole::kOrder || role == ColumnRole::kTime;
       log_.notes.push_back(absl::StrCat("There is no ", RoleName(role), " column in ", lacking,
@@ -309,6 +349,88 @@ bool LogBuilder::FinishAction(LoggedAction& action) const {
   return true;
 }
 
+absl::Status LogBuilder::CheckMarkedPlayers() const {
+  for (const auto& [id, marked] : marked_players_) {
+    // A column of nothing but markers is an empty one, if sessions can stand for the players.
+    if (!players_.has_accounts() && !marked.lacks_session) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        PlaceOfLine(log_, marked.first_line), ": the player is ", Quoted(id), " in ",
+        Counted(marked.rows, "row"), ", which looks like a marker for no player, and may be many ",
+        "guests. If a column tells them apart, name it with --column device=NAME. Otherwise say ",
+        "whether it is a marker or one player's id, with ",
+        Alternatives(options_.command, {FlagWith("--missing", id), FlagWith("--literal", id)})));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status LogBuilder::DealPlayers() {
+  PV_TRY(CheckMarkedPlayers());
+  event_hashes_ = {};
+  log_.players = actions_.Deal(players_.TakeIds(log_.notes),
+                               [this](LoggedAction& action) { return FinishAction(action); });
+  JoinSamePlayers(log_.players);
+  if (players_.shares_sessions()) {
+    for (auto& example : by_session_.examples) {
+      example.second = "it has no player, and sessions are shared by several players";
+    }
+    bad_.Add(by_session_);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status LogBuilder::CheckTypes() {
+  if (log_.types.size() == 1 && log_.rows >= ColumnSample::kTellingCells &&
+      !other_actions_.empty() && options_.types.empty()) {
+    std::vector<std::string> flags;
+    other_actions_.push_back(files_.front().columns[ColumnRole::kAction]);
+    for (const std::string& name : other_actions_) {
+      flags.push_back(ColumnFlag(ColumnRole::kAction, name));
+    }
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the action is ", Quoted(log_.types[0]), " in every row, and the column ",
+        Quoted(other_actions_[0]), " varies; choose with ", Alternatives(options_.command, flags)));
+  }
+  if (const std::string merges = SuggestMerges(log_.types); !merges.empty()) {
+    log_.notes.push_back(absl::StrCat(
+        "Many of the ", log_.types.size(), " types start alike. To read each group as one type, ",
+        options_.command.empty() ? "add " : "run: " + options_.command + " ", merges));
+  }
+  return absl::OkStatus();
+}
+
+void LogBuilder::NoteRowsLeftOut() {
+  const auto note = [&](uint64_t rows, const char* before, const char* after) {
+    if (rows > 0) log_.notes.push_back(absl::StrCat(before, Counted(rows, "row"), after));
+  };
+  note(types_.ignored_rows(), "--ignore left out ", ".");
+  note(actionless_rows_, "Left out ", " with no action.");
+  note(log_.repeated_rows, "Left out ", " that repeated an earlier one.");
+  if (std::string automatic = types_.DescribeAutomatic(); !automatic.empty()) {
+    log_.notes.push_back(std::move(automatic));
+  }
+}
+
+// A bare number is play time if its column's name gives the unit, or if it has fractions, as an
+// engine's count of seconds does. Otherwise it may count frames or turns.
+void LogBuilder::SettlePlayTime() {
+  if (!uses_times_ || !options_.play_time) return;
+  constexpr int64_t kMillion = 1'000'000;
+  if (HasRealClock()) return SetPlayTimes(log_, /*per_ms=*/1'000);
+  const std::string& column = log_.columns_taken[RoleName(ColumnRole::kTime)];
+  if (Hints(column, NameHint::kMilliseconds)) return SetPlayTimes(log_, kMillion);
+  if (Hints(column, NameHint::kSeconds)) return SetPlayTimes(log_, /*per_ms=*/1'000);
+  const bool has_fractions = std::ranges::any_of(log_.players, [](const PlayerLog& player) {
+    return std::ranges::any_of(
+        player.actions, [](const LoggedAction& action) { return action.time % kMillion != 0; });
+  });
+  if (!has_fractions) return;
+  SetPlayTimes(log_, /*per_ms=*/1'000);
+  log_.notes.emplace_back(
+      "The times are taken as seconds of play. If they are not, give --no-play-time.");
+}
+
+bool LogBuilder::HasRealClock() const { return log_.has_dates; }
+
 absl::StatusOr<ActionLog> LogBuilder::Finish() && {
   const bool is_export = !log_.exported.empty();
   ArrangeExport();
@@ -316,27 +438,29 @@ absl::StatusOr<ActionLog> LogBuilder::Finish() && {
   PV_TRY(SettleTimes());
   log_.sessions = sessions_.TakeNames();
   log_.locations = locations_.TakeNames();
-  log_.players = actions_.Deal(players_.TakeNames(),
-                               [this](LoggedAction& action) { return FinishAction(action); });
+  PV_TRY(DealPlayers());
   log_.bad_rows = bad_.count;
   for (const auto& [line, cause] : bad_.examples) {
     log_.bad_row_examples.push_back(absl::StrCat(PlaceOfLine(log_, line), ": ", cause));
   }
-  if (log_.players.empty()) return std::move(log_);
+  if (log_.players.empty()) {
+    NoteRowsLeftOut();
+    return std::move(log_);
+  }
 
   PV_TRY(types_.Finish(log_, /*fold_case=*/!is_export));
   if (!is_export) FoldLocations(log_);
-  if (types_.ignored_rows() > 0) {
-    log_.notes.push_back(
-        absl::StrCat("--ignore left out ", Counted(types_.ignored_rows(), "row"), "."));
-  }
-  PV_TRY(OrderActions(log_));
+  PV_TRY(OrderActions(log_, options_));
+  NoteRowsLeftOut();
+  if (!is_export) FillInSessions(log_);
+  SettlePlayTime();
   if (log_.columns_taken.contains(RoleName(ColumnRole::kAvailable))) MarkScenes(log_);
   for (const PlayerLog& player : log_.players) {
     if (!is_export) log_.rows += player.actions.size();
     log_.scenes += std::ranges::count_if(
         player.actions, [](const LoggedAction& action) { return action.starts_scene; });
   }
+  if (!is_export) PV_TRY(CheckTypes());
   return std::move(log_);
 }
 

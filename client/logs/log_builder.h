@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "client/logs/action_log.h"
+#include "client/logs/actions/guests.h"
 #include "client/logs/formats/log_input.h"
 #include "client/logs/log_types.h"
 #include "client/logs/log_values.h"
@@ -38,8 +40,8 @@ class LogBuilder {
   };
 
   struct File {
-    // The cells that a file must fill in every row or in none.
-    ByRole<bool> filled;
+    // A file has an order in every row or in none.
+    bool has_order = false;
     ByRole<std::string> columns;
     // The rows kept so far, which a later row can still prove bad. The causes are empty.
     BadRows kept;
@@ -55,10 +57,22 @@ class LogBuilder {
     bool month_first = false;
   };
 
-  void AddBatch(RowBatch& batch);
+  // A player's id that looks like a marker, in rows that have no device.
+  struct MarkedPlayer {
+    explicit MarkedPlayer(uint64_t line) : first_line(line) {}
+
+    uint64_t first_line;
+    uint64_t rows = 0;
+    bool lacks_session = false;
+  };
+
+  void NoteColumns(const LogColumns& columns);
+  void AddBatch(RowBatch& batch, const Vendor* vendor);
   // Returns why the row is bad, or nothing.
-  std::string AddRow(uint64_t line, const LogRow& row);
-  std::string CheckFilled(uint64_t line, const LogRow& row);
+  std::string AddRow(uint64_t line, LogRow& row, const Vendor* vendor);
+  void ClearMarkedPlayer(uint64_t line, LogRow& row, const Vendor* vendor);
+  bool CheckOrderFilled(uint64_t line, const LogRow& row);
+  bool IsRepeat(const LogRow& row);
   int64_t ReadTime(uint64_t line, std::string_view text);
   void ArrangeExport();
   void SettleColumns();
@@ -66,12 +80,25 @@ class LogBuilder {
   // Why the times of the file with this number cannot be used, or nothing.
   std::string TimeFault(size_t number) const;
   bool FinishAction(LoggedAction& action) const;
+  absl::Status CheckMarkedPlayers() const;
+  absl::Status DealPlayers();
+  // Fails if the action's column has one value and another could be meant.
+  absl::Status CheckTypes();
+  void NoteRowsLeftOut();
+  void SettlePlayTime();
+  bool HasRealClock() const;
 
   const LogOptions& options_;
   ActionLog log_;
   std::vector<File> files_;
   uint64_t last_line_ = 0;
-  NameNumbers players_;
+  LogPlayers players_;
+  std::map<std::string, MarkedPlayer> marked_players_;
+  // The rows that have only a session to tell their player by. The causes are empty.
+  BadRows by_session_;
+  absl::flat_hash_set<size_t> event_hashes_;
+  std::vector<std::string> other_actions_;
+  uint64_t actionless_rows_ = 0;
   NameNumbers sessions_;
   NameNumbers locations_;
   LogTypes types_;

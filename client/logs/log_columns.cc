@@ -1,53 +1,23 @@
 #include "client/logs/log_columns.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
-#include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
+#include "client/logs/columns/advice.h"
+#include "client/logs/columns/column_names.h"
 #include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {
 
-struct RoleNames {
-  const char* role;
-  // Folded, and separated by spaces.
-  const char* usual;
-};
-
-// In the order of ColumnRole.
-constexpr std::array<RoleNames, kColumnRoles.size()> kRoleNames = {{
-    {"player", "player playerid user userid uid distinctid accountid userpseudoid"},
-    {"session", "session sessionid sid gasessionid"},
-    {"action", "action actiontype actionname event eventname eventtype type"},
-    {"order",
-     "seq seqno seqnum sequence sequencenumber order index eventindex actionindex "
-     "eventsequenceindex"},
-    {"time", "time timestamp ts datetime eventtime eventtimestamp clienttime clientts createdat"},
-    {"location", "location locationid room zone area scene"},
-    {"available", "available availability availabletypes availableactions offered"},
-}};
-
-// Among an event's properties, these are more likely to describe an item than the event.
-constexpr const char* kUsualOnlyAtTop = "type order index sequence area";
-constexpr size_t kDeepestUsualName = 2;
 constexpr size_t kNamesRemembered = 200;
-
-std::string FoldColumnName(const std::string& name) {
-  std::string folded = absl::AsciiStrToLower(name);
-  std::erase_if(folded, [](char c) { return absl::ascii_ispunct(c) || absl::ascii_isspace(c); });
-  return folded;
-}
-
-bool IsAmong(const std::string& word, const char* words) {
-  const std::vector<absl::string_view> list = absl::StrSplit(words, ' ');
-  return absl::c_linear_search(list, word);
-}
+// Beyond these, a column is judged only by its name.
+constexpr size_t kColumnsSampled = 2'000;
+constexpr size_t kNoRank = std::numeric_limits<size_t>::max();
+constexpr size_t kMarkerRank = kNoRank - 1;
 
 // The exact spelling comes first, which tells apart names that fold to the same.
 std::optional<size_t> RankAsChosen(const std::string& name, const std::string& chosen) {
@@ -56,33 +26,14 @@ std::optional<size_t> RankAsChosen(const std::string& name, const std::string& c
   return FoldColumnName(name) == FoldColumnName(chosen) ? std::optional<size_t>(1) : std::nullopt;
 }
 
-// How deep in the path the usual name lies. "user.id" is one as a whole.
-std::optional<size_t> RankAsUsual(const std::string& name, ColumnRole role) {
-  size_t start = 0;
-  for (size_t depth = 0; depth <= kDeepestUsualName; ++depth) {
-    const std::string rest = FoldColumnName(name.substr(start));
-    if (IsAmong(rest, kRoleNames[static_cast<size_t>(role)].usual) &&
-        (depth == 0 || !IsAmong(rest, kUsualOnlyAtTop))) {
-      return depth;
-    }
-    start = name.find('.', start);
-    if (start++ == std::string::npos) break;
+std::optional<size_t> PlaceAmong(const Vendor::Names& names, const std::string& folded) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (FoldColumnName(names[i]) == folded) return i;
   }
   return std::nullopt;
 }
 
-// Ready to paste into a shell.
-std::string ColumnFlag(ColumnRole role, const std::string& name) {
-  const bool is_plain = std::ranges::all_of(
-      name, [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-'; });
-  return absl::StrCat(
-      "--column ", RoleName(role), "=",
-      is_plain ? name : "'" + absl::StrReplaceAll(Printable(name), {{"'", "'\\''"}}) + "'");
-}
-
 }  // namespace
-
-const char* RoleName(ColumnRole role) { return kRoleNames[static_cast<size_t>(role)].role; }
 
 absl::StatusOr<ColumnChoices> ParseColumnChoices(const std::vector<std::string>& flags) {
   ColumnChoices choices;
@@ -93,86 +44,138 @@ absl::StatusOr<ColumnChoices> ParseColumnChoices(const std::vector<std::string>&
     if (role == kColumnRoles.end()) {
       return absl::InvalidArgumentError(absl::StrCat(
           "--column ", Quoted(flag),
-          " is not ROLE=NAME, where ROLE is player, session, action, order, time, location or "
-          "available"));
+          " is not ROLE=NAME, where ROLE is player, session, action, order, time, location, "
+          "available, device or id"));
     }
     choices[*role] = flag.substr(flag.find('=') + 1);
+  }
+  // Whoever asks for no player wants each session to be one.
+  if (choices.contains(ColumnRole::kPlayer) && choices[ColumnRole::kPlayer].empty()) {
+    choices.try_emplace(ColumnRole::kDevice);
   }
   return choices;
 }
 
+LogColumns::LogColumns(const ColumnChoices& choices, MissingMarkers markers, std::string command)
+    : choices_(&choices), markers_(std::move(markers)), command_(std::move(command)) {}
+
 std::optional<size_t> LogColumns::Add(const std::string& name, bool only_if_chosen) {
-  if (!name.empty() && names_.size() < kNamesRemembered) names_.push_back(name);
-  Column column{.name = name};
-  for (const auto& [role, chosen] : *choices_) {
-    if (const std::optional<size_t> rank = RankAsChosen(name, chosen)) {
-      column.claims.push_back({columns_.size(), role, *rank});
-    }
-  }
-  if (column.claims.empty() && !only_if_chosen) {
-    for (const ColumnRole role : kColumnRoles) {
-      const std::optional<size_t> rank = RankAsUsual(name, role);
-      if (!rank || choices_->contains(role)) continue;
-      // "event.time" is a time and nothing else.
-      if (!column.claims.empty() && column.claims.front().rank <= *rank) continue;
-      column.claims = {{columns_.size(), role, *rank}};
-    }
-  }
-  if (column.claims.empty()) return std::nullopt;
+  if (name.empty()) return std::nullopt;
+  if (names_.size() < kNamesRemembered) names_.push_back(name);
+  Column column{.name = name, .only_if_chosen = only_if_chosen};
+  Stake(column);
+  const bool is_sampled = !settled_ && columns_.size() < kColumnsSampled;
+  if (column.claims.empty() && !column.opens && !is_sampled) return std::nullopt;
   columns_.push_back(std::move(column));
   return columns_.size() - 1;
 }
 
-bool LogColumns::StartsChosenPath(const std::string& name) const {
-  const std::string folded = FoldColumnName(name);
-  for (const auto& [role, path] : *choices_) {
-    for (size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
-      if (!folded.empty() && FoldColumnName(path.substr(0, dot)) == folded) return true;
+void LogColumns::Stake(Column& column) const {
+  column.opens = StartsChosenPath(column.name) ||
+                 (vendor_ != nullptr ? vendor_->LooksInside(column.name)
+                                     : !settled_ && AnyVendorLooksInside(column.name));
+  column.claims.clear();
+  for (const auto& [role, chosen] : *choices_) {
+    if (const std::optional<size_t> rank = RankAsChosen(column.name, chosen)) {
+      column.claims.push_back({role, Claim::Basis::kChosen, *rank + 1});
     }
   }
-  return false;
+  if (column.claims.empty() && vendor_ != nullptr) StakeForVendor(column);
+  if (column.claims.empty() && !column.only_if_chosen) StakeAsUsual(column);
+}
+
+void LogColumns::StakeForVendor(Column& column) const {
+  const std::string folded = FoldColumnName(column.name);
+  if (PlaceAmong(vendor_->kind, folded)) {
+    column.claims.push_back({ColumnRole::kAction, Claim::Basis::kKind, /*rank=*/0, /*won=*/true});
+  }
+  for (const ColumnRole role : kColumnRoles) {
+    const std::optional<size_t> place = PlaceAmong(vendor_->Columns(role), folded);
+    if (place && !choices_->contains(role)) {
+      column.claims.push_back({role, Claim::Basis::kVendor, *place + 1});
+    }
+  }
+}
+
+void LogColumns::StakeAsUsual(Column& column) const {
+  using enum ColumnRole;
+  // Any of a vendor's own columns comes first.
+  constexpr size_t kFirstUsualRank = 100;
+  for (const ColumnRole role : kColumnRoles) {
+    const std::optional<size_t> rank = RankAsUsual(column.name, role);
+    if (!rank || choices_->contains(role)) continue;
+    // What is nested in a vendor's row is the game's own, such as the id of an opponent.
+    const bool may_nest = role == kSession || role == kLocation || role == kAvailable;
+    if (vendor_ != nullptr && *rank > 0 && !may_nest) continue;
+    // "event.time" is a time and nothing else.
+    if (!column.claims.empty() && column.claims.front().rank <= kFirstUsualRank + *rank) continue;
+    column.claims = {{role, Claim::Basis::kUsual, kFirstUsualRank + *rank}};
+  }
+}
+
+bool LogColumns::StartsChosenPath(const std::string& name) const {
+  return std::ranges::any_of(*choices_,
+                             [&](const auto& choice) { return StartsPath(name, choice.second); });
 }
 
 bool LogColumns::TakesList(size_t column) const {
-  return columns_[column].claims.back().role == ColumnRole::kAvailable;
+  return std::ranges::count(columns_[column].claims, ColumnRole::kAvailable, &Claim::role) > 0;
+}
+
+void LogColumns::StartRow() {
+  if (!settled_) ++sampled_rows_;
+  row_ranks_.values.fill(kNoRank);
+  row_day_ = row_clock_ = {};
 }
 
 void LogColumns::Put(size_t column, std::string_view cell, LogRow& row) {
-  const bool is_first = !std::exchange(columns_[column].filled, true);
-  if (!settled_) return;
-  for (const Claim& claim : columns_[column].claims) {
-    if (is_first) Contest(claim);
-    if (const std::optional<Claim>& taken = taken_[claim.role]; taken && taken->column == column) {
-      row[claim.role] = cell;
+  if (!Wants(column)) return;
+  Column& source = columns_[column];
+  const ColumnRole role = source.claims.empty() ? ColumnRole::kAction : source.claims[0].role;
+  if (markers_.Marks(cell, role)) {
+    source.marked = true;
+    if (role == ColumnRole::kPlayer && row_ranks_[role] == kNoRank && source.claims[0].won) {
+      row[role] = cell;
+      row_ranks_[role] = kMarkerRank;
+    }
+    return;
+  }
+  const bool is_first = !std::exchange(source.filled, true);
+  if (!settled_) return source.sample.Add(sampled_rows_, cell);
+  for (Claim& claim : source.claims) {
+    if (is_first && !claim.won) Contest(column, claim);
+    if (claim.won) {
+      Fill(claim, cell, row);
+    } else if (claim.basis == Claim::Basis::kConstant && cell != source.sample.first()) {
+      AskBetween(claim.role, column, taken_[claim.role].value_or(column));
     }
   }
 }
 
-void LogColumns::Settle() {
-  std::vector<Claim> claims;
-  for (const Column& column : columns_) {
-    if (column.filled) claims.insert(claims.end(), column.claims.begin(), column.claims.end());
+void LogColumns::Fill(const Claim& claim, std::string_view cell, LogRow& row) {
+  if (claim.role == ColumnRole::kTime && day_column_) {
+    (claim.basis == Claim::Basis::kDay ? row_day_ : row_clock_) = cell;
+    return JoinDayAndTime(row);
   }
-  std::ranges::sort(claims, {}, [](const Claim& c) { return std::pair(c.rank, c.column); });
-  for (const Claim& claim : claims) Contest(claim);
-  settled_ = true;
+  if (claim.rank >= row_ranks_[claim.role]) return;
+  if (claim.basis == Claim::Basis::kKind && !vendor_->IsAutomatic(cell)) return;
+  if (claim.role == ColumnRole::kAction && claim.basis == Claim::Basis::kVendor &&
+      vendor_->actions_are_iris) {
+    cell.remove_prefix(cell.substr(0, cell.size() - 1).find_last_of("/#") + 1);
+  }
+  row_ranks_[claim.role] = claim.rank;
+  row[claim.role] = cell;
 }
 
-void LogColumns::Contest(const Claim& claim) {
-  std::optional<Claim>& taken = taken_[claim.role];
-  if (!taken) {
-    taken = claim;
-    return;
-  }
-  if (claim.rank > taken->rank) return;
-  const std::string& first = columns_[taken->column].name;
-  const std::string& second = columns_[claim.column].name;
-  status_.Update(absl::InvalidArgumentError(
-      absl::StrCat("columns ", Quoted(first), " and ", Quoted(second), " could both be the ",
-                   RoleName(claim.role),
-                   first == second ? "; rename one"
-                                   : absl::StrCat("; choose with ", ColumnFlag(claim.role, first),
-                                                  " or ", ColumnFlag(claim.role, second)))));
+void LogColumns::JoinDayAndTime(LogRow& row) {
+  if (row_day_.empty() || row_clock_.empty()) return;
+  row[ColumnRole::kTime] = row_time_.assign(row_day_).append(" ").append(row_clock_);
+}
+
+const Vendor* LogColumns::VendorByNames() const {
+  absl::flat_hash_set<std::string> names;
+  for (const Column& column : columns_) names.insert(FoldColumnName(column.name));
+  return FindVendor(names);
 }
 
 const LogColumns::Column* LogColumns::FirstClaimant(ColumnRole role) const {
@@ -183,38 +186,51 @@ const LogColumns::Column* LogColumns::FirstClaimant(ColumnRole role) const {
 }
 
 absl::Status LogColumns::CheckPresent(bool more_to_come) const {
+  using enum ColumnRole;
   const auto lacks = [&](ColumnRole role) {
     const auto chosen = choices_->find(role);
-    const bool is_path = chosen != choices_->end() && absl::StrContains(chosen->second, '.');
-    return FirstClaimant(role) == nullptr && !(more_to_come && is_path);
+    if (chosen == choices_->end()) return FirstClaimant(role) == nullptr;
+    if (more_to_come && absl::StrContains(chosen->second, '.')) return false;
+    return std::ranges::none_of(columns_, [&](const Column& column) {
+      return RankAsChosen(column.name, chosen->second).has_value();
+    });
   };
-  const auto fault = [&](const std::string& cause) {
-    return absl::NotFoundError(absl::StrCat(cause, ". It has ", QuotedList(names_)));
-  };
+  const std::string listed = absl::StrCat(". It has ", QuotedList(names_));
   for (const auto& [role, name] : *choices_) {
-    if (!name.empty() && lacks(role)) return fault("no column is named " + Quoted(name));
+    if (!name.empty() && lacks(role)) {
+      return absl::NotFoundError(absl::StrCat("no column is named ", Quoted(name), listed));
+    }
   }
-  if (lacks(ColumnRole::kAction)) {
-    return fault(
-        "no column has a usual name for the action, such as action or event_name; name it with "
-        "--column action=NAME");
+  if (VendorByNames() != nullptr) return absl::OkStatus();
+  const auto fault = [&](const char* cause, ColumnRole role, std::vector<std::string> flags) {
+    if (flags.empty()) flags = {"NAME"};
+    for (std::string& flag : flags) flag = ColumnFlag(role, flag);
+    return absl::NotFoundError(absl::StrCat("no column has a usual name for ", cause, listed,
+                                            ". Name it with ", Alternatives(command_, flags)));
+  };
+  if (lacks(kAction)) {
+    return fault("the action, such as action or event_name", kAction, other_actions_);
   }
-  if (lacks(ColumnRole::kPlayer) && lacks(ColumnRole::kSession)) {
-    return fault(
-        "no column has a usual name for the player or the session, such as player_id or "
-        "session_id; name it with --column player=NAME");
+  if (lacks(kPlayer) && lacks(kDevice) && lacks(kSession)) {
+    std::vector<std::string> names;
+    for (const SpareColumn& column : Spare()) {
+      if (Hints(column.name, NameHint::kPlayer)) names.push_back(column.name);
+    }
+    return fault("the player or the session, such as player_id or session_id", kPlayer, names);
   }
   return absl::OkStatus();
 }
 
 std::string LogColumns::Taken(ColumnRole role) const {
-  const std::optional<Claim>& taken = taken_[role];
-  return taken ? columns_[taken->column].name : "";
+  const std::optional<size_t>& taken = taken_[role];
+  if (!taken || !columns_[*taken].filled) return "";
+  const bool has_day = role == ColumnRole::kTime && day_column_;
+  return (has_day ? columns_[*day_column_].name + " + " : "") + columns_[*taken].name;
 }
 
 std::string LogColumns::Unfilled(ColumnRole role) const {
-  const Column* column = taken_[role] ? nullptr : FirstClaimant(role);
-  return column == nullptr ? "" : column->name;
+  const Column* column = Taken(role).empty() ? FirstClaimant(role) : nullptr;
+  return column == nullptr || column->filled ? "" : column->name;
 }
 
 }  // namespace playvane

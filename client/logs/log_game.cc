@@ -1,10 +1,10 @@
 #include "client/logs/log_game.h"
 
-#include <algorithm>
+#include <set>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "client/logs/actions/name_match.h"
 
 namespace playvane {
 namespace {
@@ -12,18 +12,14 @@ namespace {
 // The API's limit on a game.
 constexpr int kMaxActionTypes = 64;
 
-// Null if the log neither uses nor offers `type`.
-const std::string* SpellingIn(const ActionLog& log, const std::string& type) {
-  const auto among = [&](const std::vector<std::string>& names) -> const std::string* {
-    const auto found = std::ranges::find_if(
-        names, [&](const std::string& name) { return absl::EqualsIgnoreCase(name, type); });
-    return found == names.end() ? nullptr : &*found;
-  };
-  const std::string* spelling = among(log.types);
-  for (size_t i = 0; spelling == nullptr && i < log.offers.size(); ++i) {
-    spelling = among(log.offers[i]);
-  }
-  return spelling;
+// The types that `pattern` names, of those that the log uses or offers.
+std::set<std::string> SpellingsIn(const ActionLog& log, const std::string& pattern) {
+  std::set<std::string> names(log.types.begin(), log.types.end());
+  for (const std::vector<std::string>& offer : log.offers) names.insert(offer.begin(), offer.end());
+  const std::string key = NameKey(pattern);
+  std::erase_if(names,
+                [&](const std::string& name) { return !MatchesWildcard(key, NameKey(name)); });
+  return names;
 }
 
 }  // namespace
@@ -33,9 +29,11 @@ absl::StatusOr<v1::Game> GameOfLog(const ActionLog& log, const std::vector<std::
   v1::Game game;
   game.set_id("log");
   for (const std::string& type : neutral) {
-    const std::string* spelling = SpellingIn(log, type);
-    if (spelling == nullptr) return UnknownType("--neutral", type, types);
-    if (!absl::c_linear_search(game.neutral_types(), *spelling)) game.add_neutral_types(*spelling);
+    const std::set<std::string> spellings = SpellingsIn(log, type);
+    if (spellings.empty()) return UnknownType("--neutral", type, types);
+    for (const std::string& spelling : spellings) {
+      if (!absl::c_linear_search(game.neutral_types(), spelling)) game.add_neutral_types(spelling);
+    }
   }
   for (const std::string& type : types) {
     if (game.action_types_size() == kMaxActionTypes) break;

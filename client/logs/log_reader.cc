@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -59,17 +60,19 @@ class CsvFields {
   CsvFields(const std::vector<std::string>& header, LogColumns& columns)
       : header_(header), columns_(columns) {
     for (size_t i = 0; i < header.size(); ++i) {
-      if (const std::optional<size_t> column = columns.Add(header[i])) {
-        plain_.emplace_back(i, *column);
-      } else if (columns.StartsChosenPath(header[i])) {
-        json_.emplace_back(i, std::make_unique<JsonFields>(columns, header[i]));
+      const std::optional<size_t> column = columns.Add(header[i]);
+      if (!column) continue;
+      plain_.emplace_back(i, *column);
+      if (columns.Opens(*column)) {
+        json_.push_back({i, *column, std::make_unique<JsonFields>(columns, header[i])});
       }
     }
   }
 
   // Whether the header has what a log needs, if its JSON cells hold the chosen paths.
   absl::Status CheckHeader() const {
-    return columns_.CheckPresent(/*more_to_come=*/!json_.empty());
+    return columns_.CheckPresent(/*more_to_come=*/std::ranges::any_of(
+        header_, [&](const std::string& name) { return columns_.StartsChosenPath(name); }));
   }
 
   // Returns why the record is bad, or nothing. Some programs leave out a row's last empty cells.
@@ -78,12 +81,13 @@ class CsvFields {
         !std::ranges::all_of(cells.subspan(header_.size()), &std::string::empty)) {
       return absl::StrCat("it has ", cells.size(), " cells, and the header has ", header_.size());
     }
+    columns_.StartRow();
     for (const auto& [i, column] : plain_) {
       if (i < cells.size() && !cells[i].empty()) columns_.Put(column, cells[i], row);
     }
-    for (const auto& [i, fields] : json_) {
-      if (i < cells.size() && !cells[i].empty() && cells[i] != "null" &&
-          !fields->Read(cells[i], row)) {
+    for (const auto& [i, column, fields] : json_) {
+      if (i < cells.size() && !cells[i].empty() && cells[i] != "null" && columns_.Opens(column) &&
+          !fields->Read(cells[i], row) && columns_.StartsChosenPath(header_[i])) {
         return absl::StrCat("the ", Quoted(header_[i]), " cell is not a JSON object");
       }
     }
@@ -95,7 +99,7 @@ class CsvFields {
   LogColumns& columns_;
   // Each starts with a place in the record.
   std::vector<std::pair<size_t, size_t>> plain_;
-  std::vector<std::pair<size_t, std::unique_ptr<JsonFields>>> json_;
+  std::vector<std::tuple<size_t, size_t, std::unique_ptr<JsonFields>>> json_;
 };
 
 struct LogHeader {
@@ -104,28 +108,46 @@ struct LogHeader {
   uint64_t line;
   // The block, from the start of the header.
   std::string_view text;
+  bool is_written = true;
 };
+
+// Says what `header` lacks, and from the rows under it which columns could be meant.
+absl::Status ComplainOfHeader(const LogHeader& header, LogColumns columns) {
+  CsvFields fields(header.cells, columns);
+  CsvParser parser(header.delimiter, 1, [&](std::span<const std::string> cells, uint64_t line) {
+    if (LogRow row; line > 1) fields.Read(cells, row);
+  });
+  parser.Feed(header.text).IgnoreError();
+  const absl::Status lack = fields.CheckHeader();
+  columns.Settle();
+  const absl::Status informed = fields.CheckHeader();
+  return FaultAtLine(header.line, (informed.ok() ? lack : informed).message());
+}
 
 absl::StatusOr<LogHeader> FindHeader(std::string_view text, const LogColumns& no_columns) {
   // If no line will do, the first of the fullest ones is the likeliest header to complain about.
-  absl::Status complaint = absl::InvalidArgumentError("the file has no header and no rows");
+  std::optional<LogHeader> likeliest;
   size_t most_cells = 0;
   for (uint64_t line = 1; line <= kHeaderLines && !text.empty(); ++line, text = SkipLine(text)) {
     for (const char delimiter : {',', ';', '\t', '|'}) {
       std::vector<std::string> cells = FirstRecord(text.substr(0, kHeaderBytes), delimiter);
+      if (auto implied = line == 1 ? ImpliedHeader(cells) : std::nullopt) {
+        return LogHeader{*std::move(implied), delimiter, line, text, /*is_written=*/false};
+      }
       LogColumns columns = no_columns;
       const absl::Status fit = CsvFields(cells, columns).CheckHeader();
       if (fit.ok() || IsExportHeader(cells)) {
         return LogHeader{std::move(cells), delimiter, line, text};
       }
-      std::erase(cells, "");
-      if (cells.size() > most_cells) {
-        most_cells = cells.size();
-        complaint = FaultAtLine(line, fit.message());
+      const size_t filled = cells.size() - std::ranges::count(cells, "");
+      if (filled > most_cells) {
+        most_cells = filled;
+        likeliest = {std::move(cells), delimiter, line, text};
       }
     }
   }
-  return complaint;
+  if (!likeliest) return absl::InvalidArgumentError("the file has no header and no rows");
+  return ComplainOfHeader(*likeliest, no_columns);
 }
 
 // Gives `feed` the block `first` and then the rest, until it fails.
@@ -148,7 +170,7 @@ absl::Status ReadCsv(std::string_view first, const LogInput& input, LogColumns& 
   // Exports that were joined end to end can come from versions with different columns.
   std::vector<std::string> export_header = header.cells;
   const auto on_record = [&](std::span<const std::string> cells, uint64_t line) {
-    if (line == header.line || RepeatsHeader(cells, header.cells)) {
+    if ((line == header.line && header.is_written) || RepeatsHeader(cells, header.cells)) {
       export_header = header.cells;
       return;
     }

@@ -7,9 +7,9 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
+#include "client/logs/actions/name_match.h"
 #include "client/logs/formats/json_fields.h"
 #include "client/terminal/printable.h"
 
@@ -26,7 +26,7 @@ std::vector<uint64_t> CountUses(const ActionLog& log, uint32_t LoggedAction::*na
   return uses;
 }
 
-// Gives names that differ only in letter case their most used spelling. If there are any, it
+// Gives names with one NameKey their most used spelling. If there are any, it
 // returns true and adds a note that starts with `what`.
 bool FoldSpellings(OptionalNames& names, const std::vector<uint64_t>& uses, const char* what,
                    std::vector<std::string>& notes) {
@@ -39,11 +39,11 @@ bool FoldSpellings(OptionalNames& names, const std::vector<uint64_t>& uses, cons
   for (const uint32_t i : by_use) {
     std::optional<std::string>& name = names[i];
     if (!name) continue;
-    const std::string& kept =
-        spellings.try_emplace(absl::AsciiStrToLower(*name), *name).first->second;
+    const std::string& kept = spellings.try_emplace(NameKey(*name), *name).first->second;
     if (kept != *name && !std::exchange(changed, true)) {
-      notes.push_back(absl::StrCat(what, " that differ only in letter case are the same: ",
-                                   Quoted(*name), " is read as ", Quoted(kept), "."));
+      notes.push_back(absl::StrCat(
+          what, " that differ only in letter case or Unicode form are the same: ", Quoted(*name),
+          " is read as ", Quoted(kept), "."));
     }
     name = kept;
   }
@@ -83,11 +83,34 @@ uint32_t LogTypes::Number(std::string_view name) {
   return number;
 }
 
-std::optional<uint32_t> LogTypes::Type(std::string_view name) {
+std::optional<uint32_t> LogTypes::Type(std::string_view name, const Vendor* vendor) {
   const uint32_t number = Number(name);
-  if (edited_[number]) return number;
-  ++ignored_rows_;
+  if (!edited_[number]) {
+    ++ignored_rows_;
+    return std::nullopt;
+  }
+  if (vendor == nullptr) return number;
+  origins_.resize(edited_.size());
+  Origin& origin = origins_[number];
+  if (std::exchange(origin.vendor, vendor) != vendor) {
+    origin.is_automatic = vendor->IsAutomatic(name) && !edits_.Keeps(std::string(name));
+  }
+  if (!origin.is_automatic) return number;
+  ++origin.rows_left_out;
   return std::nullopt;
+}
+
+std::string LogTypes::DescribeAutomatic() const {
+  uint64_t rows = 0;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < origins_.size(); ++i) {
+    rows += origins_[i].rows_left_out;
+    if (origins_[i].rows_left_out > 0) names.push_back(types_.names()[i]);
+  }
+  if (rows == 0) return "";
+  std::ranges::sort(names);
+  return absl::StrCat("Automatic events, which are no player's choice, are left out: ",
+                      Counted(rows, "row"), " of ", QuotedList(names), ". --keep TYPE keeps one.");
 }
 
 std::optional<uint32_t> LogTypes::Offer(std::string_view cell) {

@@ -1,9 +1,9 @@
-// What --ignore and --merge do to a log's types. Letter case does not count in either.
+// What --ignore, --merge and --keep do to a log's types. Names are compared by NameKey, and `*` in
+// one stands for any text.
 #pragma once
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -16,18 +16,28 @@ class TypeEdits {
   // `merges` are like "fight=hit,kick". InvalidArgument if one is not, or a type is merged into two
   // others, or into one that is itself merged.
   static absl::StatusOr<TypeEdits> Parse(const std::vector<std::string>& ignored,
-                                         const std::vector<std::string>& merges);
+                                         const std::vector<std::string>& merges,
+                                         const std::vector<std::string>& kept = {});
 
-  // What `type` is read as. Nothing if it is ignored, or is merged into a type that is.
+  // What `type` is read as. Nothing if it is ignored, or is merged into a type that is. A name in
+  // full beats a wildcard, and a longer wildcard a shorter.
   std::optional<std::string> Apply(const std::string& type) const;
+  // Whether `type` stays even if the log's vendor records it by itself.
+  bool Keeps(const std::string& type) const;
+  bool empty() const { return named_.empty(); }
   // Fails with UnknownType if a flag names a type that is not among the log's unedited `types`.
   absl::Status Check(const std::vector<std::string>& types) const;
 
  private:
-  // Both by the name in lower case.
-  std::set<std::string> ignored_;
+  absl::Status AddMerge(const std::string& merge);
+  // Null if it is not merged.
+  const std::string* MergedInto(const std::string& key) const;
+
+  // All by NameKey.
+  std::vector<std::string> ignored_;
+  std::vector<std::string> kept_;
   std::map<std::string, std::string> merged_into_;
-  // Each type that a flag names, and the flag.
+  // Each type that --ignore or --merge names, and the flag.
   std::map<std::string, const char*> named_;
 };
 

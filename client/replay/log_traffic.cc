@@ -65,6 +65,7 @@ Traffic::Played LogTraffic::Play(size_t seat, sdk::Client& client, sdk::Tag tag)
   } else {
     sdk::Action action{.type = log_.types[row.type], .location = log_.locations[row.location]};
     if (log_.has_dates) action.client_time_ms = row.time / 1000;
+    action.play_time_ms = PlayTimeOf(log_, row);
     client.TrackAction(session->second, std::move(action), tag);
     if (random_.Uniform() < cast_.decide_share) {
       played.asked =

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
+#include "client/logs/actions/name_match.h"
 #include "client/terminal/printable.h"
 #include "server/fitting/traces.h"
 #include "server/games/definition.h"
@@ -47,11 +47,11 @@ void LogModel::NumberNames() {
   absl::flat_hash_map<std::string, uint32_t> any_case;
   for (const auto* types : {&game.action_types(), &game.neutral_types()}) {
     for (const std::string& type : *types) {
-      any_case.try_emplace(absl::AsciiStrToLower(type), edition_->TypeSymbol(type));
+      any_case.try_emplace(NameKey(type), edition_->TypeSymbol(type));
     }
   }
   const auto type_named = [&](const std::string& type) {
-    const auto it = any_case.find(absl::AsciiStrToLower(type));
+    const auto it = any_case.find(NameKey(type));
     return edition_->TypeSymbol(type) == 0 && it != any_case.end()
                ? Name{.symbol = it->second}
                : vocabulary_.Learn(NameKind::kType, type);
@@ -85,6 +85,7 @@ void LogModel::ForEachEvent(size_t index, Visitor visit) const {
   for (const LoggedAction& row : player.actions) {
     action.type = types_[row.type];
     action.location = locations_[row.location];
+    action.play_time_ms = PlayTimeOf(log_, row);
     for (const RowEvent event : EventsOfRow(row)) {
       if (event == RowEvent::kScene) {
         scene.location = action.location;

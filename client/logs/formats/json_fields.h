@@ -13,6 +13,7 @@ namespace playvane {
 
 // Treats the fields of JSON objects as columns, named by their dotted paths. Numbers keep their
 // digits, and null is an empty cell. A string that starts a chosen path is itself read as JSON.
+// A list of keys and values is read as an object.
 class JsonFields {
  public:
   // `holder` is the column whose cells hold the objects, or empty if they are whole rows. Inside a

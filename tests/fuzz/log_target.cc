@@ -31,6 +31,9 @@ Seeds LogSeeds() {
        "p,s,look,inn,2027-01-02T03:04:05.5+01:00,look|talk\n"
        "p,s,\"talk\",\"a \"\"b\"\"\",2027-01-02 03:04:06,talk\n"),
       "A title\r\nuser_id;action;seq\r\n1;look;2\r\n1;talk;1\r\n",
+      (R"({"user_pseudo_id":"d","user_id":null,"event_name":"look","event_timestamp":1800000000,)"
+       R"("event_params":[{"value":{"int_value":"4"},"key":"ga_session_id"},7,{"a":[]}]})"),
+      "user,device_id,type,name,date,time\nNULL,d,custom,look,2027-01-02,03:04:05\n",
       "session\tevent\ttimestamp\ns\tlook\t1800000000.25\n",
       (R"({"player":"p","type":"look","time":1800000000000,"available":["look","talk"]})"
        "\n"

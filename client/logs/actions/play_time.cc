@@ -17,7 +17,8 @@ constexpr int64_t kCountedOfBreakMs = 2 * 60'000;
 constexpr int64_t kSecondMs = 1'000;
 constexpr int64_t kMinuteMs = 60'000;
 
-// The step of the log's clock: a millisecond, a second, a minute, or 0 if it is coarser.
+// The step of the log's clock: a millisecond, a second, a minute, or 0 if it is coarser and
+// gives a player two actions at one time.
 int64_t ClockStepMs(const ActionLog& log, int64_t per_ms) {
   // Some time zones lie at quarters of an hour.
   int64_t step = 15 * kMinuteMs;
@@ -27,7 +28,11 @@ int64_t ClockStepMs(const ActionLog& log, int64_t per_ms) {
       if (step % kSecondMs != 0) return 1;
     }
   }
-  if (step == 15 * kMinuteMs) return 0;
+  const bool has_ties = std::ranges::any_of(log.players, [](const PlayerLog& player) {
+    return std::ranges::adjacent_find(player.actions, {}, &LoggedAction::time) !=
+           player.actions.end();
+  });
+  if (step == 15 * kMinuteMs && has_ties) return 0;
   return step % kMinuteMs == 0 ? kMinuteMs : kSecondMs;
 }
 

@@ -199,7 +199,13 @@ TEST_F(ReplayTest, ALogThatGrewAddsOnlyItsNewRows) {
                     HasSubstr("count as neutral: \"sing\"")));
   EXPECT_THAT(Outline(Stored("p", "log")), ElementsAre("talk", "sing"));
   EXPECT_EQ(Stored("p", "log")[0].event().client_time_ms(), 1706724300000);
+  EXPECT_EQ(Stored("p", "log")[1].event().play_time_ms(), 60'000);
   EXPECT_THAT(Game()->action_types(), ElementsAre("talk"));
+}
+
+TEST_F(ReplayTest, CanLeaveOutPlayTime) {
+  Replay("user,event,time\np,talk,2024-01-31 18:05\n", {"--no-play-time"});
+  EXPECT_FALSE(Stored("p", "log").at(0).event().has_play_time_ms());
 }
 
 TEST_F(ReplayTest, AnotherLogUnderTheSameIdsFailsUntilItHasAPrefix) {

@@ -112,12 +112,13 @@ class LogColumns {
 
   void SettleRole(ColumnRole role);
   void DropUnfitClaims(ColumnRole role);
-  void PassOverConstants(ColumnRole role);
+  void PassOverConstants();
   void Contest(size_t column, Claim& claim);
   void SettleActionByContents();
   void SettleTimeByContents();
   void TakeTimeByContents(const ClockGuess& guess);
   void TakeDayForTime();
+  void NoteUnusedPlayer();
   void Replace(ColumnRole role, size_t column);
 
   // Null if the column has no claim to the role.

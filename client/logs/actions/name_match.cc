@@ -11,7 +11,7 @@ std::string NameKey(std::string_view name) {
   std::string key;
   icu::StringByteSink<std::string> sink(&key);
   UErrorCode error = U_ZERO_ERROR;
-  icu::Normalizer2::getNFCInstance(error)->normalizeUTF8(
+  icu::Normalizer2::getNFKCInstance(error)->normalizeUTF8(
       0, {name.data(), static_cast<int32_t>(name.size())}, sink, nullptr, error);
   absl::AsciiStrToLower(&key);
   return key;

@@ -6,8 +6,8 @@
 
 namespace playvane {
 
-// Equal for names that differ only in the case of A to Z, or in how Unicode composes them: é may be
-// one code point, or e and an accent.
+// Equal for names that differ only in the case of A to Z, or in Unicode form: é may be one code
+// point or two, and a Japanese keyboard types letters at full width.
 std::string NameKey(std::string_view name);
 
 // `*` in the pattern stands for any text, and the case of A to Z does not count.

@@ -40,6 +40,13 @@ Likeness LikenessOfNumbers(const SpareColumn& column, const ColumnSample::Trend&
   return is_disordered && trend.down >= kTellingFalls ? Likeness::kDoubtful : Likeness::kNone;
 }
 
+bool HasKindOfRow(const ColumnSample& sample) {
+  constexpr std::array kKinds = {"track",        "custom",    "event",     "design",
+                                 "struct",       "unstruct",  "gameplay",  "game_event",
+                                 "custom_event", "analytics", "telemetry", "_doc"};
+  return std::ranges::any_of(kKinds, [&](const char* kind) { return sample.Has(kind); });
+}
+
 // A time in a spelling that cannot be read.
 bool LooksLikeUnreadTime(const SpareColumn& column) {
   constexpr int kLeastDigits = 8;
@@ -114,12 +121,15 @@ ActionGuess GuessAction(SpareColumns columns, const ColumnSample* players) {
   return guess;
 }
 
+bool IsOneKindOfRow(const ColumnSample& sample) {
+  return sample.size() >= ColumnSample::kTellingCells && sample.Distinct() == 1 &&
+         HasKindOfRow(sample);
+}
+
 bool LooksLikeEnvelope(const ColumnSample& sample) {
-  constexpr std::array kKinds = {"track", "custom", "event", "design", "struct", "unstruct"};
   constexpr double kNearlyAll = 0.9;
   return sample.size() >= ColumnSample::kTellingCells &&
-         (sample.CommonestShare() >= kNearlyAll ||
-          std::ranges::any_of(kKinds, [&](const char* kind) { return sample.Has(kind); }));
+         (sample.CommonestShare() >= kNearlyAll || HasKindOfRow(sample));
 }
 
 }  // namespace playvane

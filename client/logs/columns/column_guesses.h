@@ -40,7 +40,10 @@ struct ActionGuess {
 };
 ActionGuess GuessAction(SpareColumns columns, const ColumnSample* players);
 
-// Whether the column sorts rows into kinds such as "track" and "identify", and does not say what
+// Whether every row has the same word, and it is one such as "track" or "custom", which no action
+// is called. Any other word may be the action in a file that holds one kind of action.
+bool IsOneKindOfRow(const ColumnSample& sample);
+// Whether the column may sort rows into kinds such as "track" and "identify", and not say what
 // the player did.
 bool LooksLikeEnvelope(const ColumnSample& sample);
 

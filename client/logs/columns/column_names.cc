@@ -32,6 +32,10 @@ constexpr const char* kValueWrappers =
     "date oid numberlong numberint s n value string long stringvalue integervalue timestampvalue "
     "seconds iso";
 
+constexpr const char* kPeople =
+    "player user account actor character gamer gamertag username nickname who subject participant "
+    "student person steam steamid fab playfabid";
+
 bool IsAmong(const std::string& word, const char* words) {
   for (const absl::string_view listed : absl::StrSplit(words, ' ')) {
     if (listed == word) return true;
@@ -133,9 +137,7 @@ bool Hints(const std::string& name, NameHint hint) {
     case NameHint::kEnvelope:
       return last_word("type event");
     case NameHint::kPlayer:
-      return any_word(
-          "player user account actor character gamer gamertag username nickname who subject "
-          "participant student steamid playfabid");
+      return last_word(kPeople) || (any_word(kPeople) && last_word("id uuid guid key name tag"));
     case NameHint::kMilliseconds:
       return last_word("ms msec millis milliseconds");
     case NameHint::kSeconds:

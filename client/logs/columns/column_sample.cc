@@ -18,7 +18,7 @@ ColumnSample::Kind KindOfCell(const std::string& cell) {
   const bool is_number = absl::SimpleAtod(cell, &number);
   const std::optional<LogTime> time = ParseLogTime(cell, /*allow_two_meanings=*/true);
   if (time && time->is_date) return is_number ? kUnixTime : kWrittenDate;
-  if (time && cell.find(':') != std::string::npos) return kTimeOfDay;
+  if (absl::StrContains(cell, ':') && ParseLogTime("2000-01-01 " + cell)) return kTimeOfDay;
   return is_number || time ? kNumber : kText;
 }
 

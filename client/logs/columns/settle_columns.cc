@@ -13,8 +13,15 @@ namespace {
 
 constexpr size_t kColumnsOffered = 5;
 
-bool IsConstant(const ColumnSample& sample) {
-  return sample.size() >= ColumnSample::kTellingCells && sample.Distinct() == 1;
+// `rows` is how many were sampled, and `players` may be null.
+bool FitsRole(const ColumnSample& sample, ColumnRole role, uint64_t rows,
+              const ColumnSample* players) {
+  // Pulls that overlap repeat each id, but only a few times.
+  if (role == ColumnRole::kId) return sample.Distinct() * 4 > sample.size();
+  if (sample.size() * 2 < rows) return false;
+  if (role == ColumnRole::kOrder) return sample.HasOrder();
+  return sample.kind() != ColumnSample::Kind::kText &&
+         (players == nullptr || !sample.IsFixedWithin(*players));
 }
 
 }  // namespace
@@ -30,11 +37,25 @@ void LogColumns::Settle() {
   if (!choices_->contains(ColumnRole::kAction)) SettleActionByContents();
   if (!choices_->contains(ColumnRole::kTime)) SettleTimeByContents();
   TakeDayForTime();
+  if (!choices_->contains(ColumnRole::kPlayer)) NoteUnusedPlayer();
+}
+
+void LogColumns::NoteUnusedPlayer() {
+  if (taken_[ColumnRole::kPlayer] || Players() == nullptr || vendor_ != nullptr) return;
+  for (const SpareColumn& column : Spare()) {
+    if (!Hints(column.name, NameHint::kPlayer) || !column.sample.IsFixedWithin(*Players()))
+      continue;
+    notes_.push_back(absl::StrCat("Each ", taken_[ColumnRole::kDevice] ? "device" : "session",
+                                  " is taken as a player. If ", Quoted(column.name),
+                                  " names the players, give ",
+                                  ColumnFlag(ColumnRole::kPlayer, column.name), "."));
+    return;
+  }
 }
 
 void LogColumns::SettleRole(ColumnRole role) {
   DropUnfitClaims(role);
-  if (role == ColumnRole::kAction || role == ColumnRole::kPlayer) PassOverConstants(role);
+  if (role == ColumnRole::kAction) PassOverConstants();
   // Each is a rank and a column.
   std::vector<std::pair<size_t, size_t>> filled;
   std::vector<std::pair<size_t, size_t>> marked;
@@ -55,20 +76,20 @@ void LogColumns::SettleRole(ColumnRole role) {
 // A usual name can hold something else: an `order` that is a command, or a `created_at` that is
 // the player's.
 void LogColumns::DropUnfitClaims(ColumnRole role) {
-  if (role != ColumnRole::kOrder && role != ColumnRole::kTime) return;
+  using enum ColumnRole;
+  const uint64_t rows = std::min(sampled_rows_, ColumnSample::kMostRows);
+  if ((role != kOrder && role != kTime && role != kId) || rows < ColumnSample::kTellingCells)
+    return;
   std::vector<size_t> fit;
   std::vector<size_t> unfit;
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Claim* claim = ClaimOf(i, role);
     const ColumnSample& sample = columns_[i].sample;
-    if (claim == nullptr || claim->basis != Claim::Basis::kUsual || sample.size() == 0) continue;
-    const bool is_sparse = sample.size() * 2 < std::min(sampled_rows_, ColumnSample::kMostRows);
-    const bool is_telling = sampled_rows_ >= ColumnSample::kTellingCells;
-    const bool is_fit = role == ColumnRole::kOrder
-                            ? !is_telling || (!is_sparse && sample.HasOrder())
-                            : !is_sparse && sample.kind() != ColumnSample::Kind::kText &&
-                                  (Players() == nullptr || !sample.IsFixedWithin(*Players()));
-    (is_fit ? fit : unfit).push_back(i);
+    if (claim == nullptr || sample.size() == 0) continue;
+    if (claim->basis != Claim::Basis::kUsual &&
+        (claim->basis != Claim::Basis::kVendor || role != kId))
+      continue;
+    (FitsRole(sample, role, rows, Players()) ? fit : unfit).push_back(i);
   }
   // A lone time column that cannot be read gets an error that names the cell.
   if (role == ColumnRole::kTime && fit.empty()) return;
@@ -80,20 +101,20 @@ void LogColumns::DropUnfitClaims(ColumnRole role) {
   }
 }
 
-void LogColumns::PassOverConstants(ColumnRole role) {
+void LogColumns::PassOverConstants() {
   std::vector<Claim*> constant;
 
   std::optional<size_t> best_varied;
   for (size_t i = 0; i < columns_.size(); ++i) {
-    Claim* claim = ClaimOf(i, role);
+    Claim* claim = ClaimOf(i, ColumnRole::kAction);
     if (claim == nullptr || claim->basis != Claim::Basis::kUsual) continue;
-    if (IsConstant(columns_[i].sample)) {
+    if (IsOneKindOfRow(columns_[i].sample)) {
       constant.push_back(claim);
     } else if (columns_[i].sample.Distinct() > 1) {
       best_varied = std::min(claim->rank, best_varied.value_or(claim->rank));
     }
   }
-  // Only among equals: the sample may be one player's rows, which name several opponents.
+  // Only among equals. A nested column is weighed later, with those of other names.
   for (Claim* claim : constant) {
     if (claim->rank == best_varied) claim->basis = Claim::Basis::kConstant;
   }
@@ -112,7 +133,10 @@ void LogColumns::Contest(size_t column, Claim& claim) {
     return;
   }
   const Claim& holder = *ClaimOf(*taken, claim.role);
-  if (claim.basis == Claim::Basis::kVendor || !columns_[*taken].filled) {
+  // Any id of a device or an event will do.
+  const bool may_share = claim.role == ColumnRole::kDevice || claim.role == ColumnRole::kId;
+  if (claim.basis == Claim::Basis::kVendor || !columns_[*taken].filled ||
+      (may_share && claim.basis == Claim::Basis::kUsual)) {
     claim.won = true;
     if (claim.rank < holder.rank || !columns_[*taken].filled) taken = column;
   } else if (claim.rank <= holder.rank) {
@@ -136,7 +160,7 @@ void LogColumns::SettleActionByContents() {
   // Under a name such as "action", one value is more likely a file that is sorted by it.
   if (!Hints(columns_[*named].name, NameHint::kEnvelope)) return;
   const Column& column = columns_[*named];
-  if (IsConstant(column.sample) && guess.likely.size() == 1) {
+  if (IsOneKindOfRow(column.sample) && guess.likely.size() == 1) {
     notes_.push_back(absl::StrCat("The column ", Quoted(column.name), " is always ",
                                   Quoted(column.sample.first()), ", so the action is ",
                                   Quoted(columns_[guess.likely[0]].name), "."));

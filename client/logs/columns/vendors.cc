@@ -210,6 +210,21 @@ const std::vector<Vendor>& Vendors() {
   return vendors;
 }
 
+// Whatever comes before a dot in any vendor's paths.
+absl::flat_hash_set<std::string> FoldedHolders() {
+  absl::flat_hash_set<std::string> holders;
+  for (const Vendor& vendor : Vendors()) {
+    for (const ColumnRole role : kColumnRoles) {
+      for (const std::string& path : vendor.Columns(role)) {
+        for (size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
+          holders.insert(FoldColumnName(path.substr(0, dot)));
+        }
+      }
+    }
+  }
+  return holders;
+}
+
 }  // namespace
 
 const Vendor::Names& Vendor::Columns(ColumnRole role) const {
@@ -225,10 +240,10 @@ bool Vendor::IsAutomatic(std::string_view event) const {
 }
 
 bool Vendor::LooksInside(const std::string& holder) const {
-  return std::ranges::any_of(kColumnRoles, [&](ColumnRole role) {
-    return std::ranges::any_of(Columns(role),
-                               [&](const std::string& path) { return StartsPath(holder, path); });
-  });
+  return AnyVendorLooksInside(holder) && std::ranges::any_of(kColumnRoles, [&](ColumnRole role) {
+           return std::ranges::any_of(
+               Columns(role), [&](const std::string& path) { return StartsPath(holder, path); });
+         });
 }
 
 const Vendor* FindVendor(const absl::flat_hash_set<std::string>& columns) {
@@ -247,8 +262,8 @@ const Vendor* FindVendor(const absl::flat_hash_set<std::string>& columns) {
 }
 
 bool AnyVendorLooksInside(const std::string& holder) {
-  return std::ranges::any_of(Vendors(),
-                             [&](const Vendor& vendor) { return vendor.LooksInside(holder); });
+  static const absl::flat_hash_set<std::string> holders = FoldedHolders();
+  return holders.contains(FoldColumnName(holder));
 }
 
 // Snowplow's enriched events.

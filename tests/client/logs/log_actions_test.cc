@@ -17,6 +17,7 @@ using testing::IsEmpty;
 TEST(TypeNamesTest, UnicodeFormsOfOneNameAreOneType) {
   const std::string text = "user,action\np,caf\u00e9\np,cafe\u0301\np,caf\u00e9\np,cafe\n";
   EXPECT_EQ(Reading(text), "p//caf\u00e9 p//caf\u00e9 p//caf\u00e9 p//cafe");
+  EXPECT_EQ(Reading("user,action\np,go\np,\uff47\uff4f\np,go\n"), "p//go p//go p//go");
   EXPECT_EQ(Summary(ReadLogText(text, {}, *TypeEdits::Parse({"cafe\u0301"}, {}))), "p//cafe");
 }
 

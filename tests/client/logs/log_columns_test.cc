@@ -149,9 +149,21 @@ TEST(ColumnContentsTest, AConstantColumnIsNotTheAction) {
               HasSubstr("--column action=name or --column action=type"));
 }
 
+TEST(ColumnContentsTest, AFileOfOneKindOfActionIsQuestioned) {
+  for (const char* header : {"player,event,name", "player,event,type"}) {
+    EXPECT_THAT(Reading(TypedLog(header, [](int) { return "buy"; })),
+                HasSubstr("--column action=event"));
+  }
+}
+
+TEST(ColumnContentsTest, NotesAColumnThatMayNameThePlayers) {
+  EXPECT_THAT(ReadLogText("steam_id,session,action\n7,s,a\n7,s,b\n7,t,a\n")->notes,
+              Contains(HasSubstr("--column player=steam_id")));
+}
+
 TEST(ColumnContentsTest, AColumnThatWasPassedOverMustStayConstant) {
   std::string text = "player,type,name\n";
-  for (int i = 0; i < 30'000; ++i) absl::StrAppend(&text, "p,buy,item", i % 3, "\n");
+  for (int i = 0; i < 30'000; ++i) absl::StrAppend(&text, "p,custom,item", i % 3, "\n");
   EXPECT_THAT(Reading(text + "p,sell,item1\n"), HasSubstr("could both be the action"));
 }
 
@@ -165,6 +177,7 @@ TEST(GuestsTest, GoByTheirDeviceOrItsOneAccount) {
   EXPECT_EQ(Reading("user_id,device_id,action\n,d1,a\n,d2,b\nu,d1,c\nNone,d2,d\n"),
             "d2//b d2//d u//a u//c");
   EXPECT_EQ(Reading("user_id,device_id,action\nu,d,a\nv,d,b\n,d,c\n"), "d//c u//a v//b");
+  EXPECT_EQ(Reading("user,device_id,install_id,action\n,d,i,a\n,,j,b\n"), "d//a j//b");
   EXPECT_EQ(Reading("user_id,device_id,action\n7,1,a\n,7,b\n"), "7//a guest:7//b");
   EXPECT_THAT(ReadLogText("device_id,action\nd,a\n")->columns_taken,
               Contains(Pair("player", "device_id")));

@@ -183,7 +183,8 @@ void LogColumns::SettleTimeByContents() {
   const Column& column = columns_[*named];
   const ColumnSample::Kind kind = column.sample.kind();
   const ColumnSample::Trend trend = column.sample.TrendWithin(Players());
-  const bool is_suspect = kind <= ColumnSample::Kind::kNumber || trend.moves() == 0;
+  const bool is_suspect = kind <= ColumnSample::Kind::kNumber ||
+                          (kind != ColumnSample::Kind::kTimeOfDay && trend.moves() == 0);
   if (vendor_ != nullptr || taken_[ColumnRole::kOrder] || !is_suspect) return;
   std::vector<size_t> offered = GuessClock(Spare(), Players()).likely;
   std::erase_if(offered, [&](size_t other) {

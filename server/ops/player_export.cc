@@ -29,7 +29,7 @@ class PlayerExport {
                size_t bytes)
       : view_(view), player_id_(player_id), place_(place), bytes_(bytes) {}
 
-  absl::Status Fill(PlayerSnapshot player, bool linked, v1::ExportPlayerResponse& page) {
+  absl::Status Fill(PlayerSnapshot& player, bool linked, v1::ExportPlayerResponse& page) {
     player_ = player.row.id;
     seed_ = SeedOfRow(player.row);
     for (auto& [row, history] : player.sessions)
@@ -192,8 +192,7 @@ absl::StatusOr<v1::ExportPlayerResponse> Queries::ExportPlayer(
       if (id.empty()) return absl::UnavailableError("the player has just changed: ask again");
     }
     PlayerExport exporter(view, id, place, bytes);
-    if (bytes < kPlayerPageBytes)
-      PV_TRY(exporter.Fill(std::move(ids[next]), /*linked=*/next > 0, page));
+    if (bytes < kPlayerPageBytes) PV_TRY(exporter.Fill(ids[next], /*linked=*/next > 0, page));
     bytes = exporter.bytes();
     place = exporter.place();
     if (place[0] >= PlayerExport::kDone) continue;

@@ -121,7 +121,7 @@ void Linker::Carry(uint32_t game, const std::vector<GuestOfAccount>& guests, Wri
 }
 
 void Linker::Others(uint32_t game, const PlayerKey& key, bool copy,
-                    Reply<std::vector<LinkAnswer>> reply) {
+                    const Reply<std::vector<LinkAnswer>>& reply) {
   const LinkKind kind = copy ? LinkKind::kCopy : LinkKind::kRead;
   // A link counts once both sides have it. A row that is damaged is taken to have none, so that it
   // does not stand in the way of a deletion.

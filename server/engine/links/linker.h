@@ -27,7 +27,8 @@ class Linker {
   // Replies with whether anything was held.
   void Delete(uint32_t game, const PlayerKey& key, Reply<bool> reply);
   // Replies with the player's other ids, guests first, each with a snapshot if `copy` is set.
-  void Others(uint32_t game, const PlayerKey& key, bool copy, Reply<std::vector<LinkAnswer>> reply);
+  void Others(uint32_t game, const PlayerKey& key, bool copy,
+              const Reply<std::vector<LinkAnswer>>& reply);
   // Answers a serialized LinkCall from another server.
   void AnswerPeer(const std::string& bytes, const Reply<std::string>& reply);
 

@@ -18,7 +18,8 @@ OutcomeSums Products(double y, double x, double players = 0) {
 }
 
 GroupSums SumsOf(const Enrolment& enrolment) {
-  const auto& [during, before] = std::tie(enrolment.during, enrolment.before);
+  const Amounts& during = enrolment.during;
+  const auto& before = enrolment.before;
   const auto returned = [&](bool did) {
     return did ? ReturnSums::Returned{1, before.days} : ReturnSums::Returned();
   };

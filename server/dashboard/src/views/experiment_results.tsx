@@ -49,7 +49,11 @@ export function Comparison({ summary, effect }: { summary: Summary; effect: numb
   const running = !summary.experiment?.endTime;
   const verdict = ({ difference, players }: { difference?: Interval; players: string }) => {
     if (!difference)
-      return <Badge value={players !== "0" ? "TOO_FEW_PLAYERS" : running ? "TOO_EARLY" : "ENDED_TOO_SOON"} />;
+      return (
+        <Badge
+          value={players !== "0" ? "TOO_FEW_PLAYERS" : running ? "TOO_EARLY" : "ENDED_TOO_SOON"}
+        />
+      );
     const value = verdictOf(difference);
     return <Badge value={running && value === "NO_EFFECT_SHOWN" ? "NO_EFFECT_SHOWN_YET" : value} />;
   };

@@ -320,7 +320,8 @@ absl::Status LogBuilder::SettleTimes() {
     if (fault.empty()) continue;
     if (!uses_order_) {
       return absl::InvalidArgumentError(
-          absl::StrCat(fault, "; correct it, or keep the file's order with --column time="));
+          absl::StrCat(fault, "; correct it, or keep the file's order with ",
+                       Alternatives(options_.command, {ColumnFlag(ColumnRole::kTime, "")})));
     }
     log_.notes.push_back(absl::StrCat("The time column is not used. On ", fault, "."));
     log_.columns_taken.erase(RoleName(ColumnRole::kTime));

@@ -1,9 +1,7 @@
 #include "client/logs/log_values.h"
 
-#include <charconv>
-#include <chrono>
+#include <array>
 #include <cmath>
-#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -15,106 +13,117 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
+#include "client/logs/formats/date_text.h"
 
 namespace playvane {
 namespace {
 
 absl::string_view AsAbslView(std::string_view text) { return {text.data(), text.size()}; }
 
-// Every pairing of the two lists.
-std::vector<std::string> DateFormats(std::initializer_list<const char*> dates,
-                                     std::initializer_list<const char*> times) {
-  std::vector<std::string> formats;
-  for (const char* date : dates) {
-    for (const char* time : times) formats.push_back(absl::StrCat(date, time));
+// A way to count time from an epoch. The ranges start in about 2001, and do not overlap.
+struct TimeCount {
+  double least;
+  double most;
+  // One unit is micros / per microseconds.
+  int64_t micros;
+  int64_t per;
+  int64_t seconds_before_1970;
+};
+
+constexpr std::array<TimeCount, 6> kTimeCounts = {{
+    {1e9, 1e10, 1'000'000, 1, 0},
+    {1e12, 1e13, 1'000, 1, 0},
+    {1e15, 1e16, 1, 1, 0},
+    {1e18, 9e18, 1, 1'000, 0},
+    // Windows' file times, from 1601, and the ticks of .NET and Unreal, from the year 1.
+    {1.262e17, 1.58e17, 1, 10, 11'644'473'600},
+    {6.311e17, 6.63e17, 1, 10, 62'135'596'800},
+}};
+
+// Spreadsheets count days from 30 December 1899. These are in 2001 and 2064.
+constexpr double kFirstSerial = 36'892;
+constexpr double kLastSerial = 60'000;
+constexpr double kSerialOf1970 = 25'569;
+
+// `whole` is `number` without its fraction, and has the digits that a double loses.
+std::optional<LogTime> TimeOfNumber(double number, int64_t whole) {
+  for (const TimeCount& count : kTimeCounts) {
+    if (number < count.least || number >= count.most) continue;
+    const double fraction = number - std::trunc(number);
+    return LogTime{whole * count.micros / count.per - count.seconds_before_1970 * 1'000'000 +
+                   std::llround(fraction * static_cast<double>(count.micros))};
   }
-  return formats;
+  if (number >= 1e12) return std::nullopt;
+  LogTime time{std::llround(number * 1e6), /*is_date=*/false};
+  if (number >= kFirstSerial && number < kLastSerial) {
+    time.other_date = std::llround((number - kSerialOf1970) * 86'400'000) * 1'000;
+  }
+  return time;
 }
 
-// A log keeps to one format, so the search starts at the last one that fitted, which is `format`.
-std::optional<int64_t> ParseByFormats(const std::vector<std::string>& formats, size_t& format,
-                                      std::string_view text) {
-  for (size_t tries = 0; tries < formats.size(); ++tries, format = (format + 1) % formats.size()) {
-    absl::Time time;
-    if (absl::ParseTime(formats[format], AsAbslView(text), &time, nullptr)) {
-      // Abseil reads these two from words, whatever the format.
-      if (time == absl::InfinitePast() || time == absl::InfiniteFuture()) break;
-      return absl::ToUnixMicros(time);
-    }
-  }
-  return std::nullopt;
+// 45322,76 has a decimal comma. 1,200 may have one or not.
+bool HasDecimalComma(std::string_view text) {
+  const size_t comma = text.find(',');
+  return comma != std::string_view::npos && comma == text.rfind(',') &&
+         (comma > 3 || text.size() - comma != 4 || text.starts_with("0,"));
 }
 
-// "2024-01-31T18:05:00.250Z" and its near forms, several times faster than absl::ParseTime, which
-// would take most of the time of reading a log. Whatever this refuses still goes there.
-std::optional<int64_t> ParsePlainIsoTime(std::string_view text) {
-  if (text.size() < 19 || text[4] != '-' || text[7] != '-' ||
-      (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':') {
+std::optional<LogTime> ParseCountedTime(std::string_view text) {
+  if (int64_t whole = 0; absl::SimpleAtoi(AsAbslView(text), &whole)) {
+    return whole < 0 ? std::nullopt : TimeOfNumber(static_cast<double>(whole), whole);
+  }
+  if (text.find_first_not_of("0123456789.,eE+-") != std::string_view::npos) return std::nullopt;
+  // A spreadsheet saves a long number as it shows it, and 1.70672E+12 has lost the hour.
+  if (const size_t exponent = text.find("E+"); exponent <= 7 && IsRoundedId(text)) {
     return std::nullopt;
   }
-  bool valid = true;
-  const auto pair = [&](size_t at, int most) {
-    const int value = (text[at] - '0') * 10 + (text[at + 1] - '0');
-    valid = valid && absl::ascii_isdigit(text[at]) && absl::ascii_isdigit(text[at + 1]) &&
-            value <= most;
-    return value;
-  };
-  const std::chrono::year_month_day date =
-      std::chrono::year(pair(0, 99) * 100 + pair(2, 99)) / pair(5, 12) / pair(8, 31);
-  int64_t seconds = pair(11, 23) * 3600 + pair(14, 59) * 60 + pair(17, 59);
-  text.remove_prefix(19);
-  int64_t micros = 0;
-  if (text.size() > 1 && text[0] == '.' && absl::ascii_isdigit(text[1])) {
-    text.remove_prefix(1);
-    for (int64_t worth = 100'000; !text.empty() && absl::ascii_isdigit(text[0]); worth /= 10) {
-      micros += worth * (text[0] - '0');
-      text.remove_prefix(1);
-    }
+  std::string spelled(text);
+  if (HasDecimalComma(text)) spelled[text.find(',')] = '.';
+  if (double number = 0; absl::SimpleAtod(spelled, &number)) {
+    if (number < 0 || number >= 9e18) return std::nullopt;
+    return TimeOfNumber(number, static_cast<int64_t>(number));
   }
-  if (text.size() == 6 && (text[0] == '+' || text[0] == '-') && text[3] == ':') {
-    seconds += int64_t{text[0] == '+' ? -60 : 60} * (pair(1, 23) * 60 + pair(4, 59));
-  } else if (!text.empty() && text != "Z" && text != " UTC") {
-    return std::nullopt;
-  }
-  if (!valid || !date.ok()) return std::nullopt;
-  seconds += std::chrono::sys_seconds(std::chrono::sys_days(date)).time_since_epoch().count();
-  return seconds * 1'000'000 + micros;
+  // Only a Unix time is long enough for the marks between its thousands to be beyond doubt.
+  const std::optional<int64_t> grouped = ParseLogOrder(text);
+  if (!grouped || *grouped < 1'000'000'000) return std::nullopt;
+  return TimeOfNumber(static_cast<double>(*grouped), *grouped);
 }
 
-// With the year last. No offset is taken, as WithDayFirst could not then tell the date as written.
-std::optional<LogTime> ParseSlashedDate(std::string_view text, int first, int second) {
-  static const std::initializer_list<const char*> times = {
-      " %H:%M:%E*S",     " %H:%M", " %I:%M:%E*S %p", " %I:%M %p", ", %H:%M:%E*S",
-      ", %I:%M:%E*S %p", ""};
-  static const std::vector<std::string> month_first = DateFormats({"%m/%d/%E4Y"}, times);
-  static const std::vector<std::string> day_first = DateFormats({"%d/%m/%E4Y"}, times);
-  thread_local size_t format = 0;
-  const std::optional<int64_t> micros =
-      ParseByFormats(first > 12 ? day_first : month_first, format, text);
-  if (!micros) return std::nullopt;
+// "/Date(1706724300000+0100)/", as .NET's older serializers write. The count is in UTC, whatever
+// the offset.
+std::optional<LogTime> ParseDotNetJsonDate(absl::string_view text) {
+  if (!(absl::ConsumePrefix(&text, "/Date(") && absl::ConsumeSuffix(&text, ")/")) &&
+      !(absl::ConsumePrefix(&text, "\\/Date(") && absl::ConsumeSuffix(&text, ")\\/"))) {
+    return std::nullopt;
+  }
+  int64_t millis = 0;
+  if (!absl::SimpleAtoi(text.substr(0, text.find_first_of("+-")), &millis)) return std::nullopt;
+  return millis < 10'000'000'000'000 ? std::optional(LogTime{millis * 1'000}) : std::nullopt;
+}
+
+LogTime TimeOfReadings(const DateReadings& date) {
   using enum LogTime::DayPlace;
-  if (first > 12 || second > 12) return LogTime{*micros, true, first > 12 ? kFirst : kSecond};
-  return LogTime{*micros, true, first == second ? kNoMatter : kEither};
+  if (!date.month_first) return {.micros = *date.day_first, .day_place = kFirst};
+  LogTime time{*date.month_first};
+  if (!date.order_is_open) return time;
+  time.day_place = date.day_first ? kNoMatter : kSecond;
+  if (date.day_first && date.day_first != date.month_first) {
+    time.day_place = kEither;
+    time.other_date = date.day_first;
+  }
+  return time;
 }
 
-std::optional<LogTime> ParseDate(std::string_view text) {
-  if (const size_t slash = text.find('/'); slash == 1 || slash == 2) {
-    int first = 0;
-    int second = 0;
-    std::from_chars(text.data(), text.data() + slash, first);
-    std::from_chars(text.data() + slash + 1, text.data() + text.size(), second);
-    return ParseSlashedDate(text, first, second);
+// A clock time, or a duration as Go writes it: "1m30.5s".
+std::optional<LogTime> ParseDatelessTime(std::string_view text) {
+  std::optional<int64_t> micros = ParseClockText(text);
+  if (absl::Duration span; text.ends_with('s') && absl::ascii_isdigit(text.front()) &&
+                           absl::ParseDuration(AsAbslView(text), &span) &&
+                           span < absl::Hours(100'000)) {
+    micros = absl::ToInt64Microseconds(span);
   }
-  static const std::vector<std::string> formats = DateFormats(
-      {"%E4Y-%m-%d", "%E4Y/%m/%d", "%d.%m.%E4Y", "%d %b %E4Y", "%d-%b-%E4Y", "%b %d, %E4Y",
-       "%a, %d %b %E4Y"},
-      {"%ET%H:%M:%E*S%Ez", " %H:%M:%E*S", "%ET%H:%M:%E*S", " %H:%M:%E*S %Ez", " %H:%M:%E*S UTC",
-       " %H:%M:%E*S GMT", " %H:%M", "%ET%H:%M", "%ET%H:%M%Ez", " %I:%M:%E*S %p", " %I:%M %p", ""});
-  thread_local size_t format = 0;
-  // Trying every format is slow, and a column that is not a time would do so in each row.
-  if (text.size() < 8) return std::nullopt;
-  const std::optional<int64_t> micros = ParseByFormats(formats, format, text);
-  return micros ? std::optional(LogTime{*micros}) : std::nullopt;
+  if (!micros) return std::nullopt;
+  return LogTime{.micros = *micros, .is_date = false, .is_clock = true};
 }
 
 }  // namespace
@@ -155,22 +164,13 @@ std::optional<int64_t> ParseLogOrder(std::string_view cell) {
 }
 
 std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanings) {
-  if (const std::optional<int64_t> micros = ParsePlainIsoTime(text)) return LogTime{*micros};
-  double number = 0;
-  if (!absl::SimpleAtod(AsAbslView(text), &number)) {
-    const std::optional<LogTime> date = ParseDate(text);
-    const bool in_doubt = date && date->day_place == LogTime::DayPlace::kEither;
-    return in_doubt && !allow_two_meanings ? std::nullopt : date;
+  if (const std::optional<DateReadings> date = ParseDateText(text)) {
+    const LogTime time = TimeOfReadings(*date);
+    return time.other_date && !allow_two_meanings ? std::nullopt : std::optional(time);
   }
-  if (!(number >= 0)) return std::nullopt;
-  // Unix times are taken to lie between September 2001 and the year 2286.
-  for (const double per_second : {1.0, 1e3, 1e6, 1e9}) {
-    if (number >= 1e9 * per_second && number < 1e10 * per_second) {
-      return LogTime{std::llround(number * (1e6 / per_second))};
-    }
-  }
-  if (number >= 1e12) return std::nullopt;
-  return LogTime{std::llround(number * 1e6), /*is_date=*/false};
+  if (const std::optional<LogTime> time = ParseCountedTime(text)) return time;
+  if (const std::optional<LogTime> time = ParseDatelessTime(text)) return time;
+  return ParseDotNetJsonDate(AsAbslView(text));
 }
 
 int64_t WithDayFirst(int64_t micros) {

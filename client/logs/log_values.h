@@ -24,11 +24,17 @@ struct LogTime {
   // False for a number too small to be a Unix time, such as seconds of play.
   bool is_date = true;
   DayPlace day_place = DayPlace::kNotSlashed;
+  // Whether it is a clock time or a duration, with no date. Then `micros` are real microseconds.
+  bool is_clock = false;
+  // A second meaning, since 1970: with the day first for DayPlace::kEither, and for a number such
+  // as 45322.76 the date that a spreadsheet means by it. A TimeColumn chooses between the two.
+  std::optional<int64_t> other_date;
 };
 
-// Reads a date and time that has one meaning, in UTC unless it names an offset, or a number. The
-// size of a Unix time tells whether it is in seconds, milliseconds, microseconds or nanoseconds.
-// With `allow_two_meanings`, 01/02/2024 is read with the month first, as DayPlace::kEither.
+// Reads a date and time that has one meaning, in UTC unless it names an offset, a clock time, or a
+// number. The size of a number tells whether it is a Unix time, in seconds, milliseconds,
+// microseconds or nanoseconds, or .NET's ticks. With `allow_two_meanings`, 01/02/2024 is read with
+// the month first, as DayPlace::kEither. It is quick to refuse what is not a time.
 std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanings = false);
 
 // What ParseLogTime would have given for a date with slashes, had it put the day first if in doubt.

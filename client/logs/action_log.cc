@@ -9,50 +9,37 @@
 #include "client/logs/formats/log_input.h"
 #include "client/logs/log_builder.h"
 #include "client/terminal/printable.h"
-#include "client/terminal/progress.h"
 
 namespace playvane {
 namespace {
 
-absl::Status FaultInFile(const std::string& file, const absl::Status& status) {
-  return {status.code(), absl::StrCat(Printable(file), ": ", status.message())};
+// `source` is what ReadLogTexts takes. With `names_file`, an error starts with the log's only file.
+template <typename Source>
+absl::StatusOr<ActionLog> BuildLog(Source& source, const LogOptions& options, bool names_file) {
+  LogBuilder builder(options);
+  std::vector<std::string> names;
+  const OnLogText read = [&](const std::string& name, const LogInput& input) {
+    names.push_back(name);
+    return builder.Read(name, input);
+  };
+  PV_ASSIGN(const std::vector<std::string> notes, ReadLogTexts(source, options.encoding, read));
+  absl::StatusOr<ActionLog> log = std::move(builder).Finish();
+  if (log.ok()) log->notes.insert(log->notes.begin(), notes.begin(), notes.end());
+  // With several files, each line that a message names comes with its file.
+  if (log.ok() || !names_file || names.size() != 1) return log;
+  return absl::Status(log.status().code(),
+                      absl::StrCat(Printable(names[0]), ": ", log.status().message()));
 }
 
 }  // namespace
 
 absl::StatusOr<ActionLog> ReadActionLogFiles(const std::vector<std::string>& paths,
                                              const LogOptions& options) {
-  std::vector<std::string> names = paths;
-  std::ranges::replace(names, "-", "standard input");
-  for (size_t i = 0; i < paths.size(); ++i) {
-    if (std::ranges::count(paths, paths[i]) > 1) {
-      return FaultInFile(names[i], absl::InvalidArgumentError("it is named twice"));
-    }
-  }
-  const uint64_t size = SizeOfLogFiles(paths);
-  Progress progress(size > 0 ? "Reading" : "Megabytes read", size);
-  LogBuilder builder(names, options);
-  for (size_t i = 0; i < paths.size(); ++i) {
-    const absl::StatusOr<LogInput> input = OpenLogInput(paths[i], progress, size > 0);
-    const absl::Status status = input.ok() ? builder.Read(*input) : input.status();
-    if (!status.ok()) return FaultInFile(names[i], status);
-  }
-  absl::StatusOr<ActionLog> log = std::move(builder).Finish();
-  // With several files, each line that a message names comes with its file.
-  if (!log.ok() && names.size() == 1) return FaultInFile(names[0], log.status());
-  return log;
+  return BuildLog(paths, options, /*names_file=*/true);
 }
 
 absl::StatusOr<ActionLog> ReadActionLog(std::istream& input, const LogOptions& options) {
-  LogBuilder builder({"the log"}, options);
-  PV_TRY(builder.Read([&]() -> absl::StatusOr<std::string> {
-    std::string block(kLogBlockBytes, '\0');
-    input.read(block.data(), kLogBlockBytes);
-    if (input.bad()) return absl::DataLossError("the log could not be read");
-    block.resize(input.gcount());
-    return block;
-  }));
-  return std::move(builder).Finish();
+  return BuildLog(input, options, /*names_file=*/false);
 }
 
 size_t FileOfLine(const ActionLog& log, uint64_t line) {

@@ -53,7 +53,7 @@ struct PlayerLog {
 };
 
 struct ActionLog {
-  // As they were given, with "standard input" for "-".
+  // As they were given, with "standard input" for "-" and "a.zip/b.csv" for an entry.
   std::vector<std::string> files;
   // For each file, the last LoggedAction::line before it.
   std::vector<uint64_t> lines_before;
@@ -98,13 +98,15 @@ struct LogOptions {
   bool play_time = true;
   // What the user ran, quoted for a shell. Messages offer it with the flags that they advise.
   std::string command;
+  // Of files without a byte-order mark, as iconv names it. Empty means UTF-8.
+  std::string encoding;
 };
 
 // Reads files as one log with ReadLogRows, and orders it with OrderActions. The path "-" is
 // standard input. Bad rows are counted, and are not an error. A long read shows its Progress.
 absl::StatusOr<ActionLog> ReadActionLogFiles(const std::vector<std::string>& paths,
                                              const LogOptions& options);
-// The same for one file's text, which is not gzipped.
+// The same for one file's bytes.
 absl::StatusOr<ActionLog> ReadActionLog(std::istream& input, const LogOptions& options);
 
 // What a game would have sent with the row's events.

@@ -46,12 +46,26 @@ std::optional<ExportedPlay> PlayIn(const ExportedEvent& event);
 
 // Whether a CSV record names every field, with or without `details`, in any order.
 bool IsExportHeader(std::span<const std::string> cells);
-// Whether a file that starts with `text` is an export in JSON Lines.
-bool StartsExportLines(std::string_view text);
+// Whether the text of a JSON object has an export's own fields.
+bool IsExportObject(std::string_view text);
 
-// Both give InvalidArgument, naming the field, for a row that an export could not hold.
-absl::StatusOr<ExportedEvent> ParseExportCells(std::span<const std::string> header,
-                                               std::span<const std::string> cells);
-absl::StatusOr<ExportedEvent> ParseExportLine(const std::string& line);
+// Puts events in order of player, order, session, number and bytes.
+void SortExport(std::vector<ExportedEvent>& events);
+
+// Reads the records under a header.
+class ExportColumns {
+ public:
+  explicit ExportColumns(std::span<const std::string> header);
+
+  // InvalidArgument, naming the field, for a row that an export could not hold.
+  absl::StatusOr<ExportedEvent> Parse(std::span<const std::string> cells) const;
+
+ private:
+  // For each column, its place in kEventFields, or one past the end.
+  std::vector<size_t> places_;
+};
+
+// As ExportColumns::Parse, for a JSON object.
+absl::StatusOr<ExportedEvent> ParseExportLine(std::string_view line);
 
 }  // namespace playvane

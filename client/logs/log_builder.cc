@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "base/try.h"
 #include "client/logs/action_order.h"
+#include "client/logs/actions/clock_times.h"
 #include "client/logs/actions/merge_advice.h"
 #include "client/logs/actions/play_time.h"
 #include "client/logs/columns/advice.h"
@@ -24,6 +25,8 @@ namespace playvane {
 namespace {
 
 constexpr size_t kBadRowExamples = 10;
+// The API's limit on a name.
+constexpr size_t kMaxActionBytes = 256;
 constexpr uint64_t kMaxLogLines = std::numeric_limits<uint32_t>::max();
 
 constexpr const char* kEmptyOrder =
@@ -43,12 +46,10 @@ void LogBuilder::BadRows::Add(const BadRows& others) {
   count += others.count - others.examples.size();
 }
 
-LogBuilder::LogBuilder(std::vector<std::string> files, const LogOptions& options)
-    : options_(options), types_(options.types) {
-  log_.files = std::move(files);
-}
+LogBuilder::LogBuilder(const LogOptions& options) : options_(options), types_(options.types) {}
 
-absl::Status LogBuilder::Read(const LogInput& input) {
+absl::Status LogBuilder::Read(const std::string& name, const LogInput& input) {
+  log_.files.push_back(name);
   log_.lines_before.push_back(last_line_);
   files_.emplace_back();
   const size_t exported = log_.exported.size();
@@ -96,7 +97,6 @@ void LogBuilder::AddBatch(RowBatch& batch, const Vendor* vendor) {
     event.line = in_log(event.line);
     log_.exported.push_back(std::move(event));
   }
-  const bool all_utf8 = IsUtf8(batch.text);
   std::array<LogRow, NameNumbers::kWarmNames> group;
   std::array<std::string_view, group.size()> players;
   std::array<std::string_view, group.size()> sessions;
@@ -111,9 +111,7 @@ void LogBuilder::AddBatch(RowBatch& batch, const Vendor* vendor) {
     sessions_.Warm({sessions.data(), count});
     for (size_t i = 0; i < count; ++i) {
       const uint64_t line = in_log(batch.rows[first + i].line);
-      const std::string cause = all_utf8 || std::ranges::all_of(group[i].values, IsUtf8)
-                                    ? AddRow(line, group[i], vendor)
-                                    : "the text is not UTF-8; save the file in UTF-8";
+      const std::string cause = AddRow(line, group[i], vendor);
       if (!cause.empty()) bad_.Add(line, cause);
     }
   }
@@ -128,6 +126,11 @@ std::string LogBuilder::AddRow(uint64_t line, LogRow& row, const Vendor* vendor)
   }
   const std::optional<uint32_t> type = types_.Type(row[kAction], vendor);
   if (!type) return "";
+  if (row[kAction].size() > kMaxActionBytes &&
+      options_.types.Apply(std::string(row[kAction])) == row[kAction]) {
+    return absl::StrCat("the action ", Quoted(row[kAction]), " is longer than ", kMaxActionBytes,
+                        " bytes");
+  }
   ClearMarkedPlayer(line, row, vendor);
   const bool goes_by_session = row[kPlayer].empty() && row[kDevice].empty();
   if (goes_by_session && row[kSession].empty()) return "it has no player and no session";
@@ -213,17 +216,15 @@ int64_t LogBuilder::ReadTime(uint64_t line, std::string_view text) {
   if (!time) {
     return add_fault(file.timeless, " is not a number, or a date such as 2024-01-31 18:05:00");
   }
-  const LogTime& first = file.first_time ? *file.first_time : file.first_time.emplace(*time);
-  if (time->is_date != first.is_date || time->slashed() != first.slashed()) {
+  if (!file.times.Fits(*time)) {
     return add_fault(file.timeless, " is not of the same kind as those above it");
   }
-  file.day_first = file.day_first || time->day_place == LogTime::DayPlace::kFirst;
-  file.month_first = file.month_first || time->day_place == LogTime::DayPlace::kSecond;
+
   if (time->day_place == LogTime::DayPlace::kEither) {
     add_fault(file.ambiguous,
               " could have the day or the month first, unlike a date such as 2024-01-31");
   }
-  return time->micros;
+  return file.times.Add(*time);
 }
 
 // An export is exact, so nothing in it is guessed. Pulls that overlap repeat rows.
@@ -232,8 +233,10 @@ void LogBuilder::ArrangeExport() {
   const auto whole = [](const ExportedEvent& event) {
     return std::tie(event.player_id, event.order, event.session_id, event.seq, event.wire);
   };
-  std::ranges::sort(events, {}, whole);
-  const auto same = [&](const auto& a, const auto& b) { return whole(a) == whole(b); };
+  SortExport(events);
+  const auto same = [&](const auto& a, const auto& b) {
+    return a.order == b.order && whole(a) == whole(b);
+  };
   events.erase(std::unique(events.begin(), events.end(), same), events.end());
 
   // For each session of the current player, what its scene gives the next action.
@@ -301,7 +304,7 @@ std::string LogBuilder::TimeFault(size_t number) const {
   // A few rows without times are bad rows, unless the log can do without times.
   if (file.timeless.count > (uses_order_ ? 0 : file.kept.count / 2)) return first_of(file.timeless);
   if (file.ambiguous.count > 0 && day_first_ == month_first_) return first_of(file.ambiguous);
-  if (file.first_time && file.first_time->is_date != log_.has_dates) {
+  if (!file.times.empty() && file.times.scale() != time_scale_) {
     return absl::StrCat(PlaceOfLine(log_, file.kept.examples.begin()->first),
                         ": the times are not of the same kind as those of the other files");
   }
@@ -311,10 +314,11 @@ std::string LogBuilder::TimeFault(size_t number) const {
 absl::Status LogBuilder::SettleTimes() {
   if (!uses_times_) return absl::OkStatus();
   for (const File& file : files_) {
-    log_.has_dates = log_.has_dates || (file.first_time && file.first_time->is_date);
-    day_first_ = day_first_ || file.day_first;
-    month_first_ = month_first_ || file.month_first;
+    time_scale_ = std::max(time_scale_, file.times.scale());
+    day_first_ = day_first_ || file.times.shows_day_first();
+    month_first_ = month_first_ || file.times.shows_month_first();
   }
+  log_.has_dates = time_scale_ == TimeScale::kDate;
   for (size_t i = 0; i < files_.size(); ++i) {
     const std::string fault = TimeFault(i);
     if (fault.empty()) continue;
@@ -329,6 +333,9 @@ absl::Status LogBuilder::SettleTimes() {
     return absl::OkStatus();
   }
   for (const File& file : files_) bad_.Add(file.timeless);
+  if (std::ranges::any_of(files_, [](const File& file) { return file.times.is_serial(); })) {
+    log_.notes.emplace_back("The times are taken as a spreadsheet's dates, which count days.");
+  }
   if (!log_.has_dates && !uses_order_) {
     log_.notes.emplace_back(
         "The times are not dates or Unix times, so they order the rows within each session, "
@@ -346,7 +353,7 @@ bool LogBuilder::FinishAction(LoggedAction& action) const {
     return true;
   }
   if (action.time == LoggedAction::kNoTime) return false;
-  if (day_first_ && file.ambiguous.count > 0) action.time = WithDayFirst(action.time);
+  action.time = file.times.Micros(action.time, day_first_);
   return true;
 }
 
@@ -416,7 +423,7 @@ void LogBuilder::NoteRowsLeftOut() {
 void LogBuilder::SettlePlayTime() {
   if (!uses_times_ || !options_.play_time) return;
   constexpr int64_t kMillion = 1'000'000;
-  if (HasRealClock()) return SetPlayTimes(log_, /*per_ms=*/1'000);
+  if (time_scale_ != TimeScale::kOrdinal) return SetPlayTimes(log_, /*per_ms=*/1'000);
   const std::string& column = log_.columns_taken[RoleName(ColumnRole::kTime)];
   if (Hints(column, NameHint::kMilliseconds)) return SetPlayTimes(log_, kMillion);
   if (Hints(column, NameHint::kSeconds)) return SetPlayTimes(log_, /*per_ms=*/1'000);
@@ -429,8 +436,6 @@ void LogBuilder::SettlePlayTime() {
   log_.notes.emplace_back(
       "The times are taken as seconds of play. If they are not, give --no-play-time.");
 }
-
-bool LogBuilder::HasRealClock() const { return log_.has_dates; }
 
 absl::StatusOr<ActionLog> LogBuilder::Finish() && {
   const bool is_export = !log_.exported.empty();
@@ -451,6 +456,9 @@ absl::StatusOr<ActionLog> LogBuilder::Finish() && {
 
   PV_TRY(types_.Finish(log_, /*fold_case=*/!is_export));
   if (!is_export) FoldLocations(log_);
+  if (uses_times_ && time_scale_ == TimeScale::kClock) {
+    if (absl::Status days = CountMidnights(log_); !days.ok() && !uses_order_) return days;
+  }
   PV_TRY(OrderActions(log_, options_));
   NoteRowsLeftOut();
   if (!is_export) FillInSessions(log_);

@@ -17,16 +17,17 @@
 #include "client/logs/name_numbers.h"
 #include "client/logs/row_batch.h"
 #include "client/logs/staged_actions.h"
+#include "client/logs/time_column.h"
 
 namespace playvane {
 
 class LogBuilder {
  public:
   // `options` must outlive it.
-  LogBuilder(std::vector<std::string> files, const LogOptions& options);
+  explicit LogBuilder(const LogOptions& options);
 
   // Call it for each of the files in turn.
-  absl::Status Read(const LogInput& input);
+  absl::Status Read(const std::string& name, const LogInput& input);
   absl::StatusOr<ActionLog> Finish() &&;
 
  private:
@@ -49,12 +50,9 @@ class LogBuilder {
     BadRows timeless;
     // Rows before this line were proved bad.
     uint64_t first_kept_line = 0;
-    // Of the first time that could be read.
-    std::optional<LogTime> first_time;
-    // The first date with two meanings, and whether others show which is meant.
+    TimeColumn times;
+    // The dates that have two meanings.
     BadRows ambiguous;
-    bool day_first = false;
-    bool month_first = false;
   };
 
   // A player's id that looks like a marker, in rows that have no device.
@@ -86,7 +84,6 @@ class LogBuilder {
   absl::Status CheckTypes();
   void NoteRowsLeftOut();
   void SettlePlayTime();
-  bool HasRealClock() const;
 
   const LogOptions& options_;
   ActionLog log_;
@@ -106,6 +103,7 @@ class LogBuilder {
   BadRows bad_;
   bool uses_order_ = false;
   bool uses_times_ = false;
+  TimeScale time_scale_ = TimeScale::kOrdinal;
   // Whether some date with slashes can only have the day first, or only the month.
   bool day_first_ = false;
   bool month_first_ = false;

@@ -13,6 +13,7 @@
 #include "base/try.h"
 #include "client/logs/formats/csv_parser.h"
 #include "client/logs/formats/json_fields.h"
+#include "client/logs/formats/json_records.h"
 #include "client/logs/log_values.h"
 #include "client/terminal/printable.h"
 
@@ -22,11 +23,6 @@ namespace {
 // The header must lie in the first lines, and be no longer than this.
 constexpr uint64_t kHeaderLines = 50;
 constexpr size_t kHeaderBytes = size_t{64} << 10;
-constexpr size_t kMaxJsonLineBytes = size_t{16} << 20;
-
-constexpr std::string_view kByteOrderMark = "\ufeff";
-constexpr const char* kNotJsonLines =
-    "it is JSON, but not JSON Lines, which has one object on each line; convert it with ";
 
 absl::Status FaultAtLine(uint64_t line, absl::string_view cause) {
   return absl::InvalidArgumentError(absl::StrCat("line ", line, ": ", cause));
@@ -168,17 +164,17 @@ absl::Status ReadCsv(std::string_view first, const LogInput& input, LogColumns& 
   CsvFields fields(header.cells, columns);
   bool sampling = !is_export;
   // Exports that were joined end to end can come from versions with different columns.
-  std::vector<std::string> export_header = header.cells;
+  ExportColumns export_columns(header.cells);
   const auto on_record = [&](std::span<const std::string> cells, uint64_t line) {
     if ((line == header.line && header.is_written) || RepeatsHeader(cells, header.cells)) {
-      export_header = header.cells;
+      if (is_export) export_columns = ExportColumns(header.cells);
       return;
     }
     if (is_export) {
       if (IsExportHeader(cells)) {
-        export_header.assign(cells.begin(), cells.end());
+        export_columns = ExportColumns(cells);
       } else {
-        rows.AddExported(line, ParseExportCells(export_header, cells));
+        rows.AddExported(line, export_columns.Parse(cells));
       }
       return;
     }
@@ -203,56 +199,50 @@ absl::Status ReadCsv(std::string_view first, const LogInput& input, LogColumns& 
   return status.ok() && !is_export ? columns.CheckPresent() : status;
 }
 
-// Files that were joined end to end keep their byte-order marks.
-std::string_view TrimJsonLine(std::string_view line) {
-  return TrimCell(line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+bool HasLogColumns(std::string_view object, LogColumns columns) {
+  LogRow row;
+  return JsonFields(columns, "").Read(object, row) && columns.CheckPresent().ok();
 }
 
-// Visits each line that ends in `text`, and returns what is left.
-template <typename Visit>
-std::string_view VisitWholeLines(std::string_view text, Visit visit) {
-  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
-    visit(TrimJsonLine(text.substr(0, end)));
-    text.remove_prefix(end + 1);
-  }
-  return text;
+// Settles the columns by the rows in `sample`, unless they are an export's. Returns whether so.
+bool SampleJson(std::string_view sample, const JsonLayout& layout, JsonFields& fields,
+                LogColumns& columns) {
+  std::optional<bool> is_export;
+  JsonRecords records(layout, [&](std::string_view text, uint64_t /*line*/) {
+    if (!is_export) is_export = IsExportObject(text);
+    if (LogRow row; !*is_export) fields.Read(text, row);
+  });
+  // A fault in the sample comes up again when the file is read.
+  if (records.Feed(sample).ok()) records.Finish().IgnoreError();
+  if (is_export != true) columns.Settle();
+  return is_export == true;
 }
 
-absl::Status ReadJsonLines(std::string_view first, const LogInput& input, LogColumns& columns,
-                           RowBatcher& rows) {
-  const bool is_export = StartsExportLines(first);
+absl::Status ReadJson(std::string_view first, const LogInput& input, LogColumns& columns,
+                      RowBatcher& rows) {
+  const JsonLayout layout = JsonLayout::Of(first, [no_columns = columns](std::string_view object) {
+    return HasLogColumns(object, no_columns);
+  });
   JsonFields fields(columns, "");
-  if (!is_export) {
-    VisitWholeLines(absl::StrCat(std::string(first), "\n"), [&](std::string_view text) {
-      LogRow row;
-      fields.Read(text, row);
-    });
-    columns.Settle();
-  }
-
+  const bool is_export = SampleJson(first, layout, fields, columns);
   uint64_t line = 0;
   bool any_object = false;
-  const auto read_line = [&](std::string_view text) {
-    ++line;
-    if (text.empty()) return;
+  JsonRecords records(layout, [&](std::string_view text, uint64_t start) {
+    // Rows keep the file's order by their lines, so those that share one are counted on from it.
+    line = std::max(line + 1, start);
     if (is_export) {
-      rows.AddExported(line, ParseExportLine(std::string(text)));
+      rows.AddExported(line, ParseExportLine(text));
     } else if (LogRow row; fields.Read(text, row)) {
       any_object = true;
       rows.Add(line, row);
     } else {
-      rows.AddBad(line, IsUtf8(text) ? "it is not a JSON object" : "the text is not UTF-8");
+      rows.AddBad(line, "it is not a JSON object");
     }
-  };
-  std::string pending;
+  });
   PV_TRY(FeedBlocks(first, input, [&](std::string_view block) {
-    pending.append(block);
-    pending.erase(0, pending.size() - VisitWholeLines(pending, read_line).size());
-    if (pending.size() <= kMaxJsonLineBytes) return columns.status();
-    return FaultAtLine(line + 1,
-                       absl::StrCat("it is longer than ", kMaxJsonLineBytes >> 20, " MiB"));
+    return columns.status().ok() ? records.Feed(block) : columns.status();
   }));
-  read_line(TrimJsonLine(pending));
+  PV_TRY(records.Finish());
   return columns.status().ok() && any_object ? columns.CheckPresent() : columns.status();
 }
 
@@ -261,22 +251,11 @@ absl::Status ReadJsonLines(std::string_view first, const LogInput& input, LogCol
 absl::Status ReadLogRows(const LogInput& input, LogColumns& columns, const OnRowBatch& on_batch) {
   PV_ASSIGN(std::string first, input());
   if (first.starts_with(kByteOrderMark)) first.erase(0, kByteOrderMark.size());
-  // UTF-16, workbooks and archives all have zero bytes near the start.
-  if (first.find('\0') < 64) {
-    return absl::InvalidArgumentError(
-        "it has zero bytes, as UTF-16 and workbooks do; save it as CSV in UTF-8");
-  }
-  const std::string_view start = TrimCell(first);
-  if (start.starts_with('[') && TrimCell(start.substr(1)).starts_with('{')) {
-    return absl::InvalidArgumentError(absl::StrCat(kNotJsonLines, "jq -c '.[]'"));
-  }
-  if (TrimCell(start.substr(0, start.find('\n'))) == "{") {
-    return absl::InvalidArgumentError(absl::StrCat(kNotJsonLines, "jq -c ."));
-  }
+
   RowBatcher rows(on_batch);
-  const bool is_json = start.starts_with('{') || (first.find("\n{\"") != std::string::npos &&
-                                                  !FindHeader(first, columns).ok());
-  absl::Status status = (is_json ? ReadJsonLines : ReadCsv)(first, input, columns, rows);
+  const bool is_json = StartsAsJson(first) || (first.find("\n{\"") != std::string::npos &&
+                                               !FindHeader(first, columns).ok());
+  absl::Status status = (is_json ? ReadJson : ReadCsv)(first, input, columns, rows);
   if (status.ok()) rows.Flush();
   return status;
 }

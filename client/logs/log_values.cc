@@ -173,13 +173,6 @@ std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanin
   return ParseDotNetJsonDate(AsAbslView(text));
 }
 
-int64_t WithDayFirst(int64_t micros) {
-  const absl::CivilDay read = absl::ToCivilDay(absl::FromUnixMicros(micros), absl::UTCTimeZone());
-  if (read.day() > 12) return micros;
-  const absl::CivilDay meant(read.year(), read.day(), read.month());
-  return micros + absl::ToInt64Microseconds(absl::Hours(24) * (meant - read));
-}
-
 bool IsRoundedId(std::string_view cell) {
   const absl::string_view id = AsAbslView(cell);
   double number = 0;

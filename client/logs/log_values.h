@@ -7,6 +7,8 @@
 
 namespace playvane {
 
+inline constexpr std::string_view kByteOrderMark = "\ufeff";
+
 // Without surrounding white space, or the no-break spaces that come with pasting from a web page.
 std::string_view TrimCell(std::string_view cell);
 
@@ -36,9 +38,6 @@ struct LogTime {
 // microseconds or nanoseconds, or .NET's ticks. With `allow_two_meanings`, 01/02/2024 is read with
 // the month first, as DayPlace::kEither. It is quick to refuse what is not a time.
 std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanings = false);
-
-// What ParseLogTime would have given for a date with slashes, had it put the day first if in doubt.
-int64_t WithDayFirst(int64_t micros);
 
 // Whether a spreadsheet has rounded a long id into something like "2.30002E+16".
 bool IsRoundedId(std::string_view cell);

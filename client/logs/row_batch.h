@@ -24,7 +24,6 @@ struct RowBatch {
 
   LogRow Cells(const Row& row) const;
 
-  // Not yet known to be UTF-8.
   std::string text;
   std::vector<Row> rows;
   // These take the place of rows in a file that `playvane export events` wrote.

@@ -71,7 +71,7 @@ absl::Status Analyze(const AnalyzeFlags& flags) {
   if (!flags.game_out.empty()) PV_TRY(game_out.Open(flags.game_out));
 
   PV_ASSIGN(const ActionLog log, flags.log.Read());
-  PV_TRY(CheckNoInputIsOutput(flags, log.files));
+  PV_TRY(CheckNoInputIsOutput(flags, flags.log.paths()));
   if (flags.game.empty()) {
     PV_ASSIGN(*definition.mutable_game(), GameOfLog(log, flags.log.neutral()));
     // Its distractions are placeholders, which no game could place.

@@ -22,9 +22,10 @@ class LogArgument {
     command_ = &command;
     CLI::Option* file =
         command
-            .add_option("file", paths_,
-                        "CSV, TSV or JSON Lines, gzipped or not, with one action in each row; - "
-                        "is standard input")
+            .add_option(
+                "file", paths_,
+                "CSV, TSV or JSON, plain, compressed or zipped, with one action in each row; "
+                "- is standard input")
             ->type_name("FILE")
             ->default_str("")
             ->required();
@@ -38,6 +39,7 @@ class LogArgument {
     add("--column", columns_, "ROLE=NAME",
         "The column, or dotted path into JSON, for player, session, action, order, time, location, "
         "available, device or id; no NAME for none");
+    add("--encoding", encoding_, "NAME", "The files' encoding, such as windows-1252, if not UTF-8");
     add("--missing", markers_.declared, "TEXT", "Text that stands for an empty cell");
     add("--literal", markers_.literal, "TEXT", "Text such as NULL or guest that is a real value");
     add("--neutral", neutral_, "TYPE", "A type that is never a preference");
@@ -52,6 +54,7 @@ class LogArgument {
     return file;
   }
 
+  const std::vector<std::string>& paths() const { return paths_; }
   // For GameOfLog.
   const std::vector<std::string>& neutral() const { return neutral_; }
   // Whether --ignore or --merge was given.
@@ -85,7 +88,8 @@ class LogArgument {
                                        .types = std::move(types),
                                        .markers = markers_,
                                        .play_time = !no_play_time_,
-                                       .command = CommandLine(*command_)});
+                                       .command = CommandLine(*command_),
+                                       .encoding = encoding_});
   }
 
   // The same command again, for a shell.
@@ -122,6 +126,7 @@ class LogArgument {
   std::vector<std::string> ignored_;
   std::vector<std::string> merges_;
   std::vector<std::string> kept_;
+  std::string encoding_;
   MissingMarkers markers_;
   bool no_play_time_ = false;
   const CLI::App* command_ = nullptr;

@@ -1,7 +1,5 @@
 #include "client/logs/formats/csv_cell.h"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <array>
 
@@ -39,9 +37,7 @@ std::string JsonForCell(const std::string& json) {
 }
 
 std::string InCsvQuotes(const std::string& text) {
-  std::string cell(2 * text.size() + 2, '\0');
-  cell.resize(csv_write(cell.data(), cell.size(), text.data(), text.size()));
-  return cell;
+  return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
 }
 
 }  // namespace

@@ -4,64 +4,123 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "client/logs/log_values.h"
 
 namespace playvane {
 
 CsvParser::CsvParser(char delimiter, uint64_t first_line, OnRecord on_record, bool exact)
-    : on_record_(std::move(on_record)), exact_(exact), line_(first_line) {
-  csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-  csv_set_delim(&parser_, delimiter);
-  // libcsv's default would also skip tabs, which may be the delimiter.
-  csv_set_space_func(&parser_, [](unsigned char c) -> int { return c == ' '; });
-  // Its buffer grows by this much at a time.
-  csv_set_blk_size(&parser_, size_t{64} << 10);
+    : delimiter_(delimiter), on_record_(std::move(on_record)), exact_(exact), line_(first_line) {
+  for (const char c : {delimiter, '\r', '\n'}) ends_cell_[static_cast<unsigned char>(c)] = true;
 }
 
-CsvParser::~CsvParser() { csv_free(&parser_); }
-
 absl::Status CsvParser::Feed(std::string_view text) {
-  if (csv_parse(&parser_, text.data(), text.size(), EndCell, EndRecord, this) != text.size()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "line ", line_, ": ",
-        csv_error(&parser_) == CSV_EPARSE
-            ? "a quote is out of place; put the whole cell in quotes, and double any inside it"
-            : csv_strerror(csv_error(&parser_))));
+  const auto fits = [&] { return cells_[cell_count_].size() <= kMaxCellBytes; };
+  while (!text.empty() && fits()) {
+    if (state_ == State::kBeforeCell) {
+      StartCell(text);
+    } else if (state_ == State::kPlain) {
+      ReadPlain(text);
+    } else if (state_ == State::kQuoted) {
+      ReadQuoted(text);
+    } else if (!ReadAfterQuote(text)) {
+      return Fault(
+          "a quote is out of place; put the whole cell in quotes, and double any inside it");
+    }
   }
-  if (csv_get_buffer_size(&parser_) > kMaxCellBytes) {
-    return absl::InvalidArgumentError(absl::StrCat("line ", line_, ": a cell is longer than ",
-                                                   kMaxCellBytes >> 20,
-                                                   " MiB, or a quote is never closed"));
-  }
-  return absl::OkStatus();
+  if (fits()) return absl::OkStatus();
+  return Fault(absl::StrCat("a cell is longer than ", kMaxCellBytes >> 20,
+                            " MiB, or a quote is never closed"));
 }
 
 absl::Status CsvParser::Finish() {
-  if (csv_fini(&parser_, EndCell, EndRecord, this) == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("line ", line_, ": a quote is never closed"));
+  if (state_ == State::kQuoted) return Fault("a quote is never closed");
+  EndCell('\n');
+  return absl::OkStatus();
 }
 
-void CsvParser::EndCell(void* text, size_t size, void* self) {
-  CsvParser& parser = *static_cast<CsvParser*>(self);
-  const std::string_view cell(static_cast<const char*>(text), size);
-  if (cell.find('\n') != std::string_view::npos) {
-    parser.quoted_line_breaks_ += std::ranges::count(cell, '\n');
+void CsvParser::StartCell(std::string_view& text) {
+  const char first = text.front();
+  const bool ends_crlf = std::exchange(after_carriage_return_, false) && first == '\n';
+  if (ends_crlf || first == ' ' || first == '"') {
+    text.remove_prefix(1);
+    if (first == '"') state_ = State::kQuoted;
+    return;
   }
-  if (parser.cell_count_ == parser.cells_.size()) parser.cells_.emplace_back();
-  const std::string_view trimmed = parser.exact_ ? cell : TrimCell(cell);
-  parser.cells_[parser.cell_count_++].assign(trimmed.data(), trimmed.size());
+  state_ = State::kPlain;
+  ReadPlain(text);
 }
 
-void CsvParser::EndRecord(int terminator, void* self) {
-  CsvParser& parser = *static_cast<CsvParser*>(self);
-  const std::span<const std::string> cells(parser.cells_.data(), parser.cell_count_);
-  if (!std::ranges::all_of(cells, &std::string::empty)) parser.on_record_(cells, parser.line_);
+void CsvParser::ReadPlain(std::string_view& text) {
+  size_t size = 0;
+  while (size < text.size() && !EndsCell(text[size])) ++size;
+  if (size > 0) cells_[cell_count_].append(text.data(), size);
+  text.remove_prefix(size);
+  if (text.empty() || cells_[cell_count_].size() > kMaxCellBytes) return;
+  EndCell(text.front());
+  text.remove_prefix(1);
+}
 
-  const bool ends_crlf = parser.after_carriage_return_ && terminator == '\n' && cells.empty();
-  parser.line_ += parser.quoted_line_breaks_ + (ends_crlf ? 0 : 1);
-  parser.after_carriage_return_ = terminator == '\r';
-  parser.quoted_line_breaks_ = 0;
-  parser.cell_count_ = 0;
+void CsvParser::ReadQuoted(std::string_view& text) {
+  size_t size = 0;
+  for (; size < text.size() && text[size] != '"'; ++size) {
+    if (text[size] == '\n') ++quoted_line_breaks_;
+  }
+  cells_[cell_count_].append(text.data(), size);
+  text.remove_prefix(size);
+  if (text.empty()) return;
+  text.remove_prefix(1);
+  state_ = State::kAfterQuote;
+  spaces_after_quote_ = 0;
+}
+
+bool CsvParser::ReadAfterQuote(std::string_view& text) {
+  const char next = text.front();
+  std::string& cell = cells_[cell_count_];
+  if (EndsCell(next)) {
+    EndCell(next);
+  } else if (next == ' ') {
+    ++spaces_after_quote_;
+  } else if (next == '"' && spaces_after_quote_ == 0) {
+    cell.push_back('"');
+    state_ = State::kQuoted;
+  } else {
+    // The cell only starts with a quotation, unless that spans cells, or its writer meant to
+    // escape the quote, or put JSON in quotes as it was.
+    if (std::ranges::any_of(cell, [&](char c) { return EndsCell(c); }) || cell.ends_with('\\') ||
+        cell.ends_with('{') || cell.ends_with('[')) {
+      return false;
+    }
+    cell = absl::StrCat("\"", absl::StrReplaceAll(cell, {{"\"", "\"\""}}), "\"",
+                        std::string(spaces_after_quote_, ' '));
+    state_ = State::kPlain;
+    return true;
+  }
+  text.remove_prefix(1);
+  return true;
+}
+
+void CsvParser::EndCell(char terminator) {
+  std::string& cell = cells_[cell_count_];
+  if (!cell.empty() && !(exact_ && state_ == State::kAfterQuote)) {
+    const std::string_view trimmed = TrimCell(cell);
+    if (trimmed.size() < cell.size()) cell = std::string(trimmed);
+  }
+  if (++cell_count_ == cells_.size()) cells_.emplace_back();
+  if (terminator != delimiter_) EndRecord();
+  cells_[cell_count_].clear();
+  after_carriage_return_ = terminator == '\r';
+  state_ = State::kBeforeCell;
+}
+
+void CsvParser::EndRecord() {
+  const std::span<const std::string> cells(cells_.data(), std::exchange(cell_count_, 0));
+  if (!std::ranges::all_of(cells, &std::string::empty)) on_record_(cells, line_);
+  line_ += 1 + std::exchange(quoted_line_breaks_, 0);
+}
+
+absl::Status CsvParser::Fault(absl::string_view cause) const {
+  return absl::InvalidArgumentError(absl::StrCat("line ", line_, ": ", cause));
 }
 
 }  // namespace playvane

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <csv.h>
-
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,6 +14,10 @@
 namespace playvane {
 
 // Splits delimited text into records as it arrives, and knows the line on which each starts.
+//
+// Quotes are RFC 4180's, except that they are plain text in a cell that is not quoted as a whole:
+// `12" blade`, `{"a": 1}` and `"Big" sword`. libcsv either refuses those, or lets the last of them
+// swallow the rows that follow.
 class CsvParser {
  public:
   // Bounds the memory that a quote with no end can take.
@@ -26,25 +29,37 @@ class CsvParser {
 
   // The text that is fed starts on `first_line`. With `exact`, white space inside quotes is kept.
   CsvParser(char delimiter, uint64_t first_line, OnRecord on_record, bool exact = false);
-  CsvParser(const CsvParser&) = delete;
-  CsvParser& operator=(const CsvParser&) = delete;
-  ~CsvParser();
 
-  // Both give InvalidArgument, with the line, for quoting that breaks RFC 4180. That is final,
-  // because where later records start is then unknown.
+  // Both give InvalidArgument, with the line, for quotes that leave in doubt where a cell ends.
+  // That is final, because where later records start is then unknown.
   absl::Status Feed(std::string_view text);
   absl::Status Finish();
 
  private:
-  static void EndCell(void* text, size_t size, void* self);
-  static void EndRecord(int terminator, void* self);
+  enum class State : uint8_t { kBeforeCell, kPlain, kQuoted, kAfterQuote };
 
-  csv_parser parser_{};
+  // Each takes from the front of `text`, which is not empty.
+  void StartCell(std::string_view& text);
+  void ReadPlain(std::string_view& text);
+  void ReadQuoted(std::string_view& text);
+  // False if the quote was out of place.
+  bool ReadAfterQuote(std::string_view& text);
+
+  bool EndsCell(char c) const { return ends_cell_[static_cast<unsigned char>(c)]; }
+  void EndCell(char terminator);
+  void EndRecord();
+  absl::Status Fault(absl::string_view cause) const;
+
+  const char delimiter_;
   const OnRecord on_record_;
   const bool exact_;
-  // The current record is the first cell_count_. The strings are kept for their memory.
-  std::vector<std::string> cells_;
+  std::array<bool, 256> ends_cell_{};
+  State state_ = State::kBeforeCell;
+  // The current record is the first cell_count_, and the next is being read. The strings are kept
+  // for their memory.
+  std::vector<std::string> cells_ = {""};
   size_t cell_count_ = 0;
+  size_t spaces_after_quote_ = 0;
   uint64_t line_;
   uint64_t quoted_line_breaks_ = 0;
   bool after_carriage_return_ = false;

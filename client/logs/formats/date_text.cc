@@ -201,7 +201,8 @@ bool TakeHalfOfDay(DateScanner& in, int& hour) {
   DateScanner ahead = in;
   ahead.TakeSpaces();
   const char half = ahead.TakeOneOf("AaPp");
-  if (half == '\0' || !(ahead.TakeWord("m") || ahead.Take(".m.") || ahead.Take(". m."))) return true;
+  if (half == '\0' || !(ahead.TakeWord("m") || ahead.Take(".m.") || ahead.Take(". m.")))
+    return true;
   in = ahead;
   if (hour > 12) return false;
   hour = hour % 12 + (absl::ascii_tolower(half) == 'p' ? 12 : 0);
@@ -253,7 +254,8 @@ bool TakeOffset(DateScanner& in, int64_t& micros) {
   int hours = 0;
   int minutes = 0;
   if (sign == '\0' || !ahead.TakeNumber(1, ahead.DigitsAhead() == 3 ? 1 : 2, hours)) return false;
-  if ((ahead.Take(":") || ahead.DigitsAhead() > 0) && !ahead.TakeNumber(2, 2, minutes)) return false;
+  if ((ahead.Take(":") || ahead.DigitsAhead() > 0) && !ahead.TakeNumber(2, 2, minutes))
+    return false;
   if (hours > 23 || minutes > 59) return false;
   micros = (sign == '+' ? 1 : -1) * (hours * kMicrosInHour + minutes * kMicrosInMinute);
   in = ahead;

@@ -3,25 +3,31 @@
 
 #include <cstdint>
 #include <functional>
+#include <istream>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/terminal/progress.h"
+#include "client/logs/formats/byte_stream.h"
 
 namespace playvane {
 
-inline constexpr size_t kLogBlockBytes = size_t{256} << 10;
+// Gives the next kLogBlockBytes or more of one file's text, fewer at its end, and then none. The
+// text is valid UTF-8. Data that is damaged or cut short gives DataLoss.
+using LogInput = NextBytes;
 
-// Gives the next kLogBlockBytes of the text, fewer at its end, and then none.
-using LogInput = std::function<absl::StatusOr<std::string>()>;
+// `name` is the file's, or "logs.zip/monday.csv" for an entry of an archive.
+using OnLogText = std::function<absl::Status(const std::string& name, const LogInput& input)>;
 
-// Opens a file, or standard input for "-", and inflates it if it is gzipped. Gzip that is damaged
-// or cut short gives DataLoss. `progress`, which must outlive it, is given the file's own bytes if
-// `sized`, and otherwise the megabytes of text.
-absl::StatusOr<LogInput> OpenLogInput(const std::string& path, Progress& progress, bool sized);
-
-// The files' bytes in all, or 0 if one is not a regular file.
-uint64_t SizeOfLogFiles(const std::vector<std::string>& paths);
+// Unpacks and decodes each file, and calls `on_text` for it or for each log in it. The path "-" is
+// standard input. `encoding` is as for DecodeText. An error starts with the name of the file that
+// has it, and a long read shows its Progress. Returns notes on the entries that were left out.
+absl::StatusOr<std::vector<std::string>> ReadLogTexts(const std::vector<std::string>& paths,
+                                                      const std::string& encoding,
+                                                      const OnLogText& on_text);
+// The same for one file's bytes. Errors name only the entries of an archive.
+absl::StatusOr<std::vector<std::string>> ReadLogTexts(std::istream& bytes,
+                                                      const std::string& encoding,
+                                                      const OnLogText& on_text);
 
 }  // namespace playvane

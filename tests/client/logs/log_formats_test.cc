@@ -47,15 +47,15 @@ TEST(JsonLogTest, FollowsAChosenPathIntoCellsAndStrings) {
   }
 }
 
-TEST(JsonLogTest, NamesWhatIsNotAnObjectOnOneLine) {
+TEST(JsonLogTest, NamesWhatIsNotAnObject) {
   const std::string row = R"({"user":"p","event":"a"})";
   for (const std::string& bad : {row.substr(0, 20), row + row, std::string("[1]")}) {
     EXPECT_EQ(Reading(absl::StrCat(row, "\n\n", bad, "\n", row)),
               "line 3: it is not a JSON object");
   }
   EXPECT_EQ(Reading("# title\n" + row), "line 1: it is not a JSON object");
-  EXPECT_THAT(Reading("[\n" + row + "]"), HasSubstr("jq -c '.[]'"));
-  EXPECT_THAT(Reading("{\n" + row.substr(1)), HasSubstr("one object on each line"));
+  EXPECT_EQ(Reading("[\n" + row + ",\nnull]"), "line 3: it is not a JSON object");
+  EXPECT_THAT(Reading("[\n" + row + ",\n" + row), HasSubstr("cut short"));
 }
 
 TEST(LogColumnsTest, AColumnCountsOnceItIsFilledHoweverLate) {

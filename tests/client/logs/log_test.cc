@@ -126,7 +126,7 @@ TEST(LogTest, NamesTheLineAndTheCause) {
            {"", "no header"},
            {"player;verb\np;talk\n", "line 1: no column has a usual name for the action"},
            {"who,action\np,talk\n", "line 1: no column has a usual name for the player"},
-           {std::string("\xff\xfep\0l\0", 6), "save it as CSV in UTF-8"},
+           {std::string("p\0l\0", 4), "--encoding utf-16le"},
            {head + "p,2,\r\n", "line 6: the action is empty"},
            {head + ",2,a\r\n", "line 6: it has no player"},
            {head + "p,2.5,a\r\n", "line 6: the order \"2.5\" is not a whole number"},
@@ -136,7 +136,7 @@ TEST(LogTest, NamesTheLineAndTheCause) {
            {head + "p,2,a,b\r\n", "line 6: it has 4 cells, and the header has 3"},
            {head + "p,2,caf\xe9\r\n", "line 6: the text is not UTF-8"},
            {head + "2.30002E+16,2,a\r\n", "line 6: the id \"2.30002E+16\" was rounded"},
-           {head + "p,2,5\" nail\r\n", "line 6: a quote is out of place"},
+           {head + "p,2,\"5,\" nail\r\n", "line 6: a quote is out of place"},
            {head + "p,2,\"a\r\np,3,b\r\n", "line 6: a quote is never closed"},
        }) {
     EXPECT_THAT(Reading(text), HasSubstr(message));

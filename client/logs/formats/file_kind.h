@@ -1,0 +1,47 @@
+// What a file is, by its first bytes, and what to do with the kinds that are not read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace playvane {
+
+struct FileKind {
+  enum class Handling : uint8_t {
+    kText,
+    kGzip,
+    kCompressed,
+    kTar,
+    kZip,
+    // The rest are refused.
+    kParquet,
+    kWorkbook,
+    kOtherArchive,
+    kOtherData,
+  };
+
+  Handling handling = Handling::kText;
+  // For messages: "zstd" for what is read, and "a Parquet file" for what is not.
+  const char* name = "text";
+  // What a file that is refused usually ends with.
+  const char* extension = "";
+};
+
+FileKind KindOfFile(absl::string_view start);
+// Workbooks are zips. Nothing if a zip with these entries is only a zip.
+std::optional<FileKind> KindOfZip(const std::vector<std::string>& entries);
+// Whether an archive's entry is what an operating system or a job leaves beside the files.
+bool IsLitter(absl::string_view path);
+// Whether an archive's entry is, by its name, something that comes with a log: a README, a picture.
+bool IsCompanion(absl::string_view path);
+
+// Names the kind and, where one is known, a command that converts the file at `path`. That is empty
+// for standard input and for an archive's entry.
+absl::Status RefuseFile(const FileKind& kind, const std::string& path);
+
+}  // namespace playvane

@@ -1,4 +1,4 @@
-// The reader of logs: CSV, JSON Lines and exports.
+// The reader of logs: packing, encodings, CSV, JSON, times and exports.
 #include <sstream>
 
 #include "absl/strings/str_join.h"
@@ -34,6 +34,12 @@ Seeds LogSeeds() {
       (R"({"user_pseudo_id":"d","user_id":null,"event_name":"look","event_timestamp":1800000000,)"
        R"("event_params":[{"value":{"int_value":"4"},"key":"ga_session_id"},7,{"a":[]}]})"),
       "user,device_id,type,name,date,time\nNULL,d,custom,look,2027-01-02,03:04:05\n",
+      R"({"more":"]","rows":[{"player":"p","type":"look","time":"/Date(1800000000000)/"}]})",
+      "[\n{\"player\":\"p\",\n\"type\":\"look\",\"time\":\"Wed Jan 31 10:05:00 PST 2024\"}\n]",
+      "player,type,time\np,12\" blade,23:59:58\np,\"Big\" sword,12:00:03 AM\n",
+      "player;type;time\np;look;1/31/24 6:05 PM +01:00\np;talk;1/2/2024\n",
+      "player;type;time\np;look;45322,75\n",
+      "player,type,time\np,look,2024-01-31 19:05:00 +0100 CET m=+0.1\np,talk,20240131T180500Z\n",
       "session\tevent\ttimestamp\ns\tlook\t1800000000.25\n",
       (R"({"player":"p","type":"look","time":1800000000000,"available":["look","talk"]})"
        "\n"

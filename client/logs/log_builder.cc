@@ -303,6 +303,11 @@ std::string LogBuilder::TimeFault(size_t number) const {
   };
   // A few rows without times are bad rows, unless the log can do without times.
   if (file.timeless.count > (uses_order_ ? 0 : file.kept.count / 2)) return first_of(file.timeless);
+  if (file.times.may_start_with_year() && file.kept.count > 0) {
+    return absl::StrCat(PlaceOfLine(log_, file.kept.examples.begin()->first),
+                        ": the dates have years of two digits, and span over five years unless the "
+                        "year comes first");
+  }
   if (file.ambiguous.count > 0 && day_first_ == month_first_) return first_of(file.ambiguous);
   if (!file.times.empty() && file.times.scale() != time_scale_) {
     return absl::StrCat(PlaceOfLine(log_, file.kept.examples.begin()->first),

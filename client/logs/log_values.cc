@@ -165,7 +165,8 @@ std::optional<int64_t> ParseLogOrder(std::string_view cell) {
 
 std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanings) {
   if (const std::optional<DateReadings> date = ParseDateText(text)) {
-    const LogTime time = TimeOfReadings(*date);
+    LogTime time = TimeOfReadings(*date);
+    time.short_year = date->short_year;
     return time.other_date && !allow_two_meanings ? std::nullopt : std::optional(time);
   }
   if (const std::optional<LogTime> time = ParseCountedTime(text)) return time;

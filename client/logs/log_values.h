@@ -31,6 +31,8 @@ struct LogTime {
   // A second meaning, since 1970: with the day first for DayPlace::kEither, and for a number such
   // as 45322.76 the date that a spreadsheet means by it. A TimeColumn chooses between the two.
   std::optional<int64_t> other_date;
+  // As in DateReadings.
+  bool short_year = false;
 };
 
 // Reads a date and time that has one meaning, in UTC unless it names an offset, a clock time, or a

@@ -1,5 +1,6 @@
 #include "client/logs/time_column.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace playvane {
@@ -19,6 +20,10 @@ int64_t TimeColumn::Add(const LogTime& time) {
   if (count_++ == 0) first_ = time;
   day_first_ = day_first_ || time.day_place == LogTime::DayPlace::kFirst;
   month_first_ = month_first_ || time.day_place == LogTime::DayPlace::kSecond;
+  if (time.short_year) {
+    const auto [earliest, latest] = short_years_.value_or(std::pair(time.micros, time.micros));
+    short_years_ = {std::min(earliest, time.micros), std::max(latest, time.micros)};
+  }
   if (!time.other_date) return time.micros;
   if (!time.is_date) {
     ++serials_;
@@ -26,6 +31,11 @@ int64_t TimeColumn::Add(const LogTime& time) {
   }
   readings_.push_back({time.micros, *time.other_date});
   return kFirstOpenMark + static_cast<int64_t>(readings_.size() - 1);
+}
+
+bool TimeColumn::may_start_with_year() const {
+  constexpr int64_t kFiveYears = int64_t{5} * 365 * 86'400 * 1'000'000;
+  return short_years_ && short_years_->second - short_years_->first > kFiveYears;
 }
 
 TimeScale TimeColumn::scale() const {

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "client/logs/log_values.h"
 
@@ -34,6 +36,8 @@ class TimeColumn {
   // Whether some date can only start with the day, or only with the month.
   bool shows_day_first() const { return day_first_; }
   bool shows_month_first() const { return month_first_; }
+  // Whether dates such as 24/01/31 lie so many years apart that their last number may be the day.
+  bool may_start_with_year() const;
 
   // In the unit of scale(), or in millionths if that is kOrdinal. `day_first` decides the dates
   // that can be read both ways.
@@ -51,6 +55,8 @@ class TimeColumn {
   bool has_fraction_ = false;
   bool day_first_ = false;
   bool month_first_ = false;
+  // The earliest and the latest of the dates that have a short year.
+  std::optional<std::pair<int64_t, int64_t>> short_years_;
   // Of the cells that have two.
   std::deque<Readings> readings_;
 };

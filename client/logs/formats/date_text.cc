@@ -130,6 +130,7 @@ struct WrittenDate {
   int month = 0;
   int day = 0;
   bool order_is_open = false;
+  bool short_year = false;
 };
 
 // Two digits are read as strptime's %y.
@@ -164,12 +165,12 @@ bool TakeYearLastDate(DateScanner& in, WrittenDate& date) {
   }
   if (mark == '\0' || !in.TakeNumber(1, 2, date.month) || !in.Take({&mark, 1})) return false;
   in.TakeSpaces();
-  const bool short_year = in.DigitsAhead() == 2;
+  date.short_year = in.DigitsAhead() == 2;
   if (!TakeYear(in, date.year)) return false;
   date.order_is_open = mark != '.';
   if (date.order_is_open) std::swap(date.day, date.month);
   // 01.02.24 alone may be a version or a clock time, and 24-01-31 may start with the year.
-  return !short_year || mark == '/' || (mark == '.' && !in.done());
+  return !date.short_year || mark == '/' || (mark == '.' && !in.done());
 }
 
 // Jan 31, 2024, or Jan 31 before a clock time.
@@ -318,6 +319,7 @@ std::optional<DateReadings> ParseDateText(std::string_view text) {
   DateReadings readings{date.order_is_open, MomentOf(date.year, date.month, date.day, clock)};
   readings.day_first =
       date.order_is_open ? MomentOf(date.year, date.day, date.month, clock) : readings.month_first;
+  readings.short_year = date.short_year;
   return readings.month_first || readings.day_first ? std::optional(readings) : std::nullopt;
 }
 

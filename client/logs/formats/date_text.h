@@ -14,6 +14,8 @@ struct DateReadings {
   bool order_is_open = false;
   std::optional<int64_t> month_first;
   std::optional<int64_t> day_first;
+  // Whether it is three short numbers, as 24/01/31 is. The year is then taken to be the last.
+  bool short_year = false;
 };
 
 // Reads a date, then perhaps a clock time, then perhaps a zone. Without a zone it is in UTC.

@@ -74,6 +74,12 @@ TEST(LogTimesTest, OtherRowsTellWhetherTheDayComesFirst) {
   EXPECT_THAT(Reading(text), HasSubstr("line 2: the time \"01/02/2024 9:00\" could have the day"));
 }
 
+TEST(LogTimesTest, AShortYearThatMayComeFirstIsNotGuessed) {
+  EXPECT_EQ(Reading("user,event,time\np,b,01/02/24 9:00\np,a,31/01/24 9:00\n"), "p//a p//b");
+  EXPECT_THAT(Reading("user,event,time\np,a,24/01/31 9:00\np,b,24/02/01 9:00\n"),
+              HasSubstr("unless the year comes first"));
+}
+
 TEST(LogTimesTest, ARowWithoutTheTimeThatOrdersItIsBad) {
   const auto log = ReadLogText("user,event,time\np,a,2024-01-01\np,b,soon\np,c,2024-01-02\n");
   EXPECT_EQ(log->rows, 2);

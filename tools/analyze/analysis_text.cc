@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/replay/report_phrases.h"
 #include "client/terminal/printable.h"
@@ -22,14 +22,18 @@ using analysis::v1::Analysis;
 constexpr size_t kPrintedFindings = 100;
 constexpr int kPrintedMoves = 20;
 constexpr int kPrintedTypes = 70;
+constexpr int kPrintedOfAMix = 6;
 
-// The type that rose most or, with a `sign` of -1, fell most.
-std::string LargestChange(const analysis::v1::Finding& finding, int sign) {
-  for (const v1::ShareChange& change : finding.changes()) {
-    if ((change.after() - change.before()) * sign > 0) {
-      return absl::StrFormat("%s %.0f%% to %.0f%%", change.type(), 100 * change.before(),
-                             100 * change.after());
-    }
+// Halves round up, as they do on the page.
+std::string WholePercent(uint32_t part, uint32_t all) {
+  return all == 0 ? "" : StrCat(std::lround(100 * (1.0 * part / all)), "%");
+}
+
+std::string CountedMove(const analysis::v1::CountedChange& counted, const std::string& name) {
+  for (const analysis::v1::TypeCounts& type : counted.types()) {
+    if (type.type() != name) continue;
+    return StrCat(name, " ", WholePercent(type.before(), counted.before().actions()), " to ",
+                  WholePercent(type.during(), counted.during().actions()));
   }
   return "";
 }
@@ -48,8 +52,10 @@ std::string FindingsText(std::string title, Findings findings) {
         finding.outcome() != v1::OUTCOME_CONFIRMED && finding.to_type() != finding.from_type();
     grid.push_back({finding.player_id(), StrCat(finding.action_index()),
                     dated ? finding.time() : finding.session_id(), finding.from_type(),
-                    finding.to_type() + (guess ? "?" : ""), LargestChange(finding, 1),
-                    LargestChange(finding, -1), Word(finding.outcome())});
+                    finding.to_type() + (guess ? "?" : ""),
+                    CountedMove(finding.counted(), finding.counted().rose()),
+                    CountedMove(finding.counted(), finding.counted().fell()),
+                    Word(finding.outcome())});
   }
   return TitledTable(title, std::move(grid));
 }
@@ -83,37 +89,86 @@ std::string TypesText(const Analysis& analysis) {
 std::string MovesText(const Analysis& analysis) {
   TextGrid grid = {{"FROM", "TO", "SHIFTS"}};
   for (const analysis::v1::Move& move : analysis.moves()) {
-    if (grid.size() > kPrintedMoves) break;
-    grid.push_back({move.from_type(), move.to_type(), StrCat(move.count())});
+    if (move.from_type() != move.to_type())
+      grid.push_back({move.from_type(), move.to_type(), StrCat(move.count())});
   }
-  const bool cut = analysis.moves_size() > kPrintedMoves;
+  const bool cut = grid.size() > kPrintedMoves + 1;
+  if (cut) grid.resize(kPrintedMoves + 1);
   return TitledTable(cut ? "The commonest changes of favourite" : "Changes of favourite",
                      std::move(grid));
 }
 
-std::string VerdictText(const Analysis& analysis) {
-  if (analysis.watched_players() == 0) return "No player has enough actions to show a shift.\n";
-  std::string text =
+std::string VerdictText(const analysis::v1::Verdict& verdict) {
+  return StrCat(verdict.headline(), ".\n", verdict.finding(), "\nNext: ", verdict.advice(), "\n");
+}
+
+std::string AlarmsText(const Analysis& analysis) {
+  if (analysis.watched_players() == 0) return "No player has enough actions to raise an alarm.\n";
+  const std::string raised =
       StrCat(Counted(analysis.shifts_size(), "alarm"), ", from ", analysis.shifted_players(),
-             " of ", Counted(analysis.watched_players(), "player"), " with enough actions.");
-  if (analysis.has_expected_false_alarms()) {
-    absl::StrAppendFormat(&text, " If nobody had shifted, up to about %.0f would be expected.",
-                          std::ceil(analysis.expected_false_alarms()));
+             " of ", Counted(analysis.watched_players(), "player"), " with enough actions.\n");
+  if (analysis.shifts().empty()) return raised;
+  return StrCat(raised, "Later play confirmed ", analysis.confirmed(), " of them, ",
+                analysis.new_favorites(), " with a new favourite, and dismissed ",
+                analysis.dismissed(),
+                ".\nROSE and FELL are counted from the log: before the onset, and from it to the "
+                "alarm.\n");
+}
+
+std::string StylesText(const Analysis& analysis) {
+  TextGrid grid = {{"STYLE", "PLAYERS", "MORE", "LESS", "COMMONEST ACTIONS"}};
+  for (const analysis::v1::StyleUse& style : analysis.styles()) {
+    std::vector<std::string> mix;
+    for (int i = 0; i < std::min(style.mix_size(), kPrintedOfAMix / 2); ++i)
+      mix.push_back(
+          StrCat(style.mix(i).name(), " ", WholePercent(style.mix(i).count(), style.actions())));
+    grid.push_back({StrCat(style.style()), StrCat(style.players()),
+                    absl::StrJoin(style.more(), ", "), absl::StrJoin(style.less(), ", "),
+                    absl::StrJoin(mix, ", ")});
   }
-  if (analysis.shifts().empty()) return text + "\n";
-  const auto ended = [&](v1::Outcome outcome) {
-    return std::ranges::count(analysis.shifts(), outcome, &analysis::v1::Finding::outcome);
-  };
-  return StrCat(text, "\nLater play confirmed a new favourite after ", ended(v1::OUTCOME_CONFIRMED),
-                " of them, and the old one after ", ended(v1::OUTCOME_DISMISSED), ".\n");
+  return TitledTable("Styles", std::move(grid));
+}
+
+std::string MixText(const analysis::v1::MixOverTime& mix) {
+  TextGrid grid = {{mix.dated() ? "FROM (UTC)" : "ACTIONS", "PLAYERS", "CONFIRMED"}};
+  for (const analysis::v1::Period& period : mix.periods()) {
+    grid.push_back({period.name(), StrCat(period.players()), StrCat(period.confirmed())});
+    for (int i = 0; i < std::min(period.mix_size(), kPrintedOfAMix); ++i) {
+      if (grid.size() == 2) grid[0].push_back(period.mix(i).name());
+      grid.back().push_back(WholePercent(period.mix(i).count(), period.actions()));
+    }
+  }
+  return TitledTable(StrCat("Mix over time, by ", mix.period()), std::move(grid)) +
+         (mix.left_out() == 0
+              ? ""
+              : StrCat("Outside these: ", Counted(mix.left_out(), "action"), ".\n"));
+}
+
+std::string PredictionText(const Analysis& analysis) {
+  if (!analysis.has_prediction()) return "Prediction: too few players played long enough.\n";
+  const analysis::v1::Prediction& prediction = analysis.prediction();
+  TextGrid grid = {{"PREDICTOR"}};
+  std::string findings;
+  for (const analysis::v1::Horizon& horizon : prediction.horizons()) {
+    const std::string ahead = horizon.choices() == 1 ? "choice" : StrCat(horizon.choices());
+    grid[0].push_back(absl::AsciiStrToUpper("next " + ahead));
+    grid.resize(horizon.scores_size() + 1, {""});
+    for (int i = 0; i < horizon.scores_size(); ++i) {
+      grid[i + 1][0] = horizon.scores(i).predictor();
+      grid[i + 1].push_back(Percent(horizon.scores(i).chance()));
+    }
+    absl::StrAppend(&findings, "Next ", ahead, ": ", horizon.finding(), "\n");
+  }
+  return TitledTable(StrCat("Prediction: the typical chance given to the choices of ",
+                            Counted(prediction.scored_players(), "unseen player")),
+                     std::move(grid)) +
+         findings;
 }
 
 std::string ComparisonText(const analysis::v1::Comparison& other) {
   const int delay = other.median_delay();
-  return StrCat(FindingsText("Only with " + other.file(), other.gained()), "\n",
-                FindingsText("Not with " + other.file(), other.lost()), "\nWith ", other.file(),
-                ": ", Counted(other.alarms(), "alarm"), ". It adds ", other.gained_size(),
-                ", drops ", other.lost_size(), " and keeps ", other.shared(),
+  return StrCat("With ", other.file(), ": ", Counted(other.alarms(), "alarm"), ". It adds ",
+                other.gained_size(), ", drops ", other.lost_size(), " and keeps ", other.shared(),
                 delay == 0 ? ""
                            : StrCat(", a median of ", Counted(std::abs(delay), "action"),
                                     delay > 0 ? " later" : " sooner"),
@@ -130,10 +185,17 @@ std::string BadRowsText(const Analysis& analysis) {
 }
 
 std::string AnalysisText(const Analysis& analysis) {
-  std::vector<std::string> parts = {ReadingText(analysis), TypesText(analysis),
-                                    FindingsText("Shifts", analysis.shifts()), MovesText(analysis),
-                                    VerdictText(analysis)};
-  if (analysis.has_comparison()) parts.push_back(ComparisonText(analysis.comparison()));
+  std::vector<std::string> parts = {VerdictText(analysis.verdict()), ReadingText(analysis)};
+  if (analysis.has_comparison()) {
+    const analysis::v1::Comparison& other = analysis.comparison();
+    parts.insert(parts.begin(), ComparisonText(other));
+    parts.push_back(FindingsText("Only with " + other.file(), other.gained()));
+    parts.push_back(FindingsText("Not with " + other.file(), other.lost()));
+  }
+  parts.insert(parts.end(), {TypesText(analysis), StylesText(analysis),
+                             MixText(analysis.mix_over_time()), PredictionText(analysis),
+                             FindingsText("Shifts", analysis.shifts()) + AlarmsText(analysis),
+                             MovesText(analysis)});
   return absl::StrJoin(parts, "\n");
 }
 

@@ -1,16 +1,14 @@
 #include "tools/analyze/findings.h"
 
 #include <algorithm>
-#include <atomic>
-#include <cmath>
 #include <functional>
 #include <numeric>
-#include <thread>
 
 #include "absl/time/time.h"
 #include "client/terminal/progress.h"
 #include "server/ops/messages.h"
-#include "server/ops/timeline_builder.h"
+#include "tools/analyze/counted_change.h"
+#include "tools/analyze/every_core.h"
 #include "tools/analyze/verdict.h"
 
 namespace playvane {
@@ -57,9 +55,18 @@ std::vector<ShiftRow> Merged(const std::vector<ShiftRow>& changes) {
   return records;
 }
 
-// Returns the player's records. `sampled` says whether they are in the verdict's sample.
-std::vector<ShiftRow> JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts,
-                                  bool sampled = false) {
+void NoteFinalTaste(const PlayerModel& model, const Edition& edition, Verdicts& verdicts) {
+  const Rules& rules = edition.rules();
+  const Estimate taste =
+      model.phase(rules) == Phase::kLearning ? Estimate() : model.Preferences(rules);
+  verdicts.favorites.push_back(taste.favorite);
+  std::optional<uint8_t>& style = verdicts.styles.emplace_back();
+  if (edition.profile().has_tastes() && taste.favorite != kNeutral)
+    style = NearestStyle(*rules.profile, rules.active, taste.shares);
+}
+
+// `sampled` says whether they are in the verdict's sample.
+void JudgePlayer(const LogModel& model, size_t index, Verdicts& verdicts, bool sampled) {
   const Edition& edition = model.edition();
   ScratchPlayer player = model.NewPlayer(index);
   std::vector<Choice> choices;
@@ -69,15 +76,13 @@ std::vector<ShiftRow> JudgePlayer(const LogModel& model, size_t index, Verdicts&
     verdicts.watched_actions += phase == Phase::kWatching && event.kind == Event::Kind::kAction;
     phase = player.Apply(session, event, edition).phase;
   });
-  std::vector<ShiftRow> records = Merged(player.effects().shifts);
-  for (const ShiftRow& row : records) {
+  for (const ShiftRow& row : Merged(player.effects().shifts)) {
     if (row.kind != v1::SHIFT_KIND_SHIFT) continue;
     analysis::v1::Finding& finding = *verdicts.alarms.Add() =
         FindingOf(model.log(), model.log().players[index], row);
     finding.set_location(std::string(model.vocabulary().Text({.symbol = row.location})));
   }
-  verdicts.favorites.push_back(
-      phase == Phase::kLearning ? kNeutral : player.player().model().Favorite(edition.rules()));
+  NoteFinalTaste(player.player().model(), edition, verdicts);
   verdicts.sessions += player.session_count();
   if (sampled ? choices.size() >= kChoicesToJudge
               : player.player().model().choice_count() >= kChoicesToJudge) {
@@ -85,19 +90,12 @@ std::vector<ShiftRow> JudgePlayer(const LogModel& model, size_t index, Verdicts&
     if (sampled) verdicts.changes.push_back(WeighChange(*edition.rules().profile, choices));
   }
   verdicts.watched_players += phase != Phase::kLearning;
-  return records;
 }
 
-// Keeps what a chart can show, which makes a page several times smaller.
-void Coarsen(v1::TimelinePoint& point) {
-  const auto rounded = [](double value) { return std::round(value * 100) / 100; };
-  point.set_evidence(rounded(point.evidence()));
-  point.set_threshold(rounded(point.threshold()));
-  google::protobuf::Map<std::string, double> shares;
-  for (const auto& [type, share] : point.preferences()) {
-    if (rounded(share) > 0) shares[type] = rounded(share);
-  }
-  point.mutable_preferences()->swap(shares);
+std::pair<int, double> StrengthOf(const analysis::v1::Finding& finding) {
+  const v1::Outcome outcome = finding.outcome();
+  return {outcome == v1::OUTCOME_CONFIRMED ? 2 : outcome != v1::OUTCOME_DISMISSED,
+          finding.evidence()};
 }
 
 }  // namespace
@@ -117,27 +115,20 @@ Verdicts JudgePlayers(const LogModel& model, const std::string& label) {
 
   const std::vector<bool> sampled = SampleForVerdict(model.log());
   Progress progress(label, actions);
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t batch = next++; batch < batches.size(); batch = next++) {
-      uint64_t done = 0;
-      for (size_t i = starts[batch]; i < starts[batch + 1]; ++i) {
-        JudgePlayer(model, i, batches[batch], sampled[i]);
-        done += players[i].actions.size();
-      }
-      progress.Add(done);
+  OnEveryCore(batches.size(), [&](size_t batch) {
+    uint64_t done = 0;
+    for (size_t i = starts[batch]; i < starts[batch + 1]; ++i) {
+      JudgePlayer(model, i, batches[batch], sampled[i]);
+      done += players[i].actions.size();
     }
-  };
-  {
-    std::vector<std::jthread> threads;
-    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i) threads.emplace_back(work);
-    work();
-  }
+    progress.Add(done);
+  });
 
   Verdicts all;
   for (Verdicts& batch : batches) {
     for (analysis::v1::Finding& finding : batch.alarms) all.alarms.Add(std::move(finding));
     all.favorites.insert(all.favorites.end(), batch.favorites.begin(), batch.favorites.end());
+    all.styles.insert(all.styles.end(), batch.styles.begin(), batch.styles.end());
     all.sessions += batch.sessions;
     all.judged_players += batch.judged_players;
     all.changes.insert(all.changes.end(), batch.changes.begin(), batch.changes.end());
@@ -145,48 +136,13 @@ Verdicts JudgePlayers(const LogModel& model, const std::string& label) {
     all.watched_players += batch.watched_players;
     all.watched_actions += batch.watched_actions;
   }
+  CountChanges(model.log(), model.types(), all.alarms);
   return all;
 }
 
-analysis::v1::PlayerTimeline TimelineOf(const LogModel& model, size_t index) {
-  const ActionLog& log = model.log();
-  const PlayerLog& rows = log.players[index];
-  Verdicts ignored;
-  ScratchPlayer player = model.NewPlayer(index);
-  TimelineBuilder builder(model.vocabulary(), player, rows.actions.size(),
-                          JudgePlayer(model, index, ignored));
-  model.ForEachEvent(index, [&](Id session, const Event& event) {
-    builder.Show(session, event, model.edition(), /*time_ms=*/0);
-  });
-
-  analysis::v1::PlayerTimeline result;
-  result.set_player_id(rows.id);
-  v1::GetTimelineResponse& timeline = *result.mutable_timeline() = builder.Finish();
-  for (const ShiftRow& row : builder.Shifts()) {
-    const std::string& session = log.sessions[rows.actions.at(row.action_index).session];
-    v1::Shift& shift = *timeline.add_shifts() =
-        ToMessage(Listed<ShiftRow>{{}, rows.id, session, row});
-    shift.set_number(row.number);
-    shift.set_location(std::string(model.vocabulary().Text({.symbol = row.location})));
-  }
-  for (v1::TimelinePoint& point : *timeline.mutable_points()) {
-    Coarsen(point);
-    point.clear_time();
-    const int64_t micros = rows.actions.at(point.action_index()).time;
-    if (log.has_dates && micros != LoggedAction::kNoTime)
-      *point.mutable_time() = ToTimestamp(micros / 1000);
-  }
-  for (v1::Shift& shift : *timeline.mutable_shifts()) {
-    shift.clear_alarm_time();
-    shift.clear_end_time();
-  }
-  return result;
-}
-
-Strength StrengthOf(const analysis::v1::Finding& finding) {
-  const v1::Outcome outcome = finding.outcome();
-  return {outcome == v1::OUTCOME_CONFIRMED ? 2 : outcome != v1::OUTCOME_DISMISSED,
-          finding.evidence()};
+size_t PlayerOf(const ActionLog& log, const analysis::v1::Finding& alarm) {
+  return std::ranges::lower_bound(log.players, alarm.player_id(), {}, &PlayerLog::id) -
+         log.players.begin();
 }
 
 void KeepStrongest(Findings& findings, size_t most) {

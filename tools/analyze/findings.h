@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "playvane/analysis/v1/analysis.pb.h"
@@ -20,6 +20,8 @@ struct Verdicts {
   Findings alarms;
   // The slot of each player's favourite at the end, or kNeutral while still learning.
   std::vector<uint8_t> favorites;
+  // The profile's style that each was then nearest to, if they had a favourite.
+  std::vector<std::optional<uint8_t>> styles;
   uint32_t sessions = 0;
 
   // Players who left the learning phase, and the actions on which an alarm could be raised.
@@ -34,14 +36,11 @@ struct Verdicts {
 // Uses every core, and gives the same result with any number. `label` names the progress shown.
 Verdicts JudgePlayers(const LogModel& model, const std::string& label);
 
-// All the actions of the player at `index` in the log.
-analysis::v1::PlayerTimeline TimelineOf(const LogModel& model, size_t index);
+// The index in `log` of the player who raised it.
+size_t PlayerOf(const ActionLog& log, const analysis::v1::Finding& alarm);
 
-// Ranks confirmed shifts above undecided ones and those above dismissed ones, then by evidence.
-using Strength = std::pair<int, double>;
-Strength StrengthOf(const analysis::v1::Finding& finding);
-
-// Keeps the `most` strongest, in their order.
+// Keeps the `most` strongest, in their order. Confirmed shifts rank above undecided ones and those
+// above dismissed ones, and then it goes by evidence.
 void KeepStrongest(Findings& findings, size_t most);
 
 }  // namespace playvane

@@ -7,7 +7,6 @@
 #include "base/try.h"
 #include "client/logs/actions/name_match.h"
 #include "client/terminal/printable.h"
-#include "server/fitting/traces.h"
 #include "server/games/definition.h"
 #include "server/games/ids.h"
 #include "server/games/profile_message.h"
@@ -23,6 +22,7 @@ absl::StatusOr<std::unique_ptr<LogModel>> LogModel::Build(const ActionLog& log,
 
   model->edition_ = std::make_unique<Edition>(definition.game(), model->vocabulary_);
   model->NumberNames();
+  model->ranked_types_ = RankedTypes(log, model->types_, model->vocabulary_);
   const auto preferable = [&](const Name& type) {
     return model->edition_->Slot(type.symbol) != kNeutral;
   };
@@ -96,7 +96,7 @@ void LogModel::ForEachEvent(size_t index, Visitor visit) const {
   }
 }
 
-absl::StatusOr<v1::Profile> LogModel::Fit() const {
+absl::StatusOr<Traces> LogModel::Sample() const {
   std::vector<TraceSource> sources;
   sources.reserve(log_.players.size());
   for (const PlayerLog& player : log_.players)
@@ -107,7 +107,11 @@ absl::StatusOr<v1::Profile> LogModel::Fit() const {
                  [&](Id session, const Event& event) { trace.Add(session, /*seq=*/0, event); });
     return absl::OkStatus();
   };
-  PV_ASSIGN(const Traces traces, GatherTraces(*edition_, vocabulary_, sources, read));
+  return GatherTraces(*edition_, vocabulary_, sources, read);
+}
+
+absl::StatusOr<v1::Profile> LogModel::Fit() const {
+  PV_ASSIGN(const Traces traces, Sample());
   return FitToTraces(*edition_, traces).value_or(v1::Profile());
 }
 

@@ -11,7 +11,9 @@
 #include "absl/status/statusor.h"
 #include "client/logs/action_log.h"
 #include "playvane/v1/ops_service.pb.h"
+#include "server/fitting/traces.h"
 #include "server/players/scratch_player.h"
+#include "tools/analyze/ranked_types.h"
 
 namespace playvane {
 
@@ -30,13 +32,14 @@ class LogModel {
   const ActionLog& log() const { return log_; }
   const Edition& edition() const { return *edition_; }
   const Vocabulary& vocabulary() const { return vocabulary_; }
-  // The symbol of one of the log's types.
-  uint32_t TypeSymbol(uint32_t type) const { return types_[type].symbol; }
+  const RankedTypes& types() const { return ranked_types_; }
 
   // The player at `index` in the log, before their first event.
   ScratchPlayer NewPlayer(size_t index) const;
   // Their events, in order.
   void ForEachEvent(size_t index, Visitor visit) const;
+  // The choices that a fit goes by.
+  absl::StatusOr<Traces> Sample() const;
 
  private:
   explicit LogModel(const ActionLog& log) : log_(log) {}
@@ -48,6 +51,7 @@ class LogModel {
   const ActionLog& log_;
   mutable Vocabulary vocabulary_;
   std::unique_ptr<const Edition> edition_;
+  RankedTypes ranked_types_;
   // Indexed as the log's lists are.
   std::vector<Name> types_;
   std::vector<Name> locations_;

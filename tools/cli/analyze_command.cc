@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <future>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -12,6 +13,9 @@
 #include "server/dashboard/report_page.h"
 #include "tools/analyze/analysis.h"
 #include "tools/analyze/analysis_text.h"
+#include "tools/analyze/comparison.h"
+#include "tools/analyze/prediction/held_out.h"
+#include "tools/analyze/report/report.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/log_argument.h"
 #include "tools/console/game_file.h"
@@ -66,7 +70,7 @@ absl::Status Analyze(const AnalyzeFlags& flags) {
   SafeOutput report;
   SafeOutput game_out;
   PV_ASSIGN(v1::PutGameRequest definition, ReadGameIfNamed(flags.game));
-  PV_ASSIGN(v1::PutGameRequest other, ReadGameIfNamed(flags.compare));
+  PV_ASSIGN(const v1::PutGameRequest other, ReadGameIfNamed(flags.compare));
   if (!flags.report.empty()) PV_TRY(report.Open(flags.report));
   if (!flags.game_out.empty()) PV_TRY(game_out.Open(flags.game_out));
 
@@ -77,19 +81,20 @@ absl::Status Analyze(const AnalyzeFlags& flags) {
     // Its distractions are placeholders, which no game could place.
     definition.mutable_game()->mutable_rollout()->set_shadow(true);
   }
+  // A fit keeps only one core busy, so this one runs beside the model's.
+  auto prediction =
+      std::async(std::launch::async, PredictHeldOut, std::cref(log), definition.game());
   PV_ASSIGN(const auto model, ModelFor(log, flags.game, definition));
   const Verdicts verdicts = JudgePlayers(*model, "Analysing");
   analysis::v1::Analysis analysis = Summarize(*model, verdicts);
+  std::unique_ptr<LogModel> second;
   if (!flags.compare.empty()) {
-    // As on a server, a definition without a profile keeps the one that the game has.
-    if (definition.has_profile() && !other.has_profile()) {
-      *other.mutable_profile() = definition.profile();
-    }
-    PV_ASSIGN(const auto second, ModelFor(log, flags.compare, other));
+    PV_ASSIGN(second, ModelFor(log, flags.compare, InTermsOf(definition, other)));
     *analysis.mutable_comparison() =
         Compare(*model, verdicts, *second, JudgePlayers(*second, "Comparing"));
     analysis.mutable_comparison()->set_file(Printable(flags.compare));
   }
+  if (const auto scores = prediction.get()) *analysis.mutable_prediction() = *scores;
 
   if (!flags.game_out.empty()) {
     if (model->edition().profile().version() != 0) {
@@ -98,7 +103,7 @@ absl::Status Analyze(const AnalyzeFlags& flags) {
     PV_TRY(game_out.CommitText(MessageJson(definition)));
   }
   if (!flags.report.empty()) {
-    PV_TRY(report.CommitText(ReportPage(FullJson(ReportOf(*model, analysis)))));
+    PV_TRY(report.CommitText(ReportPage(FullJson(ReportOf(*model, second.get(), analysis)))));
   }
   if (flags.json) std::cerr << PrintableLines(BadRowsText(analysis));
   std::cout << (flags.json ? PrintableJson(FullJson(analysis)) + "\n"

@@ -7,22 +7,12 @@
 #include <vector>
 
 #include "base/random.h"
+#include "tools/analyze/prediction/player_sum.h"
 #include "tools/lab/quantile.h"
 #include "tools/lab/report.h"
 #include "tools/lab/trials.h"
 
 namespace playvane::lab {
-
-// One player's measurements.
-struct PlayerSum {
-  void Add(double value) {
-    sum += value;
-    ++count;
-  }
-
-  double sum = 0;
-  size_t count = 0;
-};
 
 // The mean of all measurements, or NaN if there are none. Its 95% interval comes from
 // `options.trials` resamplings, which are the same in every call with as many measured players.

@@ -4,6 +4,7 @@
 
 #include "base/try.h"
 #include "server/games/definition.h"
+#include "tools/analyze/prediction/recorded_choice.h"
 
 namespace playvane::lab {
 
@@ -11,8 +12,7 @@ absl::StatusOr<CompiledGame> CompiledGame::Create(const v1::Game& game) {
   PV_TRY(CheckDefinition(game));
   Vocabulary vocabulary;
   CompiledGame compiled(Edition(game, vocabulary));
-  for (const int type : Each(compiled.rules().active))
-    compiled.symbols_.at(type) = compiled.edition_.SlotSymbol(type);
+  compiled.symbols_ = SymbolsOf(compiled.edition_);
   for (const v1::Distraction& distraction : game.distractions())
     compiled.distraction_ids_.push_back(compiled.edition_.DistractionSymbol(distraction.id()));
   if (const Catalogue* catalogue = compiled.rules().content.get()) {
@@ -77,9 +77,7 @@ LabPlayer::LabPlayer(const CompiledGame& game, uint64_t seed) : game_(game), pla
 }
 
 void LabPlayer::Enter(uint32_t location, const Offer& available, std::span<const Placed> placed) {
-  Event scene{.kind = Event::Kind::kScene, .location = {.symbol = location}};
-  for (const int type : Each(available.types)) scene.available.push_back(NameOf(type));
-  if (available.known && scene.available.empty()) scene.available.push_back(NameOf(kNeutral));
+  Event scene = SceneOffering(available, location, game_.symbols());
   for (const Placed& distraction : placed) scene.placed.push_back({.symbol = distraction.id});
   player_.Apply(session_, scene, game_.edition());
 }
@@ -107,12 +105,7 @@ void LabPlayer::ApplyLogged(const Event& event) {
 }
 
 void LabPlayer::Replay(const Choice& choice) {
-  const Scene& now = scene();
-  if (choice.location != now.location || choice.offer.types != now.available.types ||
-      choice.offer.known != now.available.known) {
-    Enter(choice.location, choice.offer);
-  }
-  Act(choice.type);
+  ReplayChoice(choice, game_.symbols(), game_.edition(), session_, player_);
 }
 
 void LabPlayer::EndSession() {

@@ -3,6 +3,10 @@ import type { Int64, Rollout } from "./messages";
 
 export const count = (value: Int64 | number = 0) => Number(value).toLocaleString("en");
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
+export const tenthsOfPercent = (share: number) => `${(100 * share).toFixed(1)}%`;
+/** A count's share of all, or a dash if there was nothing to count. */
+export const countedPercent = (part: Int64 | number, all: Int64 | number) =>
+  Number(all) ? percent(Number(part) / Number(all)) : "–";
 /** Keeps the decimals of a setting such as 0.5%. */
 export const exactPercent = (share: number) => `${+(100 * share).toPrecision(6)}%`;
 export const plural = (value: Int64 | number, noun: string, nouns = `${noun}s`) =>

@@ -19,7 +19,7 @@ import { ShiftsPage } from "./pages/shifts";
 import { SignInPage } from "./pages/sign_in";
 import { StoryPage } from "./pages/story";
 import { href, useRoute, type Route } from "./route";
-import { PaletteContext, useTheme } from "./theme";
+import { PaletteContext, paletteOf, useTheme } from "./theme";
 import { Empty, Loaded, ThemeButton } from "./views/layout";
 import "./style.css";
 import "./story.css";
@@ -45,7 +45,8 @@ const TABS = [...PAGES.keys()].filter((page) => !PAGES.has(`${page}s`));
 function PageOfGame({ route: { page, params }, theme }: { route: Route; theme: string }) {
   const definition = usePoll("OpsService/GetGame", { game: params.game });
   const palette = useMemo(
-    () => ({ theme, types: definition.data?.game.actionTypes ?? [] }),
+    () =>
+      paletteOf(theme, definition.data?.game.actionTypes ?? [], definition.data?.game.neutralTypes),
     [theme, definition.data],
   );
   const Page = PAGES.get(page);

@@ -10,7 +10,9 @@ import type * as stories from "playvane/v1/story_insight";
 /** The fields that hold a message, and that the server never leaves out. */
 type AlwaysSet =
   | "analysis"
+  | "counted"
   | "game"
+  | "mixOverTime"
   | "model"
   | "probing"
   | "result"
@@ -18,6 +20,7 @@ type AlwaysSet =
   | "session"
   | "timeline"
   | "totals"
+  | "verdict"
   | "weight";
 
 /** A message as it arrives: with those fields, and with its enumerations as plain strings. */

@@ -2,7 +2,7 @@
 import { count, percent, plural } from "./format";
 import type { Placement, Shift, Timeline } from "./messages";
 
-export const isUnmet = (shift: Shift) => shift.kind === "SHIFT_KIND_UNMET";
+export const isUnmet = (shift: Pick<Shift, "kind">) => shift.kind === "SHIFT_KIND_UNMET";
 
 /** What became of a distraction, as a badge's value. */
 export const response = ({ taken, gone }: Placement) =>

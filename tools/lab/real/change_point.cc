@@ -9,6 +9,10 @@
 namespace playvane::lab::real {
 namespace {
 
+using prediction::Population;
+using prediction::Tally;
+using prediction::Weights;
+
 constexpr size_t kFirstCheck = 20;
 constexpr std::array<size_t, 6> kChangeAges = {4, 8, 16, 30, 44, 60};
 constexpr size_t kLeastBeforeChange = 10;

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
+#include "tools/analyze/prediction/population.h"
 #include "tools/lab/detection/swap_threshold.h"
-#include "tools/lab/real/population.h"
 
 namespace playvane::lab::real {
 
@@ -12,7 +12,7 @@ namespace playvane::lab::real {
 // change 4 to 60 actions ago, alarms if that is over `threshold`, and starts again from the change.
 // The plain one is Dirichlet-multinomial on the counts of types. The one `with_context` is
 // gamma-Poisson on counts against what the offer, the location and the previous action predict.
-StretchAlarms WatchForChangePoint(const Population& population, bool with_context, double threshold,
-                                  std::span<const Choice> stretch);
+StretchAlarms WatchForChangePoint(const prediction::Population& population, bool with_context,
+                                  double threshold, std::span<const Choice> stretch);
 
 }  // namespace playvane::lab::real

@@ -11,16 +11,25 @@
 #include "base/try.h"
 #include "client/logs/log_game.h"
 #include "server/games/ids.h"
+#include "tools/analyze/prediction/scores.h"
+#include "tools/lab/bootstrap.h"
 #include "tools/lab/detection/log_game.h"
 #include "tools/lab/detection/swap_stretches.h"
 #include "tools/lab/driver.h"
 #include "tools/lab/real/change_point.h"
-#include "tools/lab/real/prediction.h"
 
 namespace playvane::lab::real {
 namespace {
 
-constexpr size_t kLeastActions = kFirstPrediction + kHorizons.back();
+using prediction::kHorizons;
+using prediction::kLeastActions;
+using prediction::kPredictorNames;
+using prediction::Losses;
+using prediction::Population;
+using prediction::Predictor;
+using prediction::Weights;
+using enum prediction::Predictor;
+
 // These bound a fold's time, and keep one long player from deciding its figures.
 constexpr size_t kFoldActions = 80'000;
 constexpr size_t kTrainingActionsEach = 1'500;
@@ -288,8 +297,9 @@ absl::StatusOr<Report> RunReal(const Options& options, const ActionLog& log,
         FirstActions(traces, folds[1 - index], kTrainingActionsEach);
     fold.game = unfitted.FittedTo(training);
     fold.population.emplace(definition.action_types_size(), training);
-    fold.losses = ScorePredictions(*fold.game, *fold.population, training,
-                                   FirstActions(traces, fold, kScoredActionsEach), seed);
+    fold.losses =
+        prediction::ScorePredictions(fold.game->edition(), *fold.population, training,
+                                     FirstActions(traces, fold, kScoredActionsEach), seed);
     CutCases(traces, seed, fold);
   });
   Report report{

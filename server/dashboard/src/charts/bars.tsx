@@ -3,12 +3,12 @@ import type { ChartConfiguration } from "chart.js";
 import type { AnnotationOptions } from "chartjs-plugin-annotation";
 import { count, percent } from "../format";
 import type { Model, NameCount } from "../messages";
+import { shortNames } from "../short_names";
 import { themeColor, typeColor, type Palette } from "../theme";
 import { Empty } from "../views/layout";
 import { ChartCanvas } from "./canvas";
 
 const MOST_COUNTS = 8;
-const LONGEST_NAME = 20;
 
 interface Bar {
   name: string;
@@ -25,8 +25,7 @@ function bars(
   annotations: AnnotationOptions[] = [],
   max?: number,
 ): ChartConfiguration<"bar"> {
-  const shorten = (name = "") =>
-    name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name;
+  const short = shortNames(rows.map((row) => row.name));
   return {
     type: "bar",
     data: {
@@ -54,7 +53,10 @@ function bars(
         },
         y: {
           grid: { display: false },
-          ticks: { color: themeColor("text"), callback: (_, index) => shorten(rows[index]?.name) },
+          ticks: {
+            color: themeColor("text"),
+            callback: (_, index) => short.get(rows[index]!.name),
+          },
         },
       },
       plugins: {

@@ -32,6 +32,11 @@ Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
 Chart.defaults.font.family = "Inter, system-ui, sans-serif";
 
+/** For `afterFit`. Chart.js narrows stacked axes on a phone, until their titles cover their ticks. */
+export function keepAxisWide(axis: { width: number }) {
+  axis.width = Math.max(axis.width, 68);
+}
+
 interface Props<T> {
   data: T;
   configure: (data: T, palette: Palette) => ChartConfiguration<"bar"> | ChartConfiguration<"line">;

@@ -1,14 +1,20 @@
-// A session in one chart: four panels over one axis of actions.
+// Some of a player's play in one chart: up to four panels over one axis of actions.
 import type { ChartConfiguration, ChartDataset, TooltipItem } from "chart.js";
 import type { AnnotationOptions } from "chartjs-plugin-annotation";
-import { useContext } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 import { count, label, percent } from "../format";
-import type { Timeline } from "../messages";
 import { isUnmet, response } from "../narration";
-import { PaletteContext, themeColor, typeColor, type Palette } from "../theme";
+import { PaletteContext, themeColor, typeColor, typeLabel, type Palette } from "../theme";
 import { LegendKey, TypeName } from "../views/labels";
-import { ChartCanvas } from "./canvas";
-import { actionOf, phaseSpans, shareOf, smoothedMix } from "./timeline_series";
+import { ChartCanvas, keepAxisWide } from "./canvas";
+import {
+  actionOf,
+  countedMix,
+  phaseSpans,
+  shareOf,
+  smoothedMix,
+  type Drawn,
+} from "./timeline_series";
 
 /** With more records than this, their labels would overlap. */
 const MOST_LABELLED = 8;
@@ -21,13 +27,19 @@ interface Mark {
 }
 type Series = ChartDataset<"line", Mark[]>;
 
-const placedTypes = ({ placements }: Timeline) => [
+interface View {
+  timeline: Drawn;
+  types: string[];
+  counted: boolean;
+}
+
+const placedTypes = ({ placements }: Drawn) => [
   ...new Set(placements.map((placement) => placement.type)),
 ];
 
-function datasets(timeline: Timeline, palette: Palette): Series[] {
+function datasets({ timeline, types, counted }: View, palette: Palette): Series[] {
   const { points, placements } = timeline;
-  const mix = smoothedMix(points, palette.types);
+  const mix = (counted ? countedMix : smoothedMix)(points, types);
   const series = (
     yAxisID: string,
     color: string,
@@ -51,17 +63,18 @@ function datasets(timeline: Timeline, palette: Palette): Series[] {
   const rows = placedTypes(timeline);
   const colors = placements.map(({ type }) => typeColor(palette, type));
   return [
-    ...palette.types.map(
+    ...types.map(
       (type, index): Series => ({
         ...series(
           "mix",
           typeColor(palette, type),
-          `Share of ${type}`,
+          `Share of ${typeLabel(palette, type)}`,
           mix.map((shares) => shares[index]!),
         ),
         backgroundColor: `${typeColor(palette, type)}d0`,
         borderWidth: 0,
         fill: index ? "-1" : "origin",
+        stepped: counted && "after",
       }),
     ),
     series(
@@ -82,14 +95,16 @@ function datasets(timeline: Timeline, palette: Palette): Series[] {
       borderDash: [5, 4],
       borderWidth: 1.5,
     },
-    ...palette.types.map((type) =>
-      series(
-        "model",
-        typeColor(palette, type),
-        `Preference for ${type}`,
-        points.map((point) => shareOf(point.preferences, type)),
+    ...types
+      .filter((type) => palette.types.includes(type))
+      .map((type) =>
+        series(
+          "model",
+          typeColor(palette, type),
+          `Estimated preference for ${typeLabel(palette, type)}`,
+          points.map((point) => shareOf(point.preferences, type)),
+        ),
       ),
-    ),
     {
       yAxisID: "placed",
       showLine: false,
@@ -110,7 +125,7 @@ function datasets(timeline: Timeline, palette: Palette): Series[] {
   ];
 }
 
-function annotations({ points, shifts }: Timeline, panels: string[]): AnnotationOptions[] {
+function annotations({ points, shifts }: Drawn, panels: string[]): AnnotationOptions[] {
   const marker = (value: number, content: string, onset: boolean): AnnotationOptions => ({
     type: "line",
     scaleID: "x",
@@ -158,16 +173,15 @@ function annotations({ points, shifts }: Timeline, panels: string[]): Annotation
   ];
 }
 
-function configure(
-  timeline: Timeline,
-  palette: Palette,
-  panels = PANELS,
-): ChartConfiguration<"line"> {
+function configure(view: View, palette: Palette): ChartConfiguration<"line"> {
+  const { timeline, counted } = view;
+  const panels = PANELS.filter((name) => !counted || name !== "placed");
   const rows = placedTypes(timeline);
   const panel = (text: string, weight: number, stackWeight: number) => ({
     type: "linear" as const,
     position: "left" as const,
     stack: "panels",
+    afterFit: keepAxisWide,
     weight,
     stackWeight,
     offset: true,
@@ -183,7 +197,7 @@ function configure(
   return {
     type: "line",
     data: {
-      datasets: datasets(timeline, palette).filter(({ yAxisID }) => panels.includes(yAxisID!)),
+      datasets: datasets(view, palette).filter(({ yAxisID }) => panels.includes(yAxisID!)),
     },
     options: {
       interaction: { mode: "nearest", intersect: false },
@@ -193,10 +207,10 @@ function configure(
           min: actionOf(timeline.points[0]!),
           max: actionOf(timeline.points.at(-1)!),
           grid: { display: false },
-          ticks: { precision: 0, includeBounds: false },
+          ticks: { precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 16 },
           title: { display: true, text: "The player's actions" },
         },
-        mix: { ...panel("Action mix", 4, 3), ...shares, stacked: true },
+        mix: { ...panel(counted ? "Counted mix" : "Action mix", 4, 3), ...shares, stacked: true },
         evidence: {
           ...panel("Evidence", 3, 2.4),
           bounds: "data",
@@ -212,10 +226,13 @@ function configure(
             afterBuildTicks: (axis) => {
               axis.ticks = rows.map((_, value) => ({ value }));
             },
-            ticks: { autoSkip: false, callback: (value) => rows[Number(value)] },
+            ticks: {
+              autoSkip: false,
+              callback: (value) => typeLabel(palette, rows[Number(value)] ?? ""),
+            },
           },
         }),
-        model: { ...panel("Model", 1, 3), ...shares },
+        model: { ...panel(counted ? "Estimated taste" : "Model", 1, 3), ...shares },
       },
       plugins: {
         annotation: { annotations: annotations(timeline, panels) },
@@ -230,23 +247,22 @@ function configure(
   };
 }
 
-/** Nothing is placed in a log that was only read, so its chart has no panel for that. */
-const LOG_PANELS = PANELS.filter((panel) => panel !== "placed");
-const configureLog = (timeline: Timeline, palette: Palette) =>
-  configure(timeline, palette, LOG_PANELS);
-
 const LOG_KEYS = ["Learning", "Recovering", "Threshold"];
 const KEYS = [...LOG_KEYS, "Taken", "Not taken"];
 
 interface Props {
-  timeline: Timeline;
+  timeline: Drawn;
   description: string;
-  /** Whether it is a player's timeline from a log file, and not a session's. */
-  ofLog?: boolean;
+  /** Those to draw, if not all of the game's. */
+  types?: string[];
+  /** For play from a log: each step's own counts are drawn, and nothing was placed. */
+  counted?: boolean;
 }
 
-export function TimelineChart({ timeline, description, ofLog }: Props) {
-  const { types } = useContext(PaletteContext);
+export function TimelineChart({ timeline, description, counted = false, ...props }: Props) {
+  const palette = useContext(PaletteContext);
+  const types = props.types ?? palette.types;
+  const view = useMemo(() => ({ timeline, types, counted }), [timeline, types, counted]);
   return (
     <>
       <div class="legend">
@@ -254,14 +270,14 @@ export function TimelineChart({ timeline, description, ofLog }: Props) {
           <TypeName type={type} />
         ))}
         <span class="spacer" />
-        {(ofLog ? LOG_KEYS : KEYS).map((name) => (
+        {(counted ? LOG_KEYS : KEYS).map((name) => (
           <LegendKey mark={name.replace(" ", "-").toLowerCase()}>{name}</LegendKey>
         ))}
       </div>
       <ChartCanvas
-        data={timeline}
-        configure={ofLog ? configureLog : configure}
-        height={ofLog ? 460 : 560}
+        data={view}
+        configure={configure}
+        height={counted ? 460 : 560}
         description={description}
       />
     </>

@@ -1,6 +1,14 @@
 // Turns a timeline into the numbers that the timeline chart draws.
 import { sum } from "../format";
-import type { Shares, TimelinePoint } from "../messages";
+import type { Placement, Shares, Shift, TimelinePoint } from "../messages";
+
+export type DrawnPoint = Omit<TimelinePoint, "seq" | "time" | "favorite">;
+/** As much of a timeline as the chart needs. */
+export interface Drawn {
+  points: DrawnPoint[];
+  placements: Placement[];
+  shifts: Pick<Shift, "kind" | "onsetIndex" | "actionIndex">[];
+}
 
 /** A step can be a single action, whose mix would be all or nothing. */
 const MIX_WINDOW = 10;
@@ -12,7 +20,7 @@ export const shareOf = (shares: Shares, type: string) =>
 export const actionOf = (item: { actionIndex: string }) => Number(item.actionIndex);
 
 /** Each type's share of the actions around each point, nearer ones counting more. Other types make up the rest. */
-export function smoothedMix(points: TimelinePoint[], types: string[]): number[][] {
+export function smoothedMix(points: DrawnPoint[], types: string[]): number[][] {
   return points.map((centre) => {
     const near = points
       .map((point) => ({
@@ -27,8 +35,12 @@ export function smoothedMix(points: TimelinePoint[], types: string[]): number[][
   });
 }
 
+/** Each type's share of each point's own actions. */
+export const countedMix = (points: DrawnPoint[], types: string[]) =>
+  points.map(({ mix }) => types.map((type) => shareOf(mix, type) / (sum(Object.values(mix)) || 1)));
+
 /** The stretches in one phase. Each ends where the next begins. */
-export function phaseSpans(points: TimelinePoint[]) {
+export function phaseSpans(points: DrawnPoint[]) {
   const starts = points.filter((point, index) => point.phase !== points[index - 1]?.phase);
   return starts.map((start, index) => ({
     phase: start.phase,

@@ -12,19 +12,27 @@ function timing({ shared, medianDelay }: Comparison): string {
   return `Both find ${plural(shared, "shift")}, and the second typically notices ${when}.`;
 }
 
-export function Compared({ report, comparison }: { report: Report; comparison: Comparison }) {
+interface Props {
+  report: Report;
+  comparison: Comparison;
+}
+
+export function ComparisonSummary({ report, comparison }: Props) {
+  return (
+    <Card title="Comparison" note={`The same logs under a second definition, ${comparison.file}.`}>
+      <p class="lead">
+        The second definition raises {plural(comparison.alarms, "alarm")}, and the first{" "}
+        {count(report.alarms)}. It adds {count(report.gained)} and drops {count(report.lost)}.{" "}
+        {timing(comparison)} The final favourite differs for{" "}
+        {plural(comparison.changedFavorites, "player")}.
+      </p>
+    </Card>
+  );
+}
+
+export function Differences({ report, comparison }: Props) {
   return (
     <>
-      <Card
-        title="Comparison"
-        note={`The same logs under a second definition, ${comparison.file}.`}
-      >
-        <p class="lead">
-          The second definition raises {plural(comparison.alarms, "alarm")}, and the first{" "}
-          {count(report.alarms)}. {timing(comparison)} The final favourite differs for{" "}
-          {plural(comparison.changedFavorites, "player")}.
-        </p>
-      </Card>
       <Card
         title="Alarms gained"
         note={`${count(report.gained)} that only the second definition raises.`}
@@ -32,6 +40,7 @@ export function Compared({ report, comparison }: { report: Report; comparison: C
         <FindingTable
           findings={comparison.gained}
           total={report.gained}
+          gained
           empty="The second definition adds no alarm."
         />
       </Card>

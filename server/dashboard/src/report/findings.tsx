@@ -1,33 +1,43 @@
 // A table of alarms that can be searched, sorted and paged.
 import { useState } from "preact/hooks";
-import { count, label, percent, plural, time } from "../format";
+import { count, label, plural, time } from "../format";
 import { Badge, TypeName } from "../views/labels";
 import { Empty, Table, type Column } from "../views/layout";
-import { fell, hasNewFavorite, rose } from "./changes";
-import type { Finding, ShareChange } from "./messages";
+import { countedShares, hasNewFavorite } from "../views/shift_story";
+import { alarmHref, go, Link } from "./links";
+import type { Finding } from "./messages";
 
 const ROWS_A_PAGE = 10;
-const MOST_CHANGES = 2;
 
-function Changes({ changes }: { changes: ShareChange[] }) {
-  if (!changes.length) return <>–</>;
+function Change({ of: { counted }, side }: { of: Finding; side: "rose" | "fell" }) {
+  if (!counted[side]) return <>–</>;
   return (
-    <>
-      {changes.slice(0, MOST_CHANGES).map(({ type, before, after }) => (
-        <div class="change">
-          <TypeName type={type} />{" "}
-          <span class="note">
-            {percent(before)} → {percent(after)}
-          </span>
-        </div>
-      ))}
-    </>
+    <div class="change">
+      <TypeName type={counted[side]} />{" "}
+      <span class="note">{countedShares(counted, counted[side]).join(" → ")}</span>
+    </div>
   );
 }
 
-function columns(findings: Finding[]): Column<Finding>[] {
+function columns(findings: Finding[], gained?: boolean): Column<Finding>[] {
   const place: Column<Finding> = ["Where", (finding) => finding.location || "–"];
   return [
+    ["Player", (finding) => <Link to={alarmHref(finding, gained)}>{finding.playerId}</Link>],
+    [
+      "Outcome",
+      (finding) => (
+        <>
+          <Badge value={finding.outcome} />
+          {hasNewFavorite(finding) && (
+            <div class="note">
+              <TypeName type={finding.fromType} /> → <TypeName type={finding.toType} />
+            </div>
+          )}
+        </>
+      ),
+    ],
+    ["Rose", (finding) => <Change of={finding} side="rose" />],
+    ["Fell", (finding) => <Change of={finding} side="fell" />],
     [
       "When",
       (finding) => (
@@ -44,21 +54,6 @@ function columns(findings: Finding[]): Column<Finding>[] {
       ),
     ],
     ...(findings.some((finding) => finding.location) ? [place] : []),
-    ["Rose", (finding) => <Changes changes={rose(finding)} />],
-    ["Fell", (finding) => <Changes changes={fell(finding)} />],
-    [
-      "Afterwards",
-      (finding) => (
-        <>
-          <Badge value={finding.outcome} />
-          {hasNewFavorite(finding) && (
-            <div class="note">
-              <TypeName type={finding.fromType} /> → <TypeName type={finding.toType} />
-            </div>
-          )}
-        </>
-      ),
-    ],
     ["Evidence", (finding) => finding.evidence.toFixed(1), "number"],
   ];
 }
@@ -67,24 +62,31 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 const byText = (text: (finding: Finding) => string) => (a: Finding, b: Finding) =>
   collator.compare(text(a), text(b));
 const instant = (finding: Finding) => Date.parse(finding.time) || 0;
+const OUTCOMES = [
+  "OUTCOME_DISMISSED",
+  "OUTCOME_UNRESOLVED",
+  "OUTCOME_UNSPECIFIED",
+  "OUTCOME_CONFIRMED",
+];
 const ORDERS: Record<string, (a: Finding, b: Finding) => number> = {
   Player: byText((finding) => finding.playerId),
   When: (a, b) => instant(a) - instant(b) || a.actionIndex - b.actionIndex,
   Where: byText((finding) => finding.location),
-  Rose: byText((finding) => rose(finding)[0]?.type ?? ""),
-  Fell: byText((finding) => fell(finding)[0]?.type ?? ""),
-  Afterwards: byText((finding) => label(finding.outcome)),
+  Rose: byText((finding) => finding.counted.rose),
+  Fell: byText((finding) => finding.counted.fell),
+  Outcome: (a, b) =>
+    OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || a.evidence - b.evidence,
   Evidence: (a, b) => a.evidence - b.evidence,
 };
 
 function matches(finding: Finding, query: string): boolean {
-  const shown = [rose, fell].flatMap((side) => side(finding).slice(0, MOST_CHANGES));
   return [
     finding.playerId,
     finding.sessionId,
     finding.location,
     label(finding.outcome),
-    ...shown.map(({ type }) => type),
+    finding.counted.rose,
+    finding.counted.fell,
   ].some((text) => text.toLowerCase().includes(query));
 }
 
@@ -92,19 +94,17 @@ export function FindingTable({
   findings,
   total,
   empty,
-  charted,
-  onChart,
+  gained,
 }: {
   findings: Finding[];
   /** How many there were before the list was cut. */
   total: number;
   empty: string;
-  /** The players who have a timeline. */
-  charted?: Set<string>;
-  onChart?: (player: string) => void;
+  /** Whether they are the second definition's. */
+  gained?: boolean;
 }) {
   const [query, setQuery] = useState("");
-  const [order, setOrder] = useState({ by: "Evidence", descending: true });
+  const [order, setOrder] = useState({ by: "Outcome", descending: true });
   const [page, setPage] = useState(0);
   if (!findings.length) return <Empty>{empty}</Empty>;
   const rows = findings
@@ -112,50 +112,42 @@ export function FindingTable({
     .sort((a, b) => ORDERS[order.by]!(a, b) * (order.descending ? -1 : 1));
   const first = page * ROWS_A_PAGE;
   const end = Math.min(rows.length, first + ROWS_A_PAGE);
-  const player = ({ playerId }: Finding) => (
-    <div class="player">
-      {charted?.has(playerId) ? (
-        <button
-          class="link"
-          title="Show this player's timeline"
-          onClick={() => onChart?.(playerId)}
-        >
-          {playerId}
-        </button>
-      ) : (
-        playerId
-      )}
-    </div>
-  );
   return (
-    <>
+    <div class="alarms">
       {total > findings.length && (
         <p class="note">
-          This list holds the {count(findings.length)} strongest of {plural(total, "alarm")}. Run
-          the command with <code>--json</code> for all of them.
+          This list holds the {count(findings.length)} strongest of {plural(total, "alarm")}, to
+          keep the page small. The rest have no row or chart here: <code>--json</code> lists them
+          all.
         </p>
       )}
-      <div class="filters">
-        <label>
-          Search
-          <input
-            type="search"
-            placeholder="Player, type, place, outcome"
-            value={query}
-            onInput={(event) => {
-              setQuery(event.currentTarget.value);
-              setPage(0);
-            }}
-          />
-        </label>
-      </div>
+      {findings.length > ROWS_A_PAGE && (
+        <div class="filters">
+          <label>
+            Search
+            <input
+              type="search"
+              placeholder="Player, type, place, outcome"
+              value={query}
+              onInput={(event) => {
+                setQuery(event.currentTarget.value);
+                setPage(0);
+              }}
+            />
+          </label>
+        </div>
+      )}
       <Table
         rows={rows.slice(first, end)}
         empty="No alarm matches this search."
-        columns={[["Player", player], ...columns(findings)]}
+        columns={columns(findings, gained)}
+        onOpen={(finding) => go(alarmHref(finding, gained))}
         order={order}
         onSort={(by) => {
-          setOrder({ by, descending: by === order.by ? !order.descending : by === "Evidence" });
+          setOrder({
+            by,
+            descending: by === order.by ? !order.descending : ["Evidence", "Outcome"].includes(by),
+          });
           setPage(0);
         }}
       />
@@ -172,6 +164,6 @@ export function FindingTable({
           </button>
         </nav>
       )}
-    </>
+    </div>
   );
 }

@@ -2,8 +2,10 @@
 import type * as analysis from "playvane/analysis/v1/analysis";
 import type { Received } from "../messages";
 
-export type { ShareChange } from "playvane/v1/ops_service";
 export type Analysis = Received<analysis.Analysis>;
+export type Chart = analysis.Chart;
 export type Comparison = Received<analysis.Comparison>;
 export type Finding = Received<analysis.Finding>;
+export type Horizon = Received<analysis.Horizon>;
+export type PlayerCharts = analysis.PlayerCharts;
 export type Report = Received<analysis.Report>;

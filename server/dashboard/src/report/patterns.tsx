@@ -1,12 +1,11 @@
 // What all players have in common: the directions and places of shifts, and the types in use.
 import { CountChart } from "../charts/bars";
 import { FlowMap } from "../charts/flows";
-import { count, percent, plural, sum } from "../format";
+import { count, plural, sum, tenthsOfPercent } from "../format";
 import type { Flow } from "../messages";
 import { TypeName } from "../views/labels";
 import { Card, Empty, Table } from "../views/layout";
-import { trades } from "./changes";
-import type { Analysis, Report } from "./messages";
+import type { Analysis } from "./messages";
 
 /** A larger map is mostly empty, and does not fit its card. */
 const MOST_MAPPED_TYPES = 8;
@@ -29,16 +28,14 @@ function Flows({ flows, empty }: { flows: Flow[]; empty: string }) {
   );
 }
 
-export function Directions({ report: { analysis, alarms } }: { report: Report }) {
-  const { shifts, moves } = analysis;
-  const which = alarms > shifts.length ? `The ${count(shifts.length)} strongest alarms` : "Alarms";
+export function Directions({ analysis: { trades, moves } }: { analysis: Analysis }) {
   return (
     <div class="maps">
       <Card
         title="What gave way to what"
-        note={`${which}, by the type that fell most (rows) and the one that rose most (columns).`}
+        note="Alarms, by the type whose counted share fell most (rows) and the one whose share rose most (columns)."
       >
-        <Flows flows={trades(shifts)} empty="No alarm had one type fall and another rise." />
+        <Flows flows={trades} empty="No alarm had one type fall and another rise." />
       </Card>
       <Card
         title="Changes of favourite"
@@ -66,15 +63,13 @@ export function TypesAndPlaces({ analysis: { types, shiftLocations } }: { analys
             rows={types}
             empty="No action was read."
             columns={[
-              ["Type", (type) => <TypeName type={type.name} />],
+              ["Type", (type) => <TypeName type={type.name} inFull />],
               [
                 "Share",
                 (type) => (
                   <div class="rate">
                     <progress value={type.actions} max={total} aria-hidden />
-                    {type.actions && type.actions < total / 100
-                      ? "<1%"
-                      : percent(type.actions / total)}
+                    {tenthsOfPercent(type.actions / total)}
                   </div>
                 ),
               ],

@@ -1,70 +1,61 @@
-// The report's opening: how many players shifted, and how much of that chance would explain.
-import { count, percent, plural, sum } from "../format";
+// The report's opening: how many players really changed, and the log's main counts.
+import { count, percent, plural } from "../format";
+import type { Interval } from "../messages";
 import { Stats } from "../views/layout";
-import type { Report } from "./messages";
+import type { Analysis, Report } from "./messages";
 
-/** A count of chance events rarely lies more than this many standard deviations above its mean. */
-const CHANCE_DEVIATIONS = 2;
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
-const about = (expected: number) =>
-  expected < 0.5 ? "less than 1" : `up to ${count(Math.round(expected))}`;
-
-function againstChance(alarms: number, expected?: number): string {
-  if (expected === undefined)
-    return "This detector gives no estimate of how many alarms chance alone would raise.";
-  const opening = `Chance alone could raise ${about(expected)} in these logs, and Playvane raised ${count(alarms)}`;
-  if (alarms <= 1 + expected + CHANCE_DEVIATIONS * Math.sqrt(expected))
-    return `${opening}, so the count is no sign of widespread change. Any one alarm may still be real: start with those that later play confirmed.`;
-  return `${opening}, so ${alarms > 2 * expected ? "most" : "some"} of them probably mark a real change in play.`;
-}
-
-function verdict({ analysis, alarms }: Report): string {
-  const { watchedPlayers, shiftedPlayers, expectedFalseAlarms } = analysis;
-  if (alarms)
-    return `${count(shiftedPlayers)} of ${plural(watchedPlayers, "player")} with enough actions to judge raised an alarm. ${againstChance(alarms, expectedFalseAlarms)}`;
-  return watchedPlayers
-    ? `No shift was found among the ${plural(watchedPlayers, "player")} with enough actions to judge.`
-    : "No player has enough actions to judge. Playvane must learn a player's habits before it can see them change, so try a longer log.";
-}
-
-export function Verdict({ report }: { report: Report }) {
-  const { analysis, alarms } = report;
-  const { watchedPlayers, shiftedPlayers, expectedFalseAlarms: expected } = analysis;
-  const changed = sum(
-    analysis.moves
-      .filter((move) => move.fromType !== move.toType)
-      .map((move) => Number(move.count)),
-  );
+/** The finding says the same in text. */
+function ShareScale({ share: { value, low, high } }: { share: Interval }) {
   return (
-    <>
-      <section class="card" aria-label="Summary">
-        <p class="lead">{verdict(report)}</p>
-        <p class="note">
-          Playvane learns each player's usual mix of actions. A <b>shift</b> is a change in that
-          mix, and an <b>alarm</b> is the moment when Playvane notices one. A player's{" "}
-          <b>favourite</b> is the type of action that they prefer. A log cannot say why play
-          changed: a new level or role can move the mix just as a new taste does.
+    <div class="scale" aria-hidden="true">
+      <div class="note">Estimated share of players who changed, with its interval</div>
+      <div class="rail">
+        <i style={{ left: `${100 * low}%`, right: `${100 * (1 - high)}%` }} />
+        <b style={{ left: `${100 * value}%` }} />
+      </div>
+      <div class="ticks note">
+        {TICKS.map((tick) => (
+          <span>{percent(tick)}</span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Verdict({ analysis: { verdict } }: { analysis: Analysis }) {
+  return (
+    <section class="card verdict" aria-label="Verdict" data-extent={verdict.extent}>
+      <div>
+        <h2>{verdict.headline}</h2>
+        <p class="lead">{verdict.finding}</p>
+        <p>
+          <b>Next:</b> {verdict.advice}
         </p>
-      </section>
-      <Stats
-        items={[
-          ["Actions", count(analysis.events), `in ${plural(analysis.sessions, "session")}`],
-          ["Players", count(analysis.players), `${count(watchedPlayers)} with enough actions`],
-          [
-            "Players with an alarm",
-            count(shiftedPlayers),
-            watchedPlayers
-              ? `${percent(shiftedPlayers / watchedPlayers)} of those judged`
-              : undefined,
-          ],
-          [
-            "Alarms",
-            count(alarms),
-            expected === undefined ? undefined : `${about(expected)} by chance`,
-          ],
-          ["New favourites", count(changed), "confirmed by later play"],
-        ]}
-      />
-    </>
+      </div>
+      {verdict.share && <ShareScale share={verdict.share} />}
+    </section>
+  );
+}
+
+export function Totals({ report: { analysis, alarms } }: { report: Report }) {
+  return (
+    <Stats
+      items={[
+        ["Actions", count(analysis.events), `in ${plural(analysis.sessions, "session")}`],
+        [
+          "Players",
+          count(analysis.players),
+          `${count(analysis.watchedPlayers)} could raise an alarm`,
+        ],
+        ["Alarms", count(alarms), `from ${plural(analysis.shiftedPlayers, "player")}`],
+        [
+          "Confirmed",
+          count(analysis.confirmed),
+          `${count(analysis.newFavorites)} with a new favourite`,
+        ],
+      ]}
+    />
   );
 }

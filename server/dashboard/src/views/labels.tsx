@@ -2,7 +2,7 @@
 import { useContext } from "preact/hooks";
 import { label } from "../format";
 import { currentRoute, href, type Params } from "../route";
-import { PaletteContext, typeColor } from "../theme";
+import { PaletteContext, typeColor, typeLabel } from "../theme";
 
 /** An enumeration's value. The style sheet picks its colour. */
 export function Badge({ value }: { value: string }) {
@@ -13,12 +13,13 @@ export function Badge({ value }: { value: string }) {
   );
 }
 
-export function TypeName({ type }: { type: string }) {
-  const background = typeColor(useContext(PaletteContext), type);
+/** With `inFull`, a long name wraps and is not shortened. */
+export function TypeName({ type, inFull }: { type: string; inFull?: boolean }) {
+  const palette = useContext(PaletteContext);
   return type ? (
-    <span class="type" title={type}>
-      <i style={{ background }} />
-      {type}
+    <span class={inFull ? "type in-full" : "type"} title={type}>
+      <i style={{ background: typeColor(palette, type) }} />
+      {inFull ? type : typeLabel(palette, type)}
     </span>
   ) : (
     <span class="note">none</span>

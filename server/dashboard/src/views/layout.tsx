@@ -86,6 +86,7 @@ export function Table<T>({
   empty,
   order,
   onSort,
+  onOpen,
 }: {
   rows: T[];
   columns: Column<T>[];
@@ -94,6 +95,8 @@ export function Table<T>({
   order?: { by: string; descending: boolean };
   /** Makes the headings buttons. */
   onSort?: (heading: string) => void;
+  /** For a click anywhere in a row. The keyboard needs a link in one of its cells. */
+  onOpen?: (row: T) => void;
 }) {
   const direction = order?.descending ? "descending" : "ascending";
   if (!rows.length) return <Empty>{empty}</Empty>;
@@ -115,9 +118,17 @@ export function Table<T>({
         </thead>
         <tbody>
           {rows.map((row) => (
-            <tr>
-              {columns.map(([, cell, align]) => (
-                <td class={align}>{cell(row)}</td>
+            <tr
+              class={onOpen && "opens"}
+              onClick={({ target }) => {
+                if (!(target as Element).closest("a") && getSelection()?.type !== "Range")
+                  onOpen?.(row);
+              }}
+            >
+              {columns.map(([heading, cell, align]) => (
+                <td class={align} data-heading={heading}>
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}

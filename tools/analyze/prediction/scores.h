@@ -7,10 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "tools/lab/bootstrap.h"
-#include "tools/lab/real/population.h"
+#include "server/games/edition.h"
+#include "tools/analyze/prediction/player_sum.h"
+#include "tools/analyze/prediction/population.h"
 
-namespace playvane::lab::real {
+namespace playvane::prediction {
 
 enum Predictor : uint8_t { kServed, kShares, kDecayedCounts, kMarkovMixture };
 inline constexpr std::array kPredictorNames = {"Playvane's preferences", "Population's shares",
@@ -19,14 +20,16 @@ inline constexpr std::array kPredictorNames = {"Playvane's preferences", "Popula
 inline constexpr std::array<size_t, 2> kHorizons = {1, 20};
 // Nothing is predicted until a player has made this many.
 inline constexpr size_t kFirstPrediction = 20;
+// A shorter trace is not scored.
+inline constexpr size_t kLeastActions = kFirstPrediction + kHorizons.back();
 
 // One player's log losses, by predictor and then by horizon.
 using Losses = std::array<std::array<PlayerSum, kHorizons.size()>, kPredictorNames.size()>;
 
 // Tunes the baselines on `training`, to which `game` and `population` were fitted. Returns the
 // losses of each of `held_out`, at points that `seed` draws.
-std::vector<Losses> ScorePredictions(const CompiledGame& game, const Population& population,
+std::vector<Losses> ScorePredictions(const Edition& game, const Population& population,
                                      std::span<const Trace> training,
                                      std::span<const Trace> held_out, uint64_t seed);
 
-}  // namespace playvane::lab::real
+}  // namespace playvane::prediction

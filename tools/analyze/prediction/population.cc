@@ -1,8 +1,8 @@
-#include "tools/lab/real/population.h"
+#include "tools/analyze/prediction/population.h"
 
 #include <numeric>
 
-namespace playvane::lab::real {
+namespace playvane::prediction {
 namespace {
 
 constexpr int kShareRounds = 50;
@@ -76,4 +76,4 @@ Weights Population::Lifted(Weights weights, int64_t location, int previous) cons
   return weights;
 }
 
-}  // namespace playvane::lab::real
+}  // namespace playvane::prediction

@@ -1,4 +1,4 @@
-// What the baselines of `lab real` know about a game. They ignore neutral actions.
+// What the baselines know about a game. They ignore neutral actions.
 #pragma once
 
 #include <cstddef>
@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/lab/lab_player.h"
+#include "server/model/preferences/profile_fit.h"
 
-namespace playvane::lab::real {
+namespace playvane::prediction {
 
 // By type. A player takes one of the types on offer, with a chance in proportion to its weight.
 using Weights = std::vector<double>;
@@ -44,4 +44,4 @@ class Population {
   absl::flat_hash_map<std::pair<int64_t, int>, Tally> contexts_;
 };
 
-}  // namespace playvane::lab::real
+}  // namespace playvane::prediction

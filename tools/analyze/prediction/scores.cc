@@ -1,4 +1,4 @@
-#include "tools/lab/real/prediction.h"
+#include "tools/analyze/prediction/scores.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,8 +7,9 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "tools/analyze/prediction/recorded_choice.h"
 
-namespace playvane::lab::real {
+namespace playvane::prediction {
 namespace {
 
 // About this many points are drawn, which bounds the time.
@@ -66,20 +67,23 @@ struct Served {
 };
 
 // At each of `points`, which are in order.
-std::vector<Served> ServedAt(const CompiledGame& game, std::span<const Trace> traces,
+std::vector<Served> ServedAt(const Edition& game, std::span<const Trace> traces,
                              std::span<const Point> points) {
+  const TypeSymbols symbols = SymbolsOf(game);
   std::vector<Served> served;
   while (served.size() < points.size()) {
     const size_t index = points[served.size()].player;
-    LabPlayer player(game, /*seed=*/0);
+    ScratchPlayer player(/*seed=*/0);
+    const PlayerModel& model = player.player().model();
     size_t at = 0;
     for (const Point& point : points.subspan(served.size())) {
       if (point.player != index) break;
-      for (; at < point.at; ++at) player.Replay(traces[index][at]);
-      Served& now = served.emplace_back(Served{player.model().Preferences(game.rules()).shares});
+      for (; at < point.at; ++at)
+        ReplayChoice(traces[index][at], symbols, game, /*session=*/0, player);
+      Served& now = served.emplace_back(Served{model.Preferences(game.rules()).shares});
       Choice next = traces[index][at];
       for (next.type = 0; next.type < game.rules().slots; ++next.type)
-        now.next_action.push_back(player.model().Forecast(game.rules(), next));
+        now.next_action.push_back(model.Forecast(game.rules(), next));
     }
   }
   return served;
@@ -181,7 +185,7 @@ ByPart FitMix(std::span<const ByPart> actions) {
 
 }  // namespace
 
-std::vector<Losses> ScorePredictions(const CompiledGame& game, const Population& population,
+std::vector<Losses> ScorePredictions(const Edition& game, const Population& population,
                                      std::span<const Trace> training,
                                      std::span<const Trace> held_out, uint64_t seed) {
   const Weights& shares = population.shares();
@@ -219,4 +223,4 @@ std::vector<Losses> ScorePredictions(const CompiledGame& game, const Population&
   return losses;
 }
 
-}  // namespace playvane::lab::real
+}  // namespace playvane::prediction

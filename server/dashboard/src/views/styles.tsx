@@ -1,0 +1,63 @@
+// The kinds of player that a profile found.
+import { MixBar, type Mix } from "../charts/mix";
+import { countedPercent, plural, sum } from "../format";
+import type { Int64 } from "../messages";
+import { TypeName } from "./labels";
+
+const NAMED_TYPES = 3;
+
+export interface Style extends Mix {
+  /** Its index in the profile. */
+  style: number;
+  players: Int64 | number;
+  /** The types that set it apart. */
+  more: string[];
+  less: string[];
+}
+
+function Traits({ word, types }: { word: string; types: string[] }) {
+  if (!types.length) return null;
+  return (
+    <span class="traits">
+      <span class="note">{word}</span>{" "}
+      {types.map((type) => (
+        <TypeName type={type} />
+      ))}
+    </span>
+  );
+}
+
+export function StyleList({ styles }: { styles: Style[] }) {
+  const everyone = sum(styles.map(({ players }) => Number(players)));
+  return (
+    <ul class="styles">
+      {styles.map((style) => (
+        <li>
+          <div>
+            <strong>Style {style.style}</strong>
+            <div class="note">
+              {plural(style.players, "player")} · {countedPercent(style.players, everyone)}
+            </div>
+          </div>
+          <div class="legend">
+            <Traits word="More" types={style.more} />
+            <Traits word="Less" types={style.less} />
+            {!style.more.length && !style.less.length && (
+              <span class="note">Close to the average</span>
+            )}
+          </div>
+          <div>
+            <MixBar of={style} />
+            <div class="legend note">
+              {style.mix.slice(0, NAMED_TYPES).map(({ name, count }) => (
+                <span>
+                  <TypeName type={name} /> {countedPercent(count, style.actions)}
+                </span>
+              ))}
+            </div>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,1 +1,3 @@
-playvane_library(base DEPS absl::statusor absl::strings Threads::Threads)
+playvane_library(base SOURCES background_thread.cc worker_pool.cc
+                      DEPS absl::statusor absl::strings Threads::Threads)
+add_subdirectory(text)

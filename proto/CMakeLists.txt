@@ -42,7 +42,8 @@ set_target_properties(playvane_lite_messages PROPERTIES POSITION_INDEPENDENT_COD
 if(PROJECT_IS_TOP_LEVEL)
   playvane_protoc(message_sources cpp playvane/v1/experiment playvane/v1/insight playvane/v1/profile
                   playvane/v1/ops_service playvane/stored/v1/stored playvane/bots/v1/world
-                  playvane/v1/admin playvane/v1/story_insight playvane/analysis/v1/analysis)
+                  playvane/v1/admin playvane/v1/story_insight playvane/analysis/v1/analysis
+                  playvane/v1/catalogue playvane/v1/segments)
   playvane_protoc(stub_sources grpc playvane/v1/game_service playvane/v1/ops_service)
   playvane_library(messages SOURCES ${message_sources} DEPS playvane_game_messages)
   playvane_library(stubs SOURCES ${stub_sources} DEPS playvane_messages gRPC::grpc++)

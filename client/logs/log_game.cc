@@ -4,7 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "client/logs/actions/name_match.h"
+#include "base/text/name_match.h"
 
 namespace playvane {
 namespace {

@@ -6,8 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/text/name_match.h"
 #include "base/try.h"
-#include "client/logs/actions/name_match.h"
 #include "client/terminal/printable.h"
 #include "utf8cpp/utf8/core.h"
 

@@ -182,7 +182,7 @@ std::optional<v1::Profile> FitTastesToTraces(const Edition& edition, const Trace
   absl::flat_hash_map<std::string, uint32_t> numbers;
   for (const std::string& name : traces.locations) numbers.try_emplace(name, numbers.size());
   // A location that the traces lack gets the number of an unknown one, and is then dropped.
-  Profile kept = ProfileFromMessage(edition.profile(), edition.ActiveTypes(),
+  Profile kept = ProfileFromMessage(edition.profile(), edition.ProfileTypes(),
                                     [&](const std::string& name) { return numbers[name]; });
   kept.at_location.erase(0);
   const std::optional<v1::Profile> fitted = Fit(edition, traces, &kept);

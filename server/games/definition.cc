@@ -92,6 +92,26 @@ absl::Status CheckContent(const v1::Game& game, const NameSet& types) {
   return absl::OkStatus();
 }
 
+absl::Status CheckAliases(const v1::Game& game, const NameSet& types) {
+  PV_TRY(CheckRange("the number of typeAliases", static_cast<double>(game.type_aliases().size()), 0,
+                    limits::kTypeAliases));
+  for (const auto& [alias, type] : game.type_aliases()) {
+    PV_TRY(CheckName("a key of typeAliases", alias));
+    const std::string name = absl::StrCat("typeAliases[\"", absl::Utf8SafeCEscape(alias), "\"]");
+    PV_TRY(CheckName(name, type));
+    if (types.contains(alias)) {
+      return absl::InvalidArgumentError(
+          name + " is a type of its own: take it out of actionTypes or neutralTypes");
+    }
+    if (!types.contains(type)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, " stands for \"", absl::Utf8SafeCEscape(type),
+                       "\", which is in neither actionTypes nor neutralTypes"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckChoice(absl::string_view field, bool valid) {
   return valid
              ? absl::OkStatus()
@@ -167,6 +187,7 @@ absl::Status CheckDefinition(const v1::Game& game) {
   for (const std::string& type : game.neutral_types()) {
     PV_TRY(AddUnique("actionTypes with neutralTypes", type, types));
   }
+  PV_TRY(CheckAliases(game, types));
   if (game.has_story()) PV_TRY(CompileStory(game.story()).status());
   PV_TRY(LeftOut::Of(game.profile()).status());
   return CheckSettings(game);

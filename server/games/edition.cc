@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "server/games/definition.h"
 #include "server/games/ids.h"
 #include "server/games/limits.h"
 #include "server/games/profile_message.h"
+#include "server/games/slots.h"
 
 namespace playvane {
 namespace {
@@ -30,10 +32,6 @@ constexpr std::array kPlaceholderIds = {"00000000-0000-0000-0000-000000000000",
                                         "unknown",
                                         "[object Object]"};
 
-bool Defines(const v1::Game& game, const std::string& type) {
-  return std::ranges::find(game.action_types(), type) != game.action_types().end();
-}
-
 }  // namespace
 
 stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& game,
@@ -43,16 +41,8 @@ stored::v1::Edition Edition::Revise(const Edition* previous, const v1::Game& gam
   record.set_revision(record.revision() + 1);
   FollowRollout(time_ms, record);
 
-  auto& slots = *record.mutable_slots();
-  for (const std::string& type : game.action_types()) {
-    if (std::ranges::find(slots, type, &stored::v1::Slot::type) != slots.end()) continue;
-    stored::v1::Slot& slot =
-        slots.size() < kMaxTypes
-            ? *slots.Add()
-            : *std::ranges::find_if(slots, [&](auto& old) { return !Defines(game, old.type()); });
-    slot.set_type(type);
-    slot.set_since_edition(previous != nullptr ? previous->number_ + 1 : 1);
-  }
+  AssignSlots(previous != nullptr ? previous->record_.game() : v1::Game::default_instance(),
+              previous != nullptr ? previous->number_ + 1 : 1, record);
   return record;
 }
 
@@ -79,9 +69,19 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
   }
   for (int slot = 0; slot < rules_.slots; ++slot) {
     const std::string& type = record_.slots(slot).type();
-    if (!Defines(game, type)) continue;
+    if (!DefinesActionType(game, type)) continue;
     rules_.active |= Only(slot);
     Map(TypeSymbol(type), slot);
+    for (const std::string& former : record_.slots(slot).former_types()) {
+      if (!type_symbols_.contains(former)) renamed_[former] = type;
+    }
+  }
+  // Sorted, so that every server gives new names the same symbols.
+  for (const auto& [alias, type] :
+       std::map<std::string, std::string>(game.type_aliases().begin(), game.type_aliases().end())) {
+    named_.insert(type_symbols_[alias] = vocabulary.Define(NameKind::kType, alias));
+    Map(TypeSymbol(alias), Slot(TypeSymbol(type)));
+    renamed_[alias] = type;
   }
   for (const v1::Distraction& distraction : game.distractions()) {
     const uint32_t symbol = vocabulary.Define(NameKind::kDistraction, distraction.id());
@@ -101,7 +101,7 @@ Edition::Edition(uint32_t number, stored::v1::Edition record, Vocabulary& vocabu
       vocabulary);
   if (profile_.version() != 0) {
     rules_.profile = std::make_shared<const Profile>(
-        ProfileFromMessage(profile_, ActiveTypes(), [&](const std::string& location) {
+        ProfileFromMessage(profile_, ProfileTypes(), [&](const std::string& location) {
           return vocabulary.Define(NameKind::kLocation, location);
         }));
   }
@@ -126,6 +126,33 @@ std::vector<std::string> Edition::ActiveTypes() const {
   std::vector<std::string> types(rules_.slots);
   for (const int slot : Each(rules_.active)) types[slot] = TypeName(slot);
   return types;
+}
+
+std::vector<std::string> Edition::ProfileTypes() const {
+  const auto fitted = [&](const std::string& type) {
+    return profile_.popularity().types().count(type) != 0 ||
+           profile_.tastes().plain().weights().types().count(type) != 0;
+  };
+  std::vector<std::string> types = ActiveTypes();
+  for (const int slot : Each(rules_.active)) {
+    const auto& former = record_.slots(slot).former_types();
+    const auto latest = std::find_if(former.rbegin(), former.rend(), fitted);
+    if (!fitted(types[slot]) && latest != former.rend()) types[slot] = *latest;
+  }
+  return types;
+}
+
+std::string Edition::PresentName(const std::string& type) const {
+  const auto it = renamed_.find(type);
+  return it == renamed_.end() ? type : it->second;
+}
+
+std::vector<std::string> Edition::NamesOf(const std::string& type) const {
+  std::vector<std::string> names = {PresentName(type)};
+  for (const auto& [other, present] : renamed_) {
+    if (present == names.front()) names.push_back(other);
+  }
+  return names;
 }
 
 uint32_t Edition::DistractionSymbol(const std::string& id) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -56,7 +57,7 @@ class Edition {
   }
   // The slot of an action type or of a distraction's type, and kNeutral for any other symbol.
   int Slot(uint32_t symbol) const { return symbol < slots_.size() ? slots_[symbol] : kNeutral; }
-  // Whether the definition names the type, as an action type or a neutral one.
+  // Whether the definition names the type, as an action type, a neutral one or an alias.
   bool Names(uint32_t symbol) const { return named_.contains(symbol); }
   // Whether a distraction may stay in a scene: it is defined and enabled, and this is no shadow
   // run.
@@ -77,6 +78,12 @@ class Edition {
   std::string TypeName(int slot) const;
   // Each slot's type, or an empty name if the definition has dropped it.
   std::vector<std::string> ActiveTypes() const;
+  // The same, by the names that they had when the profile was fitted.
+  std::vector<std::string> ProfileTypes() const;
+  // What a type in a stored record is called now. It differs for an alias, and after a rename.
+  std::string PresentName(const std::string& type) const;
+  // Every name under which records of a type may be stored, the present one first.
+  std::vector<std::string> NamesOf(const std::string& type) const;
   // Zero for an id that the definition does not have.
   uint32_t DistractionSymbol(const std::string& id) const;
   // Of a distraction that the definition has.
@@ -95,6 +102,7 @@ class Edition {
   Rules rules_;
   std::shared_ptr<const CompiledStory> story_;
   absl::flat_hash_map<std::string, uint32_t> type_symbols_;
+  std::map<std::string, std::string> renamed_;  // To the present name.
   // The symbol of each distraction, and its index in the definition.
   absl::flat_hash_map<std::string, std::pair<uint32_t, int>> distractions_;
   ContentNames content_names_;

@@ -53,6 +53,8 @@ inline constexpr int kExperiments = 1'000;
 inline constexpr size_t kGuestsPerAccount = 256;
 // Days in one summary's list: three years.
 inline constexpr size_t kDaysPerSummary = 1'100;
+// Other names for types, from renames and slips.
+inline constexpr size_t kTypeAliases = 1'000;
 // Unmapped types in a reply of GetGame.
 inline constexpr size_t kUnmappedTypes = 1'000;
 // Opening one more expires the player's least recently used session, which can still resume.

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/name_match.h"
 #include "base/try.h"
-#include "client/logs/actions/name_match.h"
 #include "client/terminal/printable.h"
 #include "server/games/definition.h"
 #include "server/games/ids.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/logs/actions/name_match.h"
+#include "base/text/name_match.h"
 #include "client/logs/columns/column_names.h"
 #include "client/logs/log_values.h"
 

@@ -48,6 +48,8 @@ v1::GetGameResponse DescribeGame(const v1::GetGameRequest& request, Game& game,
   for (const auto* types : {&record.game().action_types(), &record.game().neutral_types()}) {
     for (const std::string& type : *types) named.insert(vocabulary.Find(NameKind::kType, type));
   }
+  for (const auto& [alias, type] : record.game().type_aliases())
+    named.insert(vocabulary.Find(NameKind::kType, alias));
   response.set_unmapped_type_count(vocabulary.Count(NameKind::kType) - named.size());
   // A definition can fill a reply by itself.
   const size_t room =

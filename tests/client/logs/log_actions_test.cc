@@ -2,8 +2,8 @@
 #include <random>
 #include <regex>
 
+#include "base/text/name_match.h"
 #include "client/logs/actions/merge_advice.h"
-#include "client/logs/actions/name_match.h"
 #include "client/logs/log_game.h"
 #include "gmock/gmock.h"
 #include "tests/client/logs/log_text.h"

@@ -1,4 +1,4 @@
-#include "client/logs/actions/name_match.h"
+#include "base/text/name_match.h"
 
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>

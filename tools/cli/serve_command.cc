@@ -118,6 +118,16 @@ void AddServeCommand(CLI::App& app) {
                                  })
       ->check(CLI::Range(0, 1'000))
       ->group("");
+  // For tests that need a game with a past.
+  serve
+      ->add_option_function<int>("--days-ago",
+                                 [flags](int days) {
+                                   flags->server.engine.clock = [days] {
+                                     return absl::Now() - absl::Hours(24) * days;
+                                   };
+                                 })
+      ->check(CLI::Range(0, 3'650))
+      ->group("");
 }
 
 }  // namespace playvane

@@ -1,13 +1,26 @@
 find_program(NODE node REQUIRED)
 
-add_test(NAME DashboardWorksInChromium COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/pages_test.js)
-add_test(NAME ReportWorksInChromium COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/report_test.js)
-add_test(NAME DashboardShowsStoriesInChromium
-  COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/story_test.js)
-add_test(NAME DashboardAsksForAKey COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/access_test.js)
-add_test(NAME DashboardRunsPatchDay COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/live_test.js)
-add_test(NAME DashboardShowsExperiments
-  COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/experiments_test.js)
-set_tests_properties(DashboardWorksInChromium DashboardShowsStoriesInChromium ReportWorksInChromium
-  DashboardAsksForAKey DashboardRunsPatchDay DashboardShowsExperiments PROPERTIES TIMEOUT 300
-  ENVIRONMENT "PLAYVANE=$<TARGET_FILE:playvane>;NODE_PATH=${PLAYVANE_NODE_PATH}")
+# browser_test(NAME FILE [CLUSTER]) runs FILE against a server on SQLite. CLUSTER adds NAMEOnACluster,
+# which runs it against two servers on PostgreSQL.
+function(browser_test name file)
+  set(run ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  add_test(NAME ${name} COMMAND ${run})
+  if("CLUSTER" IN_LIST ARGN)
+    add_test(NAME ${name}OnACluster COMMAND with_postgres ${run})
+    list(APPEND name ${name}OnACluster)
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "PLAYVANE=$<TARGET_FILE:playvane>;NODE_PATH=${PLAYVANE_NODE_PATH}")
+endfunction()
+
+browser_test(DashboardWorksInChromium pages_test.js)
+
+browser_test(ReportWorksInChromium report_test.js)
+
+browser_test(DashboardShowsStoriesInChromium story_test.js)
+
+browser_test(DashboardAsksForAKey access_test.js)
+
+browser_test(DashboardRunsPatchDay live_test.js)
+
+browser_test(DashboardShowsExperiments experiments_test.js)

@@ -1,45 +1,75 @@
-// The built `playvane serve`, on free loopback ports and a temporary database.
+// The built `playvane serve`, on free loopback ports and a temporary database. If TEST_POSTGRES
+// names a PostgreSQL, it is a cluster of two: pages come from one server, and calls go to the other.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 
-/** With `adminKey`, the server needs keys, and `call` sends that one. */
-export async function startServer({ adminKey } = {}) {
-  const directory = mkdtempSync(join(tmpdir(), "playvane-"));
-  const keyFile = join(directory, "admin.key");
-  if (adminKey) writeFileSync(keyFile, adminKey, { mode: 0o600 });
-  const child = spawn(env.PLAYVANE, [
-    "serve",
-    "--db",
-    join(directory, "test.db"),
-    "--grpc",
-    "127.0.0.1:0",
-    "--http",
-    "127.0.0.1:0",
-    "--no-background-fits",
-    ...(adminKey ? ["--admin-key-file", keyFile] : []),
-  ]);
+const FREE_PORTS = { grpc: "127.0.0.1:0", http: "127.0.0.1:0" };
+
+function newDatabase(directory) {
+  if (!env.TEST_POSTGRES) return join(directory, "test.db");
+  const name = `test_${randomUUID().slice(0, 8)}`;
+  execFileSync("psql", [env.TEST_POSTGRES, "--quiet", "--command", `CREATE DATABASE ${name}`]);
+  return env.TEST_POSTGRES.replace(/\/postgres(?=\?|$)/, `/${name}`);
+}
+
+async function serve(flags, { grpc, http }) {
+  const child = spawn(env.PLAYVANE, ["serve", "--grpc", grpc, "--http", http, ...flags]);
   const exited = once(child, "exit");
-  const url = await new Promise((resolve, reject) => {
+  const addresses = await new Promise((resolve, reject) => {
     let log = "";
     child.stderr.on("data", (text) => {
       log += text;
-      const address = / http=(\S+) /.exec(log);
-      if (address) resolve(`http://${address[1]}/`);
+      const found = / grpc=(?<grpc>\S+) http=(?<http>\S+) /.exec(log);
+      if (found) resolve(found.groups);
     });
     exited.then(() => reject(new Error(`the server did not start: ${log}`)), reject);
   });
+  const stop = async () => {
+    child.kill();
+    await exited;
+  };
+  return { ...addresses, stop };
+}
+
+/**
+ * With `adminKey`, the server needs keys, and `call` and `run` send that one. With `daysAgo`, its
+ * clock is that far behind.
+ */
+export async function startServer({ adminKey, daysAgo = 0 } = {}) {
+  const directory = mkdtempSync(join(tmpdir(), "playvane-"));
+  const keyFile = join(directory, "admin.key");
+  if (adminKey) writeFileSync(keyFile, adminKey, { mode: 0o600 });
+  const flags = [
+    ...["--db", newDatabase(directory), "--no-background-fits"],
+    ...(adminKey ? ["--admin-key-file", keyFile] : []),
+    ...(env.TEST_POSTGRES ? ["--lease", "3s", "--partitions", "4"] : []),
+  ];
+  let servers = env.TEST_POSTGRES ? [FREE_PORTS, FREE_PORTS] : [FREE_PORTS];
+  const halt = () => Promise.all(servers.map((server) => server.stop?.()));
+  const restart = async ({ daysAgo = 0 } = {}) => {
+    await halt();
+    const start = (addresses) => serve([...flags, "--days-ago", `${daysAgo}`], addresses);
+    servers = await Promise.all(servers.map(start));
+    for (const { http } of servers)
+      while (!(await fetch(`http://${http}/readyz`)).ok) await sleep(50);
+  };
+  await restart({ daysAgo });
   return {
-    url,
+    url: `http://${servers[0].http}/`,
     async call(method, request) {
-      const response = await fetch(`${url}playvane.v1.${method}`, {
+      const response = await fetch(`http://${servers.at(-1).http}/playvane.v1.${method}`, {
         method: "POST",
         headers: {
           "Content-Type": "application/json",
+          // A connection that outlived a restart would fail the next call.
+          Connection: "close",
           ...(adminKey && { Authorization: `Bearer ${adminKey}` }),
         },
         body: JSON.stringify(request),
@@ -48,9 +78,17 @@ export async function startServer({ adminKey } = {}) {
       assert.ok(response.ok, reply.message);
       return reply;
     },
+    /** Runs a `playvane` command against it, and returns what that printed. */
+    run: (...words) =>
+      execFileSync(env.PLAYVANE, [...words, "--server", servers.at(-1).grpc], {
+        encoding: "utf8",
+        env: { ...env, ...(adminKey && { PLAYVANE_KEY: adminKey }) },
+      }),
+    /** Stops serving until `restart`, which keeps the addresses and the data. */
+    halt,
+    restart,
     async stop() {
-      child.kill();
-      await exited;
+      await halt();
       rmSync(directory, { recursive: true, force: true });
     },
   };

@@ -6,7 +6,7 @@ set(embedded_headers
   CLI/CLI.hpp absl/base/config.h boost/version.hpp eigen3/Eigen/Core fmt/core.h
   google/protobuf/message.h grpc/grpc.h grpcpp/grpcpp.h nlohmann/json.hpp prometheus/registry.h
   protozero/version.hpp simdjson.h spdlog/spdlog.h unicode/normalizer2.h utf8cpp/utf8.h)
-set(bundled_npm_packages @kurkle/color chart.js chartjs-plugin-annotation preact)
+set(bundled_npm_packages @kurkle/color chart.js chartjs-plugin-annotation papaparse preact)
 
 set(notices ${PROJECT_BINARY_DIR}/notices)
 set(copy_notices)

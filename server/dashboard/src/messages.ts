@@ -4,6 +4,7 @@ import type * as game from "playvane/v1/game";
 import type * as play from "playvane/v1/game_service";
 import type * as insight from "playvane/v1/insight";
 import type * as ops from "playvane/v1/ops_service";
+import type * as segments from "playvane/v1/segments";
 import type * as story from "playvane/v1/story";
 import type * as stories from "playvane/v1/story_insight";
 
@@ -38,10 +39,14 @@ export type Model = Received<play.GetPlayerResponse>;
 
 export type Change = ops.Change;
 export type GameReply = Received<ops.GetGameResponse>;
+export type PlayerEntry = Received<ops.PlayerEntry>;
 export type Revision = ops.Revision;
 export type Session = Received<ops.Session>;
 export type Shift = Received<ops.Shift>;
 export type Timeline = Received<ops.GetTimelineResponse>;
+
+export type ListCount = segments.ListCount;
+export type Styles = segments.GetStylesResponse;
 
 export type Experiment = experiment.Experiment;
 export type Interval = experiment.Interval;
@@ -78,6 +83,7 @@ export type Replies = Received<{
   "OpsService/GetGame": ops.GetGameResponse;
   "OpsService/GetStoryEffect": stories.GetStoryEffectResponse;
   "OpsService/GetStoryWeights": stories.GetStoryWeightsResponse;
+  "OpsService/GetStyles": segments.GetStylesResponse;
   "OpsService/GetSummary": insight.GetSummaryResponse;
   "OpsService/GetTimeline": ops.GetTimelineResponse;
   "OpsService/ListGames": ops.ListGamesResponse;

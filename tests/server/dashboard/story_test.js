@@ -85,7 +85,7 @@ describe("the Story page", () => {
     await see(`${OWN_FEATURE} 0.25`, card("Finished stories"));
     const first = await page.locator("article .legend").first().textContent();
     await page.getByRole("link", { name: "Next page" }).click();
-    await see("First page");
+    await page.getByRole("link", { name: "Previous page", disabled: false }).waitFor();
     assert.notEqual(await page.locator("article .legend").first().textContent(), first);
   });
 

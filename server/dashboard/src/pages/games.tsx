@@ -1,8 +1,8 @@
 import { usePoll } from "../api";
 import { count, rollout } from "../format";
 import { href, type Params } from "../route";
-import { PAGE_SIZE, Pager } from "../views/filters";
 import { Heading, Loaded, Table } from "../views/layout";
+import { PAGE_SIZE, Pager } from "../views/paging";
 
 export function GamesPage({ params }: { params: Params }) {
   const list = usePoll("OpsService/ListGames", { pageSize: PAGE_SIZE, pageToken: params.page });

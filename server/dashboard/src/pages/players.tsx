@@ -1,8 +1,9 @@
 import { usePoll } from "../api";
 import { count, label, percent, time } from "../format";
-import { Choice, PAGE_SIZE, Paged, PHASES, TestPlayerSwitch } from "../views/filters";
+import { Choice, PHASES, TestPlayerSwitch } from "../views/filters";
 import { Badge, PlayerLink, TypeName } from "../views/labels";
 import { Heading, Table } from "../views/layout";
+import { PAGE_SIZE, Paged } from "../views/paging";
 import type { PageProps } from "./props";
 
 export function PlayersPage({

@@ -3,9 +3,9 @@ import { ask, command, usePoll } from "../api";
 import { time } from "../format";
 import type { Change, GameReply, Revision } from "../messages";
 import { Confirm, Result, useCommand } from "../views/commands";
-import { PAGE_SIZE, Paged } from "../views/filters";
 import { Badge } from "../views/labels";
 import { Card, Heading, Table } from "../views/layout";
+import { PAGE_SIZE, Paged } from "../views/paging";
 import type { PageProps } from "./props";
 
 type Target = { revision: number } | { profileVersion: number };

@@ -1,14 +1,7 @@
 import { usePoll } from "../api";
-import {
-  Choice,
-  LabelFilter,
-  PAGE_SIZE,
-  Paged,
-  PHASES,
-  PlayerFilter,
-  TestPlayerSwitch,
-} from "../views/filters";
+import { Choice, LabelFilter, PHASES, PlayerFilter, TestPlayerSwitch } from "../views/filters";
 import { Heading } from "../views/layout";
+import { PAGE_SIZE, Paged } from "../views/paging";
 import { SessionTable } from "../views/tables";
 import type { PageProps } from "./props";
 

@@ -1,13 +1,7 @@
 import { usePoll } from "../api";
-import {
-  Choice,
-  LabelFilter,
-  PAGE_SIZE,
-  Paged,
-  PlayerFilter,
-  TestPlayerSwitch,
-} from "../views/filters";
+import { Choice, LabelFilter, PlayerFilter, TestPlayerSwitch } from "../views/filters";
 import { Heading } from "../views/layout";
+import { PAGE_SIZE, Paged } from "../views/paging";
 import { SurgeBanner } from "../views/probing";
 import { ShiftTable } from "../views/tables";
 import type { PageProps } from "./props";

@@ -1,8 +1,9 @@
 import { usePoll } from "../api";
 import { count, percent, plural } from "../format";
 import type { NameCount, Story } from "../messages";
-import { Choice, Paged, PlayerFilter } from "../views/filters";
+import { Choice, PlayerFilter } from "../views/filters";
 import { Card, Empty, Heading, Loaded, Table } from "../views/layout";
+import { Paged } from "../views/paging";
 import { groupName, StoryList } from "../views/stories";
 import { Effects } from "../views/story_effect";
 import { estimatorName, ESTIMATORS, Weights } from "../views/story_weights";

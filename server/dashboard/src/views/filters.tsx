@@ -1,24 +1,27 @@
-// Filters and paging, which keep their state in the URL.
+// Filters, which keep their state in the URL.
 import { useEffect, useState } from "preact/hooks";
 import { label, words } from "../format";
 import type { NameCount } from "../messages";
-import { currentRoute, hrefWith } from "../route";
-import { Loaded, type LoadedProps } from "./layout";
+import { currentRoute, hrefWith, type Params } from "../route";
+import { lastDays } from "../span";
+import "../lists.css";
 
-export const PAGE_SIZE = 25;
 export const PHASES = ["PHASE_LEARNING", "PHASE_WATCHING", "PHASE_RECOVERING"];
 
-function setFilter(name: string, value: string) {
-  location.hash = hrefWith({ [name]: value, page: "" });
+/** Changes what a list holds, and goes to its first page. */
+export function setFilters(changes: Params) {
+  location.hash = hrefWith({ ...changes, page: "", row: "" });
 }
 
 export function Choice({
   name,
+  title = words(name),
   values,
   text = label,
   unset = "Any",
 }: {
   name: string;
+  title?: string;
   values: string[];
   text?: (value: string) => string;
   /** What choosing none of the values is called. */
@@ -29,11 +32,11 @@ export function Choice({
   const offered = chosen && !values.includes(chosen) ? [...values, chosen] : values;
   return (
     <label>
-      {words(name)}
+      {title}
       <select
         name={name}
         value={chosen}
-        onChange={(event) => setFilter(name, event.currentTarget.value)}
+        onChange={(event) => setFilters({ [name]: event.currentTarget.value })}
       >
         <option value="">{unset}</option>
         {offered.map((value) => (
@@ -54,50 +57,92 @@ export function TestPlayerSwitch() {
       <input
         type="checkbox"
         checked={!!currentRoute().params.test}
-        onChange={(event) => setFilter("test", event.currentTarget.checked ? "1" : "")}
+        onChange={(event) => setFilters({ test: event.currentTarget.checked ? "1" : "" })}
       />
       Include test players
     </label>
   );
 }
 
-export function PlayerFilter() {
-  const applied = currentRoute().params.player ?? "";
-  // Kept apart from the URL, or a poll would wipe what is half typed.
+/** What is typed, kept apart from the URL, or a poll would wipe it. */
+function useDraft(name: string) {
+  const applied = currentRoute().params[name] ?? "";
   const [draft, setDraft] = useState(applied);
   useEffect(() => setDraft(applied), [applied]);
+  return [draft, setDraft] as const;
+}
+
+export function TextFilter(props: { name: string; title: string; hint: string }) {
+  const [draft, setDraft] = useDraft(props.name);
   return (
     <label>
-      Player
+      {props.title}
       <input
-        placeholder="Exact id, then Enter"
+        name={props.name}
+        placeholder={props.hint}
         value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}
-        onChange={(event) => setFilter("player", event.currentTarget.value)}
+        onChange={(event) => setFilters({ [props.name]: event.currentTarget.value })}
       />
     </label>
   );
 }
 
-export function Pager({ next }: { next: string }) {
+export function PlayerFilter() {
+  return <TextFilter name="player" title="Player" hint="Whole id, then Enter" />;
+}
+
+function DateFilter({ name, title }: { name: string; title: string }) {
+  const [draft, setDraft] = useDraft(name);
   return (
-    <nav class="pager" aria-label="Paging">
-      {currentRoute().params.page && <a href={hrefWith({ page: "" })}>First page</a>}
-      {next && <a href={hrefWith({ page: next })}>Next page</a>}
-    </nav>
+    <label>
+      {title}
+      <input
+        type="date"
+        name={name}
+        min="2000-01-01"
+        max="2999-12-31"
+        value={draft}
+        onChange={({ currentTarget: input }) => {
+          setDraft(input.value);
+          // A year passes through 0002 and 0020 while it is typed.
+          if (input.validity.valid) setFilters({ [name]: input.value });
+        }}
+      />
+    </label>
   );
 }
 
-/** One page of a list once it has come, and the links to the others. */
-export function Paged<T extends { nextPageToken: string }>(props: LoadedProps<T>) {
+const PRESET_DAYS = [1, 7, 14, 30, 90, 365];
+
+/** Sets `since` and `until`: UTC dates, both included. `unset` is what having neither is called. */
+export function SpanFilter({ title = "Span", unset = "All time" }) {
+  const { since, until } = currentRoute().params;
+  const preset = PRESET_DAYS.find((days) => {
+    const span = lastDays(days);
+    return span.since === since && span.until === (until ?? span.until);
+  });
+  const chosen = preset?.toString() ?? (since || until ? "dates" : "");
   return (
-    <Loaded from={props.from}>
-      {(page) => (
-        <>
-          {props.children(page)}
-          <Pager next={page.nextPageToken} />
-        </>
-      )}
-    </Loaded>
+    <span class="span-filter">
+      <label>
+        {title}
+        <select
+          name="span"
+          value={chosen}
+          onChange={({ currentTarget: { value } }) =>
+            setFilters(value ? lastDays(Number(value)) : { since: "", until: "" })
+          }
+        >
+          <option value="">{unset}</option>
+          {PRESET_DAYS.map((days) => (
+            <option value={days}>{days === 1 ? "Today" : `Last ${days} days`}</option>
+          ))}
+          {chosen === "dates" && <option value="dates">These dates</option>}
+        </select>
+      </label>
+      <DateFilter name="since" title="From" />
+      <DateFilter name="until" title="To" />
+    </span>
   );
 }

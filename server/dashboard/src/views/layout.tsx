@@ -86,6 +86,7 @@ export function Table<T>({
   empty,
   order,
   onSort,
+  canSort = () => true,
   onOpen,
 }: {
   rows: T[];
@@ -95,6 +96,7 @@ export function Table<T>({
   order?: { by: string; descending: boolean };
   /** Makes the headings buttons. */
   onSort?: (heading: string) => void;
+  canSort?: (heading: string) => boolean;
   /** For a click anywhere in a row. The keyboard needs a link in one of its cells. */
   onOpen?: (row: T) => void;
 }) {
@@ -111,7 +113,11 @@ export function Table<T>({
                 class={align}
                 aria-sort={order?.by === heading ? direction : undefined}
               >
-                {onSort ? <button onClick={() => onSort(heading)}>{heading}</button> : heading}
+                {onSort && canSort(heading) ? (
+                  <button onClick={() => onSort(heading)}>{heading}</button>
+                ) : (
+                  heading
+                )}
               </th>
             ))}
           </tr>

@@ -81,6 +81,20 @@ bool Pace::ByTime(const PaceRules& rules) const {
   return rules.mode == PaceMode::kByTime || (rules.mode == PaceMode::kAuto && bursting_);
 }
 
+uint32_t Pace::IntervalMs(const PaceRules& rules, uint32_t present_spell_ms) const {
+  // Until the first spell ends, it is the only guide to how long they last. One or two are a
+  // poor guide, so the interval takes a few to grow.
+  const uint64_t usual_ms =
+      spells_ == 0
+          ? present_spell_ms
+          : uint64_t{usual_spell_ms_} * std::min<int>(spells_, kUnclippedSpells) / kUnclippedSpells;
+  return std::max<uint64_t>(rules.interval_ms, std::min(usual_ms, kLongestIntervalMs));
+}
+
+uint32_t Pace::IntervalInUseMs(const PaceRules& rules) const {
+  return timed_ && ByTime(rules) ? IntervalMs(rules, /*present_spell_ms=*/0) : 0;
+}
+
 std::optional<std::vector<float>> Pace::Recount(const Rules& rules, uint64_t choices) {
   if (!ByTime(rules.pace) || std::exchange(turns_, 0) <= choices / 2) return std::nullopt;
   std::vector<float> made(rules.slots);
@@ -92,14 +106,7 @@ absl::InlinedVector<Choice, 2> Pace::Settle(const PaceRules& rules, PlayClock& c
                                             uint64_t dwell_ms, const Choice& next) {
   const int owner = Owner(clock);
   if (owner != kNeutral) clock.spell_ms = std::min(clock.spell_ms + dwell_ms, kLongestIntervalMs);
-  // Until the first spell ends, it is the only guide to how long they last. One or two are a
-  // poor guide, so the interval takes a few to grow.
-  const uint64_t usual_ms =
-      spells_ == 0
-          ? clock.spell_ms
-          : uint64_t{usual_spell_ms_} * std::min<int>(spells_, kUnclippedSpells) / kUnclippedSpells;
-  const uint64_t interval_ms =
-      std::max<uint64_t>(rules.interval_ms, std::min(usual_ms, kLongestIntervalMs));
+  const uint64_t interval_ms = IntervalMs(rules, clock.spell_ms);
   Account& account = AccountOf(owner);
   const uint64_t total = account.owed + dwell_ms * kWholeChoice / interval_ms;
   const uint64_t count = std::min(total / kWholeChoice, kMostChoicesAtOnce);

@@ -80,6 +80,9 @@ class Pace {
   // choices that its time has made.
   std::optional<std::vector<float>> Recount(const Rules& rules, uint64_t choices);
 
+  // The play time that makes one choice now, or zero while each action is one. It may be longer
+  // until the player's first spell ends.
+  uint32_t IntervalInUseMs(const PaceRules& rules) const;
   // Whether the last action had a play time.
   bool timed() const { return timed_; }
   // Whether much of the latest play has come faster than anyone chooses.
@@ -105,6 +108,7 @@ class Pace {
 
   Account& AccountOf(int type);
   bool ByTime(const PaceRules& rules) const;
+  uint32_t IntervalMs(const PaceRules& rules, uint32_t present_spell_ms) const;
   void NoteGap(PlayClock& clock, uint64_t gap_ms, int type);
   // Gives the time since the last action to its owner, and returns the choices that it makes.
   absl::InlinedVector<Choice, 2> Settle(const PaceRules& rules, PlayClock& clock, uint64_t dwell_ms,

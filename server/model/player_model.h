@@ -154,6 +154,8 @@ class PlayerModel {
   std::vector<float> RoughShares() const { return filter_.RoughShares(); }
   // Whether much of the latest play has come faster than anyone chooses.
   bool bursting() const { return pace_.bursting(); }
+  // The play time that makes one choice, or zero while each action is one.
+  uint32_t pace_interval_ms(const Rules& rules) const { return pace_.IntervalInUseMs(rules.pace); }
 
   uint64_t seed() const { return seed_; }
   const Rotation& rotation() const { return rotation_; }

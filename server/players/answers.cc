@@ -93,6 +93,7 @@ v1::GetPlayerResponse DescribePlayer(const Edition& edition, Player& player) {
     SetTaste(edition, model.Preferences(rules), response);
     response.set_group(edition.GroupOf(model.seed()));
     response.set_phase(static_cast<v1::Phase>(model.phase(rules)));
+    response.set_pace_interval_ms(model.pace_interval_ms(rules));
   });
   response.set_action_count(player.facts().all_actions());
   response.set_test_player(player.facts().test);

@@ -20,7 +20,7 @@ struct NameRow {
 struct EditionRow {
   uint32_t game = 0;
   uint32_t number = 0;
-  std::string game_id;
+  std::string game_id;           // The latest edition's is unique among games.
   std::string record;            // A stored.v1.Edition.
   uint32_t profile_version = 0;  // Zero for none.
   // A v1.Profile. In a commit it is empty unless this edition is the first to use it.

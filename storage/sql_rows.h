@@ -44,6 +44,19 @@ static_assert(kSerialBits == 48);
   "SELECT game, (SELECT max(number) FROM editions WHERE game = g.game), "                     \
   "(SELECT max(number) FROM symbols WHERE game = g.game) FROM games g WHERE $1 IN (0, game) " \
   "ORDER BY game"
+// The steps of Store::PurgeGame, which runs the first that deletes anything. A row goes before
+// those that it refers to, so the store passes its checks all along. Each names $2, since a
+// statement must use all of its parameters.
+#define PURGE_STEP(table, key, rest)                                                   \
+  "DELETE FROM " table " WHERE game = $1 AND (" key ") IN (SELECT " key " FROM " table \
+  " WHERE game = $1 AND $2 >= 0 " rest ") RETURNING 1"
+inline constexpr std::array kGamePurge = {
+    PURGE_STEP("manifests", "cursor", "LIMIT 200"),
+    PURGE_STEP("drop_marks", "feed", ""),
+    PURGE_STEP("tallies", "kind, period, a, b", "AND kind != $2 LIMIT 5000"),
+    PURGE_STEP("editions", "number", "ORDER BY number DESC LIMIT 50 OFFSET 1"),
+    PURGE_STEP("profiles", "profile_version", "LIMIT 50"),
+    PURGE_STEP("symbols", "number", "ORDER BY number DESC LIMIT 5000")};
 #define SYMBOLS_AFTER \
   "SELECT game, number, kind, text FROM symbols WHERE game = $1 AND number > $2 ORDER BY number"
 // These take a TallyQuery's fields, in order.

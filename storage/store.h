@@ -185,6 +185,9 @@ class Store {
   virtual absl::Status Scrub() = 0;
   // Gives a little free space back to the system. Returns whether there is more to give.
   virtual absl::StatusOr<bool> Shrink() = 0;
+  // Drops a little of what a deleted game that has no players has left: all but its last edition,
+  // its tombstones and its tallies of `kept_kind`. Returns whether there was anything to drop.
+  virtual absl::StatusOr<bool> PurgeGame(uint32_t game, int kept_kind) = 0;
 
   // Visits the journal's rows, each partition's in order.
   virtual absl::Status ReadJournal(const Partitions& partitions, JournalVisitor visit) = 0;
@@ -196,6 +199,8 @@ class Store {
   // In order of number.
   virtual Rows<SymbolRow> SymbolsAfter(uint32_t game, uint32_t number) = 0;
   virtual Rows<SessionRow> LiveSessions(const Partitions& partitions) = 0;
+  // Any `most` of a game's players, with the test players and guests that lists leave out.
+  virtual Rows<PlayerRow> SomePlayers(uint32_t game, const Partitions& partitions, int most) = 0;
 
   virtual Rows<KeyRow> Keys() = 0;
   virtual Rows<TombstoneRow> Tombstones() = 0;

@@ -156,6 +156,7 @@ MethodTable MakeMethodTable(Services& services) {
             OnWorkers(engine, story_workers, stories, &StoryQueries::ManageStory),
             Stops::kWhenAbandoned),
       Unary(ops("PutGame"), kAdmin, leader, on(&Engine::PutGame)),
+      Unary(ops("DeleteGame"), kAdmin, leader, on(&Engine::DeleteGame)),
       Unary(ops("GetGame"), kRead, here, on(&Engine::GetGame)),
       Unary(ops("RollBackGame"), kAdmin, leader, on(&Engine::RollBackGame)),
       Unary(ops("ListRevisions"), kRead, here, query(&Queries::ListRevisions)),

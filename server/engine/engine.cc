@@ -287,7 +287,7 @@ EngineStats Engine::Stats() const {
     stats.players_in_memory += partition->players();
     stats.live_sessions += partition->live_sessions();
   }
-  for (uint32_t number = 1; Game* game = memory->registry.Find(number); ++number) {
+  for (const std::shared_ptr<Game>& game : Games()) {
     GameStats& figures = stats.games.emplace_back(game->activity().stats());
     const std::shared_ptr<const Edition> edition = game->edition();
     figures.id = edition->record().game().id();

@@ -80,6 +80,7 @@ class Engine {
   void GetPlayer(v1::GetPlayerRequest request, Reply<v1::GetPlayerResponse> reply);
   void PutGame(v1::PutGameRequest request, Reply<v1::PutGameResponse> reply);
   void RollBackGame(v1::RollBackGameRequest request, Reply<v1::RollBackGameResponse> reply);
+  void DeleteGame(v1::DeleteGameRequest request, Reply<v1::DeleteGameResponse> reply);
   void GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply);
   void FitProfile(const v1::FitProfileRequest& request, const Reply<v1::FitProfileResponse>& reply);
   void TestPlayer(const v1::TestPlayerRequest& request, const Reply<v1::TestPlayerResponse>& reply);
@@ -113,7 +114,7 @@ class Engine {
   // NotFound for a game that was never put. The result stays valid, but after a failed commit it no
   // longer follows the game.
   absl::StatusOr<std::shared_ptr<Game>> FindGame(absl::string_view id) const;
-  // In order of number.
+  // Those that are not deleted, in order of number.
   std::vector<std::shared_ptr<Game>> Games() const;
   // The rest of these may wait for the store. Reads what other servers have changed in the games.
   absl::Status CatchUpWithGames();
@@ -149,7 +150,8 @@ class Engine {
   Peers* peers() const { return options_.peers; }
   // Expires idle sessions and evicts players at rest, as the engine does every few seconds.
   absl::Status Sweep();
-  // Drops all that is past the games' retention, as the engine does bit by bit. Waits.
+  // Drops deleted games, and all that is past the games' retention, as the engine does bit by bit.
+  // Waits.
   absl::Status ApplyRetention();
 
  private:

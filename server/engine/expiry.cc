@@ -47,6 +47,13 @@ void Partition::ExpireIdlest(size_t most) {
   }
 }
 
+void Partition::ExpireGame(uint32_t game) {
+  for (const auto& [key, player] : players_) {
+    while (player->game() == game && !player->live().empty())
+      Expire(*player, player->live().front().key);
+  }
+}
+
 void Partition::Expire(HeldPlayer& player, uint64_t session) {
   Apply(player, *player.Find(session), {.kind = Event::Kind::kExpiry},
         *registry_.Find(player.game())->edition(), absl::ToUnixMillis(options_.clock()));

@@ -151,9 +151,13 @@ void Partition::Bar(const PlayerKey& key) {
 void Partition::Erase(DoomedPlayer player) {
   const PlayerKey key = player.held->key();
   const Id id = player.held->id();
+  erased_[id] = std::move(player);
+  Evict(key);
+}
+
+void Partition::Evict(const PlayerKey& key) {
   const HeldPlayer* in_memory = Peek(key);
   PV_CHECK(in_memory == nullptr || (in_memory->dirty_since == 0 && !in_memory->saving));
-  erased_[id] = std::move(player);
   leaving_.try_emplace(key, false);
   players_.erase(key);
   ++evictions_;

@@ -91,10 +91,13 @@ class alignas(64) Partition {
   absl::Status Apply(HeldPlayer& player, const LinkChange& change, const Edition& edition)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
 
-  // These two are in expiry.cc. Sweep expires idle sessions, and evicts players at rest.
+  // These three are in expiry.cc. Sweep expires idle sessions, and evicts players at rest.
   void Sweep() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   // Expires the idlest sessions of the game that has most, until fewer than `most` are live.
   void ExpireIdlest(size_t most) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+
+  // Expires every live session of a game.
+  void ExpireGame(uint32_t game) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
 
   // Deleting a player takes these steps.
   // 1. Refuses their events and expires their sessions, so that a checkpoint then takes them out of
@@ -102,6 +105,8 @@ class alignas(64) Partition {
   void Bar(const PlayerKey& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   // 2. Deletes them with the next commit, which can also have a tombstone and marks for cursors.
   void Erase(DoomedPlayer player) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
+  // Only drops them from memory, for a caller that deletes their rows itself.
+  void Evict(const PlayerKey& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);
   void AddTombstone(const TombstoneRow& tombstone) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
     tombstones_.push_back(tombstone);
   }

@@ -273,7 +273,9 @@ void QueuePublished(PostgresConnection& db, const std::vector<SymbolRow>& symbol
   QueueEach(db, symbols, "INSERT INTO symbols SELECT * FROM unnest($1, $2, $3, $4)",
             &SymbolRow::game, &SymbolRow::number, &SymbolRow::kind, &SymbolRow::text);
   for (const EditionRow& row : editions) {
-    if (row.number == 1) db.Queue("INSERT INTO games VALUES ($1, $2)", row.game, row.game_id);
+    db.Queue(row.number == 1 ? "INSERT INTO games VALUES ($1, $2)"
+                             : "UPDATE games SET id = $2 WHERE game = $1 AND id != $2",
+             row.game, row.game_id);
     db.Queue("INSERT INTO editions VALUES ($1, $2, $3, $4)", row.game, row.number, row.record,
              row.profile_version);
     if (row.profile.empty()) continue;

@@ -95,6 +95,14 @@ class PostgresStore final : public PostgresLeases {
   absl::Status Scrub() override { return absl::OkStatus(); }
   absl::StatusOr<bool> Shrink() override { return false; }
 
+  absl::StatusOr<bool> PurgeGame(uint32_t game, int kept_kind) override {
+    for (const char* step : kGamePurge) {
+      PV_ASSIGN(const int64_t dropped, Number(step, game, kept_kind));
+      if (dropped != 0) return true;
+    }
+    return false;
+  }
+
   absl::Status ReadJournal(const Partitions& partitions, JournalVisitor visit) override {
     absl::Status status;
     const auto each = [&](PostgresRow& row) {
@@ -132,6 +140,12 @@ class PostgresStore final : public PostgresLeases {
 
   Rows<SymbolRow> SymbolsAfter(uint32_t game, uint32_t number) override {
     return All<SymbolRow>(SYMBOLS_AFTER, game, number);
+  }
+
+  Rows<PlayerRow> SomePlayers(uint32_t game, const Partitions& partitions, int most) override {
+    return All<PlayerRow>("SELECT " PLAYER_COLUMNS
+                          " FROM player_rows WHERE game = $1 AND partition = ANY ($2) LIMIT $3",
+                          game, ArrayOf(partitions), most);
   }
 
   Rows<SessionRow> LiveSessions(const Partitions& partitions) override {

@@ -20,7 +20,9 @@ absl::Status WriteRecords(SqliteConnection& db, const Commit& commit) {
                   row.text));
   }
   for (const EditionRow& row : commit.editions) {
-    PV_TRY(db.Run("INSERT OR IGNORE INTO games (game, id) VALUES (?, ?)", row.game, row.game_id));
+    PV_TRY(db.Run(
+        "INSERT INTO games (game, id) VALUES (?, ?2) ON CONFLICT (game) DO UPDATE SET id = ?2",
+        row.game, row.game_id));
     PV_TRY(db.Run("INSERT INTO editions VALUES (?, ?, ?, ?)", row.game, row.number,
                   Blob{row.record}, row.profile_version));
     if (row.profile.empty()) continue;

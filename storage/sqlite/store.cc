@@ -80,6 +80,15 @@ class SqliteStore final : public Store {
     return writer_->TruncateLog();
   }
 
+  absl::StatusOr<bool> PurgeGame(uint32_t game, int kept_kind) override {
+    const MutexLock lock(writer_mutex_);
+    for (const char* step : kGamePurge) {
+      PV_ASSIGN(const int64_t dropped, writer_->Scalar(step, game, kept_kind));
+      if (dropped != 0) return true;
+    }
+    return false;
+  }
+
   absl::StatusOr<bool> Shrink() override {
     if (damage_.tables() > 0) return false;
     const MutexLock lock(writer_mutex_);
@@ -135,6 +144,11 @@ class SqliteStore final : public Store {
 
   Rows<SymbolRow> SymbolsAfter(uint32_t game, uint32_t number) override {
     return Whole<SymbolRow>({"symbols"}, SYMBOLS_AFTER, game, number);
+  }
+
+  Rows<PlayerRow> SomePlayers(uint32_t game, const Partitions& /*all*/, int most) override {
+    return All<PlayerRow>("SELECT " PLAYER_COLUMNS " FROM player_rows WHERE game = ? LIMIT ?", game,
+                          most);
   }
 
   Rows<SessionRow> LiveSessions(const Partitions& /*all*/) override {

@@ -39,6 +39,9 @@ class WatchedStore final : public Store {
 
   const Layout& layout() const override { return store_->layout(); }
   absl::StatusOr<bool> Shrink() override { return store_->Shrink(); }
+  absl::StatusOr<bool> PurgeGame(uint32_t game, int kept_kind) override {
+    return store_->PurgeGame(game, kept_kind);
+  }
   absl::Status ReadJournal(const Partitions& all, JournalVisitor visit) override {
     return store_->ReadJournal(all, visit);
   }
@@ -55,6 +58,9 @@ class WatchedStore final : public Store {
   }
   Rows<SessionRow> LiveSessions(const Partitions& all) override {
     return store_->LiveSessions(all);
+  }
+  Rows<PlayerRow> SomePlayers(uint32_t game, const Partitions& all, int most) override {
+    return store_->SomePlayers(game, all, most);
   }
   Rows<KeyRow> Keys() override { return store_->Keys(); }
   Rows<TombstoneRow> Tombstones() override { return store_->Tombstones(); }

@@ -339,6 +339,8 @@ class CaseList {
         .rounds = 1;
     Add("DeletePlayer", "many events", Player(Cohort::kVeteran), erased(sizes_.veteran_events))
         .rounds = 1;
+    // Its reply does not wait for the erasing.
+    Add("DeleteGame", "whole", "", OneRow).rounds = 1;
   }
 
   // The sessions and their events.

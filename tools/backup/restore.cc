@@ -53,23 +53,47 @@ absl::StatusOr<Carried> CarriedFor(const Carried& backup, const std::filesystem:
   return carried;
 }
 
+template <typename Request, typename Response>
+absl::Status CallAndWait(Engine& engine, void (Engine::*call)(Request, Reply<Response>),
+                         Request request) {
+  const auto done = std::make_shared<std::promise<absl::Status>>();
+  (engine.*call)(std::move(request),
+                 [done](const auto& response) { done->set_value(response.status()); });
+  return done->get_future().get();
+}
+
 absl::Status PutAndWait(const v1::Game& game, Engine& engine) {
   v1::PutGameRequest request;
   *request.mutable_game() = game;
-  const auto done = std::make_shared<std::promise<absl::Status>>();
-  engine.PutGame(request, [done](const auto& response) { done->set_value(response.status()); });
-  return done->get_future().get();
+  return CallAndWait(engine, &Engine::PutGame, request);
+}
+
+// Uses up the next game's number.
+absl::Status SkipGameNumber(Engine& engine) {
+  v1::Game game;
+  game.add_action_types("none");
+  game.set_id("deleted");
+  while (engine.FindGame(game.id()).ok()) game.mutable_id()->push_back('-');
+  PV_TRY(PutAndWait(game, engine));
+  v1::DeleteGameRequest request;
+  request.set_game(game.id());
+  return CallAndWait(engine, &Engine::DeleteGame, request);
 }
 
 absl::Status ReapplyGames(const Carried& then, const Carried& now, Engine& engine,
                           Restoration& result) {
   for (size_t i = 0; i < now.games.size(); ++i) {
     const v1::Game& present = now.games[i].game();
+    // A game that was deleted after the backup comes back, and takes its id from any successor.
+    const bool gone =
+        now.games[i].deleted() ||
+        (i < then.games.size() ? then.games[i].deleted() : engine.FindGame(present.id()).ok());
     if (i >= then.games.size()) {
       // Tombstones and cursors know a game by its number, which must not pass to another game.
-      PV_TRY(PutAndWait(present, engine));
-      ++result.games;
+      PV_TRY(gone ? SkipGameNumber(engine) : PutAndWait(present, engine));
+      result.games += gone ? 0 : 1;
     } else if (v1::Game game = then.games[i].game();
+               !gone &&
                game.retention().SerializeAsString() != present.retention().SerializeAsString()) {
       // The backup's may be a mistake that has since been undone, and would drop data at once.
       *game.mutable_retention() = present.retention();

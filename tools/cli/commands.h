@@ -19,6 +19,7 @@ void AddBackupCommands(CLI::App& app);
 void AddDemoCommand(CLI::App& app);
 void AddExportCommand(CLI::App& app);
 void AddGameCommand(CLI::App& app);
+void AddDeleteGameCommand(CLI::App& game);
 void AddKeysCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
 void AddLinkCommand(CLI::App& app);

@@ -242,6 +242,7 @@ void AddGameCommand(CLI::App& app) {
   game.require_subcommand(1);
   const auto flags = std::make_shared<GameFlags>();
   AddGameEditCommands(game, flags);
+  AddDeleteGameCommand(game);
 
   CLI::App* list =
       AddCommand(game, "list", "List the games", [flags] { return PrintGames(*flags); });

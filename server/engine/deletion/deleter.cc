@@ -73,7 +73,8 @@ BackgroundThread::Rest Deleter::Step() {
   ServeRequests();
   const auto start = std::chrono::steady_clock::now();
   const absl::StatusOr<bool> more = writer_.ForWriting().ok() ? Tidy() : false;
-  if (!more.ok()) spdlog::warn("retention will try again: {}", more.status().ToString());
+  if (!more.ok())
+    spdlog::warn("dropping old data will be tried again: {}", more.status().ToString());
   // Resting as long as the step took leaves the writer at least half its time.
   return more.value_or(false) ? std::chrono::steady_clock::now() - start : kRetentionPause;
 }
@@ -141,7 +142,7 @@ absl::StatusOr<std::vector<bool>> Deleter::Erase(const std::vector<TombstoneRow>
     }
   }));
   PV_TRY(writer_.CommitWith(*memory, [](Commit& /*commit*/) {}));
-  PV_TRY(Scrub());
+  PV_TRY(Scrub("the player"));
   return held;
 }
 
@@ -154,7 +155,7 @@ absl::Status Deleter::RemoveBar(TombstoneRow tombstone) {
                             [&](Commit& commit) { commit.tombstones.push_back(tombstone); });
 }
 
-absl::Status Deleter::Scrub() {
+absl::Status Deleter::Scrub(absl::string_view what) {
   absl::Status status;
   for (int attempt = 0; attempt < kScrubAttempts && writer_.ForWriting().ok(); ++attempt) {
     if (attempt > 0) std::this_thread::sleep_for(kScrubPause);
@@ -164,16 +165,19 @@ absl::Status Deleter::Scrub() {
   }
   if (absl::IsDataLoss(status)) {
     return absl::DataLossError(
-        absl::StrCat("the player is deleted, but traces remain in the files: ", status.message()));
+        absl::StrCat(what, " is deleted, but traces remain in the files: ", status.message()));
   }
-  return absl::UnavailableError(absl::StrCat(
-      "the player is deleted, but traces remain in the files while a backup or another "
-      "reader is at work, or the disk fails: call again. ",
-      status.message()));
+  return absl::UnavailableError(
+      absl::StrCat(what,
+                   " is deleted, but traces remain in the files while a backup or another "
+                   "reader is at work, or the disk fails: call again. ",
+                   status.message()));
 }
 
 absl::StatusOr<bool> Deleter::Tidy() {
-  PV_ASSIGN(const bool stepped, retention_.Step());
+  PV_ASSIGN(const bool expired, retention_.Step());
+  PV_ASSIGN(const bool erased, games_.Step());
+  const bool stepped = expired || erased;
   if (stepped || !space_to_free_) {
     space_to_free_ |= stepped;
     return stepped;

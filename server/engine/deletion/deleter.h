@@ -6,13 +6,15 @@
 #include "absl/status/statusor.h"
 #include "base/background_thread.h"
 #include "server/engine/commit/writer.h"
+#include "server/engine/deletion/game_eraser.h"
 #include "server/engine/deletion/retention.h"
 #include "server/engine/engine.h"
 #include "storage/store.h"
 
 namespace playvane {
 
-// The one thread that deletes: players on request, and whatever is past its retention. Thread-safe.
+// The one thread that deletes: players and games on request, and whatever is past its retention.
+// Thread-safe.
 class Deleter {
  public:
   // The arguments must outlive this object.
@@ -44,14 +46,17 @@ class Deleter {
   absl::StatusOr<std::vector<bool>> Erase(const std::vector<TombstoneRow>& tombstones)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(working_);
   absl::Status RemoveBar(TombstoneRow tombstone) ABSL_EXCLUSIVE_LOCKS_REQUIRED(working_);
-  absl::Status Scrub() ABSL_EXCLUSIVE_LOCKS_REQUIRED(working_);
-  // Takes a step of retention, or gives some free space back. Returns whether there is more to do.
+  // `what` names what was deleted, for an error.
+  absl::Status Scrub(absl::string_view what);
+  // Takes a step of retention or of erasing a game, or gives some free space back. Returns whether
+  // there is more to do.
   absl::StatusOr<bool> Tidy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(working_);
 
   Store& store_;
   Writer& writer_;
   Mutex working_ ABSL_ACQUIRED_BEFORE(mutex_);
   RetentionSweeper retention_ ABSL_GUARDED_BY(working_){store_, writer_};
+  GameEraser games_ ABSL_GUARDED_BY(working_){store_, writer_, [this] { return Scrub("a game"); }};
   bool space_to_free_ ABSL_GUARDED_BY(working_) = false;
   Mutex mutex_;
   std::vector<Request> requests_ ABSL_GUARDED_BY(mutex_);

@@ -16,7 +16,7 @@ class Admission {
  public:
   // After OK, call Leave with the same numbers once the call is answered.
   absl::Status Enter(uint32_t game, size_t bytes, bool swamped) {
-    const size_t own = by_game_.at(game).fetch_add(bytes);
+    const size_t own = Queued(game).fetch_add(bytes);
     const size_t all = total_.fetch_add(bytes);
     const bool heavy = own + bytes > limits::kLightGameBytes;
     if (own + bytes <= limits::kQueuedBytesPerGame &&
@@ -31,13 +31,16 @@ class Admission {
   }
 
   void Leave(uint32_t game, size_t bytes) {
-    by_game_.at(game) -= bytes;
+    Queued(game) -= bytes;
     total_ -= bytes;
   }
 
   size_t queued_bytes() const { return total_; }
 
  private:
+  // Numbers pass the limit only once games have been deleted. Two games then seldom share a count.
+  std::atomic<size_t>& Queued(uint32_t game) { return by_game_.at(game % by_game_.size()); }
+
   std::atomic<size_t> total_ = 0;
   std::array<std::atomic<size_t>, limits::kGames + 1> by_game_{};
 };

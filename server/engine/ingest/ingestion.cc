@@ -195,6 +195,8 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
     }
     PV_ASSIGN(found, loaded);
   }
+  // Under the partition's lock, so that no player arrives behind the eraser's back.
+  if (game_->deleted()) return NoSuchGame(parsed_->request.game);
   auto [player, session, barred] = *found;
   if (barred) {
     ack.barred = true;

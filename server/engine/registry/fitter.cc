@@ -96,6 +96,7 @@ bool Fitter::FitNextDue() {
   const absl::Time now = options_.clock();
   for (uint32_t number = 1; const Game* game = (*memory)->registry.Find(number); ++number) {
     const std::shared_ptr<const Edition> edition = game->edition();
+    if (game->deleted()) continue;
     const bool lacking = LacksTastes(edition->profile());
     const Rules& rules = edition->rules();
     const bool used = rules.detector.kind == DetectorKind::kStyleFilter || rules.content != nullptr;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
 
@@ -35,9 +36,15 @@ absl::Status CheckNotPinned(const Edition& edition) {
       "the game's profile is pinned: put its definition without profile.pinned to fit it again");
 }
 
+absl::Status NoSuchGame(absl::string_view id) {
+  return absl::NotFoundError(
+      absl::StrCat("there is no game \"", absl::Utf8SafeCEscape(id), "\": define it with PutGame"));
+}
+
 void Game::Advance(std::shared_ptr<const Edition> edition) {
   const MutexLock lock(mutex_);
   if (edition_ == nullptr || edition_->number() < edition->number()) edition_.swap(edition);
+  deleted_ = edition_->record().deleted();
 }
 
 absl::StatusOr<std::shared_ptr<const Edition>> Game::EditionNumbered(uint32_t number) {

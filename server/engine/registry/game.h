@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct EditionSource {
 // FailedPrecondition if the game's profile is pinned.
 absl::Status CheckNotPinned(const Edition& edition);
 
+// The NotFound for an id that no game has.
+absl::Status NoSuchGame(absl::string_view id);
+
 // One game, as this server knows it. Thread-safe, and lives as long as its registry.
 class Game {
  public:
@@ -47,6 +51,8 @@ class Game {
     const MutexLock lock(mutex_);
     return edition_;
   }
+  // A deleted game keeps its number and its last edition, so that its players can be erased.
+  bool deleted() const { return deleted_; }
   // Takes `edition` as the latest, unless it has a later one.
   void Advance(std::shared_ptr<const Edition> edition);
 
@@ -72,6 +78,7 @@ class Game {
   Vocabulary vocabulary_;
   Activity activity_;
   ProbeGate gate_;
+  std::atomic<bool> deleted_ = false;
   Mutex publishing_;  // So that this server proposes each number once.
   mutable Mutex mutex_;
   std::shared_ptr<const Edition> edition_ ABSL_GUARDED_BY(mutex_);

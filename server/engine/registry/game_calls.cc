@@ -1,4 +1,4 @@
-// The engine's calls that put, return and roll back a game's definition.
+// The engine's calls that put, return, roll back and delete a game's definition.
 #include <google/protobuf/util/time_util.h>
 
 #include <optional>
@@ -19,7 +19,8 @@ namespace {
 
 template <typename Request>
 PutTerms TermsOf(const Request& request, const TrustedClock::Reading& now) {
-  PutTerms terms{.now = now, .dry_run = request.dry_run()};
+  PutTerms terms{.now = now};
+  if constexpr (requires { request.dry_run(); }) terms.dry_run = request.dry_run();
   if (request.has_expected_revision()) terms.expected_revision = request.expected_revision();
   return terms;
 }
@@ -105,6 +106,16 @@ void Engine::RollBackGame(v1::RollBackGameRequest request, Reply<v1::RollBackGam
   });
 }
 
+void Engine::DeleteGame(v1::DeleteGameRequest request, Reply<v1::DeleteGameResponse> reply) {
+  loaders_->Post([this, request = std::move(request), reply = std::move(reply)] {
+    EditGames(*writer_, reply,
+              [&](GameRegistry& registry) -> absl::StatusOr<v1::DeleteGameResponse> {
+                PV_TRY(registry.Delete(request.game(), TermsOf(request, writer_->Now())));
+                return v1::DeleteGameResponse();
+              });
+  });
+}
+
 void Engine::GetGame(const v1::GetGameRequest& request, const Reply<v1::GetGameResponse>& reply) {
   const std::shared_ptr<Memory> memory = writer_->ForReading();
   const absl::StatusOr<Game*> found = memory->registry.Find(request.game());
@@ -138,7 +149,9 @@ absl::StatusOr<std::shared_ptr<Game>> Engine::FindGame(absl::string_view id) con
 std::vector<std::shared_ptr<Game>> Engine::Games() const {
   const std::shared_ptr<Memory> memory = writer_->ForReading();
   std::vector<std::shared_ptr<Game>> games;
-  while (Game* game = memory->registry.Find(games.size() + 1)) games.emplace_back(memory, game);
+  for (uint32_t number = 1; Game* game = memory->registry.Find(number); ++number) {
+    if (!game->deleted()) games.emplace_back(memory, game);
+  }
   return games;
 }
 

@@ -32,6 +32,21 @@ v1::Profile NextProfile(const v1::Profile& kept, const v1::Profile* profile) {
   return next;
 }
 
+absl::Status CheckRevision(uint32_t revision, const PutTerms& terms) {
+  if (terms.expected_revision.value_or(revision) == revision) return absl::OkStatus();
+  return absl::AbortedError(absl::StrCat(
+      "the game ", revision == 0 ? "does not exist" : absl::StrCat("is at revision ", revision),
+      ", and revision ", terms.expected_revision.value_or(0), " was expected"));
+}
+
+// What the store calls a game. A deleted one's name is too long to be any other's id.
+std::string StoredId(const Game& game, const stored::v1::Edition& record) {
+  if (!record.deleted()) return record.game().id();
+  std::string name = absl::StrCat("deleted game ", game.number());
+  name.resize(limits::kNameBytes + 1, ' ');
+  return name;
+}
+
 // A game is fitted every hour, and its definition can take megabytes.
 std::string StoredRecord(const stored::v1::Edition& record) {
   if (record.defined_in() == 0) return record.SerializeAsString();
@@ -40,6 +55,29 @@ std::string StoredRecord(const stored::v1::Edition& record) {
   brief.set_time_ms(record.time_ms());
   brief.set_defined_in(record.defined_in());
   return brief.SerializeAsString();
+}
+
+// Stores `record` and `profile` as the edition after `previous`, and puts that in use.
+absl::StatusOr<std::shared_ptr<const Edition>> AddEdition(Game& game, const Edition* previous,
+                                                          stored::v1::Edition record,
+                                                          v1::Profile profile) {
+  const uint32_t number = previous != nullptr ? previous->number() + 1 : 1;
+  const bool new_profile =
+      profile.version() > (previous != nullptr ? previous->profile().version() : 0);
+  // Its names must be published before the game's vocabulary has them, and a draft shows what they
+  // are.
+  Vocabulary names;
+  const Edition draft(number, record, names, profile);
+  PV_TRY(game.Publish(names.Rows(), {{.game = game.number(),
+                                      .number = number,
+                                      .game_id = StoredId(game, record),
+                                      .record = StoredRecord(record),
+                                      .profile_version = profile.version(),
+                                      .profile = new_profile ? profile.SerializeAsString() : ""}}));
+  auto edition = std::make_shared<const Edition>(number, std::move(record), game.vocabulary(),
+                                                 std::move(profile));
+  game.Advance(edition);
+  return edition;
 }
 
 }  // namespace
@@ -67,11 +105,11 @@ void GameRegistry::Register(std::unique_ptr<Game> game) {
 absl::StatusOr<Game*> GameRegistry::Find(absl::string_view id) const {
   {
     const MutexLock lock(mutex_);
-    if (const auto it = by_id_.find(id); it != by_id_.end()) return it->second;
+    if (const auto it = by_id_.find(id); it != by_id_.end() && !it->second->deleted())
+      return it->second;
   }
   PV_TRY(CheckName("game", id));
-  return absl::NotFoundError(
-      absl::StrCat("there is no game \"", absl::Utf8SafeCEscape(id), "\": define it with PutGame"));
+  return NoSuchGame(id);
 }
 
 Game* GameRegistry::Find(uint32_t number) const {
@@ -89,11 +127,12 @@ absl::StatusOr<v1::PutGameResponse> GameRegistry::Put(const v1::Game& definition
   // Counted first, so that a game which another server adds meanwhile is a conflict.
   MutexLock lock(mutex_);
   const size_t games = games_.size();
+  const auto deleted = std::ranges::count_if(games_, &Game::deleted);
   lock.Unlock();
   if (const absl::StatusOr<Game*> game = Find(definition.id()); game.ok()) {
     return Edit(**game, definition, profile, terms);
   }
-  if (games >= limits::kGames) {
+  if (games - deleted >= limits::kGames) {
     return absl::FailedPreconditionError(
         absl::StrCat("the database holds the limit of ", limits::kGames, " games"));
   }
@@ -115,6 +154,25 @@ absl::StatusOr<v1::PutGameResponse> GameRegistry::RollBack(Game& game, const v1:
   if (present.has_retention()) *next.mutable_retention() = present.retention();
   if (profile != nullptr) next.mutable_profile()->set_pinned(true);
   return Edit(game, next, profile, terms);
+}
+
+absl::Status GameRegistry::Delete(absl::string_view id, const PutTerms& terms) {
+  const MutexLock revising(revising_);
+  PV_TRY(CatchUp());
+  PV_ASSIGN(Game * game, Find(id));
+  const std::shared_ptr<const Edition> latest = game->edition();
+  PV_TRY(CheckRevision(latest->record().revision(), terms));
+  // Sessions that are live have yet to end, for which their models need their types.
+  v1::Game remains;
+  remains.set_id(latest->record().game().id());
+  *remains.mutable_action_types() = latest->record().game().action_types();
+  stored::v1::Edition record = Edition::Revise(latest.get(), remains, terms.now.system_ms);
+  record.clear_defined_in();
+  record.set_time_ms(terms.now.system_ms);
+  record.set_deleted(true);
+  PV_TRY(AddEdition(*game, latest.get(), std::move(record), {}).status());
+  spdlog::warn("deleted game=\"{}\"", absl::Utf8SafeCEscape(id));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<uint32_t> GameRegistry::SetProfile(Game& game, const Edition& basis,
@@ -143,11 +201,7 @@ absl::StatusOr<v1::PutGameResponse> GameRegistry::Edit(Game& game, const v1::Gam
                                                        const PutTerms& terms) {
   std::shared_ptr<const Edition> edition = game.edition();
   const uint32_t revision = edition != nullptr ? edition->record().revision() : 0;
-  if (terms.expected_revision && *terms.expected_revision != revision) {
-    return absl::AbortedError(absl::StrCat(
-        "the game ", revision == 0 ? "does not exist" : absl::StrCat("is at revision ", revision),
-        ", and revision ", *terms.expected_revision, " was expected"));
-  }
+  PV_TRY(CheckRevision(revision, terms));
   v1::PutGameResponse response;
   if (edition != nullptr) {
     *response.mutable_changes() =
@@ -183,6 +237,7 @@ absl::StatusOr<std::shared_ptr<const Edition>> GameRegistry::Revise(
     Game& game, const v1::Game* definition, const v1::Profile* profile,
     const TrustedClock::Reading& now) {
   std::shared_ptr<const Edition> previous = game.edition();
+  if (game.deleted()) return NoSuchGame(previous->record().game().id());
   const v1::Profile& kept =
       previous != nullptr ? previous->profile() : v1::Profile::default_instance();
   v1::Profile next = NextProfile(kept, profile);
@@ -204,22 +259,7 @@ absl::StatusOr<std::shared_ptr<const Edition>> GameRegistry::Revise(
   }
 
   record.set_time_ms(now.system_ms);
-  const uint32_t number = previous != nullptr ? previous->number() + 1 : 1;
-
-  // Its names must be published before the game's vocabulary has them, and a draft shows what they
-  // are.
-  Vocabulary names;
-  const Edition draft(number, record, names, next);
-  PV_TRY(game.Publish(names.Rows(), {{.game = game.number(),
-                                      .number = number,
-                                      .game_id = record.game().id(),
-                                      .record = StoredRecord(record),
-                                      .profile_version = next.version(),
-                                      .profile = new_profile ? next.SerializeAsString() : ""}}));
-  auto edition = std::make_shared<const Edition>(number, std::move(record), game.vocabulary(),
-                                                 std::move(next));
-  game.Advance(edition);
-  return edition;
+  return AddEdition(game, previous.get(), std::move(record), std::move(next));
 }
 
 }  // namespace playvane

@@ -40,9 +40,9 @@ class GameRegistry {
   // Reads the games from the store: all at first, and then what other servers have changed.
   absl::Status CatchUp();
 
-  // NotFound for a game that was never put.
+  // NotFound for a game that was never put, or is deleted.
   absl::StatusOr<Game*> Find(absl::string_view id) const;
-  // Null for a number that no game has.
+  // Null for a number that no game has had.
   Game* Find(uint32_t number) const;
 
   // Each makes a new edition if anything has changed. A null argument keeps what the game has.
@@ -51,6 +51,8 @@ class GameRegistry {
   // Pins `profile` too, and keeps the game's retention.
   absl::StatusOr<v1::PutGameResponse> RollBack(Game& game, const v1::Game* definition,
                                                const v1::Profile* profile, const PutTerms& terms);
+  // Gives the game a last edition that says so, and frees its id.
+  absl::Status Delete(absl::string_view id, const PutTerms& terms);
   // Takes a profile that was fitted under `basis`, and returns its version. Fails if the game's
   // profile has been pinned since, is to leave out other dates, or no longer has the lifts kept.
   absl::StatusOr<uint32_t> SetProfile(Game& game, const Edition& basis, const v1::Profile& profile,

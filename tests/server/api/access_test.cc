@@ -171,7 +171,8 @@ TEST_F(AccessTest, EveryRpcAnswersEveryKindOfCallerAsTheTableSays) {
         "ExportPlayer", "ListRevisions"}},
       {"UUUD++D++D++", {"ListGames"}},
       {"UUUDD+DD+DDD",
-       {"PutGame", "RollBackGame", "FitProfile", "TestPlayer", "DeletePlayer", "ReadmitPlayer"}},
+       {"PutGame", "DeleteGame", "RollBackGame", "FitProfile", "TestPlayer", "DeletePlayer",
+        "ReadmitPlayer"}},
       {"UUUDD+DDDDDD", {"CreateKey", "RevokeKey", "ListKeys"}}};
   std::map<std::string, std::string> expected;
   for (const auto& [outcomes, names] : table) {

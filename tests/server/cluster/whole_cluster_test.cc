@@ -61,6 +61,27 @@ class WholeClusterTest : public testing::Test {
   TestCluster cluster_{{"--lease", "1m"}};
 };
 
+TEST_F(WholeClusterTest, ADeletedGameLeavesEveryServerAndFreesItsId) {
+  ShiftEveryone();
+  ASSERT_TRUE(at(1).Call(&Ops::DeleteGame, std::string("game: 'town'")).status.ok());
+  for (int server = 0; server < TestCluster::kServers; ++server) {
+    EXPECT_EQ(at(server).Call(&Game::Ingest, Talk(Id(server), 113)).status.error_code(),
+              grpc::NOT_FOUND);
+  }
+  at(2).PutTown();
+  for (int i = 0; i < kPlayers; ++i)
+    EXPECT_EQ(at(i).Call(&Game::Ingest, Talk(Id(i), 1))->sessions(0).next_seq(), 2);
+  const auto none_in = [&](const std::string& table) {
+    return cluster_.Sql("SELECT 1 FROM playvane." + table + " WHERE game = 1").empty();
+  };
+  Eventually([&] { return none_in("symbols"); });
+  for (const char* table :
+       {"player_rows", "session_rows", "shift_rows", "manifests", "open_manifests"})
+    EXPECT_TRUE(none_in(table)) << table;
+  for (int i = 0; i < kPlayers; ++i)
+    EXPECT_EQ(at(i + 1).Call(&Game::GetPlayer, Who(i))->action_count(), 1);
+}
+
 TEST_F(WholeClusterTest, ABatchIsSplitAndAnsweredInOrder) {
   v1::IngestRequest request;
   for (int i = 0; i < kPlayers; ++i) {

@@ -84,6 +84,26 @@ class CommandsTest(unittest.TestCase):
         with self.serve() as server:
             self.assertIn(count(server, "busy"), range(before, sent + 1, 50))
 
+    def test_a_restore_undoes_the_deletion_of_a_game_and_not_of_a_player(self) -> None:
+        self.back_up()
+        with self.serve() as server:
+            server.call("DeletePlayer", game="town", playerId="player-two")
+            server.call("DeleteGame", game="town")
+            for game in ("town", "gone", "later"):
+                server.call("PutGame", game={**TOWN, "id": game})
+            server.call("DeleteGame", game="gone")
+            server.call("DeletePlayer", game="later", playerId="barred")
+        self.run_to(0, "check", self.db)
+        self.restore()
+        self.run_to(0, "check", self.db)
+        with self.serve() as server:
+            games = [game["id"] for game in server.call("ListGames")["games"]]
+            self.assertEqual(games, ["town", "later"])
+            self.assertEqual([count(server, "player-one"), count(server, "player-two")], [300, 0])
+            events = {"playerId": "barred", "sessionId": "s", "firstSeq": 1, "events": SHIFT}
+            server.call("Ingest", game="later", sessions=[events])
+            self.assertEqual(count(server, "barred", "later"), 0)
+
     def test_check_and_a_refused_backup_change_nothing(self) -> None:
         self.back_up()
         before = self.files()

@@ -97,7 +97,9 @@ class ExperimentConsoleTest : public testing::Test {
 
   std::atomic<int64_t> now_s_ =
       absl::ToUnixSeconds(absl::FromCivil(absl::CivilHour(2026, 5, 1, 12), absl::UTCTimeZone()));
-  TestServer server_{{.engine = {.background_fits = false,
+  // Sessions would otherwise be expiring, between two summaries, after days have passed.
+  TestServer server_{{.engine = {.idle_timeout = absl::InfiniteDuration(),
+                                 .background_fits = false,
                                  .clock = [this] { return absl::FromUnixSeconds(now_s_); }}}};
   TempDir files_;
 };

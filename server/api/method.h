@@ -106,7 +106,8 @@ struct Method {
   // Guard requires it.
   std::optional<Access> access;
   // A key for some games is checked against the request's GameField. Where there is none, one of
-  // these answers such a key, and without them it is refused.
+  // these answers such a key, and without them it is refused. `scoped_unary` answers every other
+  // key too.
   ScopedUnaryHandler scoped_unary;
   ScopedStreamHandler scoped_stream;
 

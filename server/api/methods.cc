@@ -87,6 +87,17 @@ ScopedUnaryHandler ScopedListGames(Services& services) {
   };
 }
 
+// `grant` is null on a server that needs no key.
+void DescribeAccess(const Services& services, const std::string& /*request*/,
+                    const Reply<std::string>& reply, const std::shared_ptr<const Grant>& grant) {
+  v1::GetAccessResponse response;
+  response.set_role(grant != nullptr ? grant->role() : v1::ROLE_ADMIN);
+  if (grant != nullptr) response.mutable_games()->Add(grant->games().begin(), grant->games().end());
+  response.set_needs_key(grant != nullptr);
+  response.set_grpc_port(services.grpc_port);
+  reply(response.SerializeAsString());
+}
+
 Method Unary(const google::protobuf::MethodDescriptor* descriptor, Access access,
              const Route& route, UnaryHandler handler, Stops stops = Stops::kNever) {
   return {.descriptor = descriptor,
@@ -127,8 +138,8 @@ bool Services::Ready() const {
 
 MethodTable MakeMethodTable(Services& services) {
   using enum Access;
-  auto& [engine, cluster, queries, stories, keyring, workers, story_workers, key_workers] =
-      services;
+  auto& [engine, cluster, queries, stories, keyring, grpc_port, workers, story_workers,
+         key_workers] = services;
   const auto game = MethodBeside<v1::IngestRequest>;
   const auto ops = MethodBeside<v1::PutGameRequest>;
   const auto health = MethodBeside<HealthCheckRequest>;
@@ -183,6 +194,13 @@ MethodTable MakeMethodTable(Services& services) {
       {.descriptor = ops("WatchShifts"),
        .poll = WatchShiftsHandler(queries, workers),
        .access = kRead},
+      {.descriptor = ops("GetAccess"),
+       .unary =
+           [&services](const std::string& request, const Reply<std::string>& reply) {
+             DescribeAccess(services, request, reply, nullptr);
+           },
+       .access = kPlayOrRead,
+       .scoped_unary = std::bind_front(DescribeAccess, std::cref(services))},
       Unary(ops("CreateKey"), kWholeServer, leader, key(&Keyring::CreateKey)),
       Unary(ops("RevokeKey"), kWholeServer, leader, key(&Keyring::RevokeKey)),
       Unary(ops("ListKeys"), kWholeServer, leader, key(&Keyring::ListKeys)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "base/worker_pool.h"
@@ -39,6 +40,8 @@ struct Services {
   Queries queries;
   StoryQueries stories;
   Keyring keyring;
+  // Known once the gRPC server has started.
+  std::atomic<uint16_t> grpc_port = 0;
   // Few, so that operators' queries cannot take the machine from the games. The spare ones answer
   // other games while one game's queries are slow.
   WorkerPool workers{2, limits::kWaitingQueries, /*spare_threads=*/2};

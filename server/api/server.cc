@@ -171,6 +171,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
     PV_TRY(parts->Join(options, peer_address, threads));
   }
   PV_ASSIGN(parts->grpc, GrpcServer::Start(grpc_address, parts->methods, threads, options.tls));
+  parts->services.grpc_port = parts->grpc->address().port;
 
   const auto ready = std::bind_front(&Services::Ready, &parts->services);
   const auto metrics = std::bind_front(&Parts::RenderMetrics, parts.get());

@@ -3,6 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,11 +11,13 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "server/games/limits.h"
+#include "server/games/risks.h"
 
 namespace playvane {
 namespace {
 
-// Keeps a full list of changes well inside one reply.
+// Enough to recognize a value, and so little that a reply holds thousands of changes.
 constexpr size_t kChangeTextBytes = 300;
 
 std::string Abridged(std::string text) {
@@ -30,22 +33,27 @@ class ChangeFinder {
   using Message = google::protobuf::Message;
   using Field = google::protobuf::FieldDescriptor;
 
-  explicit ChangeFinder(int most) : most_(most) {
+  ChangeFinder(const v1::Game& before, const v1::Game& after, int most)
+      : before_(before), after_(after), most_(most) {
     printer_.SetSingleLineMode(true);
     printer_.SetUseUtf8StringEscaping(true);
   }
 
-  void Note(const std::string& path, std::string before, std::string after) {
-    if (before == after || changes_.size() >= most_) return;
-    v1::Change& change = *changes_.Add();
+  void Note(const std::string& path, std::string before, std::string after, Risk risk = {}) {
+    ++count_;
+    Tier& tier = tiers_[static_cast<size_t>(risk.reach)];
+    if (IsFull(tier)) return;
+    v1::Change change;
     change.set_path(path);
     change.set_before(Abridged(std::move(before)));
     change.set_after(Abridged(std::move(after)));
+    change.set_risk(std::move(risk.sentence));
+    tier.Add(std::move(change));
   }
 
   void Compare(const std::string& prefix, const Message& before, const Message& after) {
     const google::protobuf::Reflection& reflection = *before.GetReflection();
-    for (int i = 0; i < before.GetDescriptor()->field_count() && changes_.size() < most_; ++i) {
+    for (int i = 0; i < before.GetDescriptor()->field_count(); ++i) {
       const Field* field = before.GetDescriptor()->field(i);
       const std::string path = prefix + field->json_name();
       if (field->is_repeated()) {
@@ -54,16 +62,40 @@ class ChangeFinder {
         Compare(path + ".", reflection.GetMessage(before, field),
                 reflection.GetMessage(after, field));
       } else {
-        Note(path, reflection.HasField(before, field) ? Text(before, field) : "",
-             reflection.HasField(after, field) ? Text(after, field) : "");
+        const std::string was = reflection.HasField(before, field) ? Text(before, field) : "";
+        const std::string now = reflection.HasField(after, field) ? Text(after, field) : "";
+        if (was != now) Note(path, was, now, RiskOfSetting(*field, before_, after_));
       }
     }
   }
 
-  Changes Take() { return std::move(changes_); }
+  ChangeList Take() {
+    Tier all;
+    for (Tier& tier : tiers_) {
+      for (v1::Change& change : tier.changes) {
+        if (!IsFull(all)) all.Add(std::move(change));
+      }
+    }
+    return {std::move(all.changes), count_};
+  }
 
  private:
   static constexpr int kAbsent = -1;
+
+  // The changes of one reach.
+  struct Tier {
+    void Add(v1::Change change) {
+      bytes += change.ByteSizeLong();
+      changes.Add(std::move(change));
+    }
+
+    Changes changes;
+    size_t bytes = 0;
+  };
+
+  bool IsFull(const Tier& tier) const {
+    return tier.changes.size() >= most_ || tier.bytes >= limits::kReplyBytes;
+  }
 
   // Where one entry is in each list.
   struct Match {
@@ -79,9 +111,13 @@ class ChangeFinder {
       const bool in_both = match.before != kAbsent && match.after != kAbsent;
       if (in_both && field->message_type() != nullptr && !field->is_map()) {
         Compare(path + ".", Entry(before, field, match.before), Entry(after, field, match.after));
-      } else {
-        Note(path, EntryText(before, field, match.before), EntryText(after, field, match.after));
+        continue;
       }
+      const std::string was = EntryText(before, field, match.before);
+      const std::string now = EntryText(after, field, match.after);
+      if (was == now) continue;
+      Note(path, was, now,
+           match.after == kAbsent ? RiskOfRemoval(*field, match.key, before_, after_) : Risk());
     }
   }
 
@@ -132,18 +168,22 @@ class ChangeFinder {
     return field->message_type() != nullptr ? absl::StrCat("{", text, "}") : text;
   }
 
+  const v1::Game& before_;
+  const v1::Game& after_;
   const int most_;
   google::protobuf::TextFormat::Printer printer_;
-  Changes changes_;
+  std::array<Tier, static_cast<size_t>(Reach::kNothing) + 1> tiers_;
+  uint32_t count_ = 0;
 };
 
 }  // namespace
 
-Changes ChangesBetween(const v1::Game& before, uint32_t profile_before, const v1::Game& after,
-                       uint32_t profile_after, int most) {
+ChangeList ChangesBetween(const v1::Game& before, uint32_t profile_before, const v1::Game& after,
+                          uint32_t profile_after, int most) {
   const auto text = [](uint32_t version) { return version == 0 ? "" : absl::StrCat(version); };
-  ChangeFinder finder(most);
-  finder.Note("profileVersion", text(profile_before), text(profile_after));
+  ChangeFinder finder(before, after, most);
+  if (profile_before != profile_after)
+    finder.Note("profileVersion", text(profile_before), text(profile_after));
   if (&before != &after) finder.Compare("", before, after);
   return finder.Take();
 }

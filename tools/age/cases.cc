@@ -246,6 +246,8 @@ class CaseList {
     Add("GetGame", "the first revision", "revision: 1 include_profile: true", named);
     Add("ListGames", "all", "");
     AddPages("ListRevisions", "all", "", LaterRow(sizes_.fits));
+    Add("ListRevisions", "definitions only", "definitions_only: true");
+    Add("ListRevisions", "one edition", "edition: 2");
     Add("FitProfile", "each action read", "",
         RowsOf<v1::FitProfileResponse>(std::mem_fn(&v1::FitProfileResponse::actions)))
         .rounds = 3;
@@ -316,6 +318,7 @@ class CaseList {
     Add("CreateKey", "read-only", "role: ROLE_READ_ONLY", keep_id).undone_by = "RevokeKey";
     Add("RevokeKey", "read-only", kept_id, OneRow);
     Add("ListKeys", "all", "");
+    Add("GetAccess", "the caller", "", OneRow);
 
     const auto link = [script = script_](int round) {
       return TextField("guest_id", script.PlayerId(Cohort::kCrowd, kRounds + round)) +

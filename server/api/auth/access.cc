@@ -95,7 +95,7 @@ absl::StatusOr<Pass> Pass::For(const Method& method,
 }
 
 void Pass::Call(std::string request, Reply<std::string> reply) const {
-  if (scoped() && method_->scoped_unary) {
+  if (grant_ != nullptr && method_->scoped_unary) {
     return method_->scoped_unary(std::move(request), std::move(reply), grant_);
   }
   if (absl::Status status = CheckGame(request); !status.ok()) return reply(std::move(status));

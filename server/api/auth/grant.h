@@ -22,6 +22,7 @@ class Grant {
       : role_(key.role()), games_(key.games().begin(), key.games().end()) {}
 
   v1::Role role() const { return role_; }
+  const std::set<std::string, std::less<>>& games() const { return games_; }
   // Whether it reaches only some games.
   bool scoped() const { return !games_.empty(); }
   bool Reaches(absl::string_view game) const {

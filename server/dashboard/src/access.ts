@@ -1,5 +1,9 @@
-// The API key, kept for this tab only, and whether the server is asking for one.
-import { useLayoutEffect, useState } from "preact/hooks";
+// The API key, kept for this tab only, what it allows, and whether the server is asking for one.
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Grant } from "./messages";
+import { sharedValue } from "./shared_value";
+import { keepInTab, readFromTab } from "./tab_storage";
 
 const STORED_AS = "playvane-key";
 
@@ -9,40 +13,31 @@ export interface Access {
   asked?: { refusal?: string };
 }
 
-// A browser that blocks storage throws, and the key then lasts until the page is reloaded.
-function withStorage<T>(use: (storage: Storage) => T): T | null {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
-  }
-}
-
-let access: Access = { key: withStorage((storage) => storage.getItem(STORED_AS)) };
-const listeners = new Set<(access: Access) => void>();
+const access = sharedValue<Access>({ key: readFromTab(STORED_AS) });
 
 function change(next: Access) {
-  access = next;
-  withStorage((storage) =>
-    next.key ? storage.setItem(STORED_AS, next.key) : storage.removeItem(STORED_AS),
-  );
-  listeners.forEach((listener) => listener(next));
+  keepInTab(STORED_AS, next.key);
+  access.set(next);
 }
 
-export const currentAccess = () => access;
+export const currentAccess = access.get;
+export const useAccess = access.use;
 export const signIn = (key: string) => change({ key });
 export const signOut = () => change({ key: null, asked: {} });
 
 /** Takes a 401 for a call made with `used`. A late one says nothing about a newer key. */
 export function refuse(used: Access, message: string) {
-  if (used === access) change({ key: null, asked: { refusal: used.key ? message : undefined } });
+  if (used === access.get())
+    change({ key: null, asked: { refusal: used.key ? message : undefined } });
 }
 
-export function useAccess(): Access {
-  const [seen, setSeen] = useState(access);
-  useLayoutEffect(() => {
-    listeners.add(setSeen);
-    return () => void listeners.delete(setSeen);
-  }, []);
-  return seen;
+/** Undefined until the server has said. */
+export const GrantContext = createContext<Grant | undefined>(undefined);
+
+/** Why this key may change nothing, if it may not. */
+export function useReadOnlyReason(): string | undefined {
+  const grant = useContext(GrantContext);
+  return grant && grant.role !== "ROLE_ADMIN"
+    ? "This key may only read. To make changes, sign in with an admin key."
+    : undefined;
 }

@@ -1,7 +1,7 @@
 // The frame around every page: navigation, theme and routing.
 import { render, type ComponentType } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { signOut, useAccess } from "./access";
+import { GrantContext, useAccess } from "./access";
 import { usePoll } from "./api";
 import { words } from "./format";
 import { DistractionsPage } from "./pages/distractions";
@@ -20,8 +20,10 @@ import { SignInPage } from "./pages/sign_in";
 import { StoryPage } from "./pages/story";
 import { href, useRoute, type Route } from "./route";
 import { PaletteContext, paletteOf, useTheme } from "./theme";
-import { Empty, Loaded, ThemeButton } from "./views/layout";
+import { Header, OutageWarning } from "./views/frame";
+import { Empty, Loaded } from "./views/layout";
 import "./style.css";
+import "./frame.css";
 import "./story.css";
 import "./commands.css";
 import "./experiments.css";
@@ -56,6 +58,13 @@ function PageOfGame({ route: { page, params }, theme }: { route: Route; theme: s
         There is no such page. <a href={href("")}>See all games</a>.
       </Empty>
     );
+  if (definition.missing)
+    return (
+      <p class="error" role="alert">
+        <strong>There is no game called “{params.game}”.</strong> It may have been deleted.{" "}
+        <a href={href("")}>See all games</a>.
+      </p>
+    );
   return (
     <PaletteContext.Provider value={palette}>
       {definition.data ? (
@@ -77,7 +86,8 @@ function App() {
   const { page } = route;
   const { game } = route.params;
   const [theme, switchTheme] = useTheme();
-  const { key, asked } = useAccess();
+  const { asked } = useAccess();
+  const grant = usePoll("OpsService/GetAccess", asked ? undefined : {}).data;
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     document.title = [words(page), game, "Playvane"].filter(Boolean).join(" · ");
@@ -86,31 +96,16 @@ function App() {
     scrollTo(0, 0);
   }, [page, game]);
   return (
-    <>
-      <header>
-        <a class="brand" href={href("")} title="All games">
-          <img src="icon.svg" alt="" />
-          Playvane
-        </a>
-        {game && (
-          <>
-            <span class="current-game">{game}</span>
-            <nav aria-label="Pages">
-              {TABS.map((tab) => (
-                <a
-                  href={href(tab, { game })}
-                  aria-current={tab === page || tab === `${page}s` ? "page" : undefined}
-                >
-                  {words(tab)}
-                </a>
-              ))}
-            </nav>
-          </>
-        )}
-        {key && <button onClick={signOut}>Sign out</button>}
-        <ThemeButton theme={theme} onClick={switchTheme} />
-      </header>
+    <GrantContext.Provider value={grant}>
+      <Header
+        game={game}
+        tabs={asked ? [] : TABS}
+        current={PAGES.has(`${page}s`) ? `${page}s` : page}
+        theme={theme}
+        onSwitchTheme={switchTheme}
+      />
       <main ref={main} tabIndex={-1}>
+        {!asked && <OutageWarning />}
         {asked ? (
           <SignInPage refusal={asked.refusal} />
         ) : game ? (
@@ -119,7 +114,7 @@ function App() {
           <GamesPage params={route.params} />
         )}
       </main>
-    </>
+    </GrantContext.Provider>
   );
 }
 

@@ -1,4 +1,6 @@
 // The messages of proto/playvane/v1 in Protobuf's JSON mapping. buf.gen.yaml makes their types.
+import type * as admin from "playvane/v1/admin";
+import type * as catalogue from "playvane/v1/catalogue";
 import type * as experiment from "playvane/v1/experiment";
 import type * as game from "playvane/v1/game";
 import type * as play from "playvane/v1/game_service";
@@ -37,6 +39,11 @@ export type Rollout = game.Rollout;
 export type Story = Received<story.Story>;
 export type Model = Received<play.GetPlayerResponse>;
 
+export type Game = Received<game.Game>;
+export type Content = game.Content;
+export type Distraction = game.Distraction;
+export type Grant = Received<admin.GetAccessResponse>;
+export type PutResult = ops.PutGameResponse;
 export type Change = ops.Change;
 export type GameReply = Received<ops.GetGameResponse>;
 export type PlayerEntry = Received<ops.PlayerEntry>;
@@ -73,6 +80,9 @@ export type ToldStory = Received<stories.ToldStory>;
 
 /** The reply of each method that changes something. */
 export type Commands = Received<{
+  "OpsService/DeleteGame": ops.DeleteGameResponse;
+  "OpsService/ImportCatalogue": ops.ImportCatalogueResponse;
+  "OpsService/PutGame": ops.PutGameResponse;
   "OpsService/RollBackGame": ops.RollBackGameResponse;
   "OpsService/TestPlayer": ops.TestPlayerResponse;
 }>;
@@ -80,6 +90,8 @@ export type Commands = Received<{
 /** The reply of each method that reads. */
 export type Replies = Received<{
   "GameService/GetPlayer": play.GetPlayerResponse;
+  "OpsService/ExportCatalogue": catalogue.ExportCatalogueResponse;
+  "OpsService/GetAccess": admin.GetAccessResponse;
   "OpsService/GetGame": ops.GetGameResponse;
   "OpsService/GetStoryEffect": stories.GetStoryEffectResponse;
   "OpsService/GetStoryWeights": stories.GetStoryWeightsResponse;

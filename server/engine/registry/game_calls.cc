@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "base/text/near_name.h"
 #include "base/try.h"
 #include "base/worker_pool.h"
 #include "server/engine/commit/writer.h"
@@ -37,6 +38,24 @@ void EditGames(Writer& writer, const Reply<Response>& reply, Edit edit) {
   });
 }
 
+// The call runs on an event loop, so it stops after a few milliseconds of comparing letters.
+void AddNearTypes(v1::GetGameResponse& response) {
+  constexpr size_t kMostSteps = 4'000'000;
+  constexpr size_t kSetUpLetters = 16;  // What a name costs besides its own.
+  const v1::Game& game = response.game();
+  std::vector<std::string> types(game.action_types().begin(), game.action_types().end());
+  types.insert(types.end(), game.neutral_types().begin(), game.neutral_types().end());
+  size_t letters = 0;
+  for (const std::string& type : types) letters += type.size() + kSetUpLetters;
+  size_t steps = 0;
+  for (const std::string& unmapped : response.unmapped_types()) {
+    steps += (unmapped.size() + kSetUpLetters) * letters;
+    if (steps > kMostSteps) break;
+    if (const std::optional<std::string> near = NearName(unmapped, types))
+      (*response.mutable_near_types())[unmapped] = *near;
+  }
+}
+
 v1::GetGameResponse DescribeGame(const v1::GetGameRequest& request, Game& game,
                                  const stored::v1::Edition& record, const v1::Profile& profile) {
   v1::GetGameResponse response;
@@ -56,10 +75,11 @@ v1::GetGameResponse DescribeGame(const v1::GetGameRequest& request, Game& game,
   const size_t room =
       limits::kRequestBytes - std::min(limits::kRequestBytes, response.ByteSizeLong());
   for (const uint32_t symbol : vocabulary.Sample(
-           NameKind::kType, std::min(limits::kUnmappedTypes, room / (2 * limits::kNameBytes)),
+           NameKind::kType, std::min(limits::kUnmappedTypes, room / (4 * limits::kNameBytes)),
            [&](uint32_t type) { return !named.contains(type); })) {
     response.add_unmapped_types(std::string(vocabulary.Text({.symbol = symbol})));
   }
+  AddNearTypes(response);
   return response;
 }
 

@@ -20,8 +20,6 @@ namespace {
 
 using google::protobuf::util::MessageDifferencer;
 
-constexpr int kChangesPerPut = 1'000;
-
 // The profile that follows `kept` when `profile`, which may be null, is put. It has the next
 // version if it differs.
 v1::Profile NextProfile(const v1::Profile& kept, const v1::Profile* profile) {
@@ -204,9 +202,9 @@ absl::StatusOr<v1::PutGameResponse> GameRegistry::Edit(Game& game, const v1::Gam
   PV_TRY(CheckRevision(revision, terms));
   v1::PutGameResponse response;
   if (edition != nullptr) {
-    *response.mutable_changes() =
-        ChangesBetween(edition->record().game(), edition->profile().version(), definition,
-                       NextProfile(edition->profile(), profile).version(), kChangesPerPut);
+    ChangesBetween(edition->record().game(), edition->profile().version(), definition,
+                   NextProfile(edition->profile(), profile).version())
+        .MoveTo(response);
   }
   // Even compiling an edition would add its names to the vocabulary.
   if (!terms.dry_run) {

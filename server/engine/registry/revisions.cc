@@ -15,6 +15,17 @@ absl::StatusOr<EditionSource> Revisions::Numbered(uint32_t number) const {
   return EditionSource::Parse(*row);
 }
 
+absl::StatusOr<uint32_t> Revisions::FirstLike(uint32_t number,
+                                              const stored::v1::Edition& record) const {
+  uint32_t high = record.defined_in() != 0 ? record.defined_in() : number;
+  // The first probe settles it, unless an earlier release stored the definition with every fit.
+  for (uint32_t low = 0, probe = high - 1; probe > low; probe = low + (high - low) / 2) {
+    PV_ASSIGN(const EditionSource edition, Numbered(probe));
+    (edition.record.revision() == record.revision() ? high : low) = probe;
+  }
+  return high;
+}
+
 absl::StatusOr<EditionSource> Revisions::WithRevision(uint32_t revision) const {
   return LastWith("revision", revision,
                   [](const EditionSource& edition) { return edition.record.revision(); });

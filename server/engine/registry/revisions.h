@@ -21,6 +21,10 @@ class Revisions {
   // It may lack its definition, as after EditionSource::Parse.
   absl::StatusOr<EditionSource> Numbered(uint32_t number) const;
 
+  // The number of the first edition that has the definition of `record`, which is edition
+  // `number`'s.
+  absl::StatusOr<uint32_t> FirstLike(uint32_t number, const stored::v1::Edition& record) const;
+
   // The last edition that has this definition, or this profile. NotFound if none has.
   absl::StatusOr<EditionSource> WithRevision(uint32_t revision) const;
   absl::StatusOr<EditionSource> WithProfile(uint32_t version) const;

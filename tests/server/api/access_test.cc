@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
@@ -169,6 +170,7 @@ TEST_F(AccessTest, EveryRpcAnswersEveryKindOfCallerAsTheTableSays) {
        {"GetGame", "ListSessions", "GetSession", "ListShifts", "WatchShifts", "ListPlayers",
         "GetTimeline", "GetSummary", "Export", "GetStoryWeights", "ListStories", "GetStoryEffect",
         "ExportPlayer", "ListRevisions"}},
+      {"UUU+++++++++", {"GetAccess"}},
       {"UUUD++D++D++", {"ListGames"}},
       {"UUUDD+DD+DDD",
        {"PutGame", "DeleteGame", "RollBackGame", "FitProfile", "TestPlayer", "DeletePlayer",
@@ -238,6 +240,23 @@ TEST_F(AccessTest, AScopedKeySeesOnlyItsGamesInListsAndMetrics) {
   EXPECT_EQ(Code("Decide", ""), grpc::UNAUTHENTICATED);
   EXPECT_THAT(Http("/metrics", admin_.secret()).body,
               AllOf(HasSubstr("town"), HasSubstr(R"(method="Decide",code="UNAUTHENTICATED"} 1)")));
+}
+
+TEST_F(AccessTest, ACallerIsToldWhatItsKeyAllows) {
+  const auto access = [&](const std::string& secret) {
+    v1::GetAccessResponse response;
+    EXPECT_EQ(Code("GetAccess", secret, "", &response), grpc::OK);
+    EXPECT_THAT(server_.grpc_address(), testing::EndsWith(absl::StrCat(":", response.grpc_port())));
+    response.clear_grpc_port();
+    return response.ShortDebugString();
+  };
+  EXPECT_EQ(access(""), "role: ROLE_ADMIN");
+  RequireKeys();
+  EXPECT_EQ(access(admin_.secret()), "role: ROLE_ADMIN needs_key: true");
+  EXPECT_EQ(access(Create("role: ROLE_READ_ONLY").secret()),
+            "role: ROLE_READ_ONLY needs_key: true");
+  EXPECT_EQ(access(Create("role: ROLE_GAME games: 'cave'").secret()),
+            R"(role: ROLE_GAME games: "cave" needs_key: true)");
 }
 
 TEST_F(AccessTest, ProbesAndTheDashboardStayOpenAndNoBodyIsParsedWithoutAKey) {

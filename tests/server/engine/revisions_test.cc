@@ -57,12 +57,13 @@ TEST(DefinitionChanges, MatchListsByIdOrValue) {
       distractions {id: 'x' type: 'a' only_in: ['hall', 'inn'] disabled: true}
       bandit {round: ROUND_TURN} story {weights {key: 'same' value: 1} weights {key: 'k' value: 0}})");
   EXPECT_THAT(
-      ChangeLines(ChangesBetween(before, 1, after, 2, 100)),
-      ElementsAre("profileVersion: 1 > 2", "actionTypes[c]: c > ", "actionTypes[d]:  > d",
-                  "distractions[x].disabled:  > true", R"(distractions[y]: {id: "y" type: "b"} > )",
-                  R"(distractions[z]:  > {id: "z" type: "d"})", "bandit.round:  > ROUND_TURN",
-                  "bandit.coolDown: 0 > ", "story.weights[k]: 1 > 0"));
-  EXPECT_EQ(ChangesBetween(before, 1, after, 2, 3).size(), 3);
+      ChangeLines(ChangesBetween(before, 1, after, 2, 100).listed),
+      ElementsAre("actionTypes[c]: c > ", R"(distractions[y]: {id: "y" type: "b"} > )",
+                  "profileVersion: 1 > 2", "actionTypes[d]:  > d",
+                  "distractions[x].disabled:  > true", R"(distractions[z]:  > {id: "z" type: "d"})",
+                  "bandit.round:  > ROUND_TURN", "bandit.coolDown: 0 > ",
+                  "story.weights[k]: 1 > 0"));
+  EXPECT_EQ(ChangesBetween(before, 1, after, 2, 3).listed.size(), 3);
 }
 
 TEST(DefinitionChanges, FindOneEditInTheLargestCatalogueReversed) {
@@ -71,7 +72,7 @@ TEST(DefinitionChanges, FindOneEditInTheLargestCatalogueReversed) {
   v1::Game after = before;
   after.mutable_distractions(7)->set_disabled(true);
   std::ranges::reverse(*after.mutable_distractions());
-  EXPECT_THAT(ChangeLines(ChangesBetween(before, 0, after, 0, 100)),
+  EXPECT_THAT(ChangeLines(ChangesBetween(before, 0, after, 0, 100).listed),
               ElementsAre("distractions[7].disabled:  > true"));
 }
 

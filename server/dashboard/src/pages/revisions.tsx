@@ -1,53 +1,43 @@
 import { useState } from "preact/hooks";
-import { ask, command, usePoll } from "../api";
+import { ask, usePoll } from "../api";
+import { makeEdit, tryEdit, type Plan } from "../edits";
 import { time } from "../format";
-import type { Change, GameReply, Revision } from "../messages";
-import { Confirm, Result, useCommand } from "../views/commands";
+import type { GameReply, Revision } from "../messages";
+import { Changes, ConfirmEdit } from "../views/changes";
+import { CommandButton, ReadOnlyNote, Result, useCommand } from "../views/commands";
+import { Choice } from "../views/filters";
 import { Badge } from "../views/labels";
-import { Card, Heading, Table } from "../views/layout";
+import { Card, Heading } from "../views/layout";
 import { PAGE_SIZE, Paged } from "../views/paging";
 import type { PageProps } from "./props";
 
 type Target = { revision: number } | { profileVersion: number };
 
-/** A rollback whose dry run has been made. */
-interface Plan {
-  target: Target;
-  expectedRevision: number;
-  changes: Change[];
-}
-
 const nameOf = (target: Target) =>
   "revision" in target ? `revision ${target.revision}` : `profile ${target.profileVersion}`;
 
-const unset = <span class="note">not set</span>;
-
-function Changes({ changes, empty }: { changes: Change[]; empty: string }) {
-  return (
-    <div class="changes">
-      <Table
-        rows={changes}
-        empty={empty}
-        columns={[
-          ["Setting", ({ path }) => <code>{path}</code>],
-          ["Before", ({ before }) => before || unset],
-          ["After", ({ after }) => after || unset],
-        ]}
-      />
-    </div>
-  );
-}
-
 function Entry({
-  entry: { revision, profileVersion, time: since, changes },
+  entry,
   now,
+  inUse,
+  busy,
   onRollBack,
 }: {
   entry: Revision;
   now: GameReply;
-  /** Absent while a call is under way. */
-  onRollBack?: (target: Target) => void;
+  inUse: boolean;
+  busy?: boolean;
+  onRollBack: (target: Target) => void;
 }) {
+  const { revision, profileVersion, time: since, edition } = entry;
+  const [whole, setWhole] = useState<Revision>();
+  const [progress, run] = useCommand();
+  const readWhole = () =>
+    run(async () =>
+      setWhole(
+        (await ask("OpsService/ListRevisions", { game: now.game.id, edition })).revisions[0],
+      ),
+    );
   const targets: Target[] = [
     ...(revision < now.revision ? [{ revision }] : []),
     ...(profileVersion > 0 && profileVersion < now.profileVersion ? [{ profileVersion }] : []),
@@ -57,23 +47,22 @@ function Entry({
       title={`Revision ${revision}${profileVersion ? `, profile ${profileVersion}` : ""}`}
       note={
         <>
-          {since ? time(since) : "Its time was not recorded."}{" "}
-          {revision === now.revision && profileVersion === now.profileVersion && (
-            <Badge value="IN_USE" />
-          )}
+          {since ? time(since) : "Its time was not recorded."} {inUse && <Badge value="IN_USE" />}
         </>
       }
     >
       <Changes
-        changes={changes}
+        of={whole ?? entry}
         empty={revision === 1 ? "The first definition." : "No change is listed."}
+        onMore={whole ? undefined : readWhole}
       />
+      <Result of={progress} />
       {targets.length > 0 && (
         <div class="buttons">
           {targets.map((target) => (
-            <button disabled={!onRollBack} onClick={() => onRollBack?.(target)}>
+            <CommandButton disabled={busy} onClick={() => onRollBack(target)}>
               Roll back to {nameOf(target)}
-            </button>
+            </CommandButton>
           ))}
         </div>
       )}
@@ -81,57 +70,70 @@ function Entry({
   );
 }
 
-export function RevisionsPage({ game, definition, params: { page } }: PageProps) {
-  const list = usePoll("OpsService/ListRevisions", { game, pageSize: PAGE_SIZE, pageToken: page });
+export function RevisionsPage({ game, definition, params: { page, show } }: PageProps) {
+  const definitionsOnly = show === "edits";
+  const list = usePoll("OpsService/ListRevisions", {
+    game,
+    pageSize: PAGE_SIZE,
+    pageToken: page,
+    definitionsOnly,
+  });
   const [progress, run] = useCommand();
-  const [plan, setPlan] = useState<Plan>();
+  const [asked, setAsked] = useState<{ target: Target; plan: Plan }>();
   const preview = (target: Target) =>
+    run(async () =>
+      setAsked({
+        target,
+        plan: await tryEdit(game, "OpsService/RollBackGame", { game, ...target }),
+      }),
+    );
+  const rollBack = (target: Target, plan: Plan) =>
     run(async () => {
-      const { revision: expectedRevision } = await ask("OpsService/GetGame", { game });
-      const request = { game, ...target, expectedRevision, dryRun: true };
-      const { result } = await command("OpsService/RollBackGame", request);
-      setPlan({ target, expectedRevision, changes: result.changes });
-    });
-  // The revision is the dry run's, so the server refuses changes other than those that were shown.
-  const rollBack = ({ target, expectedRevision }: Plan) =>
-    run(async () => {
-      const request = { game, ...target, expectedRevision };
-      const { result } = await command("OpsService/RollBackGame", request);
-      return `Rolled back to ${nameOf(target)}. The game is now at revision ${result.revision}.`;
+      const { revision } = await makeEdit(plan);
+      return `Rolled back to ${nameOf(target)}. The game is now at revision ${revision}.`;
     });
   return (
     <>
-      <Heading title="Revisions">
-        Each definition and profile, newest first. A rollback adds an entry, and shows its changes
-        before it makes them.
-      </Heading>
+      <div class="title-row">
+        <Heading title="Revisions">
+          Each definition and profile, newest first. A rollback adds an entry, and shows its changes
+          before it makes them.
+        </Heading>
+        <div class="filters">
+          <Choice name="show" values={["edits"]} text={() => "Edits only"} unset="Edits and fits" />
+        </div>
+      </div>
+      <ReadOnlyNote />
       <Result of={progress} />
       <Paged from={list}>
         {({ revisions }) =>
           revisions.map((entry) => (
             <Entry
-              key={`${entry.revision}/${entry.profileVersion}`}
+              key={entry.edition}
               entry={entry}
               now={definition}
-              onRollBack={progress.busy ? undefined : preview}
+              inUse={
+                entry.revision === definition.revision &&
+                (definitionsOnly || entry.profileVersion === definition.profileVersion)
+              }
+              busy={progress.busy}
+              onRollBack={preview}
             />
           ))
         }
       </Paged>
-      {plan && (
-        <Confirm
-          title={`Roll back to ${nameOf(plan.target)}?`}
+      {asked && (
+        <ConfirmEdit
+          plan={asked.plan}
+          title={`Roll back to ${nameOf(asked.target)}?`}
           action="Roll back"
-          onConfirm={plan.changes.length ? () => rollBack(plan) : undefined}
-          onClose={() => setPlan(undefined)}
+          onConfirm={() => rollBack(asked.target, asked.plan)}
+          onClose={() => setAsked(undefined)}
         >
-          <p class="note">
-            A dry run against revision {plan.expectedRevision}. Nothing has changed yet.
-            {"profileVersion" in plan.target &&
-              " The profile will be pinned, so that the next fit does not undo this."}
-          </p>
-          <Changes changes={plan.changes} empty="This would change nothing." />
-        </Confirm>
+          {"profileVersion" in asked.target && (
+            <p>The profile will be pinned, so that the next fit does not undo this.</p>
+          )}
+        </ConfirmEdit>
       )}
     </>
   );

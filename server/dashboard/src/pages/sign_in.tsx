@@ -15,7 +15,7 @@ export function SignInPage({ refusal }: { refusal?: string }) {
         </p>
       )}
       <form
-        class="card filters"
+        class="card sign-in"
         onSubmit={(event) => {
           event.preventDefault();
           signIn(key.trim());
@@ -27,14 +27,13 @@ export function SignInPage({ refusal }: { refusal?: string }) {
             type="password"
             autocomplete="off"
             required
-            size={40}
             pattern="\s*[!-~]+\s*"
             title="A key is printable ASCII, with no spaces."
             value={key}
             onInput={(event) => setKey(event.currentTarget.value)}
           />
         </label>
-        <button>Sign in</button>
+        <button class="primary">Sign in</button>
       </form>
       <p class="note">
         An operator makes one with <code>playvane keys create --role read-only</code>.

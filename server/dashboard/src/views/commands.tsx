@@ -1,6 +1,7 @@
-// What the pages that change something share: a call's progress, and the question before it.
+// What the pages that change something share: the button, the question before it, and the result.
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { GrantContext, useReadOnlyReason } from "../access";
 
 interface Progress {
   busy?: boolean;
@@ -21,58 +22,126 @@ export function useCommand() {
   return [progress, run] as const;
 }
 
+/**
+ * A button that needs an admin key. Any other key finds it disabled, with the reason. While it is
+ * `disabled` for a cause of its own it can keep the focus, which a dialog gives back to it.
+ */
+export function CommandButton({
+  disabled,
+  tone,
+  label,
+  onClick,
+  children,
+}: {
+  disabled?: boolean;
+  tone?: "primary" | "danger";
+  /** For screen readers, where the text alone does not say which one it is. */
+  label?: string;
+  onClick: () => void;
+  children: ComponentChildren;
+}) {
+  const reason = useReadOnlyReason();
+  const idle = !useContext(GrantContext) || disabled;
+  return (
+    <button
+      type="button"
+      class={tone}
+      disabled={!!reason}
+      title={reason}
+      aria-label={label}
+      aria-disabled={idle ? "true" : undefined}
+      onClick={idle ? undefined : onClick}
+    >
+      {children}
+    </button>
+  );
+}
+
+/** Says why the buttons beside it are disabled, since a phone shows no tooltip. */
+export function ReadOnlyNote() {
+  const reason = useReadOnlyReason();
+  return reason ? <p class="note">{reason}</p> : null;
+}
+
 export function Result({ of: { done, error } }: { of: Progress }) {
   const shown = useRef<HTMLParagraphElement>(null);
-  // The button may be far down a long page.
-  useLayoutEffect(() => shown.current?.scrollIntoView({ block: "nearest" }), [done, error]);
+  useLayoutEffect(() => {
+    // The button may be far down a long page, or gone.
+    shown.current?.scrollIntoView({ block: "nearest" });
+    if (document.activeElement === document.body) shown.current?.focus();
+  }, [done, error]);
   return done || error ? (
     <p
       ref={shown}
       class={`result ${error ? "error" : "success"}`}
       role={error ? "alert" : "status"}
+      tabIndex={-1}
     >
       {error ?? done}
     </p>
   ) : null;
 }
 
-/** A modal question. `onClose` is called whatever the answer. Without `onConfirm` it only informs. */
+/**
+ * A modal question. It takes the focus, and gives it back when it closes. The focus starts on a
+ * field marked `data-first-field`, or else on Cancel. `onClose` is called whatever the answer. Without `onConfirm` it
+ * only informs.
+ */
 export function Confirm({
   title,
   action,
+  tone = "primary",
+  ready = true,
   onConfirm,
   onClose,
   children,
 }: {
   title: string;
   action: string;
+  tone?: "primary" | "danger";
+  /** Whether the action may be taken yet. */
+  ready?: boolean;
   onConfirm?: () => void;
   onClose: () => void;
   children: ComponentChildren;
 }) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  const close = () => dialog.current?.close();
+  const cancel = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    const field = element?.querySelector<HTMLElement>("[data-first-field]");
+    (field ?? cancel.current)?.focus({ preventScroll: true });
+    // Only closing gives the focus back, and its owner may remove it while it is open.
+    return () => element?.close();
+  }, []);
+  const close = () => {
+    dialog.current?.close();
+    onClose();
+  };
   return (
     <dialog ref={dialog} class="card" aria-label={title} onClose={onClose}>
-      <h2>{title}</h2>
-      {children}
-      <div class="buttons">
-        <button autofocus onClick={close}>
-          Cancel
-        </button>
-        {onConfirm && (
-          <button
-            class="primary"
-            onClick={() => {
-              close();
-              onConfirm();
-            }}
-          >
-            {action}
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!ready || !onConfirm) return;
+          close();
+          onConfirm();
+        }}
+      >
+        <h2>{title}</h2>
+        {children}
+        <div class="buttons">
+          <button ref={cancel} type="button" onClick={close}>
+            Cancel
           </button>
-        )}
-      </div>
+          {onConfirm && (
+            <button class={tone} disabled={!ready}>
+              {action}
+            </button>
+          )}
+        </div>
+      </form>
     </dialog>
   );
 }

@@ -59,7 +59,7 @@ export interface LoadedProps<T> {
 }
 
 /** Shows a reply once it has come. After an error the last good reply stays, marked as old. */
-export function Loaded<T>({ from: { data, error }, children }: LoadedProps<T>) {
+export function Loaded<T>({ from: { data, error, waiting }, children }: LoadedProps<T>) {
   return (
     <>
       {error && (
@@ -71,7 +71,7 @@ export function Loaded<T>({ from: { data, error }, children }: LoadedProps<T>) {
         ? children(data)
         : !error && (
             <p class="empty" role="status">
-              Loading…
+              {waiting ? "This will appear once the server answers." : "Loading…"}
             </p>
           )}
     </>

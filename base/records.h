@@ -55,6 +55,7 @@ struct ShiftRow {
   int64_t end_ms = 0;
   // The player's actions before the event that ended it. Zero in records from before 0.1.3.
   uint64_t end_index = 0;
+  int interruption = 0;
   bool test = false;
   // The player's, which decides their group. Zero in records from before 0.1.3.
   uint64_t seed = 0;

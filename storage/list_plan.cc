@@ -62,7 +62,7 @@ ListPlan SessionListPlan(const Page& page) {
                 .session = "id",
                 .of_label = "id = l.session",
                 .ones = Allowed(page.statuses, {1, 2, 3}),
-                .twos = PhasesOf(page),
+                .twos = Allowed(page.phases, {2, 1, 3, 0}),
                 .tests = TestsOf(page)};
   std::string condition =
       absl::StrCat(page.player == 0 ? kOfGame : "player = $9", " AND status = $7 AND phase = $8");

@@ -54,7 +54,7 @@ struct SessionRow {
   uint32_t game = 0;
   uint64_t key = 0;  // A keyed hash of the session's id.
   int status = 0;
-  int phase = 0;
+  int phase = 0;  // Zero if it only carries a tester's commands, which keeps it out of lists.
   uint64_t next_seq = 1;
   uint64_t event_count = 0;
   uint64_t action_count = 0;

@@ -25,7 +25,7 @@ static_assert(kSerialBits == 48);
   "last_event_ms, state, test"
 #define SHIFT_COLUMNS                                                                         \
   "player, number, game, session, seq, action_index, alarm_ms, from_type, outcome, to_type, " \
-  "distractions, end_ms, kind, location, evidence, test, end_index, seed"
+  "distractions, end_ms, kind, location, evidence, test, end_index, seed, interruption"
 #define MANIFEST_COLUMNS "game, position, data, time_ms"
 #define STORY_COLUMNS "player, number, game, end_ms, data, test"
 // A tombstone, as a player's row.
@@ -100,7 +100,7 @@ void ReadRow(auto& in, ChunkRow& row) {
 void ReadRow(auto& in, ShiftRow& row) {
   in.Read(row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
           row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind,
-          row.location, row.evidence, row.test, row.end_index, row.seed);
+          row.location, row.evidence, row.test, row.end_index, row.seed, row.interruption);
 }
 void ReadRow(auto& in, StoryRow& row) {
   in.Read(row.player, row.number, row.game, row.end_ms, row.data, row.test);

@@ -219,6 +219,8 @@ class Store {
   virtual absl::StatusOr<bool> IsTestPlayer(Id player) = 0;
   // The player's shift record with the highest number.
   virtual MaybeRow<ShiftRow> LastShift(Id player) = 0;
+  // Those numbered from `first` to `last`, in order.
+  virtual Rows<ShiftRow> ShiftsNumbered(Id player, int64_t first, int64_t last) = 0;
 
   // Each takes time in proportion to the page, and not to the table. A filter by player together
   // with a label or a type passes over that player's other rows.

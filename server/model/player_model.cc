@@ -69,7 +69,7 @@ void PlayerModel::Presume(const Rules& rules, std::span<const float> shares, uin
 
 void PlayerModel::TakeOverFrom(const Rules& rules, const PlayerModel& earlier, uint32_t records) {
   News unrecorded;
-  Abandon(rules, unrecorded);
+  Abandon(rules, Interruption::kUpgrade, unrecorded);
   shifts_ = records;
   rotation_ = earlier.rotation_;
 }
@@ -143,7 +143,7 @@ absl::InlinedVector<Choice, 2> PlayerModel::Act(const Rules& rules, Scene& scene
 }
 
 void PlayerModel::StartAgainFrom(const Rules& rules, std::vector<float> made, News& news) {
-  Abandon(rules, news);
+  Abandon(rules, Interruption::kPace, news);
   const uint64_t cooling = quiet_until_ - std::min(quiet_until_, choices_);
   choices_ = 0;
   filter_ = {};
@@ -238,21 +238,23 @@ void PlayerModel::RaiseAlarm(const Rules& rules, int suspect, News& news) {
   news.back().evidence = std::move(evidence);
 }
 
-void PlayerModel::Abandon(const Rules& rules, News& news) {
+void PlayerModel::Abandon(const Rules& rules, Interruption cause, News& news) {
   if (recovery_ == nullptr) return;
   Rules undecided = rules;
   undecided.bandit.run_to_budget = false;
   Close(undecided, /*clear=*/false, news);
+  news.back().interruption = cause;
 }
 
 void PlayerModel::ForceRecovery(const Rules& rules, News& news) {
-  Abandon(rules, news);
+  Abandon(rules, Interruption::kTester, news);
   RaiseAlarm(rules, kNeutral, news);
+  news.back().forced = true;
   news.back().from = recovery_->from = kNeutral;
 }
 
 void PlayerModel::Reset(const Rules& rules, News& news) {
-  Abandon(rules, news);
+  Abandon(rules, Interruption::kReset, news);
   PlayerModel fresh(seed_);
   fresh.SetRules(rules);
   fresh.shifts_ = shifts_;
@@ -359,7 +361,9 @@ Opening PlayerModel::OpeningFor(const Rules& rules, const Setting& setting) cons
                   .seed = SubSeed(SubSeed(seed_, shifts_), recovery_->bandit.rounds)};
   if (Guided(rules)) {
     opening.chances = filter_.FavoriteChances(rules);
-    opening.untried = Untried(rules, Favorite(rules));
+    // A forced recovery assumes nothing, so neither the crowd's taste nor a pass rules a type out.
+    const bool forced = recovery_->kind == ShiftKind::kShift && recovery_->from == kNeutral;
+    opening.untried = forced ? rules.active : Untried(rules, Favorite(rules));
   }
   return opening;
 }
@@ -378,7 +382,10 @@ Decision PlayerModel::Decide(const Rules& rules, const Setting& setting) const {
         rotation_.Next(rules.distractions[type], {setting.location, setting.candidates}, seed_);
     decision.place.push_back({item->id, type});
   }
-  decision.reason = decision.place.empty() ? Reason::kAlreadyOnOffer : Reason::kProbing;
+  const bool passed_over = (opening.placeable & ~opening.available) != 0;
+  decision.reason = !decision.place.empty()            ? Reason::kProbing
+                    : passed_over && plan.lacking != 0 ? Reason::kNoCandidates
+                                                       : Reason::kAlreadyOnOffer;
   return decision;
 }
 

@@ -25,6 +25,15 @@ namespace playvane {
 // Numbered as in the API.
 enum class Phase : uint8_t { kLearning = 1, kWatching = 2, kRecovering = 3 };
 enum class Outcome : uint8_t { kOpen = 0, kConfirmed = 1, kDismissed = 2, kUnresolved = 3 };
+// What cut a recovery short.
+enum class Interruption : uint8_t {
+  kNone = 0,
+  kReset = 1,
+  kUpgrade = 2,
+  kLink = 3,
+  kTester = 4,  // Marked the player, or forced another recovery.
+  kPace = 5,    // Play turned out to be real-time.
+};
 enum class ShiftKind : uint8_t {
   kShift = 1,
   kUnmet = 2,  // No alarm: the player seems to want a type that is never on offer.
@@ -50,6 +59,9 @@ struct ShiftNews {
   bool replaces_search = false;
   // Only on opening a record of kind kShift.
   ShiftEvidence evidence;
+  bool forced = false;
+  // Only with kUnresolved.
+  Interruption interruption = Interruption::kNone;
 };
 
 // The scene that a decision is for.
@@ -124,8 +136,8 @@ class PlayerModel {
   // Raises an alarm, as a detector does, unless the recovery from one is going on.
   void RaiseAlarm(const Rules& rules, int suspect, News& news);
   // Ends any recovery as unresolved.
-  void Abandon(const Rules& rules, News& news);
-  // Starts a recovery that assumes no favourite, and so tries every type that is not on offer.
+  void Abandon(const Rules& rules, Interruption cause, News& news);
+  // Starts a recovery that assumes no favourite, and so goes on trying whatever is not on offer.
   void ForceRecovery(const Rules& rules, News& news);
   // Starts afresh, but for the count of records.
   void Reset(const Rules& rules, News& news);

@@ -34,7 +34,8 @@ absl::StatusOr<v1::ListSessionsResponse> Queries::ListSessions(
   response.set_max_lag_ms(LagAfterCheapCheckpointMs(engine_));
   const auto describe = [&](const Listed<SessionRow>& row) { return view.Describe(row); };
   Page page{.statuses = IfSet(request.status()),
-            .phases = IfSet(request.phase()),
+            // A session with no phase only carries a tester's commands.
+            .phases = request.phase() != 0 ? IfSet(request.phase()) : std::vector{1, 2, 3},
             .include_test = request.include_test()};
   PV_ASSIGN(page.label, view.Label(request.label()));
   PV_TRY(FilterByPlayer(view, request.player_id(), page));

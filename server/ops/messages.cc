@@ -80,6 +80,7 @@ v1::Session ToMessage(const Listed<SessionRow>& listed) {
   session.set_session_id(listed.session_id);
   session.set_status(static_cast<v1::SessionStatus>(row.status));
   session.set_phase(static_cast<v1::Phase>(row.phase));
+  session.set_commands_only(row.phase == 0);
   session.set_next_seq(row.next_seq);
   session.set_event_count(row.event_count);
   session.set_action_count(row.action_count);
@@ -97,6 +98,7 @@ v1::Shift ToMessage(const Listed<ShiftRow>& listed) {
   shift.set_session_id(listed.session_id);
   shift.set_seq(row.seq);
   shift.set_outcome(static_cast<v1::Outcome>(row.outcome));
+  shift.set_interruption(static_cast<v1::Interruption>(row.interruption));
   shift.set_from_type(row.from_type);
   shift.set_to_type(row.to_type);
   shift.set_action_index(row.action_index);

@@ -124,6 +124,11 @@ std::string DescribeEvidence(const Edition& edition, uint64_t actions, const Shi
   if (news.kind != ShiftKind::kShift || news.outcome != Outcome::kOpen) return "";
   const ShiftEvidence& evidence = news.evidence;
   v1::Shift shift;
+  if (news.forced) {
+    shift.set_forced(true);
+    shift.set_onset_index(std::max<uint64_t>(actions, 1) - 1);
+    return shift.SerializeAsString();
+  }
   shift.set_evidence(evidence.log_odds);
   shift.set_threshold(evidence.threshold);
   shift.set_onset_index(actions - std::min(std::max<uint64_t>(evidence.age, 1), actions));

@@ -69,7 +69,7 @@ void Player::SetAccount(const PlayerKey& account, const Edition& edition, int64_
   MoveToEdition(none, edition);
   const Event nothing;
   Step step{none, nothing, edition, time_ms, effects, facts_.action_count};
-  model_.Abandon(edition.rules(), step.news);
+  model_.Abandon(edition.rules(), Interruption::kLink, step.news);
   RecordShifts(step);
 }
 
@@ -188,7 +188,7 @@ void Player::FoldDetail(Step& step) {
   if (detail.has_offer()) FoldOffer(step, detail.offer());
   if (!facts_.test && (detail.start().test_player() || command == v1::TESTER_COMMAND_MARK)) {
     // A record that was counted as open must be counted as closed.
-    model_.Abandon(rules, step.news);
+    model_.Abandon(rules, Interruption::kTester, step.news);
     RecordShifts(step);
     facts_.test = true;
     step.effects.test_players.push_back(id_);
@@ -275,6 +275,7 @@ void Player::RecordShifts(Step& step) {
          .distractions = news.distractions,
          .end_ms = open ? 0 : step.time_ms,
          .end_index = open ? 0 : step.actions_before,
+         .interruption = static_cast<int>(news.interruption),
          .test = facts_.test,
          .seed = model_.seed(),
          .labels = facts_.alarm_labels});

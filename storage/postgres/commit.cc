@@ -38,6 +38,7 @@ void QueueShifts(PostgresConnection& db, const std::vector<ShiftRow>& shifts) {
   const auto ended = [](R first, const R& last) {
     std::tie(first.outcome, first.to_type, first.distractions, first.end_ms, first.end_index) =
         std::tie(last.outcome, last.to_type, last.distractions, last.end_ms, last.end_index);
+    first.interruption = last.interruption;
     return first;
   };
   QueueEach(
@@ -46,14 +47,15 @@ void QueueShifts(PostgresConnection& db, const std::vector<ShiftRow>& shifts) {
           shifts, [](const R& r) { return std::pair(r.player, r.number); }, ended),
       "INSERT INTO shift_rows (partition, cursor, version, " SHIFT_COLUMNS
       ") SELECT partition_of(player), drawn, * FROM (SELECT nextval('cursors') AS drawn, * FROM "
-      "unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) r "
-      "(player)) r "
+      "unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
+      "$19) r (player)) r "
       "ON CONFLICT (partition, player, number) DO UPDATE SET outcome = excluded.outcome, "
       "to_type = excluded.to_type, distractions = excluded.distractions, "
-      "end_ms = excluded.end_ms, end_index = excluded.end_index, version = excluded.version",
+      "end_ms = excluded.end_ms, end_index = excluded.end_index, "
+      "interruption = excluded.interruption, version = excluded.version",
       &R::player, &R::number, &R::game, &R::session, &R::seq, &R::action_index, &R::alarm_ms,
       &R::from_type, &R::outcome, &R::to_type, &R::distractions, &R::end_ms, &R::kind, &R::location,
-      &R::evidence, &R::test, &R::end_index, &R::seed);
+      &R::evidence, &R::test, &R::end_index, &R::seed, &R::interruption);
 
   struct Labelled {
     Id player;

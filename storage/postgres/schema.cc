@@ -208,6 +208,7 @@ ALTER TABLE player_rows ADD COLUMN test integer NOT NULL DEFAULT 0,
   ADD COLUMN last_day integer NOT NULL DEFAULT 0, ADD COLUMN shift_day integer NOT NULL DEFAULT 0;
 ALTER TABLE session_rows ADD COLUMN test integer NOT NULL DEFAULT 0;
 ALTER TABLE shift_rows ADD COLUMN test integer NOT NULL DEFAULT 0,
+  ADD COLUMN interruption integer NOT NULL DEFAULT 0,
   ADD COLUMN end_index bigint NOT NULL DEFAULT 0, ADD COLUMN seed bigint NOT NULL DEFAULT 0;
 ALTER TABLE story_rows ADD COLUMN test integer NOT NULL DEFAULT 0;
 UPDATE player_rows r SET test = 1 FROM test_players t

@@ -271,6 +271,13 @@ class PostgresStore final : public PostgresLeases {
     return found != 0;
   }
 
+  Rows<ShiftRow> ShiftsNumbered(Id player, int64_t first, int64_t last) override {
+    return All<ShiftRow>("SELECT " SHIFT_COLUMNS
+                         " FROM shift_rows WHERE (partition, player) = (partition_of($1), $1) "
+                         "AND number BETWEEN $2 AND $3 ORDER BY number",
+                         player, first, last);
+  }
+
   MaybeRow<ShiftRow> LastShift(Id player) override {
     return One<ShiftRow>("SELECT " SHIFT_COLUMNS
                          " FROM shift_rows WHERE (partition, player) = (partition_of($1), $1) "

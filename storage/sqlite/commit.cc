@@ -101,12 +101,12 @@ absl::Status WriteShift(SqliteConnection& db, const ShiftRow& row, int64_t versi
   PV_TRY(db.Run(
       "INSERT INTO shift_rows (" SHIFT_COLUMNS
       ", version) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20) "
       "ON CONFLICT DO UPDATE SET outcome = ?9, to_type = ?10, distractions = ?11, "
-      "end_ms = ?12, end_index = ?17, version = ?19",
+      "end_ms = ?12, end_index = ?17, interruption = ?19, version = ?20",
       row.player, row.number, row.game, row.session, row.seq, row.action_index, row.alarm_ms,
       row.from_type, row.outcome, row.to_type, row.distractions, row.end_ms, row.kind, row.location,
-      Blob{row.evidence}, row.test, row.end_index, row.seed, version));
+      Blob{row.evidence}, row.test, row.end_index, row.seed, row.interruption, version));
   if (row.outcome != 0) {
     return db.Run(
         "UPDATE shift_labels SET outcome = ?, to_type = ? WHERE player = ? AND number = ?",

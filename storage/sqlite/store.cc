@@ -230,6 +230,14 @@ class SqliteStore final : public Store {
     return found != 0;
   }
 
+  Rows<ShiftRow> ShiftsNumbered(Id player, int64_t first, int64_t last) override {
+    return Whole<ShiftRow>(
+        {"shift_rows"},
+        "SELECT " SHIFT_COLUMNS
+        " FROM shift_rows WHERE player = ? AND number BETWEEN ? AND ? ORDER BY number",
+        player, first, last);
+  }
+
   MaybeRow<ShiftRow> LastShift(Id player) override {
     return One<ShiftRow>("SELECT " SHIFT_COLUMNS
                          " FROM shift_rows WHERE player = ? ORDER BY number DESC LIMIT 1",

@@ -49,6 +49,9 @@ class WatchedStore final : public Store {
     return store_->LastName(all);
   }
   Rows<GameMark> GameMarks(uint32_t game) override { return store_->GameMarks(game); }
+  Rows<ShiftRow> ShiftsNumbered(Id player, int64_t first, int64_t last) override {
+    return store_->ShiftsNumbered(player, first, last);
+  }
   MaybeRow<ShiftRow> LastShift(Id player) override { return store_->LastShift(player); }
   MaybeRow<EditionRow> FindEdition(uint32_t game, uint32_t number) override {
     return store_->FindEdition(game, number);

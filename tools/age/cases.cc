@@ -194,6 +194,14 @@ class CaseList {
     Add("GetTimeline", "after many sessions",
         Session(Cohort::kRegular, sizes_.regular_sessions - 1));
     Add("GetTimeline", "after many events", Session(Cohort::kVeteran, 1));
+    const auto shift = [&](Cohort cohort, uint64_t number) {
+      return StrCat(Player(cohort), "shift_number: ", number);
+    };
+    Add("GetTimeline", "a shift from before every fit", shift(Cohort::kFounder, 1));
+    Add("GetTimeline", "a shift before many events", shift(Cohort::kVeteran, 1));
+    // The veteran changes every 200 events, so this is about halfway.
+    Add("GetTimeline", "a shift among many", shift(Cohort::kVeteran, sizes_.veteran_events / 400));
+    Add("GetTimeline", "a shift before many sessions", shift(Cohort::kTester, 1));
     // Its curves are made from every event of the session.
     const RowCount events = [count = sizes_.veteran_events](const Message& reply) {
       return ListedRows(reply) > 0 ? count : 0;

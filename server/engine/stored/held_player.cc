@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "server/games/limits.h"
+#include "server/players/event_detail.h"
 
 namespace playvane {
 namespace {
@@ -13,6 +14,14 @@ namespace {
 constexpr size_t kCrowd = 8;
 constexpr int64_t kCrowdMs = 60'000;
 constexpr uint32_t kCrowdedTurns = 24;
+
+// Whether a session will have had nothing but a tester's commands, once it has had `event`.
+bool StaysCommandsOnly(const HeldSession& session, const Event& event) {
+  if (session.next_seq > 1 && !session.commands_only) return false;
+  if (event.kind == Event::Kind::kEnd || event.kind == Event::Kind::kExpiry)
+    return session.commands_only;
+  return event.kind == Event::Kind::kDetail && DetailOf(event).has_tester();
+}
 
 }  // namespace
 
@@ -25,7 +34,7 @@ HeldSession* HeldPlayer::Find(uint64_t key) {
 }
 
 HeldSession& HeldPlayer::Open(Id id, uint64_t key) {
-  tallies_.NoteSession();
+  tallies_.AddSessions(1);
   HeldSession& session = live_.emplace_back();
   session.id = id;
   session.key = key;
@@ -45,6 +54,10 @@ HeldSession& HeldPlayer::Apply(HeldSession& session, const Event& event, const E
   if (live_.size() >= kCrowd) WatchForSharing(session, event, time_ms);
   session.recent.Append(session.next_seq, event, {time_ms, edition.number(), order});
   session.dirty = true;
+  if (session.commands_only != StaysCommandsOnly(session, event)) {
+    session.commands_only = !session.commands_only;
+    tallies_.AddSessions(session.commands_only ? -1 : 1);
+  }
 
   const bool was_live = session.status == SessionStatus::kLive;
   size_t labels = session.labels.size();

@@ -17,7 +17,8 @@ namespace playvane {
 // A session in the server's memory.
 struct HeldSession : Session {
   uint64_t key = 0;
-  bool dirty = false;  // Changed since its last checkpoint began.
+  bool dirty = false;          // Changed since its last checkpoint began.
+  bool commands_only = false;  // It has had a tester's commands, and no play.
   RecentEvents recent;
   SessionTally tally;
   // These are as its last checkpoint began.

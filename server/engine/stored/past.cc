@@ -13,6 +13,8 @@ namespace {
 // The latest sessions that are read, and how many are looked at if some may be left out.
 constexpr int kPastSessions = 100;
 constexpr int kPastSessionsSearched = 1'000;
+// More than the events of one chunk, by which a bisection can be out.
+constexpr uint64_t kSlack = 1'000;
 
 // Latest last event first.
 absl::StatusOr<std::vector<SessionSnapshot>> LatestSessions(Store& store, const PastQuery& query,
@@ -56,6 +58,68 @@ absl::StatusOr<uint64_t> SeqAfter(Store& store, const SessionRow& session, uint6
   return high;
 }
 
+// The sessions in memory, and those that began nearest to the event on each side. Oldest first.
+absl::StatusOr<std::vector<SessionSnapshot>> SessionsAround(Store& store,
+                                                            const AroundQuery& query) {
+  std::map<Id, SessionSnapshot> by_id;
+  for (const SessionSnapshot& held : query.in_memory) by_id[held.row.id] = held;
+  const Place place{query.time_ms, static_cast<int64_t>(query.session)};
+  for (const Page& page :
+       {Page{.size = kPastSessions, .high = place, .player = query.player},
+        Page{.size = kPastSessions, .newest_first = false, .low = place, .player = query.player}}) {
+    PV_ASSIGN(const std::vector<Listed<SessionRow>> stored, store.ListSessions(page));
+    for (const Listed<SessionRow>& listed : stored)
+      by_id.try_emplace(listed.row.id, SessionSnapshot{listed.row, {listed.row.id}});
+  }
+  std::vector<SessionSnapshot> sessions;
+  sessions.reserve(by_id.size());
+  for (auto& [id, session] : by_id) sessions.push_back(std::move(session));
+  std::ranges::stable_sort(sessions, {}, [](const auto& session) { return session.row.start_ms; });
+  return sessions;
+}
+
+// Drops the sessions that lie wholly beyond others which already hold the entries wanted.
+void DropFarSessions(const AroundQuery& query, std::vector<SessionSnapshot>& sessions) {
+  int64_t since_ms = query.time_ms;
+  int64_t until_ms = query.time_ms;
+  uint64_t before = 0;
+  uint64_t after = 0;
+  for (size_t i = 0; i < sessions.size(); ++i) {
+    const SessionRow& earlier = sessions[sessions.size() - 1 - i].row;
+    const bool own = earlier.id == query.session;
+    if (before < query.before && (own || earlier.last_event_ms < query.time_ms)) {
+      before += own ? query.seq - 1 : earlier.event_count;
+      since_ms = std::min(since_ms, earlier.start_ms);
+    }
+    const SessionRow& later = sessions[i].row;
+    if (after < query.after && (later.id == query.session || later.start_ms > query.time_ms)) {
+      after += later.id == query.session ? later.next_seq - query.seq : later.event_count;
+      until_ms = std::max(until_ms, later.last_event_ms);
+    }
+  }
+  std::erase_if(sessions, [&](const SessionSnapshot& session) {
+    return session.row.id != query.session &&
+           (session.row.last_event_ms < since_ms || session.row.start_ms > until_ms);
+  });
+}
+
+// The part of a session that may hold entries near the one with this order.
+absl::StatusOr<RunName> RunAround(Store& store, const AroundQuery& query, const SessionRow& row,
+                                  uint64_t order) {
+  uint64_t at = row.next_seq;
+  uint64_t before = query.before;
+  if (row.id == query.session) {
+    at = query.seq;
+  } else if (row.start_ms > query.time_ms) {
+    at = 1;
+  } else if (row.last_event_ms >= query.time_ms) {
+    PV_ASSIGN(at, SeqAfter(store, row, order, kSlack));
+    before += 2 * kSlack;
+  }
+  return RunName{query.player, row.id, at - std::min(at - 1, before),
+                 std::min(at + query.after, row.next_seq)};
+}
+
 struct ChunkCursor {
   const ChunkRow* chunk;
   uint64_t first_order;
@@ -69,8 +133,6 @@ struct ChunkCursor {
 }  // namespace
 
 absl::StatusOr<Past> Past::Read(Store& store, const PastQuery& query) {
-  // More than the events of one chunk, by which the bisection can be out.
-  constexpr uint64_t kSlack = 1'000;
   Past past;
   past.end_order_ = query.end_order;
   PV_ASSIGN(std::vector<SessionSnapshot> sessions,
@@ -104,6 +166,35 @@ absl::StatusOr<Past> Past::Read(Store& store, const PastQuery& query) {
       past.first_order_ = std::max(past.first_order_, chunks.front().first_order);
     }
     std::ranges::move(chunks, std::back_inserter(past.read_));
+  }
+  return past;
+}
+
+absl::StatusOr<Past> Past::Around(Store& store, const AroundQuery& query) {
+  PV_ASSIGN(std::vector<SessionSnapshot> sessions, SessionsAround(store, query));
+  std::optional<uint64_t> order;
+  for (const SessionSnapshot& session : sessions) {
+    if (session.row.id != query.session) continue;
+    PV_TRY(session.history.Read(store, query.seq, query.seq + 1,
+                                [&](uint64_t /*seq*/, const Event& /*event*/, const Stamp& stamp) {
+                                  order = stamp.order;
+                                }));
+  }
+  Past past;
+  if (!order) return past;
+  past.first_order_ = *order - std::min(*order, query.before);
+  past.end_order_ = *order + query.after;
+  DropFarSessions(query, sessions);
+
+  std::vector<RunName> runs;
+  for (const SessionSnapshot& session : sessions) {
+    PV_ASSIGN(runs.emplace_back(), RunAround(store, query, session.row, *order));
+  }
+  PV_ASSIGN(std::vector<RunRows> found, store.FindRuns(runs));
+  for (size_t i = 0; i < runs.size(); ++i) {
+    past.sessions_.push_back(sessions[i].row);
+    std::ranges::move(found[i].chunks, std::back_inserter(past.read_));
+    std::ranges::move(sessions[i].history.recent, std::back_inserter(past.read_));
   }
   return past;
 }

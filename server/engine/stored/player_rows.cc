@@ -89,6 +89,7 @@ absl::StatusOr<HeldSession> SessionOfRow(const SessionRow& row) {
   TransferSession(archive, session);
   if (!in.ok()) return absl::DataLossError("a session's stored scene is damaged");
   session.key = row.key;
+  session.commands_only = row.phase == 0;
   session.saved_seq = row.next_seq;
   session.saved_actions = row.action_count;
   session.saved_labels = LabelState(session);
@@ -109,7 +110,7 @@ SessionRow HeldPlayer::RowOf(HeldSession& session) const {
                  .game = game(),
                  .key = session.key,
                  .status = static_cast<int>(session.status),
-                 .phase = static_cast<int>(session.phase),
+                 .phase = session.commands_only ? 0 : static_cast<int>(session.phase),
                  .next_seq = session.next_seq,
                  .event_count = session.event_count,
                  .action_count = session.action_count,

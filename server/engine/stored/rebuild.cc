@@ -73,6 +73,7 @@ absl::StatusOr<RebuiltModel> RebuildModel(Store& store, const Edition& edition,
 
 ShiftRow Unresolved(ShiftRow open, const Player& player, int64_t time_ms) {
   open.outcome = static_cast<int>(Outcome::kUnresolved);
+  open.interruption = static_cast<int>(Interruption::kUpgrade);
   open.to_type = open.from_type;
   open.end_ms = time_ms;
   open.end_index = player.facts().action_count;

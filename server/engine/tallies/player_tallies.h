@@ -72,7 +72,7 @@ class PlayerTallies {
         stored_(stored),
         attendance_(std::move(attendance)) {}
 
-  void NoteSession() { ++sessions_; }
+  void AddSessions(int count) { sessions_ += count; }
   void Note(const Entry& entry, const Player& player, const Session& session, SessionTally& tally);
   // A session has a new label. Checkpoints count its changes under its labels, so this makes up for
   // those before, by which it was `live` and had `actions`.

@@ -31,9 +31,10 @@ Plan GuidedCucb::Choose(const BanditRules& /*rules*/, const Bandit& bandit,
   const TypeSet absent = opening.placeable & ~opening.available;
   const double doubt = std::max(1.0 - std::ranges::max(opening.chances), 0.01);
   // Types that have no distraction here hold their share of the doubt too.
-  int unseen = 0;
-  for (const int type : Each(~opening.available)) unseen += opening.chances[type] > 0 ? 1 : 0;
-  const double least = kInQuestion * doubt / std::max(unseen, 1);
+  TypeSet unseen = 0;
+  for (const int type : Each(~opening.available))
+    unseen |= opening.chances[type] > 0 ? Only(type) : 0;
+  const double least = kInQuestion * doubt / std::max(std::popcount(unseen), 1);
   SplitMix random(opening.seed);
   absl::InlinedVector<std::tuple<double, uint64_t, int>, 16> ranking;
   for (const int type : Each(absent)) {
@@ -45,6 +46,8 @@ Plan GuidedCucb::Choose(const BanditRules& /*rules*/, const Bandit& bandit,
   ranking.resize(std::min<size_t>(ranking.size(), opening.slots));
   Plan plan{.free = opening.available};
   for (const auto& [index, tie, type] : ranking) plan.place.push_back(type);
+  for (const int type : Each(unseen & ~absent))
+    plan.lacking |= opening.chances[type] >= least ? Only(type) : 0;
   return plan;
 }
 

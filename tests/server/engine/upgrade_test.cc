@@ -60,6 +60,7 @@ TEST(Upgrade, AnOpenRecoveryEndsUnresolved) {
   EXPECT_EQ(TotalsNow(rig).unresolved(), 1);
   ASSERT_EQ(rig.Shifts().size(), 1);
   EXPECT_EQ(rig.Shifts()[0].outcome(), v1::OUTCOME_UNRESOLVED);
+  EXPECT_EQ(rig.Shifts()[0].interruption(), v1::INTERRUPTION_UPGRADE);
 }
 
 TEST(Upgrade, TheSharesLastServedStandInForEventsThatRetentionDropped) {

@@ -70,7 +70,7 @@ struct PacedModel {
   void Recover() {
     model.RaiseAlarm(rules, kNeutral, news);
     model.Spend(1);
-    model.Abandon(rules, news);
+    model.Abandon(rules, Interruption::kNone, news);
   }
   bool CoolingDown() const { return model.Decide(rules, {}).reason == Reason::kCoolingDown; }
 

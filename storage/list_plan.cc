@@ -43,6 +43,15 @@ std::string ListPlan::Range(const std::string& condition, bool newest_first) con
 }
 
 ListPlan PlayerListPlan(const Page& page) {
+  if (page.shuffled) {
+    // The sum keeps the database from choosing an index that begins with the game.
+    return {.table = "player_rows",
+            .time = "key_high",
+            .id = "id",
+            .columns = PLAYER_COLUMNS,
+            .player = "id",
+            .conditions = {"game + 0 = $1 AND test = $12 AND phase != 0"}};
+  }
   return {.table = "player_rows",
           .time = "first_ms",
           .id = "id",

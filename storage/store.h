@@ -89,6 +89,9 @@ struct Page {
   uint32_t label = 0;  // Of a session, or of the one in which a shift began.
   // Test players' rows are left out unless this is set, or `player` is.
   bool include_test = false;
+  // Lists players by the hash of their id, which stands for the time in their place, so that any
+  // stretch is a fair sample. It takes no filter, and passes over other games' players.
+  bool shuffled = false;
 };
 
 // Asks for the tallies of one kind in the periods from `first` to `last`.

@@ -183,6 +183,7 @@ MethodTable MakeMethodTable(Services& services) {
        .access = kRead,
        .scoped_unary = ScopedListGames(services)},
       Unary(ops("ListPlayers"), kRead, here, query(&Queries::ListPlayers)),
+      Unary(ops("GetStyles"), kRead, here, query(&Queries::GetStyles)),
       Unary(ops("GetTimeline"), kRead, owner, query(&Queries::GetTimeline)),
       Unary(ops("GetSummary"), kRead, here, query(&Queries::GetSummary)),
       Unary(ops("Export"), kRead, here, query(&Queries::Export)),

@@ -78,6 +78,11 @@ inline constexpr uint64_t kTimelineEvents = 1'000'000;
 inline constexpr uint64_t kLeadInEvents = 4'000;
 // Rows in one page of a list.
 inline constexpr int kPageSize = 1'000;
+// Rows that one call reads to filter, sort or count a list in a way that no index serves, which
+// takes about half a second. Up to this many players, every count of players is exact.
+inline constexpr size_t kScannedRows = 50'000;
+// Beyond that, styles are counted among this many players, which is within a percentage point.
+inline constexpr size_t kSampledPlayers = 10'000;
 // A reply takes no further row once it is this large. gRPC clients refuse one over 4 MiB.
 inline constexpr size_t kReplyBytes = size_t{2} << 20;
 

@@ -1,10 +1,12 @@
 #include "server/ops/game_view.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "base/try.h"
 #include "server/ops/messages.h"
+#include "server/ops/shift_styles.h"
 #include "server/players/answers.h"
 
 namespace playvane {
@@ -74,6 +76,11 @@ v1::Shift GameView::Describe(const Listed<ShiftRow>& listed) const {
   shift.set_number(listed.row.number);
   shift.set_location(Text(listed.row.location));
   shift.set_group(GroupOf(listed.player_id, listed.row.seed));
+  shift.set_from_type(edition->PresentName(shift.from_type()));
+  shift.set_to_type(edition->PresentName(shift.to_type()));
+  for (v1::ShareChange& change : *shift.mutable_changes())
+    change.set_type(edition->PresentName(change.type()));
+  SetStyles(*edition, shift);
   return shift;
 }
 
@@ -91,9 +98,18 @@ v1::PlayerEntry GameView::Describe(HeldPlayer& held, const std::string& player_i
   entry.set_player_id(player_id);
   entry.set_session_count(held.tallies().sessions());
   *entry.mutable_first_time() = ToTimestamp(held.first_ms());
+  *entry.mutable_last_time() = ToTimestamp(LastSeenMs(held));
+  entry.set_losing_interest(held.tallies().LosingInterest(DayOf(engine.NowMs())));
+  entry.set_shifted(held.tallies().attendance().last(Attendance::kShifted) != 0);
   // The row may have been written under a later edition than the query began with.
   *entry.mutable_model() = DescribePlayer(*game.edition(), held.player());
   return entry;
+}
+
+int64_t LastSeenMs(const HeldPlayer& held) {
+  const PlayerTallies& tallies = held.tallies();
+  if (tallies.last_ms() != 0) return tallies.last_ms();
+  return std::max(held.first_ms(), tallies.attendance().last(Attendance::kPlayed) * kDayMs);
 }
 
 uint32_t LagAfterCheapCheckpointMs(Engine& engine) {

@@ -66,6 +66,10 @@ struct GameView {
   std::shared_ptr<const Edition> edition;
 };
 
+// When the player's latest event arrived. For one who has sent none since 0.1.2, only the day is
+// known.
+int64_t LastSeenMs(const HeldPlayer& held);
+
 // Brings the checkpoints up to date if that is cheap, and returns a reply's max_lag_ms.
 uint32_t LagAfterCheapCheckpointMs(Engine& engine);
 

@@ -17,6 +17,7 @@ class Queries {
   absl::StatusOr<v1::ListGamesResponse> ListGames(const v1::ListGamesRequest& request);
   absl::StatusOr<v1::ListRevisionsResponse> ListRevisions(const v1::ListRevisionsRequest& request);
   absl::StatusOr<v1::ListPlayersResponse> ListPlayers(const v1::ListPlayersRequest& request);
+  absl::StatusOr<v1::GetStylesResponse> GetStyles(const v1::GetStylesRequest& request);
   absl::StatusOr<v1::ListSessionsResponse> ListSessions(const v1::ListSessionsRequest& request);
   absl::StatusOr<v1::ListShiftsResponse> ListShifts(const v1::ListShiftsRequest& request);
   absl::StatusOr<v1::GetSessionResponse> GetSession(const v1::GetSessionRequest& request);

@@ -323,8 +323,8 @@ absl::StatusOr<v1::ListStoriesResponse> StoryQueries::ListStories(
   };
   Page page;
   PV_TRY(FilterByPlayer(view, request.player_id(), page));
-  PV_ASSIGN(*response.mutable_next_page_token(), FillPage(view, request, page, &Store::ListStories,
-                                                          describe, *response.mutable_stories()));
+  PV_TRY(FillPage(view, request, Selection<StoryRow>{&Store::ListStories, {page}}, describe,
+                  *response.mutable_stories(), response));
   return response;
 }
 

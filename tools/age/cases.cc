@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "server/games/limits.h"
 
 namespace playvane::age {
 namespace {
@@ -19,6 +20,7 @@ constexpr uint64_t kDeepestListRow = 100'000;
 constexpr uint64_t kDeepestExportRow = 1'000'000;
 constexpr uint64_t kDefaultPage = 100;
 constexpr uint64_t kIngestedEvents = 100;
+constexpr const char* kEachRowRead = ", each row read";
 
 template <typename Response, typename Count>
 RowCount RowsOf(Count count) {
@@ -53,6 +55,7 @@ class CaseList {
     AddQuestions();
     AddSessionLists();
     AddPlayerLists();
+    AddSegments();
     AddShiftLists();
     AddStoryQueries();
     AddSessionReads();
@@ -150,6 +153,28 @@ class CaseList {
     Add(list, "recovering", "phase: PHASE_RECOVERING", ListedRowsOrOne);
     Add(list, "until", Oldest());
     Add(list, "since", Newest());
+  }
+
+  // What no index serves costs the rows that it reads, up to a limit.
+  void AddSegments() {
+    const uint64_t players = sizes_.crowd_sessions / kSessionsEach;
+    const auto add = [&](const char* method, const char* variant, const std::string& request,
+                         uint64_t rows) {
+      Add(method, StrCat(variant, kEachRowRead), request, [rows](const Message& /*reply*/) {
+        return std::min<uint64_t>(rows, limits::kScannedRows);
+      }).rounds = 3;
+    };
+    const uint64_t everyone = players + sizes_.recent_sessions / kSessionsEach + sizes_.shifters;
+    const uint64_t sessions =
+        sizes_.crowd_sessions + sizes_.recent_sessions + sizes_.regular_sessions;
+    add("GetStyles", "all", "", everyone);
+    add("GetStyles", "a label of the oldest", TextField("label", kOldLabel), everyone);
+    add("ListPlayers", "part of an id", "segment { id_contains: 'nobody' }", everyone);
+    add("ListPlayers", "losing interest", "segment { losing_interest: true } count: true",
+        everyone);
+    add("ListPlayers", "by confidence", "order_by: 'confidence desc'", everyone);
+    add("ListSessions", "by actions", "order_by: 'action_count desc' count: true", sessions);
+    add("ListShifts", "a location", "location: 'nowhere' count: true", sizes_.shifters);
   }
 
   void AddShiftLists() {

@@ -18,6 +18,7 @@ import { SessionsPage } from "./pages/sessions";
 import { ShiftsPage } from "./pages/shifts";
 import { SignInPage } from "./pages/sign_in";
 import { StoryPage } from "./pages/story";
+import { StylesPage } from "./pages/styles";
 import { href, useRoute, type Route } from "./route";
 import { PaletteContext, paletteOf, useTheme } from "./theme";
 import { Header, OutageWarning } from "./views/frame";
@@ -36,6 +37,7 @@ const PAGES = new Map<string, ComponentType<PageProps>>([
   ["shifts", ShiftsPage],
   ["players", PlayersPage],
   ["player", PlayerPage],
+  ["styles", StylesPage],
   ["distractions", DistractionsPage],
   ["story", StoryPage],
   ["game", GamePage],

@@ -1,6 +1,7 @@
 #include "server/engine/tallies/attendance.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace playvane {
 namespace {
@@ -12,12 +13,18 @@ constexpr size_t kLabelsRemembered = 33;
 // Counts a visit on `day` by one whose last was on `before`, or zero for never.
 void CountVisit(Attendance::What what, uint32_t label, uint32_t day, uint32_t before, double change,
                 PendingTallies& pending) {
-  if (before == day) return;
   const bool played = what == Attendance::kPlayed;
   pending.Add({Tally::kPlay, 0, played ? kPlayPlayers : kPlayShifted, label, day}, change);
   if (before != 0) return pending.Add({Tally::kComeback, before, what, label, day}, change);
   pending.AddDated({Tally::kPlay, 0, played ? kPlayNewPlayers : kPlayNewlyShifted, label, day},
                    change);
+}
+
+void CountVisits(Attendance::What what, uint32_t label, const DaySet& days, double change,
+                 PendingTallies& pending) {
+  uint32_t before = 0;
+  for (const uint32_t day : days.Days())
+    CountVisit(what, label, day, std::exchange(before, day), change, pending);
 }
 
 void CountFavorite(uint32_t favorite, uint32_t label, uint32_t day, double change,
@@ -28,8 +35,20 @@ void CountFavorite(uint32_t favorite, uint32_t label, uint32_t day, double chang
 }  // namespace
 
 Attendance::Attendance(uint32_t first_day, uint32_t last_day, uint32_t shift_day)
-    : seen_{{.played = {std::min(first_day, last_day), last_day},
-             .shifted = {shift_day, shift_day}}} {}
+    : seen_{{.played = DaySet::WithEnds(first_day, last_day),
+             .shifted = DaySet::WithEnds(shift_day, shift_day)}} {}
+
+const DaySet& Attendance::days(What what, uint32_t label) const {
+  static const DaySet kNever;
+  const auto found = std::ranges::find(seen_, label, &Seen::label);
+  return found == seen_.end() ? kNever : found->days(what);
+}
+
+std::optional<bool> Attendance::Touches(What what, uint32_t label, DaySpan span) const {
+  const std::optional<bool> touches = days(what, label).Touches(span);
+  const bool may_have_forgotten = label != 0 && seen_.size() == kLabelsRemembered;
+  return may_have_forgotten && !touches.value_or(false) ? std::nullopt : touches;
+}
 
 Attendance::Seen& Attendance::Under(uint32_t label) {
   if (seen_.empty()) seen_.emplace_back();
@@ -38,7 +57,7 @@ Attendance::Seen& Attendance::Under(uint32_t label) {
   if (seen_.size() < kLabelsRemembered) return seen_.emplace_back(Seen{.label = label});
   // Of those seen longest ago, the one that was new latest is likeliest to be a one-off.
   const auto staleness = [](const Seen& seen) {
-    return std::pair(seen.played.last, ~seen.played.first);
+    return std::pair(seen.played.last(), ~seen.played.first());
   };
   const auto stalest = std::ranges::min_element(seen_.rbegin(), seen_.rend() - 1, {}, staleness);
   return *stalest = {.label = label};
@@ -47,17 +66,17 @@ Attendance::Seen& Attendance::Under(uint32_t label) {
 void Attendance::Note(What what, uint32_t label, uint32_t day, uint32_t favorite,
                       PendingTallies& pending) {
   Seen& seen = Under(label);
-  Days& days = seen.days(what);
-  if (day <= days.last) return;
-  CountVisit(what, label, day, days.last, 1, pending);
-  days = {days.first != 0 ? days.first : day, day};
+  DaySet& days = seen.days(what);
+  if (day <= days.last()) return;
+  CountVisit(what, label, day, days.last(), 1, pending);
+  days.Add(day);
   if (what == kPlayed) CountFavorite(seen.favorite = favorite, label, day, 1, pending);
 }
 
 void Attendance::SetFavorite(uint32_t favorite, PendingTallies& pending) {
   const uint32_t day = last(kPlayed);
   for (Seen& seen : seen_) {
-    if (day == 0 || seen.played.last != day || seen.favorite == favorite) continue;
+    if (day == 0 || seen.played.last() != day || seen.favorite == favorite) continue;
     CountFavorite(seen.favorite, seen.label, day, -1, pending);
     CountFavorite(seen.favorite = favorite, seen.label, day, 1, pending);
   }
@@ -66,20 +85,19 @@ void Attendance::SetFavorite(uint32_t favorite, PendingTallies& pending) {
 void Attendance::Absorb(const Attendance& guest, PendingTallies& pending) {
   for (const Seen& theirs : guest.seen_) {
     Seen& own = Under(theirs.label);
-    if (theirs.played.last > own.played.last) own.favorite = theirs.favorite;
-    if (theirs.played.last == own.played.last)
-      CountFavorite(theirs.favorite, own.label, own.played.last, -1, pending);
+    if (theirs.played.last() > own.played.last()) own.favorite = theirs.favorite;
+    if (theirs.played.last() == own.played.last())
+      CountFavorite(theirs.favorite, own.label, own.played.last(), -1, pending);
     for (const What what : {kPlayed, kShifted}) {
-      Days earlier = own.days(what);
-      Days later = theirs.days(what);
-      if (later.first < earlier.first) std::swap(earlier, later);
-      if (earlier.first != 0) {
-        CountVisit(what, own.label, later.first, 0, -1, pending);
-        CountVisit(what, own.label, later.first,
-                   earlier.last <= later.first ? earlier.last : earlier.first, 1, pending);
+      DaySet& days = own.days(what);
+      if (days.last() == 0) {
+        days = theirs.days(what);
+      } else if (theirs.days(what).last() != 0) {
+        CountVisits(what, own.label, days, -1, pending);
+        CountVisits(what, own.label, theirs.days(what), -1, pending);
+        days = DaySet::Union(days, theirs.days(what));
+        CountVisits(what, own.label, days, 1, pending);
       }
-      own.days(what) = {earlier.first != 0 ? earlier.first : later.first,
-                        std::max(earlier.last, later.last)};
     }
   }
 }
@@ -87,7 +105,7 @@ void Attendance::Absorb(const Attendance& guest, PendingTallies& pending) {
 void Attendance::Follow(const Attendance& guest, uint32_t favorite, PendingTallies& pending) {
   for (const Seen& theirs : guest.seen_) {
     for (const What what : {kPlayed, kShifted})
-      Note(what, theirs.label, theirs.days(what).last, favorite, pending);
+      Note(what, theirs.label, theirs.days(what).last(), favorite, pending);
   }
 }
 

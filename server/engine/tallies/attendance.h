@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/archive.h"
+#include "server/engine/tallies/day_set.h"
 #include "server/engine/tallies/tallies.h"
 
 namespace playvane {
@@ -23,32 +25,29 @@ class Attendance {
   void Note(What what, uint32_t label, uint32_t day, uint32_t favorite, PendingTallies& pending);
   // Puts the latest day's count under the favourite that they have now.
   void SetFavorite(uint32_t favorite, PendingTallies& pending);
-  // Counts as this player's the days that have been counted as a guest's. Days on which the two ids
-  // took turns, other than the first, stay counted twice.
+  // Counts as this player's the days that have been counted as a guest's.
   void Absorb(const Attendance& guest, PendingTallies& pending);
   // Notes the latest days of a guest who has gone on playing since.
   void Follow(const Attendance& guest, uint32_t favorite, PendingTallies& pending);
 
+  // Under a label, or zero for the whole game. Empty for a label that it has forgotten.
+  const DaySet& days(What what, uint32_t label = 0) const;
   // Zero for never.
-  uint32_t last(What what) const { return seen_.empty() ? 0 : seen_.front().days(what).last; }
+  uint32_t last(What what) const { return days(what).last(); }
+  // Whether one of those days is in `span`. Nothing if it may have forgotten.
+  std::optional<bool> Touches(What what, uint32_t label, DaySpan span) const;
   void Transfer(Archive& archive) { archive(seen_); }
 
  private:
-  struct Days {
-    uint32_t first = 0;
-    uint32_t last = 0;
-  };
   struct Seen {
-    Days& days(What what) { return what == kPlayed ? played : shifted; }
-    const Days& days(What what) const { return what == kPlayed ? played : shifted; }
-    void Transfer(Archive& archive) {
-      archive(label, played.first, played.last, shifted.first, shifted.last, favorite);
-    }
+    DaySet& days(What what) { return what == kPlayed ? played : shifted; }
+    const DaySet& days(What what) const { return what == kPlayed ? played : shifted; }
+    void Transfer(Archive& archive) { archive(label, played, shifted, favorite); }
 
     uint32_t label = 0;
-    Days played;
-    Days shifted;
-    uint32_t favorite = 0;  // Under which `played.last` counts them.
+    DaySet played;
+    DaySet shifted;
+    uint32_t favorite = 0;  // Under which `played.last()` counts them.
   };
 
   Seen& Under(uint32_t label);

@@ -55,7 +55,15 @@ void PlayerTallies::Note(const Entry& entry, const Player& player, const Session
   const Event::Kind kind = entry.event.kind;
   const PlayerFacts& facts = player.facts();
   experiments_.SetCounts(InExperiments(facts));
-  if (kind == kExpiry || facts.test) return;
+  if (kind == kExpiry) return;
+  last_ms_ = std::max(last_ms_, entry.time_ms);
+  if (facts.test) return;
+  // An unmapped type is left out, or a patch that adds or drops one would make everyone seem idle.
+  const uint32_t type = entry.event.type.symbol;
+  if (kind == kAction && !entry.event.forced) {
+    const bool neutral = entry.edition.Slot(type) == kNeutral;
+    if (!neutral || entry.edition.Names(type)) idleness_.Note(neutral);
+  }
   if (DayOf(entry.time_ms) != tally.day || entry.labels != session.labels.size())
     NoteDay(entry, player, session, tally);
   const uint64_t ms = TimePlayed(entry, tally);
@@ -161,6 +169,8 @@ void PlayerTallies::Carry(const PlayerTallies& guest, bool first, Carried& carri
     first ? attendance_.Absorb(guest.attendance_, pending_)
           : attendance_.Follow(guest.attendance_, favorite_, pending_);
   }
+  if (idleness_.blank()) idleness_ = guest.idleness_;
+  last_ms_ = std::max(last_ms_, guest.last_ms_);
   guest_sessions_ += guest.sessions_ - carried.sessions;
   carried = {guest.sessions_, theirs.experiment, theirs.during};
 }

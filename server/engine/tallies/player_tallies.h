@@ -5,6 +5,7 @@
 
 #include "server/engine/tallies/attendance.h"
 #include "server/engine/tallies/experiment_record.h"
+#include "server/engine/tallies/interest.h"
 #include "server/engine/tallies/tallies.h"
 #include "server/players/player.h"
 
@@ -97,8 +98,14 @@ class PlayerTallies {
   // The symbol of the favourite, as last stored.
   uint32_t favorite() const { return favorite_; }
   const Attendance& attendance() const { return attendance_; }
+  // When their latest event arrived. Zero if they have sent none since 0.1.2.
+  int64_t last_ms() const { return last_ms_; }
+  bool LosingInterest(uint32_t today) const {
+    return IsLosingInterest(idleness_, attendance_.days(Attendance::kPlayed), today);
+  }
   void Transfer(Archive& archive) {
-    archive(stored_, sessions_, guest_sessions_, favorite_, attendance_, experiments_);
+    archive(stored_, sessions_, guest_sessions_, favorite_, attendance_, experiments_, last_ms_,
+            idleness_);
   }
 
  private:
@@ -115,6 +122,8 @@ class PlayerTallies {
   uint32_t favorite_ = 0;
   Standing stored_;
   Attendance attendance_;
+  int64_t last_ms_ = 0;
+  Idleness idleness_;
 };
 
 }  // namespace playvane

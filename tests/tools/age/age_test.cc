@@ -51,7 +51,7 @@ TEST_P(AgeTest, TimesEveryRpcOnBothGamesAndCountsItsRows) {
     const std::string name = rpc + ", " + labels["Case"].get<std::string>();
     timed.insert(rpc);
     rows[name] = Figure(calls, i, "Aged rows");
-    if (rpc.starts_with("List")) {
+    if (rpc.starts_with("List") && !name.ends_with("each row read")) {
       EXPECT_EQ(Figure(calls, i, "Young rows"), rows[name]) << name;
     }
   }

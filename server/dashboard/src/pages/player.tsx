@@ -1,14 +1,16 @@
+import { useRef } from "preact/hooks";
 import { usePoll } from "../api";
 import { ModelChart } from "../charts/bars";
-import { count, label, percent } from "../format";
+import { count, label, percent, plural } from "../format";
 import type { Model, Story } from "../messages";
 import { href } from "../route";
+import { useStyleNames, type StyleNames } from "../style_names";
 import { Badge, TypeName } from "../views/labels";
-import { Card, Heading, Loaded, Stats } from "../views/layout";
+import { Card, Heading, Loaded, Stats, type Stat } from "../views/layout";
+import { SessionTable, ShiftTable } from "../views/records";
 import { SharedIdAdvice } from "../views/shared_ids";
 import { StoryList } from "../views/stories";
 import { Weights } from "../views/story_weights";
-import { SessionTable, ShiftTable } from "../views/tables";
 import { TesterCard } from "../views/tester";
 import type { PageProps } from "./props";
 
@@ -51,8 +53,14 @@ function StoryCards({ game, player, story }: { game: string; player: string; sto
   );
 }
 
-function PlayerModel({ served }: { served: Model }) {
+const paceOf = ({ paceIntervalMs }: Model): Stat =>
+  paceIntervalMs
+    ? ["Pace", "By time", `One choice is ${plural(paceIntervalMs / 1000, "second")} of play`]
+    : ["Pace", "By action", "Each action is one choice"];
+
+function PlayerModel({ game, served, styles }: { game: string; served: Model; styles: StyleNames }) {
   const model = served.own ?? served;
+  const style = styles.of(model.style);
   return (
     <>
       {served.shared && (
@@ -62,11 +70,12 @@ function PlayerModel({ served }: { served: Model }) {
       )}
       <Stats
         items={[
-          ["Favourite", <TypeName type={model.favorite} />],
-          ["Confidence in it", model.favorite ? percent(model.confidence) : "–"],
+          ["Favourite", <TypeName type={model.favorite} />, model.favorite && `${percent(model.confidence)} confidence`],
+          ["Style", style ? <a href={href("players", { game, style: `${model.style}` })}>{style}</a> : "–"],
           ["Phase", label(served.phase)],
           ["Group", label(served.group)],
           ["Actions", count(served.actionCount)],
+          paceOf(served),
         ]}
       />
       <Card
@@ -98,9 +107,28 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
   const all = (page: string) => (
     <a href={href(page, { game, player })}>See all of this player's {page}</a>
   );
+  const styles = useStyleNames(definition);
+  const lastShown = useRef<string>();
+  if (polled.data) lastShown.current = player;
+  if (polled.missing && lastShown.current === player)
+    return (
+      <>
+        <Heading title={`Player ${player}`} />
+        <p class="warning" role="alert">
+          <strong>This player has been deleted.</strong> Their model, sessions and shifts are gone.{" "}
+          <a href={href("players", { game })}>See the other players</a>.
+        </p>
+      </>
+    );
   return (
     <>
       <Heading title={`Player ${player}`}>
+        {polled.missing && (
+          <>
+            No player has this id: they may have been deleted.{" "}
+            <a href={href("players", { game, id: player.trim() })}>Search for ids like it</a>.
+          </>
+        )}
         {polled.data?.testPlayer && (
           <>
             <Badge value="TEST_PLAYER" /> Left out of profiles and reports.
@@ -116,7 +144,7 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
       <Loaded from={polled}>
         {(model) => (
           <>
-            <PlayerModel served={model} />
+            <PlayerModel game={game} served={model} styles={styles} />
             <TesterCard key={player} game={game} player={player} marked={model.testPlayer} />
             {definition.game.story && (
               <StoryCards game={game} player={player} story={definition.game.story} />

@@ -1,48 +1,57 @@
 import { usePoll } from "../api";
-import { Choice, LabelFilter, PHASES, PlayerFilter, TestPlayerSwitch } from "../views/filters";
+import { timesOf } from "../span";
+import {
+  EnumChoice,
+  enumValue,
+  isFiltered,
+  LabelFilter,
+  ListFilters,
+  PHASES,
+  PlayerFilter,
+  SpanFilter,
+} from "../views/filters";
 import { Heading } from "../views/layout";
-import { PAGE_SIZE, Paged } from "../views/paging";
-import { SessionTable } from "../views/tables";
+import { sessionFields } from "../views/records";
+import { PagedTable } from "../views/tables";
 import type { PageProps } from "./props";
 
-export function SessionsPage({
-  game,
-  params: { status, phase, player, label, test, page },
-}: PageProps) {
+const STATUSES = ["SESSION_STATUS_LIVE", "SESSION_STATUS_ENDED", "SESSION_STATUS_EXPIRED"];
+
+export function SessionsPage({ game, params }: PageProps) {
+  const { player, label, test } = params;
   const summary = usePoll("OpsService/GetSummary", { game });
-  const list = usePoll("OpsService/ListSessions", {
-    game,
-    status,
-    phase,
-    playerId: player,
-    label,
-    includeTest: !!test,
-    pageSize: PAGE_SIZE,
-    pageToken: page,
-  });
-  const empty =
-    status || phase || player || label
-      ? "No session matches these filters."
-      : "Sessions appear here once the game sends events.";
   return (
     <>
-      <Heading title="Sessions">Newest first. Open one to see its timeline.</Heading>
+      <Heading title="Sessions">Open one to see its timeline.</Heading>
       <div class="card">
-        <div class="filters">
-          <Choice
-            name="status"
-            values={["SESSION_STATUS_LIVE", "SESSION_STATUS_ENDED", "SESSION_STATUS_EXPIRED"]}
-          />
-          <Choice name="phase" values={PHASES} />
-          <LabelFilter labels={summary.data?.labels} />
+        <ListFilters>
           <PlayerFilter />
-          <TestPlayerSwitch />
-        </div>
-        <Paged from={list}>
-          {({ sessions }) => (
-            <SessionTable sessions={sessions} empty={empty} markTests={!!(test || player)} />
-          )}
-        </Paged>
+          <EnumChoice name="status" values={STATUSES} />
+          <EnumChoice name="phase" values={PHASES} />
+          <LabelFilter labels={summary.data?.labels} />
+          <SpanFilter title="Started" />
+        </ListFilters>
+        <PagedTable
+          name="sessions"
+          method="OpsService/ListSessions"
+          filters={{
+            game,
+            status: enumValue(STATUSES, params.status),
+            phase: enumValue(PHASES, params.phase),
+            playerId: player,
+            label,
+            includeTest: !!test,
+            ...timesOf(params),
+          }}
+          defaultOrder="start_time desc"
+          rowsOf={(reply) => reply.sessions}
+          fields={sessionFields(!!(test || player))}
+          empty={
+            isFiltered()
+              ? "No session matches these filters."
+              : "Sessions appear here once the game sends events."
+          }
+        />
       </div>
     </>
   );

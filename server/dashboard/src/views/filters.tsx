@@ -1,9 +1,11 @@
 // Filters, which keep their state in the URL.
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { label, words } from "../format";
 import type { NameCount } from "../messages";
-import { currentRoute, hrefWith, type Params } from "../route";
+import { currentRoute, href, hrefWith, type Params } from "../route";
 import { lastDays } from "../span";
+import type { StyleNames } from "../style_names";
 import "../lists.css";
 
 export const PHASES = ["PHASE_LEARNING", "PHASE_WATCHING", "PHASE_RECOVERING"];
@@ -19,6 +21,7 @@ export function Choice({
   values,
   text = label,
   unset = "Any",
+  chosen = currentRoute().params[name] ?? "",
 }: {
   name: string;
   title?: string;
@@ -26,8 +29,8 @@ export function Choice({
   text?: (value: string) => string;
   /** What choosing none of the values is called. */
   unset?: string;
+  chosen?: string;
 }) {
-  const chosen = currentRoute().params[name] ?? "";
   // A shared URL may name a value that is not on offer, such as a rare label.
   const offered = chosen && !values.includes(chosen) ? [...values, chosen] : values;
   return (
@@ -47,11 +50,23 @@ export function Choice({
   );
 }
 
+/** A URL may give an enumeration's value by its word, as in "confirmed" for OUTCOME_CONFIRMED. */
+export const enumValue = (values: string[], given?: string) =>
+  values.find((value) => label(value).toLowerCase() === given) ?? given;
+
+export function EnumChoice({ name, values }: { name: string; values: string[] }) {
+  return <Choice name={name} values={values} chosen={enumValue(values, currentRoute().params[name])} />;
+}
+
+export function StyleFilter({ styles, ...choice }: { name: string; title: string; styles: StyleNames }) {
+  return <Choice {...choice} values={styles.values} text={(style) => styles.of(style) ?? style} />;
+}
+
 export function LabelFilter({ labels = [] }: { labels?: NameCount[] }) {
   return <Choice name="label" values={labels.map(({ name }) => name).sort()} text={String} />;
 }
 
-export function TestPlayerSwitch() {
+function TestPlayerSwitch() {
   return (
     <label>
       <input
@@ -82,7 +97,7 @@ export function TextFilter(props: { name: string; title: string; hint: string })
         placeholder={props.hint}
         value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}
-        onChange={(event) => setFilters({ [props.name]: event.currentTarget.value })}
+        onChange={(event) => setFilters({ [props.name]: event.currentTarget.value.trim() })}
       />
     </label>
   );
@@ -144,5 +159,42 @@ export function SpanFilter({ title = "Span", unset = "All time" }) {
       <DateFilter name="since" title="From" />
       <DateFilter name="until" title="To" />
     </span>
+  );
+}
+
+const NOT_FILTERS = ["game", "order", "page", "row"];
+export const isFiltered = () =>
+  Object.keys(currentRoute().params).some((name) => !NOT_FILTERS.includes(name));
+
+/** The filters above a list. Those in `more` are folded away until one is asked for or in use. */
+export function ListFilters({
+  children,
+  more,
+}: {
+  children: ComponentChildren;
+  more?: { names: string[]; filters: ComponentChildren };
+}) {
+  const { page, params } = currentRoute();
+  const inUse = !!more?.names.some((name) => params[name]);
+  const [open, setOpen] = useState(inUse);
+  useEffect(() => setOpen((was) => was || inUse), [inUse]);
+  return (
+    <div class="list-filters">
+      <div class="fields">
+        {children}
+        {open && more?.filters}
+      </div>
+      <div class="filters">
+        {more && (
+          <button aria-expanded={open} onClick={() => setOpen(!open)}>
+            {open ? "Fewer" : "More"} filters
+          </button>
+        )}
+        <TestPlayerSwitch />
+        <a href={href(page, { game: params.game, order: params.order })} aria-disabled={!isFiltered()}>
+          Clear filters
+        </a>
+      </div>
+    </div>
   );
 }

@@ -7,8 +7,8 @@ import { Loaded, type LoadedProps } from "./layout";
 export const PAGE_SIZE = 25;
 
 /** As in "1–25 of 210". */
-export const rangeText = (before: number, rows: number, total: string) =>
-  rows ? `${count(before + 1)}–${count(before + rows)} of ${total}` : "";
+export const rangeText = (before: number, rows: number, total?: string) =>
+  rows ? `${count(before + 1)}–${count(before + rows)}${total ? ` of ${total}` : ""}` : "";
 
 /** A link to another page of the list. Without `to`, there is no such page. */
 function Step({ to, go, children }: { to?: string | false; go: () => void; children: string }) {

@@ -3,15 +3,12 @@ import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { ask, usePoll } from "../api";
 import { saveCsv, type Cell } from "../csv";
-import { count, plural, time } from "../format";
-import type { ListCount, Replies, Session, Shift } from "../messages";
-import { isUnmet } from "../narration";
+import { count, plural } from "../format";
+import type { ListCount, Replies } from "../messages";
 import { currentRoute } from "../route";
 import { setFilters } from "./filters";
-import { Badge, PlayerLink, SessionLabels, SessionLink, TypeName } from "./labels";
 import { Loaded, Table, type Column } from "./layout";
 import { ListFoot, LocalPager, PAGE_SIZE, Pager, rangeText, rowsBefore } from "./paging";
-import { TestMark } from "./test_mark";
 
 /** The browser holds an export whole. For more, there is `playvane export`. */
 const MAX_EXPORTED_ROWS = 50_000;
@@ -31,6 +28,8 @@ export interface Field<T> {
   /** In a paged list, the name that the server sorts it by. */
   orderBy?: string;
   exportOnly?: boolean;
+  /** Whether it is left off a page on which no row has a value. */
+  hideIfEmpty?: boolean;
 }
 
 interface Order {
@@ -61,7 +60,7 @@ export function Rows<T>({
   sortKey?: (field: Field<T>) => string | undefined;
   onSort?: (order: Order) => void;
 }) {
-  const shown = fields.filter((field) => !field.exportOnly);
+  const shown = fields.filter(({ exportOnly, hideIfEmpty, value }) => !exportOnly && (!hideIfEmpty || rows.some((row) => value?.(row))));
   const sortable = new Map(shown.filter((f) => sortKey?.(f)).map((f) => [f.heading, f]));
   const sorted = [...sortable.values()].find((field) => sortKey?.(field) === order?.by);
   return (
@@ -183,6 +182,7 @@ export function PagedTable<M extends ListMethod, T>({
   filters,
   rowsOf,
   defaultOrder,
+  ifPartial,
   ...table
 }: TableProps<T> & {
   method: M;
@@ -191,10 +191,14 @@ export function PagedTable<M extends ListMethod, T>({
   rowsOf: (reply: Replies[M]) => T[];
   /** As in "first_time desc". */
   defaultOrder: string;
+  /** Shown above the rows when the server has searched only some of the list. */
+  ifPartial?: ComponentChildren;
 }) {
   const { page, order: orderBy = defaultOrder } = currentRoute().params;
   const request = { ...filters, orderBy };
-  const list = usePoll(method, { ...request, count: true, pageSize: PAGE_SIZE, pageToken: page });
+  const list = usePoll(method, { ...request, pageSize: PAGE_SIZE, pageToken: page });
+  // Apart from the rows, since counting takes longer and is the same for every page and order.
+  const total = usePoll(method, { ...filters, count: true, pageSize: 1 }).data?.total;
   // The last rows stay while the next page or order loads, so that a heading keeps the focus.
   const key = JSON.stringify(filters);
   const last = useRef<{ key: string; data?: Replies[M]; before: number }>();
@@ -202,7 +206,7 @@ export function PagedTable<M extends ListMethod, T>({
     last.current = { key, data: list.data, before: rowsBefore() };
   const { data, before } = last.current;
   const rows = data ? rowsOf(data) : [];
-  const total = `${data?.total?.atLeast ? "at least " : ""}${count(data?.total?.count)}`;
+  const totalText = total && `${total.atLeast ? "at least " : ""}${count(total.count)}`;
   const [by = "", direction] = orderBy.split(" ");
 
   const readAll = async () => {
@@ -217,13 +221,13 @@ export function PagedTable<M extends ListMethod, T>({
   };
   return (
     <div aria-busy={!list.data && !list.error}>
+      {total?.atLeast && ifPartial}
       <Loaded from={{ ...list, data }}>
         {({ nextPageToken, sortedAmong }) => (
           <>
             {Number(sortedAmong) > 0 && (
               <p class="note">
-                Only the newest {count(sortedAmong)} {table.name} were searched and sorted. Narrow
-                the dates to reach older ones.
+                Only the newest {count(sortedAmong)} {table.name} were searched and sorted.
               </p>
             )}
             <Rows
@@ -237,7 +241,7 @@ export function PagedTable<M extends ListMethod, T>({
           </>
         )}
       </Loaded>
-      <ListFoot status={rangeText(before, rows.length, total)}>
+      <ListFoot status={rangeText(before, rows.length, totalText)}>
         <Pager next={list.data?.nextPageToken} rows={rows.length} />
         {(rows.length > 0 || data?.nextPageToken) && <ExportButton {...table} read={readAll} />}
       </ListFoot>
@@ -245,83 +249,3 @@ export function PagedTable<M extends ListMethod, T>({
   );
 }
 
-interface ListProps {
-  empty: string;
-  /** Whether the rows may be of test players, who are then marked. */
-  markTests?: boolean;
-}
-
-const playerColumn = (markTests?: boolean): Column<{ playerId: string }> => [
-  "Player",
-  (row) => (
-    <>
-      <PlayerLink of={row} /> {markTests && <TestMark of={row} />}
-    </>
-  ),
-];
-
-export function SessionTable({ sessions, empty, markTests }: ListProps & { sessions: Session[] }) {
-  const labels: Column<Session> = [
-    "Labels",
-    (session) => <SessionLabels labels={session.labels} />,
-  ];
-  return (
-    <Table
-      rows={sessions}
-      empty={empty}
-      columns={[
-        ["Session", (session) => <SessionLink of={session} />],
-        playerColumn(markTests),
-        ...(sessions.some((session) => Object.keys(session.labels).length) ? [labels] : []),
-        ["Status", (session) => <Badge value={session.status} />],
-        ["Phase", (session) => <Badge value={session.phase} />],
-        ["Actions", (session) => count(session.actionCount), "number"],
-        ["Started", (session) => time(session.startTime), "number"],
-        ["Last event", (session) => time(session.lastEventTime), "number"],
-      ]}
-    />
-  );
-}
-
-export function ShiftTable({ shifts, empty, markTests }: ListProps & { shifts: Shift[] }) {
-  return (
-    <Table
-      rows={shifts}
-      empty={empty}
-      columns={[
-        ["Session", (shift) => <SessionLink of={shift} />],
-        playerColumn(markTests),
-        [
-          "Favourite",
-          (shift) => (
-            <>
-              <TypeName type={shift.fromType} />{" "}
-              {shift.toType !== shift.fromType && (
-                <>
-                  <span class="note">→</span> <TypeName type={shift.toType} />
-                </>
-              )}
-            </>
-          ),
-        ],
-        [
-          "Outcome",
-          (shift) => (
-            <>
-              <Badge value={shift.outcome} />{" "}
-              {isUnmet(shift) && <span class="badge">Unmet taste</span>}
-            </>
-          ),
-        ],
-        ["Location", (shift) => shift.location || "–"],
-        ["Action", (shift) => count(shift.actionIndex), "number"],
-        [
-          "Distractions",
-          (shift) => (shift.outcome === "OUTCOME_UNSPECIFIED" ? "–" : shift.distractions),
-          "number",
-        ],
-        ["Opened", (shift) => time(shift.alarmTime), "number"],
-      ]}
-    />
-  );
-}

@@ -1,0 +1,138 @@
+// The columns of sessions and shifts, which several pages show.
+import { label, time } from "../format";
+import type { Session, Shift } from "../messages";
+import { isUnmet } from "../narration";
+import { currentRoute, href } from "../route";
+import { Badge, PlayerLink, SessionLabels, SessionLink, TypeName } from "./labels";
+import { Rows, type Field } from "./tables";
+import { TestMark } from "./test_mark";
+
+interface ListProps {
+  empty: string;
+  /** Whether the rows may be of test players, who are then marked. */
+  markTests?: boolean;
+}
+
+export const timeField = <T,>(
+  heading: string,
+  orderBy: string | undefined,
+  value: (row: T) => string | undefined,
+): Field<T> => ({ heading, orderBy, value, cell: (row) => time(value(row)), align: "number" });
+
+export const badgeField = <T,>(
+  heading: string,
+  orderBy: string,
+  state: (row: T) => string,
+): Field<T> => ({
+  heading,
+  orderBy,
+  value: (row) => label(state(row)),
+  cell: (row) => <Badge value={state(row)} />,
+});
+
+const playerField = (markTests?: boolean): Field<{ playerId: string }> => ({
+  heading: "Player",
+  orderBy: "player_id",
+  value: (row) => row.playerId,
+  cell: (row) => (
+    <>
+      <PlayerLink of={row} /> {markTests && <TestMark of={row} />}
+    </>
+  ),
+});
+
+const sessionField: Field<{ playerId: string; sessionId: string }> = {
+  heading: "Session",
+  value: (row) => row.sessionId,
+  cell: (row) => <SessionLink of={row} />,
+};
+
+export const sessionFields = (markTests?: boolean): Field<Session>[] => [
+  { ...sessionField, orderBy: "session_id" },
+  playerField(markTests),
+  {
+    heading: "Labels",
+    value: ({ labels }) =>
+      Object.entries(labels)
+        .map((pair) => pair.join("="))
+        .sort()
+        .join("; "),
+    cell: ({ labels }) => <SessionLabels labels={labels} />,
+    hideIfEmpty: true,
+  },
+  badgeField("Status", "status", (session) => session.status),
+  badgeField("Phase", "phase", (session) => session.phase),
+  {
+    heading: "Actions",
+    orderBy: "action_count",
+    value: (session) => Number(session.actionCount),
+    align: "number",
+  },
+  timeField("Started", "start_time", (session) => session.startTime),
+  timeField("Last event", "last_event_time", (session) => session.lastEventTime),
+];
+
+const shiftHref = ({ playerId, number }: Shift) =>
+  href("shift", { game: currentRoute().params.game, player: playerId, number: `${number}` });
+
+export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
+  {
+    heading: "Shift",
+    value: (shift) => shift.number,
+    cell: (shift) => (
+      <a class="record" href={shiftHref(shift)}>
+        Shift {shift.number}
+      </a>
+    ),
+  },
+  playerField(markTests),
+  {
+    heading: "Favourite",
+    orderBy: "from_type",
+    cell: ({ fromType, toType }) => (
+      <>
+        <TypeName type={fromType} />{" "}
+        {toType !== fromType && (
+          <>
+            <span class="note">→</span> <TypeName type={toType} />
+          </>
+        )}
+      </>
+    ),
+  },
+  { heading: "From", value: (shift) => shift.fromType, exportOnly: true },
+  { heading: "To", value: (shift) => shift.toType, exportOnly: true },
+  {
+    heading: "Kind",
+    value: (shift) => (isUnmet(shift) ? "Unmet taste" : "Alarm"),
+    exportOnly: true,
+  },
+  {
+    heading: "Outcome",
+    orderBy: "outcome",
+    value: (shift) => label(shift.outcome),
+    cell: (shift) => (
+      <>
+        <Badge value={shift.outcome} /> {isUnmet(shift) && <span class="badge">Unmet taste</span>}
+      </>
+    ),
+  },
+  { heading: "Location", orderBy: "location", value: (shift) => shift.location },
+  sessionField,
+  { heading: "Action", value: (shift) => Number(shift.actionIndex), exportOnly: true },
+  {
+    heading: "Distractions",
+    orderBy: "distractions",
+    value: (shift) => (shift.outcome === "OUTCOME_UNSPECIFIED" ? undefined : shift.distractions),
+    align: "number",
+  },
+  timeField("Opened", "alarm_time", (shift) => shift.alarmTime),
+];
+
+export function SessionTable({ sessions, empty, markTests }: ListProps & { sessions: Session[] }) {
+  return <Rows rows={sessions} empty={empty} fields={sessionFields(markTests)} />;
+}
+
+export function ShiftTable({ shifts, empty, markTests }: ListProps & { shifts: Shift[] }) {
+  return <Rows rows={shifts} empty={empty} fields={shiftFields(markTests)} />;
+}

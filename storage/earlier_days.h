@@ -47,6 +47,8 @@ SELECT game, kind, day_number, a, b, sum(amount) FROM (
   UNION ALL SELECT game, label * 256 + 1, day_number, kind, 0, 1 FROM alarm
   UNION ALL SELECT game, label * 256 + 1, day_number, kind, outcome, 1 FROM alarm WHERE outcome != 0
   UNION ALL SELECT game, label * 256 + 3, day_number, location, 0, 1 FROM alarm WHERE kind = 1
+  UNION ALL SELECT game, label * 256 + 16, day_number * dated, location, 0, 1
+  FROM alarm CROSS JOIN (SELECT 0 AS dated UNION ALL SELECT 1) periods WHERE kind = 1 AND outcome = 1
   UNION ALL SELECT s.game, label * 256 + 2, day_number, coalesce(f.number, 0), coalesce(t.number, 0), 1
   FROM alarm s LEFT JOIN symbols f ON f.game = s.game AND f.kind = 0 AND f.text = from_type
   LEFT JOIN symbols t ON t.game = s.game AND t.kind = 0 AND t.text = to_type

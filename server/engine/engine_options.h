@@ -16,6 +16,9 @@ inline constexpr absl::Duration kMaxCheckpointLag = absl::Seconds(30);
 struct EngineOptions {
   // A session with no events for this long expires and leaves memory. It resumes if more arrive.
   absl::Duration idle_timeout = absl::Minutes(30);
+  // The same, once its player has acted in another session: a replayed log or a game that crashed
+  // ends none. With less, the sessions of an id that many people share would not be seen together.
+  absl::Duration left_timeout = absl::Minutes(1);
   // Checkpoints keep the journal near half this size, and Ingest slows down past it. More means
   // fewer checkpoints, and a longer start after a crash.
   size_t journal_bytes = size_t{48} << 20;

@@ -15,8 +15,11 @@ void Partition::Sweep() {
     HeldPlayer& player = *it->second;
     for (size_t i = player.live().size(); i-- > 0;) {
       const HeldSession& session = player.live()[i];
+      const bool left = session.player_actions != 0 &&
+                        session.player_actions < player.player().facts().action_count;
       // A time far in the future is from a clock that has been put right since.
-      if (absl::Milliseconds(std::abs(now_ms - session.last_event_ms)) > options_.idle_timeout)
+      const absl::Duration silence = absl::Milliseconds(std::abs(now_ms - session.last_event_ms));
+      if (silence > options_.idle_timeout || (left && silence > options_.left_timeout))
         Expire(player, session.key);
     }
     if (!std::exchange(player.touched, false) && EvictStored(player)) players_.erase(it);

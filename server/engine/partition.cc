@@ -39,6 +39,7 @@ void CountShift(const ShiftRow& shift, Game& game, TallyChanges& tallies) {
   game.activity().Count([&](GameStats& stats) { ++(stats.*kCounts.at(shift.outcome)); });
   if (outcome == Outcome::kOpen) add(Tally::kLocation, shift.location, 0);
   if (outcome == Outcome::kConfirmed) {
+    add(Tally::kConfirmedLocation, shift.location, 0);
     add(Tally::kFlow, game.vocabulary().Find(NameKind::kType, shift.from_type),
         game.vocabulary().Find(NameKind::kType, shift.to_type));
   }

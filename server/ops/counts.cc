@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
@@ -54,6 +57,29 @@ absl::Status CountPlayersOnce(const TallyReader& tallies, v1::Totals& totals) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::string> PresentType(const GameView& view, uint32_t symbol) {
+  PV_TRY(view.CatchUpWith(symbol));
+  return view.edition->PresentName(view.Text(symbol));
+}
+
+// Adds up the rows that have the same `Key`, which `key_of` gives. The largest come first, and
+// equal ones stay in the order of their rows.
+template <typename Key, typename KeyOf>
+absl::StatusOr<std::vector<std::pair<Key, double>>> MergedRows(std::span<const TallyRow> rows,
+                                                               KeyOf key_of) {
+  std::vector<std::pair<Key, double>> sums;
+  std::map<Key, size_t> places;
+  for (const TallyRow& row : rows) {
+    PV_ASSIGN(const Key key, key_of(row));
+    const auto [place, is_new] = places.try_emplace(key, sums.size());
+    if (is_new) sums.emplace_back(key, 0);
+    sums[place->second].second += row.value;
+  }
+  std::erase_if(sums, [](const auto& sum) { return Whole(sum.second) == 0; });
+  std::ranges::stable_sort(sums, std::greater(), &std::pair<Key, double>::second);
+  return sums;
+}
+
 }  // namespace
 
 void Counts::AddPlay(const TallyRow& row) {
@@ -62,6 +88,7 @@ void Counts::AddPlay(const TallyRow& row) {
     metrics[row.a].at(row.b) = row.value;
     return;
   }
+  play.at(row.b) = count;
   if (row.b == kPlaySessions) totals.set_sessions(count);
   if (row.b == kPlayActions) totals.set_actions(count);
   if (row.b == kPlayMs) totals.set_play_seconds(row.value / 1000);
@@ -113,10 +140,43 @@ absl::StatusOr<Counts> CountsOf(const TallyReader& tallies) {
   return counts;
 }
 
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::NameCount>> FavoritesOf(
+    const GameView& view, std::span<const TallyRow> rows) {
+  const auto type_of = [&](const TallyRow& row) { return PresentType(view, row.a); };
+  PV_ASSIGN(const auto sums, MergedRows<std::string>(rows, type_of));
+  google::protobuf::RepeatedPtrField<v1::NameCount> favorites;
+  for (const auto& [type, players] : sums) {
+    v1::NameCount& favorite = *favorites.Add();
+    favorite.set_name(type);
+    favorite.set_count(Whole(players));
+  }
+  return favorites;
+}
+
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Flow>> FlowsOf(const GameView& view,
+                                                                     const TallyReader& tallies,
+                                                                     size_t most) {
+  using Types = std::pair<std::string, std::string>;
+  const auto types_of = [&](const TallyRow& row) -> absl::StatusOr<Types> {
+    PV_ASSIGN(const std::string from, PresentType(view, row.a));
+    PV_ASSIGN(const std::string to, PresentType(view, row.b));
+    return Types(from, to);
+  };
+  PV_ASSIGN(const auto rows, tallies.Sums(Tally::kFlow));
+  PV_ASSIGN(const auto sums, MergedRows<Types>(rows, types_of));
+  google::protobuf::RepeatedPtrField<v1::Flow> flows;
+  for (const auto& [types, shifts] : std::span(sums).first(std::min(most, sums.size()))) {
+    v1::Flow& flow = *flows.Add();
+    flow.set_from_type(types.first);
+    flow.set_to_type(types.second);
+    flow.set_count(Whole(shifts));
+  }
+  return flows;
+}
+
 absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Day>> DaysOf(const GameView& view,
                                                                    const TallyReader& tallies) {
   std::map<uint32_t, Counts> counts;
-  std::map<uint32_t, v1::Day> days;
   PV_ASSIGN(const auto play, tallies.ByPeriod(Tally::kPlay));
   for (const TallyRow& row : play) counts[row.period].AddPlay(row);
   if (counts.size() > limits::kDaysPerSummary) {
@@ -125,32 +185,22 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Day>> DaysOf(const GameVie
   }
   PV_ASSIGN(const auto outcomes, tallies.ByPeriod(Tally::kOutcome));
   for (const TallyRow& row : outcomes) counts[row.period].AddOutcome(row);
-  PV_ASSIGN(auto favorites, tallies.ByPeriod(Tally::kFavorite));
-  std::ranges::sort(favorites, {},
-                    [](const TallyRow& row) { return std::pair(-row.value, row.a); });
-  for (const TallyRow& row : favorites) {
-    PV_TRY(view.CatchUpWith(row.a));
-    v1::NameCount& favorite = *days[row.period].add_favorites();
-    favorite.set_name(view.Text(row.a));
-    favorite.set_count(Whole(row.value));
-  }
-  PV_ASSIGN(const auto distractions, tallies.ByPeriod(Tally::kDistraction));
-  PV_ASSIGN(const auto content, tallies.ByPeriod(Tally::kContent));
-  std::map<uint32_t, std::array<double, 4>> uses;
-  for (const TallyRow& row : distractions) uses[row.period].at(row.b) += row.value;
-  for (const TallyRow& row : content) uses[row.period].at(2 + row.b) += row.value;
+  PV_ASSIGN(const auto favorite_rows, tallies.ByPeriod(Tally::kFavorite));
+  std::map<uint32_t, std::vector<TallyRow>> favorites;
+  for (const TallyRow& row : favorite_rows) favorites[row.period].push_back(row);
 
   google::protobuf::RepeatedPtrField<v1::Day> listed;
   for (const auto& [number, counted] : counts) {
-    v1::Day& day = *listed.Add() = std::move(days[number]);
+    v1::Day& day = *listed.Add();
     day.set_date(absl::FormatCivilTime(absl::CivilDay(1970, 1, 1) + number));
     *day.mutable_totals() = counted.totals;
     PV_ASSIGN(*day.mutable_metric_totals(), counted.NamedMetrics(view));
-    const auto [placed, taken, shown, chosen] = uses[number];
-    day.set_placed(Whole(placed));
-    day.set_taken(Whole(taken));
-    day.set_content_shown(Whole(shown));
-    day.set_content_taken(Whole(chosen));
+    std::ranges::sort(favorites[number], {}, &TallyRow::a);
+    PV_ASSIGN(*day.mutable_favorites(), FavoritesOf(view, favorites[number]));
+    day.set_placed(counted.play[kPlayPlaced]);
+    day.set_taken(counted.play[kPlayTaken]);
+    day.set_content_shown(counted.play[kPlayContentShown]);
+    day.set_content_taken(counted.play[kPlayContentTaken]);
   }
   return listed;
 }

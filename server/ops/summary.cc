@@ -155,22 +155,17 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
   if (request.by_day()) {
     PV_ASSIGN(*summary.mutable_days(), DaysOf(view, all_time.During(span)));
   }
-  PV_ASSIGN(const auto flows, tallies.Sums(Tally::kFlow, 200));
-  for (const TallyRow& row : flows) {
-    PV_TRY(view.CatchUpWith(std::max(row.a, row.b)));
-    v1::Flow& flow = *summary.add_flows();
-    flow.set_from_type(view.Text(row.a));
-    flow.set_to_type(view.Text(row.b));
-    flow.set_count(std::llround(row.value));
-  }
+  PV_ASSIGN(*summary.mutable_flows(), FlowsOf(view, tallies, 200));
   const v1::Game& definition = view.edition->record().game();
   // Symbol 0 stands for every name that found no room, which `full_name_groups` reports.
   const GameView::Filter unmapped{
       [&](uint32_t symbol) { return symbol != 0 && !view.edition->Names(symbol); },
       static_cast<size_t>(1 + definition.action_types_size() + definition.neutral_types_size())};
   PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(tallies, Tally::kLocation, 50));
-  PV_ASSIGN(*summary.mutable_favorites(),
-            view.Commonest(tallies, Tally::kFavorite, limits::kPageSize));
+  PV_ASSIGN(*summary.mutable_confirmed_locations(),
+            view.Commonest(tallies, Tally::kConfirmedLocation, 50));
+  PV_ASSIGN(const auto favorites, tallies.Sums(Tally::kFavorite, limits::kPageSize));
+  PV_ASSIGN(*summary.mutable_favorites(), FavoritesOf(view, favorites));
   PV_ASSIGN(*summary.mutable_unmapped_types(),
             view.Commonest(tallies, Tally::kUnmapped, 50, unmapped));
   PV_ASSIGN(*summary.mutable_labels(), view.Commonest(view.tallies(), Tally::kLabel, 200));

@@ -95,7 +95,7 @@ absl::Status Machine::Start() {
   store_ = std::make_unique<WatchedStore>(std::move(store), std::bind_front(&Machine::Write, this),
                                           options_.bug);
   EngineOptions options;
-  options.idle_timeout = absl::Milliseconds(kLongDayMs * 3 / 4);
+  options.idle_timeout = options.left_timeout = absl::Milliseconds(kLongDayMs * 3 / 4);
   options.journal_bytes = options_.journal_bytes;
   options.timed_checkpoints = false;
   options.background_fits = false;

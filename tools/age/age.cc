@@ -10,11 +10,19 @@
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
 #include "tools/age/sampler.h"
+#include "tools/age/year.h"
 
 namespace playvane::age {
 namespace {
 
-constexpr double kMostCostRatio = 3;
+// What two timings are of, and how much more a row may cost in the second.
+struct Contest {
+  const char* first;
+  const char* second;
+  double most_ratio;
+};
+constexpr Contest kOfAges = {"young", "aged", 3};
+constexpr Contest kOfSpans = {"week", "year", 1};
 // A slow case stops early, once it has rounds enough for a median.
 constexpr double kSecondsPerCase = 5;
 constexpr int kLeastRounds = 3;
@@ -32,6 +40,8 @@ class StoreRun {
   void Run() {
     NoteFailure("playing the games", CompareGames());
     if (options_.only.empty()) NoteFailure("the slow server", MeasureStorage());
+    if (options_.only.empty() || std::ranges::count(options_.only, "GetSummary") > 0)
+      NoteFailure("the year of play", CompareSpans());
     Show("");
   }
 
@@ -92,37 +102,55 @@ class StoreRun {
         .label_columns = {"RPC", "Case"},
         .columns = {"Young rows", "Aged rows", "Young ms", "Aged ms", "Ratio"}};
     for (size_t i = 0; i < aged_cases.size(); ++i) {
-      calls.rows.push_back(Compare(aged_cases[i], {young, young_cases[i]}, {aged, aged_cases[i]}));
+      calls.rows.push_back(
+          Compare(kOfAges, aged_cases[i], {young, young_cases[i]}, {aged, aged_cases[i]}));
     }
     report_.tables.insert(report_.tables.end(), {games, calls});
     return absl::OkStatus();
   }
 
-  lab::Row Compare(const Case& timed, Sampler young, Sampler aged) {
+  absl::Status CompareSpans() {
+    Show("playing a year");
+    speed::MeasuredServer server = NewServer();
+    PV_ASSIGN(const auto cases, PlayYear(server, options_.scale, options_.seed));
+    lab::Table calls{
+        .title = store_ + ": the median summary by day, and its cost for each day, year over week",
+        .label_columns = {"RPC", "Case"},
+        .columns = {"Week days", "Year days", "Week ms", "Year ms", "Ratio"}};
+    for (const SpanCases& spans : cases) {
+      calls.rows.push_back(
+          Compare(kOfSpans, spans.year, {server, spans.week}, {server, spans.year}));
+    }
+    report_.tables.push_back(calls);
+    return absl::OkStatus();
+  }
+
+  lab::Row Compare(const Contest& contest, const Case& timed, Sampler first, Sampler second) {
     const std::string name = absl::StrCat(timed.method, ", ", timed.variant);
     Show(name);
     for (int round = 0; round < std::min(timed.rounds, options_.rounds); ++round) {
-      if (round >= kLeastRounds && young.seconds() + aged.seconds() >= kSecondsPerCase) break;
-      // The games take turns at going first, so that the machine's noise falls on both alike.
-      (round % 2 == 0 ? young : aged).Sample();
-      (round % 2 == 0 ? aged : young).Sample();
+      if (round >= kLeastRounds && first.seconds() + second.seconds() >= kSecondsPerCase) break;
+      // They take turns at going first, so that the machine's noise falls on both alike.
+      (round % 2 == 0 ? first : second).Sample();
+      (round % 2 == 0 ? second : first).Sample();
     }
-    for (const auto& [age, status] :
-         {std::pair("young", young.status()), {"aged", aged.status()}}) {
+    for (const auto& [side, status] :
+         {std::pair(contest.first, first.status()), {contest.second, second.status()}}) {
       if (status.ok()) continue;
       report_.notes.push_back(
-          absl::StrCat(store_, ": ", name, " failed on the ", age, " game: ", status.ToString()));
+          absl::StrCat(store_, ": ", name, " failed on the ", side, " side: ", status.ToString()));
     }
     // After a failure it is NaN, which meets no target.
-    const double ratio = aged.MedianMsPerRow() / young.MedianMsPerRow();
-    report_.targets.push_back(lab::Target::AtMost(
-        absl::StrCat(store_, ": ", name, ": cost for each row, aged over young"), ratio,
-        kMostCostRatio));
+    const double ratio = second.MedianMsPerRow() / first.MedianMsPerRow();
+    report_.targets.push_back(
+        lab::Target::AtMost(absl::StrCat(store_, ": ", name, ": cost for each row, ",
+                                         contest.second, " over ", contest.first),
+                            ratio, contest.most_ratio));
     return {{timed.method, timed.variant},
-            {{.value = young.MedianRows(), .decimals = 0},
-             {.value = aged.MedianRows(), .decimals = 0},
-             {young.MedianMs()},
-             {aged.MedianMs()},
+            {{.value = first.MedianRows(), .decimals = 0},
+             {.value = second.MedianRows(), .decimals = 0},
+             {first.MedianMs()},
+             {second.MedianMs()},
              {ratio}}};
   }
 

@@ -23,26 +23,6 @@ uint64_t Scaled(uint64_t full, double scale, uint64_t least) {
   return std::max(least, static_cast<uint64_t>(players) * kSessionsEach);
 }
 
-// Fails unless every event was stored.
-absl::Status Ingest(MeasuredServer& server, const v1::IngestRequest& request) {
-  PV_ASSIGN(const speed::TimedReply reply, server.Call("Ingest", request));
-  const auto stored = [](const v1::SessionAck& ack, const v1::SessionEvents& entry) {
-    return ack.next_seq() == entry.first_seq() + entry.events_size() && ack.rejected().empty();
-  };
-  const auto& acks = dynamic_cast<const v1::IngestResponse&>(*reply.message).sessions();
-  if (std::ranges::equal(acks, request.sessions(), stored)) return absl::OkStatus();
-  return absl::DataLossError("Ingest did not store every event");
-}
-
-// Checkpoints everything, and leaves nothing in memory. PostgreSQL's tables are vacuumed and
-// analysed, as those of a long-running database would be.
-absl::Status Restart(MeasuredServer& server) {
-  PV_TRY(server.Shutdown());
-  if (!server.postgres_url().empty()) PostgresSql(server.postgres_url(), "VACUUM ANALYZE");
-  server.Start();
-  return absl::OkStatus();
-}
-
 // Restarts the server, and returns the database's size without free pages or dead rows.
 absl::StatusOr<double> StoredBytes(MeasuredServer& server) {
   PV_TRY(server.Shutdown());
@@ -81,14 +61,14 @@ class HistoryPlayer {
     PV_TRY(PutFits());
     PV_TRY(PlayCohort(Cohort::kCrowd, sizes_.crowd_sessions, kSessionsEach, sizes_.junk_sessions));
     // Exports follow checkpoints, so this keeps other play out of the crowd's pages.
-    PV_TRY(Restart(server_));
+    PV_TRY(RestartAfresh(server_));
     PV_TRY(PlayCohort(Cohort::kShifter, sizes_.shifters, 1));
     PV_TRY(PlayCohort(Cohort::kRegular, sizes_.regular_sessions, sizes_.regular_sessions));
     PV_TRY(PlayVeteran());
     history_.recent_start = TimeBetweenCohorts();
     PV_TRY(PlayCohort(Cohort::kRecent, sizes_.recent_sessions, kSessionsEach));
     PV_TRY(PlayCohort(Cohort::kTester, sizes_.tester_sessions, kSessionsEach));
-    return Restart(server_);
+    return RestartAfresh(server_);
   }
 
  private:
@@ -147,7 +127,8 @@ class HistoryPlayer {
     if (sending_.valid()) PV_TRY(sending_.get());
     batch_events_ = 0;
     batch_.set_game(kGame);
-    sending_ = std::async(std::launch::async, Ingest, std::ref(server_), std::exchange(batch_, {}));
+    sending_ =
+        std::async(std::launch::async, IngestAll, std::ref(server_), std::exchange(batch_, {}));
     return absl::OkStatus();
   }
 
@@ -166,6 +147,23 @@ class HistoryPlayer {
 };
 
 }  // namespace
+
+absl::Status IngestAll(MeasuredServer& server, const v1::IngestRequest& request) {
+  PV_ASSIGN(const speed::TimedReply reply, server.Call("Ingest", request));
+  const auto stored = [](const v1::SessionAck& ack, const v1::SessionEvents& entry) {
+    return ack.next_seq() == entry.first_seq() + entry.events_size() && ack.rejected().empty();
+  };
+  const auto& acks = dynamic_cast<const v1::IngestResponse&>(*reply.message).sessions();
+  if (std::ranges::equal(acks, request.sessions(), stored)) return absl::OkStatus();
+  return absl::DataLossError("Ingest did not store every event");
+}
+
+absl::Status RestartAfresh(MeasuredServer& server) {
+  PV_TRY(server.Shutdown());
+  if (!server.postgres_url().empty()) PostgresSql(server.postgres_url(), "VACUUM ANALYZE");
+  server.Start();
+  return absl::OkStatus();
+}
 
 Sizes YoungSizes(double scale) {
   Sizes young;
@@ -213,7 +211,7 @@ absl::StatusOr<StorageCost> PlaySlowly(MeasuredServer& server, double scale, uin
     return request;
   };
   PV_TRY(server.Call("PutGame", script.Put(0)).status());
-  PV_TRY(Ingest(server, stretches(1, kOpeningEvents)));
+  PV_TRY(IngestAll(server, stretches(1, kOpeningEvents)));
   PV_ASSIGN(const double before, StoredBytes(server));
 
   // The square root leaves a small run enough pages to count.
@@ -221,7 +219,7 @@ absl::StatusOr<StorageCost> PlaySlowly(MeasuredServer& server, double scale, uin
   double actions = 0;
   for (uint64_t step = 1; step <= steps; ++step) {
     const v1::IngestRequest request = stretches(kOpeningEvents + step, 1);
-    PV_TRY(Ingest(server, request));
+    PV_TRY(IngestAll(server, request));
     for (const v1::SessionEvents& entry : request.sessions())
       actions += entry.events(0).has_action();
     // A server checkpoints after a quarter of a second of silence.

@@ -32,6 +32,12 @@ struct Sizes {
   uint64_t tester_sessions = kTwoPages;
 };
 
+// Fails unless every event was stored.
+absl::Status IngestAll(speed::MeasuredServer& server, const v1::IngestRequest& request);
+// Checkpoints everything, and leaves nothing in memory. PostgreSQL's tables are vacuumed and
+// analysed, as those of a long-running database would be.
+absl::Status RestartAfresh(speed::MeasuredServer& server);
+
 // `scale` is as in AgeOptions. The aged game is never the smaller in any way.
 Sizes YoungSizes(double scale);
 Sizes AgedSizes(double scale);

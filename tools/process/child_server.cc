@@ -29,11 +29,12 @@ ProcessResult ChildServer::Stop(int signal) {
   return process.Wait();
 }
 
-void ChildServer::Start() {
+void ChildServer::Start(const std::vector<std::string>& more_flags) {
   std::vector<std::string> command = {program_,      "serve",  "--grpc",
                                       grpc_address_, "--http", http_address_};
   if (std::ranges::count(flags_, "--db") == 0) command.insert(command.end(), {"--db", database()});
   command.insert(command.end(), flags_.begin(), flags_.end());
+  command.insert(command.end(), more_flags.begin(), more_flags.end());
   ChildProcess& process = process_.emplace(command);
   while (process.err().find(" db=") == std::string::npos) {
     if (!process.Running()) throw std::runtime_error("the server did not start: " + process.err());

@@ -18,8 +18,8 @@ class ChildServer {
 
   // Sends the signal, such as SIGKILL or SIGTERM, and waits for the process to end.
   ProcessResult Stop(int signal);
-  // Starts a stopped server again, on the same database and ports.
-  void Start();
+  // Starts a stopped server again, on the same database and ports. `more_flags` are for this run.
+  void Start(const std::vector<std::string>& more_flags = {});
 
   // For SIGSTOP and SIGCONT.
   void Signal(int signal) { process_->Signal(signal); }

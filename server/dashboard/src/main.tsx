@@ -4,6 +4,7 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { GrantContext, useAccess } from "./access";
 import { usePoll } from "./api";
 import { words } from "./format";
+import { ContentPage } from "./pages/content";
 import { DistractionsPage } from "./pages/distractions";
 import { ExperimentsPage } from "./pages/experiments";
 import { GamePage } from "./pages/game";
@@ -38,6 +39,7 @@ const PAGES = new Map<string, ComponentType<PageProps>>([
   ["players", PlayersPage],
   ["player", PlayerPage],
   ["styles", StylesPage],
+  ["content", ContentPage],
   ["distractions", DistractionsPage],
   ["story", StoryPage],
   ["game", GamePage],

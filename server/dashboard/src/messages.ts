@@ -59,6 +59,7 @@ export type Experiment = experiment.Experiment;
 export type Interval = experiment.Interval;
 export type MeasureResult = experiment.MeasureResult;
 
+export type Day = Received<insight.Day>;
 export type Placement = insight.Placement;
 export type Probing = insight.Probing;
 export type SceneDecision = Received<insight.SceneDecision>;

@@ -19,3 +19,33 @@ export const timesOf = ({ since, until }: Params) => ({
   since: since && `${since}T00:00:00Z`,
   until: until && `${addDays(until, 1)}T00:00:00Z`,
 });
+
+/** How many days a span has, or NaN if an end is no date. */
+export const daysIn = (since: string, until: string) =>
+  (Date.parse(until) - Date.parse(since)) / DAY_MS + 1;
+
+export const datesIn = (since: string, until: string) =>
+  Array.from({ length: daysIn(since, until) }, (_, index) => addDays(since, index));
+
+const dateFormat = (options: Intl.DateTimeFormatOptions) => {
+  const format = new Intl.DateTimeFormat("en-GB", {
+    day: "numeric",
+    month: "short",
+    timeZone: "UTC",
+    ...options,
+  });
+  return (date: string) => (Number.isNaN(Date.parse(date)) ? date : format.format(new Date(date)));
+};
+/** As in "Tue 5", "5 Jan", "Tue 5 Jan" and "5 Jan 2027". */
+export const dayOfWeek = dateFormat({ weekday: "short", month: undefined });
+export const shortDate = dateFormat({});
+export const weekdayDate = dateFormat({ weekday: "short" });
+export const fullDate = dateFormat({ year: "numeric" });
+
+export function spanText({ since, until }: Params): string {
+  if (!since) return until ? `up to ${fullDate(until)}` : "all time";
+  if (!until) return `since ${fullDate(since)}`;
+  if (since === until) return fullDate(since);
+  const sameYear = since.slice(0, 4) === until.slice(0, 4);
+  return `${(sameYear ? shortDate : fullDate)(since)} to ${fullDate(until)}`;
+}

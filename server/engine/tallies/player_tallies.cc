@@ -134,6 +134,10 @@ void PlayerTallies::NoteCount(const Count& count, const Session& session, uint32
     pending_.AddDated({kind, count.symbol, which, label, day}, count.amount);
     if (count.kind == kMetric)
       pending_.AddDated({kind, count.symbol, kMetricEvents, label, day}, 1);
+    if (kind == Tally::kDistraction)
+      pending_.Add({Tally::kPlay, 0, kPlayPlaced + which, label, day}, count.amount);
+    if (kind == Tally::kContent)
+      pending_.Add({Tally::kPlay, 0, kPlayContentShown + which, label, day}, count.amount);
   });
   if (count.kind == kMetric)
     experiments_.Add([&](Amounts& amounts) { amounts.MetricNamed(count.symbol) += count.amount; });

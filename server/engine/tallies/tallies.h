@@ -36,6 +36,7 @@ enum class Tally : uint8_t {
   kCohort = 14,  // By the day of enrolment: likewise.
   // The two halves of a shared player's Id. It counts their sessions, and not by day.
   kShared = 15,
+  kConfirmedLocation = 16,  // As kLocation, for the alarms that were then confirmed.
   // A partition that has no player left of a deleted game. Not by day.
   kErased = 255,
 };
@@ -56,6 +57,11 @@ enum PlayCount : uint8_t {
   kPlayNewPlayers = 4,
   kPlayShifted = 5,
   kPlayNewlyShifted = 6,
+  // Only by day: the sums of kDistraction and kContent, which have rows for every item.
+  kPlayPlaced = 7,
+  kPlayTaken = 8,
+  kPlayContentShown = 9,
+  kPlayContentTaken = 10,
 };
 enum MetricCount : uint8_t { kMetricSum = 0, kMetricEvents = 1 };
 

@@ -37,7 +37,7 @@ TEST_P(AgeTest, TimesEveryRpcOnBothGamesAndCountsItsRows) {
   // Any failed call would have a note.
   EXPECT_THAT(report["notes"].get<std::vector<std::string>>(),
               testing::ElementsAre(HasSubstr("The scale is")));
-  ASSERT_EQ(report["tables"].size(), 3);
+  ASSERT_EQ(report["tables"].size(), 4);
   const nlohmann::json& games = report["tables"][0];
   EXPECT_EQ(Figure(games, 1, "Sessions") - Figure(games, 0, "Sessions"), 820 - 480);
   EXPECT_GT(Figure(games, 1, "Bytes a fit"), 0);
@@ -56,7 +56,10 @@ TEST_P(AgeTest, TimesEveryRpcOnBothGamesAndCountsItsRows) {
     }
   }
   EXPECT_EQ(timed, EveryRpc());
-  EXPECT_EQ(report["targets"].size(), calls["rows"].size());
+  const nlohmann::json& spans = report["tables"][3];
+  EXPECT_EQ(Figure(spans, 0, "Week days"), 7);
+  EXPECT_EQ(Figure(spans, 0, "Year days"), 14);
+  EXPECT_EQ(report["targets"].size(), calls["rows"].size() + spans["rows"].size());
   for (const char* full_page :
        {"ListSessions, a label of the oldest, a later page", "ListSessions, a label after the junk",
         "ListSessions, expired", "ListPlayers, a favourite of the oldest", "ListShifts, confirmed",
@@ -97,7 +100,7 @@ TEST(AgeCommandTest, AServerThatRefusesCallsMissesItsTargets) {
                    " --admin-key-file " + files.Write("key", std::string(32, 'k')) + "\n");
   std::filesystem::permissions(program, std::filesystem::perms::owner_all);
   const nlohmann::json report = LabJson({"age", "--store", "sqlite", "--program", program});
-  ASSERT_EQ(report["targets"].size(), 2);
+  ASSERT_EQ(report["targets"].size(), 3);
   for (const nlohmann::json& target : report["targets"]) EXPECT_EQ(target["met"], false);
   EXPECT_THAT(report["notes"].dump(), HasSubstr("playing the games failed: PutGame failed"));
 }

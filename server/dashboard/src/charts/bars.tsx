@@ -1,14 +1,11 @@
-// Horizontal bar charts: counts by name, and a player's model.
+// A player's model, as horizontal bars.
 import type { ChartConfiguration } from "chart.js";
 import type { AnnotationOptions } from "chartjs-plugin-annotation";
-import { count, percent } from "../format";
-import type { Model, NameCount } from "../messages";
+import { percent } from "../format";
+import type { Model } from "../messages";
 import { shortNames } from "../short_names";
 import { themeColor, typeColor, type Palette } from "../theme";
-import { Empty } from "../views/layout";
 import { ChartCanvas } from "./canvas";
-
-const MOST_COUNTS = 8;
 
 interface Bar {
   name: string;
@@ -19,12 +16,7 @@ interface Bar {
 
 const heightOf = (rows: number) => 36 + 30 * rows;
 
-function bars(
-  rows: Bar[],
-  tick: (value: number) => string,
-  annotations: AnnotationOptions[] = [],
-  max?: number,
-): ChartConfiguration<"bar"> {
+function bars(rows: Bar[], annotations: AnnotationOptions[]): ChartConfiguration<"bar"> {
   const short = shortNames(rows.map((row) => row.name));
   return {
     type: "bar",
@@ -43,12 +35,12 @@ function bars(
       indexAxis: "y",
       scales: {
         x: {
-          max,
+          max: 1,
           border: { display: false },
           ticks: {
             maxTicksLimit: 6,
-            precision: max ? 1 : 0,
-            callback: (value) => tick(Number(value)),
+            precision: 1,
+            callback: (value) => percent(Number(value)),
           },
         },
         y: {
@@ -65,42 +57,6 @@ function bars(
       },
     },
   };
-}
-
-const countBars = (counts: NameCount[], color: (name: string) => string) =>
-  bars(
-    counts.slice(0, MOST_COUNTS).map((each) => ({
-      name: each.name || "unknown",
-      value: Number(each.count),
-      color: color(each.name),
-      text: count(each.count),
-    })),
-    count,
-  );
-const typeCounts = (counts: NameCount[], palette: Palette) =>
-  countBars(counts, (name) => typeColor(palette, name));
-const plainCounts = (counts: NameCount[]) => countBars(counts, () => themeColor("accent"));
-
-/** The first few counts. `ofTypes` says that the names are action types. */
-export function CountChart({
-  counts,
-  ofTypes,
-  empty,
-}: {
-  counts: NameCount[];
-  ofTypes?: boolean;
-  empty: string;
-}) {
-  if (!counts.length) return <Empty>{empty}</Empty>;
-  const shown = counts.slice(0, MOST_COUNTS);
-  return (
-    <ChartCanvas
-      data={counts}
-      configure={ofTypes ? typeCounts : plainCounts}
-      height={heightOf(shown.length)}
-      description={shown.map((each) => `${each.name || "unknown"}: ${each.count}`).join(", ")}
-    />
-  );
 }
 
 function sharesOf(model: Model) {
@@ -127,9 +83,7 @@ function modelBars(model: Model, palette: Palette) {
   );
   return bars(
     shares.map((share) => ({ ...share, color: typeColor(palette, share.name) })),
-    percent,
     whiskers,
-    1,
   );
 }
 

@@ -1,75 +1,69 @@
 import { usePoll } from "../api";
-import { count, percent, sum } from "../format";
-import type { Summary } from "../messages";
-import { Badge, TypeName } from "../views/labels";
-import { Card, Heading, Loaded, Stats, Table } from "../views/layout";
+import { count } from "../format";
+import { LabelFilter, SpanFilter } from "../views/filters";
+import { TypeName } from "../views/labels";
+import { Card, Heading, Loaded, Stats } from "../views/layout";
+import { WholeTable } from "../views/tables";
+import { flaggedFirst, idField, takeFields, takeTotals, type Offered } from "../views/take_rates";
 import type { PageProps } from "./props";
 
-type Use = Summary["distractions"][number];
+const FLAGS = new Map<string, Offered["flag"]>([
+  ["DISTRACTION_FLAG_NEVER_TAKEN", "low"],
+  ["DISTRACTION_FLAG_ALWAYS_TAKEN", "high"],
+]);
 
-const isFlagged = (use: Use) => use.flag !== "DISTRACTION_FLAG_UNSPECIFIED";
-
-function TakeRate({ use }: { use: Use }) {
-  if (use.placed === "0") return <span class="note">not placed yet</span>;
-  const rate = Number(use.taken) / Number(use.placed);
-  return (
-    <span class="rate">
-      <progress value={rate} aria-hidden />
-      {percent(rate)}
-    </span>
-  );
-}
-
-export function DistractionsPage({ game, definition }: PageProps) {
+export function DistractionsPage({ game, definition, params }: PageProps) {
+  const { since, until, label } = params;
   const disabled = new Set(
     definition.game.distractions.filter((each) => each.disabled).map(({ id }) => id),
   );
-  const polled = usePoll("OpsService/GetSummary", { game });
+  const polled = usePoll("OpsService/GetSummary", { game, since, until, label });
   return (
     <>
       <Heading title="Distractions">
         How players respond to each object that Playvane places.
       </Heading>
+      <div class="filters page-filters">
+        <SpanFilter />
+        <LabelFilter labels={polled.data?.labels} />
+      </div>
       <Loaded from={polled}>
         {({ distractions }) => {
-          const placed = sum(distractions.map((use) => Number(use.placed)));
-          const taken = sum(distractions.map((use) => Number(use.taken)));
-          const flagged = distractions.filter(isFlagged);
+          const rows = distractions.map(({ id, type, placed, taken, flag }) => ({
+            id,
+            type,
+            disabled: disabled.has(id),
+            offered: Number(placed),
+            taken: Number(taken),
+            flag: FLAGS.get(flag),
+          }));
+          const totals = takeTotals(rows);
           return (
             <>
               <Stats
                 items={[
-                  [
-                    "Objects",
-                    count(distractions.length),
-                    disabled.size ? `${count(disabled.size)} disabled` : undefined,
-                  ],
-                  ["Times placed", count(placed)],
-                  ["Take rate", placed ? percent(taken / placed) : "–"],
-                  ["Flagged", count(flagged.length)],
+                  ["Objects", count(rows.length), totals.disabledNote],
+                  ["Times placed", totals.offered, "of the objects in the game now"],
+                  ["Take rate", totals.rate, totals.takenNote],
+                  ["Flagged", totals.flagged],
                 ]}
               />
               <Card
                 title="Take rates"
-                note="An object that nearly everyone takes, or nearly no one, says little about taste. Those are flagged, and come first."
+                note="An object that nearly everyone takes, or nearly no one, says little about taste. After 30 placings those are flagged, and come first."
               >
-                <Table
-                  rows={[...flagged, ...distractions.filter((use) => !isFlagged(use))]}
+                <WholeTable
+                  name="distractions"
+                  rows={flaggedFirst(rows)}
                   empty="This game defines no distractions, so recoveries rest on ordinary play."
-                  columns={[
-                    [
-                      "Distraction",
-                      (use) => (
-                        <>
-                          {use.id} {disabled.has(use.id) && <Badge value="DISABLED" />}
-                        </>
-                      ),
-                    ],
-                    ["Type", (use) => <TypeName type={use.type} />],
-                    ["Take rate", (use) => <TakeRate use={use} />],
-                    ["Flag", (use) => (isFlagged(use) ? <Badge value={use.flag} /> : "–")],
-                    ["Placed", (use) => count(use.placed), "number"],
-                    ["Taken", (use) => count(use.taken), "number"],
+                  fields={[
+                    idField("Distraction"),
+                    {
+                      heading: "Type",
+                      value: (row) => row.type,
+                      cell: (row) => <TypeName type={row.type} />,
+                    },
+                    ...takeFields("Placed"),
                   ]}
                 />
               </Card>

@@ -1,51 +1,125 @@
+import { useContext, useMemo } from "preact/hooks";
 import { usePoll } from "../api";
-import { CountChart } from "../charts/bars";
+import { CountChart } from "../charts/counts";
 import { FlowMap } from "../charts/flows";
-import { amount, count, playTime, plural, rollout, time } from "../format";
-import type { Summary, Totals } from "../messages";
-import { href } from "../route";
+import { amount, count, playTime, plural, rollout } from "../format";
+import type { Summary } from "../messages";
+import { usePatches } from "../patches";
+import { href, type Params } from "../route";
+import {
+  DEFAULT_DAYS,
+  playersOf,
+  rivalOf,
+  shiftsOf,
+  sliceOf,
+  useFigures,
+  type Figures,
+  type Slice,
+} from "../slices";
+import { spanText, timesOf, today } from "../span";
+import { PaletteContext, paletteOf } from "../theme";
+import { ByDay } from "../views/by_day";
 import { ExperimentVerdict } from "../views/experiment";
-import { LabelFilter } from "../views/filters";
-import { Card, Heading, Loaded, Stats, Table, type Stat } from "../views/layout";
-import { ProbingCard, SurgeBanner } from "../views/probing";
+import { Choice, LabelFilter, SpanFilter } from "../views/filters";
+import { Headlines } from "../views/headlines";
+import { FullNamesBanner, InputProblems } from "../views/input_problems";
+import { Card, Empty, Heading, Loaded, Stats, type Stat } from "../views/layout";
+import { PatchEffect } from "../views/patch_effect";
+import { SurgeBanner } from "../views/probing";
 import { SharedIdsBanner } from "../views/shared_ids";
 import { ShiftTable } from "../views/tables";
 import type { PageProps } from "./props";
+import "../overview.css";
 
-const NOT_BY_LABEL = "Favourites are not counted by label. Set the label to Any to see them.";
+const RECENT_SHIFTS = 6;
 
-function Headlines({ totals, labelled }: { totals: Totals; labelled: boolean }) {
-  return (
-    <Stats
-      items={[
-        labelled
-          ? ["Sessions", count(totals.sessions), "with this label"]
-          : [
-              "Live sessions",
-              count(totals.liveSessions),
-              `of ${plural(totals.sessions, "session")}`,
-            ],
-        ["Players", count(totals.players), plural(totals.actions, "action")],
-        ["Shifted players", count(totals.shiftedPlayers), "with a confirmed shift"],
-        ["Confirmed shifts", count(totals.confirmed), `of ${plural(totals.alarms, "alarm")}`],
-        ["Dismissed alarms", count(totals.dismissed), `and ${count(totals.unresolved)} unresolved`],
-        [
-          "Recovering now",
-          count(totals.recovering),
-          `${plural(totals.unmet, "unmet taste")} so far`,
-        ],
-      ]}
-    />
+/** In a list's address, a dash selects an empty name. */
+const orNone = (name: string) => name || "-";
+
+/** The game's palette, with colours too for the types that it had on these days and has dropped. */
+function usePaletteWithPast(...figures: (Figures | undefined)[]) {
+  const palette = useContext(PaletteContext);
+  const seen = figures.flatMap((each) => [
+    ...(each?.days.flatMap((day) => day.favorites.map(({ name }) => name)) ?? []),
+    ...(each?.summary.flows.flatMap((flow) => [flow.fromType, flow.toType]) ?? []),
+  ]);
+  const past = [...new Set(seen)].filter((type) => type && !palette.types.includes(type)).sort();
+  return useMemo(
+    () => (past.length ? paletteOf(palette.theme, [...palette.types, ...past]) : palette),
+    [palette, JSON.stringify(past)],
   );
 }
 
-function MetricTotals({ summary: { totals, metricTotals } }: { summary: Summary }) {
+function FavouritesNow({ slice }: { slice: Slice }) {
+  const styles = usePoll("OpsService/GetStyles", slice);
+  const sampled = Number(styles.data?.sampledPlayers);
   return (
-    <Card title="Play time and metrics" note="Totals for all time.">
+    <Card
+      title="Favourites now"
+      note={`These players, by what they like most today.${sampled ? ` Estimated from ${count(sampled)} of them.` : ""}`}
+    >
+      <Loaded from={styles}>
+        {({ favorites }) => (
+          <CountChart
+            counts={favorites}
+            ofTypes
+            empty="Nobody has a favourite yet."
+            link={(favourite) => playersOf(slice, { favourite })}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function WhatAndWhere({ figures: { slice, summary } }: { figures: Figures }) {
+  return (
+    <div class="columns wide-first">
+      <Card title="Shift flows" note="Confirmed shifts, by old and new favourite.">
+        <FlowMap
+          flows={summary.flows}
+          link={(flow) => shiftsOf(slice, { from: orNone(flow.fromType), to: orNone(flow.toType) })}
+        />
+      </Card>
+      <div class="stack">
+        <Card title="Where shifts happen" note="Confirmed shifts. Busy places collect more.">
+          <CountChart
+            counts={summary.confirmedLocations}
+            empty="No shift has been confirmed."
+            link={(name) => shiftsOf(slice, { location: orNone(name) })}
+          />
+        </Card>
+        <FavouritesNow slice={slice} />
+      </div>
+    </div>
+  );
+}
+
+function RecentShifts({ slice }: { slice: Slice }) {
+  const recent = usePoll("OpsService/ListShifts", {
+    ...slice,
+    ...timesOf(slice),
+    pageSize: RECENT_SHIFTS,
+    newestFirst: true,
+  });
+  return (
+    <Card title="Recent shifts" note={<a href={href("shifts", slice)}>See all shifts</a>}>
+      <Loaded from={recent}>
+        {({ shifts }) => (
+          <ShiftTable shifts={shifts} empty="Shifts appear here as they are detected." />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function MetricTotals({ figures: { slice, summary } }: { figures: Figures }) {
+  return (
+    <Card title="Play time and metrics" note={`Totals: ${spanText(slice)}.`}>
       <Stats
         items={[
-          ["Play time", playTime(totals.playSeconds)],
-          ...metricTotals.map(
+          ["Play time", playTime(summary.totals.playSeconds)],
+          ...summary.metricTotals.map(
             ({ name, sum, events }): Stat => [name, amount(sum), plural(events, "event")],
           ),
         ]}
@@ -54,99 +128,141 @@ function MetricTotals({ summary: { totals, metricTotals } }: { summary: Summary 
   );
 }
 
-function InputProblems({ summary }: { summary: Summary }) {
+/** All that depends on the span and the labels. */
+function Play({ game, params }: { game: string; params: Params }) {
+  const slice = sliceOf(game, params);
+  const rival = rivalOf(slice, params.versus);
+  const own = useFigures(slice);
+  const theirs = useFigures(rival?.slice);
+  const patches = usePatches(game);
+  const palette = usePaletteWithPast(own.data, theirs.data);
+  const patch = patches.find(
+    ({ number, date }) => `${number}` === params.revision && date === slice.since && rival?.lag,
+  );
+  const played = (figures?: Figures) => !!figures && figures.summary.totals.players !== "0";
+  const other = rival && played(theirs.data) ? { ...rival, figures: theirs.data! } : undefined;
+  // Both come at once, or the page would jump when the second did.
+  const ready = !rival || theirs.data || theirs.error;
   return (
-    <div class="columns problems">
-      <Card title="Unmapped types" note="Sent by the game but not defined, so counted as neutral.">
-        <Table
-          rows={summary.unmappedTypes}
-          empty="Every action's type is defined."
-          columns={[
-            ["Type", (type) => type.name],
-            ["Actions", (type) => count(type.count), "number"],
-          ]}
-        />
-      </Card>
-      <Card title="Recent rejections" note="Events that were refused since the server started.">
-        <Table
-          rows={summary.recentRejections}
-          empty="No event has been rejected."
-          columns={[
-            ["Reason", (event) => event.reason],
-            ["Player", (event) => event.playerId],
-            ["Session", (event) => event.sessionId],
-            ["Event", (event) => (event.seq === "0" ? "all" : event.seq), "number"],
-            ["Time", (event) => time(event.time), "number"],
-          ]}
-        />
-      </Card>
-    </div>
+    <PaletteContext.Provider value={palette}>
+      <Loaded from={{ data: ready ? own.data : undefined, error: own.error ?? theirs.error }}>
+        {(figures) => (
+          <>
+            <p class="note scope">
+              <strong>
+                {slice.label ?? "Everyone"}, {spanText(slice)}
+              </strong>
+              {other && `, against ${other.name}`}
+              {other?.lag ? ` (${spanText(other.slice)})` : ""}.{" "}
+              {theirs.data &&
+                !other &&
+                `Nobody played ${rival?.lag ? "in" : "with"} ${rival?.name}. `}
+              Days are in UTC{figures.charted.until === today() && ", and today is not over"}.{" "}
+              {figures.charted.since !== slice.since && "The charts show a year at most."}
+            </p>
+            {patch && theirs.data && (
+              <PatchEffect patch={patch} after={figures} before={theirs.data} />
+            )}
+            {played(figures) || other ? (
+              <>
+                <Headlines
+                  figures={figures}
+                  other={other?.figures}
+                  word={rival?.lag ? "from" : "against"}
+                />
+                <ByDay figures={figures} other={other} patches={patches} inLine={!!patch} />
+                <WhatAndWhere figures={figures} />
+                <RecentShifts slice={slice} />
+                <MetricTotals figures={figures} />
+              </>
+            ) : (
+              <div class="card">
+                <Empty>
+                  Nobody played on these days{slice.label && " with this label"}.{" "}
+                  <a href={href("overview", { game, span: "all" })}>See everyone, for all time</a>.
+                </Empty>
+              </div>
+            )}
+          </>
+        )}
+      </Loaded>
+    </PaletteContext.Provider>
   );
 }
 
-function FullNamesBanner({ groups }: { groups: Summary["fullNameGroups"] }) {
-  if (groups.length === 0) return null;
+function RightNow({ game, summary: { totals, probing } }: { game: string; summary: Summary }) {
   return (
-    <p class="warning" role="alert">
-      <strong>The game has sent too many names</strong> like{" "}
-      {groups.map(({ kind, example }) => `the ${kind} “${example}”`).join(", ")}. Further ones like
-      them are stored, but not counted, and no filter finds them.
-    </p>
+    <Card title="Right now" note="The whole game, whatever the days and the label.">
+      <Stats
+        items={[
+          ["Playing", count(probing.playing), "people, with test players"],
+          [
+            "Live sessions",
+            <a href={href("sessions", { game, status: "live" })}>{count(totals.liveSessions)}</a>,
+            "not ended, and not yet idle",
+          ],
+          [
+            "Recovering",
+            <a href={href("shifts", { game, outcome: "open" })}>{count(totals.recovering)}</a>,
+            "whose taste is being checked",
+          ],
+          [
+            "Being probed",
+            count(probing.probed),
+            `of ${count(probing.cap)} allowed, and ${count(probing.waiting)} waiting`,
+          ],
+        ]}
+      />
+    </Card>
   );
 }
 
-export function OverviewPage({ game, definition, params: { label } }: PageProps) {
-  const polled = usePoll("OpsService/GetSummary", { game, label });
-  const recent = usePoll("OpsService/ListShifts", { game, label, pageSize: 6, newestFirst: true });
+export function OverviewPage({ game, definition, params }: PageProps) {
+  const whole = usePoll("OpsService/GetSummary", { game });
+  const labels = whole.data?.labels ?? [];
+  const unplayed = whole.data?.totals.sessions === "0";
   return (
     <>
-      <div class="title-row">
-        <Heading title="Overview">{rollout(definition.game.rollout)}</Heading>
-        <div class="filters">
-          <LabelFilter labels={polled.data?.labels} />
+      <Heading title="Overview">{rollout(definition.game.rollout)}</Heading>
+      {!unplayed && (
+        <div class="filters page-filters">
+          <SpanFilter defaultDays={DEFAULT_DAYS} />
+          <LabelFilter labels={labels} />
+          <Choice
+            name="versus"
+            title="Compare with"
+            values={labels
+              .map(({ name }) => name)
+              .filter((name) => name !== params.label)
+              .sort()}
+            text={String}
+            unset="The days before"
+          />
         </div>
-      </div>
-      <Loaded from={polled}>
+      )}
+      <Loaded from={whole}>
         {(summary) => (
           <>
             <SurgeBanner probing={summary.probing} />
             <FullNamesBanner groups={summary.fullNameGroups} />
             <SharedIdsBanner ids={summary.sharedIds} />
-            <Headlines totals={summary.totals} labelled={!!label} />
+            {unplayed ? (
+              <div class="card">
+                <Empty>Nobody has played yet.</Empty>
+              </div>
+            ) : (
+              <>
+                <Play game={game} params={params} />
+                <RightNow game={game} summary={summary} />
+              </>
+            )}
             <Card
               title="Experiment"
-              note={<a href={href("experiments", { game, label })}>See the results</a>}
+              note={<a href={href("experiments", { game })}>See the results</a>}
             >
               <ExperimentVerdict summary={summary} />
             </Card>
-            <div class="columns charts">
-              <Card title="Shift flows" note="Confirmed shifts, by old and new favourite.">
-                <FlowMap flows={summary.flows} />
-              </Card>
-              <Card title="Where shifts happen" note="The locations with the most alarms.">
-                <CountChart counts={summary.shiftLocations} empty="No alarm has been raised yet." />
-              </Card>
-              <Card title="Favourites" note="Players, by what they like most now.">
-                <CountChart
-                  counts={summary.favorites}
-                  ofTypes
-                  empty={label ? NOT_BY_LABEL : "Nobody has played yet."}
-                />
-              </Card>
-            </div>
-            <ProbingCard probing={summary.probing} />
-            <Card
-              title="Recent shifts"
-              note={<a href={href("shifts", { game, label })}>See all shifts</a>}
-            >
-              <Loaded from={recent}>
-                {({ shifts }) => (
-                  <ShiftTable shifts={shifts} empty="Shifts appear here as they are detected." />
-                )}
-              </Loaded>
-            </Card>
-            <MetricTotals summary={summary} />
-            <InputProblems summary={summary} />
+            <InputProblems summary={summary} definition={definition} />
           </>
         )}
       </Loaded>

@@ -1,5 +1,5 @@
 // What all players have in common: the directions and places of shifts, and the types in use.
-import { CountChart } from "../charts/bars";
+import { CountChart } from "../charts/counts";
 import { FlowMap } from "../charts/flows";
 import { count, plural, sum, tenthsOfPercent } from "../format";
 import type { Flow } from "../messages";

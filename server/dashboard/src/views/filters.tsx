@@ -80,8 +80,8 @@ function TestPlayerSwitch() {
 }
 
 /** What is typed, kept apart from the URL, or a poll would wipe it. */
-function useDraft(name: string) {
-  const applied = currentRoute().params[name] ?? "";
+function useDraft(name: string, params = currentRoute().params) {
+  const applied = params[name] ?? "";
   const [draft, setDraft] = useState(applied);
   useEffect(() => setDraft(applied), [applied]);
   return [draft, setDraft] as const;
@@ -107,8 +107,8 @@ export function PlayerFilter() {
   return <TextFilter name="player" title="Player" hint="Whole id, then Enter" />;
 }
 
-function DateFilter({ name, title }: { name: string; title: string }) {
-  const [draft, setDraft] = useDraft(name);
+function DateFilter({ name, title, span }: { name: string; title: string; span: Params }) {
+  const [draft, setDraft] = useDraft(name, span);
   return (
     <label>
       {title}
@@ -121,7 +121,7 @@ function DateFilter({ name, title }: { name: string; title: string }) {
         onChange={({ currentTarget: input }) => {
           setDraft(input.value);
           // A year passes through 0002 and 0020 while it is typed.
-          if (input.validity.valid) setFilters({ [name]: input.value });
+          if (input.validity.valid) setFilters({ ...span, [name]: input.value });
         }}
       />
     </label>
@@ -130,9 +130,14 @@ function DateFilter({ name, title }: { name: string; title: string }) {
 
 const PRESET_DAYS = [1, 7, 14, 30, 90, 365];
 
-/** Sets `since` and `until`: UTC dates, both included. `unset` is what having neither is called. */
-export function SpanFilter({ title = "Span", unset = "All time" }) {
-  const { since, until } = currentRoute().params;
+/**
+ * Sets `since` and `until`: UTC dates, both included. `unset` is what having neither is called. On a
+ * page that then shows `defaultDays`, it also takes `span=all`.
+ */
+export function SpanFilter({ title = "Span", unset = "All time", defaultDays = 0 }) {
+  const { params } = currentRoute();
+  const byDefault = defaultDays && !params.since && !params.until && params.span !== "all";
+  const { since, until } = byDefault ? lastDays(defaultDays) : params;
   const preset = PRESET_DAYS.find((days) => {
     const span = lastDays(days);
     return span.since === since && span.until === (until ?? span.until);
@@ -146,7 +151,11 @@ export function SpanFilter({ title = "Span", unset = "All time" }) {
           name="span"
           value={chosen}
           onChange={({ currentTarget: { value } }) =>
-            setFilters(value ? lastDays(Number(value)) : { since: "", until: "" })
+            setFilters(
+              value
+                ? { ...lastDays(Number(value)), span: "" }
+                : { since: "", until: "", span: defaultDays ? "all" : "" },
+            )
           }
         >
           <option value="">{unset}</option>
@@ -156,8 +165,8 @@ export function SpanFilter({ title = "Span", unset = "All time" }) {
           {chosen === "dates" && <option value="dates">These dates</option>}
         </select>
       </label>
-      <DateFilter name="since" title="From" />
-      <DateFilter name="until" title="To" />
+      <DateFilter name="since" title="From" span={{ since, until }} />
+      <DateFilter name="until" title="To" span={{ since, until }} />
     </span>
   );
 }

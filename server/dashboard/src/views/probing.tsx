@@ -1,7 +1,6 @@
-// How many players are being probed, against the cap.
+// A warning that more players need probing than the cap allows.
 import { count, plural } from "../format";
 import type { Probing } from "../messages";
-import { Card, Stats } from "./layout";
 
 export function SurgeBanner({ probing }: { probing?: Probing }) {
   if (!probing || probing.waiting === "0") return null;
@@ -12,23 +11,5 @@ export function SurgeBanner({ probing }: { probing?: Probing }) {
       distractions until their turn. A patch or an event can make many players shift together. To
       work through them sooner, raise <code>rollout.maxProbedShare</code>.
     </p>
-  );
-}
-
-export function ProbingCard({ probing }: { probing: Probing }) {
-  return (
-    <Card
-      title="Probing now"
-      note="The whole game, whatever the label. Playing includes test players."
-    >
-      <Stats
-        items={[
-          ["Playing", count(probing.playing)],
-          ["Being probed", count(probing.probed)],
-          ["Cap", count(probing.cap)],
-          ["Waiting for a turn", count(probing.waiting)],
-        ]}
-      />
-    </Card>
   );
 }

@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(harness)
+add_subdirectory(base)
 add_subdirectory(server/model)
 add_subdirectory(server/engine)
 add_subdirectory(server/api)

@@ -100,10 +100,7 @@ sdk::PlayerModel OwnModel(SampleGame& game, OpsCaller& ops) {
 // Fills in the record's player, turns, models and rankings.
 absl::Status PlayTown(const Endpoint& server, OpsCaller& ops, DemoRecord& record) {
   const bots::World& town = bots::Town();
-  sdk::Client client({.server = server.address,
-                      .game = kDemoGame,
-                      .answer_timeout = kPatience,
-                      .access = server.access});
+  sdk::Client client({.game = kDemoGame, .answer_timeout = kPatience}, server.Connect());
   record.player_id = UnusedPlayerId(client, record.seed);
   bots::GoalAgent agent;
   SampleGame game(client, town, agent, bots::Random(record.seed), record.player_id);

@@ -29,8 +29,7 @@ constexpr Seconds kLongestWait(0.05);
 class RoundRobinTransport final : public sdk::Transport {
  public:
   RoundRobinTransport(const Endpoint& server, size_t size) {
-    while (connections_.size() < size)
-      connections_.push_back(sdk::MakeGrpcTransport(server.address, server.access));
+    while (connections_.size() < size) connections_.push_back(server.Connect());
   }
 
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,

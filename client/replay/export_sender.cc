@@ -111,8 +111,7 @@ absl::Status SendExport(std::span<const ExportedEvent> events, const ReplayOptio
   for (const ExportedEvent& event : events) sessions.emplace(event.player_id, event.session_id);
   result.sessions = sessions.size();
 
-  const std::unique_ptr<sdk::Transport> transport =
-      sdk::MakeGrpcTransport(options.server.address, options.server.access);
+  const std::unique_ptr<sdk::Transport> transport = options.server.Connect();
   // Shorter than the patience by default, which leaves time to replace a silent connection.
   const std::chrono::milliseconds timeout =
       std::min(options.patience, sdk::ClientOptions().ingest_timeout);

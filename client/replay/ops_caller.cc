@@ -4,14 +4,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/terminal/printable.h"
+#include "client/replay/refusal_text.h"
 
 namespace playvane {
 
 OpsCaller::OpsCaller(const Endpoint& server, std::chrono::milliseconds timeout)
-    : server_(server),
-      timeout_(timeout),
-      transport_(sdk::MakeGrpcTransport(server.address, server.access)) {}
+    : server_(server), timeout_(timeout), transport_(server.Connect()) {}
 
 absl::Status OpsCaller::Call(const std::string& method,
                              const google::protobuf::MessageLite& request,
@@ -52,22 +50,9 @@ absl::Status OpsCaller::Finish(OpenCall call, google::protobuf::MessageLite& res
   const sdk::Reply reply = Await(call);
   if (reply.code == sdk::Code::kOk) {
     if (response.ParseFromString(reply.body)) return absl::OkStatus();
-    return absl::InternalError(absl::StrCat("the reply to ", call.method, " is malformed"));
+    return absl::InternalError("the server's reply is malformed");
   }
-  const auto code = static_cast<absl::StatusCode>(reply.code);
-  if (reply.code == sdk::Code::kUnavailable || reply.code == sdk::Code::kDeadlineExceeded) {
-    return {code, absl::StrCat("cannot reach a server at ", Printable(server_.address),
-                               "; check that `playvane serve` is running, and that this is its "
-                               "gRPC port",
-                               server_.access.uses_tls() ? " with TLS (" : " without TLS (",
-                               Printable(reply.body), ")")};
-  }
-  if (reply.code == sdk::Code::kUnauthenticated) {
-    return {code, absl::StrCat(
-                      call.method, " failed: ", Printable(reply.body),
-                      server_.access.key.empty() ? "; set PLAYVANE_KEY or give --key-file" : "")};
-  }
-  return {code, absl::StrCat("the server refused ", call.method, ": ", Printable(reply.body))};
+  return {static_cast<absl::StatusCode>(reply.code), RefusalText(server_, reply)};
 }
 
 }  // namespace playvane

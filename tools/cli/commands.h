@@ -23,11 +23,18 @@ void AddDeleteGameCommand(CLI::App& game);
 void AddKeysCommand(CLI::App& app);
 void AddLabCommand(CLI::App& app);
 void AddLinkCommand(CLI::App& app);
-void AddListCommands(CLI::App& app);
 void AddPlayCommand(CLI::App& app);
+void AddPlayersCommands(CLI::App& app);
 void AddPrivacyCommand(CLI::App& app);
 void AddReplayCommand(CLI::App& app);
 void AddServeCommand(CLI::App& app);
+void AddSessionsCommand(CLI::App& app);
+void AddShiftsCommand(CLI::App& app);
+void AddStylesCommand(CLI::App& app);
 void AddTesterCommand(CLI::App& app);
+
+// These add to `game`, and the first to `playvane` too.
+void AddGameListCommand(CLI::App& parent, const std::string& name);
+void AddGameSummaryCommand(CLI::App& game);
 
 }  // namespace playvane

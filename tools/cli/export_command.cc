@@ -6,7 +6,6 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "base/try.h"
 #include "client/terminal/printable.h"
 #include "nlohmann/json.hpp"
@@ -55,15 +54,9 @@ absl::Status ReadCursor(const std::string& path, v1::ExportRequest& request) {
 }
 
 // Leaves the cursor after the last page in `request`.
-absl::Status WritePages(OpsCaller& ops, v1::ExportRequest& request, bool csv, SafeOutput& out) {
+absl::Status WritePages(Console& console, v1::ExportRequest& request, bool csv, SafeOutput& out) {
   for (bool first = true, more = true; more; first = false) {
-    v1::ExportResponse page;
-    const absl::Status status = ops.Call("Export", request, page);
-    if (absl::IsFailedPrecondition(status)) {
-      return absl::FailedPreconditionError(
-          absl::StrReplaceAll(status.message(), {{"set resumeAnyway", "give --resume-anyway"}}));
-    }
-    PV_TRY(status);
+    PV_ASSIGN(const auto page, console.Call<v1::ExportResponse>("Export", request));
     if (first && csv) PV_TRY(out.WriteLine(ExportHeader(request.kind())));
     for (const std::string& row : ExportRows(page, csv)) PV_TRY(out.WriteLine(row));
     request.set_cursor(page.cursor());
@@ -94,7 +87,7 @@ absl::Status RunExport(const ExportFlags& flags) {
   }
   SafeOutput out;
   PV_TRY(out.Open(flags.out));
-  PV_TRY(WritePages(console.ops(), request, flags.format == "csv", out));
+  PV_TRY(WritePages(console, request, flags.format == "csv", out));
   if (flags.cursor_file.empty()) return absl::OkStatus();
   PV_TRY(cursor.WriteLine(CursorText(request)));
   return cursor.Commit();

@@ -6,6 +6,8 @@
 #include <system_error>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "server/api/server.h"
 
 namespace playvane {
@@ -43,8 +45,15 @@ void AddServerFlags(CLI::App& command, Endpoint& server) {
     if (!key.ok()) throw CLI::ValidationError("--key-file", std::string(key.status().message()));
     access.key = *key;
   };
-  command.add_option("--server", server.address, "The server's gRPC address")
-      ->type_name("HOST:PORT");
+  const auto set_address = [&server](const std::string& text) {
+    const absl::Status status = server.SetAddress(text);
+    if (!status.ok()) throw CLI::ValidationError("--server", std::string(status.message()));
+  };
+  command
+      .add_option_function<std::string>("--server", set_address,
+                                        "The server's gRPC address, or its dashboard's URL")
+      ->type_name("HOST:PORT|URL")
+      ->default_str(server.address);
   command
       .add_option_function<std::string>("--key-file", read_key,
                                         "Holds the API key. By default the key is PLAYVANE_KEY")
@@ -63,12 +72,43 @@ void AddConsoleFlags(CLI::App& command, ConsoleOptions& options) {
   command.add_option("--game", options.game, "The game, if the server has more than one");
 }
 
+void AddGameArgument(CLI::App& command, ConsoleOptions& options) {
+  AddConsoleFlags(command, options);
+  command.add_option("ID", options.game, "The game, if the server has more than one")
+      ->excludes(command.get_option("--game")->description("The same as ID"));
+}
+
+void AddSpanFlags(CLI::App& command, const std::string& what, TypedSpan& span) {
+  command
+      .add_option("--" + span.prefix + "since", span.since,
+                  "Only " + what + " from this date or time on, or in the last 7d, say")
+      ->type_name("WHEN");
+  command
+      .add_option("--" + span.prefix + "until", span.until,
+                  "Only " + what + " up to the end of this date, or before this time")
+      ->type_name("WHEN");
+}
+
 CLI::Option* AddLabelFlag(CLI::App& command, std::string& label) {
   return command.add_option("--label", label, "Only from sessions with this label")
       ->type_name("NAME=VALUE")
       ->check([](const std::string& text) -> std::string {
         return text.find('=') != std::string::npos ? "" : "a label is NAME=VALUE, as in build=1.2";
       });
+}
+
+void AddShareFlag(CLI::App& command, const char* name, const char* help,
+                  const std::function<void(double)>& take) {
+  const auto read = [name, take](absl::string_view text) {
+    const bool percent = absl::ConsumeSuffix(&text, "%");
+    double share = 0;
+    // A bare "1" or "5" is refused, since it could be either kind.
+    if (!absl::SimpleAtod(text, &share) || !(share >= 0 && (percent ? share <= 100 : share < 1))) {
+      throw CLI::ValidationError(name, "give a share of up to 100%, such as 5% or 0.05");
+    }
+    take(percent ? share / 100 : share);
+  };
+  command.add_option_function<std::string>(name, read, help)->type_name("SHARE");
 }
 
 void AddLimitFlag(CLI::App& command, const char* help, std::optional<int64_t>& limit) {

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "CLI/App.hpp"
 #include "tools/console/console.h"
+#include "tools/console/typed_time.h"
 
 namespace playvane {
 
@@ -17,7 +19,14 @@ inline constexpr int64_t kDefaultListLimit = 50;
 void AddServerFlags(CLI::App& command, Endpoint& server);
 // Those, and --game.
 void AddConsoleFlags(CLI::App& command, ConsoleOptions& options);
+// Those, with the game as an argument too, for the subcommands of `game`.
+void AddGameArgument(CLI::App& command, ConsoleOptions& options);
+// --since and --until, after the span's prefix. `what` is such as "those that began".
+void AddSpanFlags(CLI::App& command, const std::string& what, TypedSpan& span);
 CLI::Option* AddLabelFlag(CLI::App& command, std::string& label);
+// Takes "5%" or "0.05".
+void AddShareFlag(CLI::App& command, const char* name, const char* help,
+                  const std::function<void(double)>& take);
 void AddLimitFlag(CLI::App& command, const char* help, std::optional<int64_t>& limit);
 
 }  // namespace playvane

@@ -7,16 +7,13 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/try.h"
 #include "client/terminal/printable.h"
 #include "google/protobuf/text_format.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/console/game_file.h"
-#include "tools/console/summary_text.h"
 #include "tools/console/words.h"
 
 namespace playvane {
@@ -31,7 +28,6 @@ constexpr int kChangesInReply = 1000;
 struct GameFlags {
   ConsoleOptions options;
   std::string file;
-  v1::GetSummaryRequest summary;
   bool dry_run = false;
   std::optional<uint32_t> expected_revision;
   // What to show, or roll back to. Zero is what the game has now.
@@ -120,25 +116,6 @@ absl::Status PrintRevisions(const GameFlags& flags) {
   return absl::OkStatus();
 }
 
-absl::Status PrintGames(const GameFlags& flags) {
-  Console console(flags.options);
-  PV_ASSIGN(const auto all, console.List("ListGames", v1::ListGamesRequest(), /*limit=*/0,
-                                         &v1::ListGamesResponse::games_size));
-  TextGrid grid = {{"GAME", "REVISION", "PROFILE", "MODE", "HOLDOUT", "PLAYERS", "SESSIONS", "LIVE",
-                    "ACTIONS", "ALARMS"}};
-  for (const v1::GameEntry& game : all.games()) {
-    const v1::Totals& totals = game.totals();
-    grid.push_back({game.id(), StrCat(game.revision()),
-                    game.profile_version() == 0 ? "" : StrCat(game.profile_version()),
-                    game.rollout().shadow() ? "shadow" : "active",
-                    Percent(game.rollout().holdout()), StrCat(totals.players()),
-                    StrCat(totals.sessions()), StrCat(totals.live_sessions()),
-                    StrCat(totals.actions()), StrCat(totals.alarms())});
-  }
-  std::cout << (flags.options.json ? MessageJson(all) : TitledTable("Games", std::move(grid)));
-  return absl::OkStatus();
-}
-
 absl::Status PrintDefinition(const GameFlags& flags) {
   v1::GetGameRequest request;
   request.set_revision(flags.revision);
@@ -162,54 +139,11 @@ absl::Status PrintDefinition(const GameFlags& flags) {
   return absl::OkStatus();
 }
 
-absl::Status PrintSummary(const GameFlags& flags) {
-  v1::GetSummaryRequest request = flags.summary;
-  PV_ASSIGN(const auto summary,
-            Console(flags.options).Call<v1::GetSummaryResponse>("GetSummary", request));
-  std::cout << (flags.options.json ? MessageJson(summary) : SummaryText(request, summary));
-  return absl::OkStatus();
-}
-
 void AddVersionFlag(CLI::App& command, const std::string& name, uint32_t& version,
                     const std::string& description) {
   command.add_option(name, version, description)
       ->default_str("")
       ->check(CLI::Range(1U, std::numeric_limits<uint32_t>::max()).description(""));
-}
-
-// Reads "5%" or "0.05". A bare "5" is refused, since it could mean either.
-double ParseEffect(absl::string_view text) {
-  const bool percent = absl::ConsumeSuffix(&text, "%");
-  double effect = 0;
-  if (absl::SimpleAtod(text, &effect)) {
-    if (percent) effect /= 100;
-    if (effect > 0 && (percent ? effect <= 1 : effect < 1)) return effect;
-  }
-  throw CLI::ValidationError("--effect", "give a size above 0 and up to 100%, such as 5% or 0.05");
-}
-
-void AddSummaryFlags(CLI::App& command, v1::GetSummaryRequest& request) {
-  AddLabelFlag(command, *request.mutable_label());
-  command
-      .add_option("--since", *request.mutable_since(),
-                  "The first day to count, such as 2026-05-01, or a time. In UTC")
-      ->type_name("DATE");
-  command.add_option("--until", *request.mutable_until(), "The last day to count, or a time")
-      ->type_name("DATE");
-  command.add_flag_callback(
-      "--by-day", [&request] { request.set_by_day(true); }, "Add a row for each day");
-  command
-      .add_option_function<uint32_t>(
-          "--experiment", [&request](uint32_t number) { request.set_experiment(number); },
-          "The experiment to show. By default the latest with a holdout")
-      ->type_name("NUMBER")
-      ->check(CLI::Range(1U, std::numeric_limits<uint32_t>::max()).description(""));
-  command
-      .add_option_function<std::string>(
-          "--effect",
-          [&request](const std::string& text) { request.set_effect(ParseEffect(text)); },
-          "Say when an effect of this size would show. By default 5%")
-      ->type_name("SIZE");
 }
 
 void AddGameEditCommands(CLI::App& game, const std::shared_ptr<GameFlags>& flags) {
@@ -221,7 +155,7 @@ void AddGameEditCommands(CLI::App& game, const std::shared_ptr<GameFlags>& flags
 
   CLI::App* rollback = AddCommand(game, "rollback", "Put an earlier definition or profile again",
                                   [flags] { return RunRollBack(*flags); });
-  AddConsoleFlags(*rollback, flags->options);
+  AddGameArgument(*rollback, flags->options);
   AddVersionFlag(*rollback, "--revision", flags->revision, "The definition to go back to");
   AddVersionFlag(*rollback, "--profile-version", flags->profile_version,
                  "The profile to go back to, and pin");
@@ -244,24 +178,20 @@ void AddGameCommand(CLI::App& app) {
   AddGameEditCommands(game, flags);
   AddDeleteGameCommand(game);
 
-  CLI::App* list =
-      AddCommand(game, "list", "List the games", [flags] { return PrintGames(*flags); });
+  AddGameListCommand(game, "list");
+  AddGameSummaryCommand(game);
   CLI::App* show = AddCommand(game, "show", "Print a definition that `game put` accepts",
                               [flags] { return PrintDefinition(*flags); });
   CLI::App* revisions =
       AddCommand(game, "revisions", "List a game's definitions and profiles, newest first",
                  [flags] { return PrintRevisions(*flags); });
-  CLI::App* summary = AddCommand(game, "summary", "Sum up how a game is played",
-                                 [flags] { return PrintSummary(*flags); });
-  for (CLI::App* command : {list, show, revisions, summary}) {
-    AddConsoleFlags(*command, flags->options);
+  for (CLI::App* command : {show, revisions}) {
+    AddGameArgument(*command, flags->options);
     command->add_flag("--json", flags->options.json, "Print JSON");
   }
-  list->remove_option(list->get_option("--game"));
   show->add_flag("--profile", flags->with_profile, "Include the game's profile");
   AddVersionFlag(*show, "--revision", flags->revision, "An earlier definition");
   AddLimitFlag(*revisions, "The most entries, or 0 for all", flags->limit);
-  AddSummaryFlags(*summary, flags->summary);
 }
 
 }  // namespace playvane

@@ -3,11 +3,10 @@
 #include <utility>
 
 #include "CLI/CLI.hpp"
-#include "absl/strings/str_replace.h"
 #include "absl/synchronization/mutex.h"
 #include "client/terminal/printable.h"
-#include "storage/postgres/url.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/usage.h"
 
 namespace playvane {
 
@@ -30,13 +29,8 @@ int main(int argc, char** argv) {
   CLI::App app("Tells a game when a player's taste has changed, and what they want now.",
                "playvane");
   app.set_version_flag("--version", "playvane " PLAYVANE_VERSION);
-  // The parser quotes an argument that it did not expect, and a URL may hold a password.
-  app.failure_message([argc, argv](const CLI::App* failed, const CLI::Error& error) {
-    std::string message = CLI::FailureMessage::simple(failed, error);
-    for (int i = 1; i < argc; ++i) {
-      if (!playvane::CheckNotAUrl(argv[i]).ok()) absl::StrReplaceAll({{argv[i], "URL"}}, &message);
-    }
-    return playvane::PrintableLines(message);
+  app.failure_message([argc, argv](const CLI::App* root, const CLI::Error& error) {
+    return playvane::UsageError(*root, error, {argv + 1, argv + argc});
   });
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
@@ -44,7 +38,11 @@ int main(int argc, char** argv) {
   playvane::AddReplayCommand(app);
   playvane::AddServeCommand(app);
   playvane::AddGameCommand(app);
-  playvane::AddListCommands(app);
+  playvane::AddGameListCommand(app, "games");
+  playvane::AddPlayersCommands(app);
+  playvane::AddSessionsCommand(app);
+  playvane::AddShiftsCommand(app);
+  playvane::AddStylesCommand(app);
   playvane::AddExportCommand(app);
   playvane::AddPrivacyCommand(app);
   playvane::AddLinkCommand(app);
@@ -54,6 +52,7 @@ int main(int argc, char** argv) {
   playvane::AddDemoCommand(app);
   playvane::AddPlayCommand(app);
   playvane::AddLabCommand(app);
+  playvane::AddHelpCommands(app);
   CLI11_PARSE(app, argc, argv);
   return EXIT_SUCCESS;
 }

@@ -123,9 +123,7 @@ absl::Status PlayOnServer(const adventure::Content& content, const PlayFlags& fl
   if (study) {
     PV_TRY(MakeStudyFolder(flags.out));
   }
-  sdk::Client client({.server = flags.server.address,
-                      .game = adventure::GameId(study),
-                      .access = flags.server.access});
+  sdk::Client client({.game = adventure::GameId(study)}, flags.server.Connect());
   absl::Status saved;
   {
     adventure::ServiceLink link(client, flags.player);
@@ -176,7 +174,7 @@ void AddPlayCommand(CLI::App& app) {
   AddServerFlags(*command, flags->server);
   flags->server.address.clear();
   command->get_option("--server")
-      ->description("A server's gRPC address. By default the game starts its own")
+      ->description("A server's gRPC address or URL. By default the game starts its own")
       ->default_str("");
   command->add_option("--player", flags->player, "The player's id. By default a new one");
   CLI::Option* bot =

@@ -80,9 +80,10 @@ absl::Status CallForPlayers(const PrivacyFlags& flags, const char* method, Descr
     std::cout << "Player " << Quoted(players[i]) << ' ' << result << '\n' << std::flush;
   }
   if (first_failure.ok()) return first_failure;
-  return {first_failure.code(),
-          absl::StrCat("only ", done, " of ", Counted(players.size(), "player"),
-                       " succeeded. The first failure: ", first_failure.message())};
+  return {
+      first_failure.code(),
+      absl::StrCat("only ", done, " of ", Counted(players.size(), "player"),
+                   " succeeded. The first failure: ", console.Explain(first_failure).message())};
 }
 
 absl::Status RunPlayerExport(const PrivacyFlags& flags) {
@@ -93,8 +94,8 @@ absl::Status RunPlayerExport(const PrivacyFlags& flags) {
   request.set_player_id(flags.player);
   PV_TRY(console.Address(request));
   v1::ExportPlayerResponse all;
-  PV_TRY(console.ops().ForEachPage<v1::ExportPlayerResponse>(
-      "ExportPlayer", request, [&](const auto& page) { all.MergeFrom(page); }));
+  PV_TRY(console.Explain(console.ops().ForEachPage<v1::ExportPlayerResponse>(
+      "ExportPlayer", request, [&](const auto& page) { all.MergeFrom(page); })));
   all.clear_next_page_token();
   return out.CommitText(MessageJson(all));
 }

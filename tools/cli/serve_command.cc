@@ -14,6 +14,7 @@
 #include "storage/postgres/url.h"
 #include "tools/backup/seal.h"
 #include "tools/cli/commands.h"
+#include "tools/console/typed_time.h"
 #include "tools/speed/slow_sync.h"
 
 namespace playvane {
@@ -28,15 +29,15 @@ struct ServeFlags {
 
 absl::Status Serve(ServeFlags flags) {
   absl::Duration& idle_timeout = flags.server.engine.idle_timeout;
-  if (!absl::ParseDuration(flags.idle_timeout, &idle_timeout) ||
-      idle_timeout <= absl::ZeroDuration()) {
+  idle_timeout = ParseTypedDuration(flags.idle_timeout).value_or(absl::ZeroDuration());
+  if (idle_timeout == absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--idle-timeout is \"" + flags.idle_timeout +
                                       "\", not a positive duration such as 90s, 30m or 2h");
   }
 
   absl::Duration& lease = flags.server.postgres.lease;
-  if (!absl::ParseDuration(flags.lease, &lease) || lease < absl::Seconds(1) ||
-      lease > absl::Minutes(10)) {
+  lease = ParseTypedDuration(flags.lease).value_or(absl::ZeroDuration());
+  if (lease < absl::Seconds(1) || lease > absl::Minutes(10)) {
     return absl::InvalidArgumentError("--lease is \"" + flags.lease +
                                       "\", not a duration from 1s to 10m");
   }

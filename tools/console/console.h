@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/try.h"
@@ -13,10 +15,13 @@ namespace playvane {
 
 struct ConsoleOptions {
   Endpoint server;
-  // May be empty if the server has one game.
+  // If empty, the game in the server's URL, or else the server's only one.
   std::string game;
   bool json = false;
 };
+
+// Whether a call failed because the server has no such game.
+bool IsUnknownGame(const absl::Status& status);
 
 class Console {
  public:
@@ -41,28 +46,46 @@ class Console {
                                 const char* service = "OpsService") {
     PV_TRY(Address(request));
     Response response;
-    PV_TRY(ops_.Finish(ops_.Start(service, method, request), response));
+    PV_TRY(Explain(ops_.Finish(ops_.Start(service, method, request), response)));
     return response;
   }
 
-  // Merges pages until their list, which `size` measures, has `limit` entries. Zero is no limit.
-  // The result's next_page_token says whether there were more.
+  // Gives `take` each page, until their lists, which `size` measures, have had `limit` entries.
+  // Zero is no limit. Only the first page is asked for a total. `take` returns a status.
+  template <typename Request, typename Response, typename Take>
+  absl::Status ForEachPage(const char* method, Request request, int64_t limit,
+                           int (Response::*size)() const, Take take) {
+    int64_t taken = 0;
+    do {
+      const int64_t wanted = limit == 0 ? kLargestPage : limit - taken;
+      request.set_page_size(static_cast<int32_t>(std::min<int64_t>(wanted, kLargestPage)));
+      PV_ASSIGN(const Response page, Call<Response>(method, request));
+      PV_TRY(take(page));
+      taken += (page.*size)();
+      request.set_page_token(page.next_page_token());
+      if constexpr (requires { request.clear_count(); }) request.clear_count();
+    } while (!request.page_token().empty() && (limit == 0 || taken < limit));
+    return absl::OkStatus();
+  }
+
+  // Those pages, merged. The result's next_page_token says whether there were more.
   template <typename Request, typename Response>
   absl::StatusOr<Response> List(const char* method, Request request, int64_t limit,
                                 int (Response::*size)() const) {
     Response all;
-    do {
-      const int64_t wanted = limit == 0 ? kLargestPage : limit - (all.*size)();
-      request.set_page_size(static_cast<int32_t>(std::min<int64_t>(wanted, kLargestPage)));
-      PV_ASSIGN(const Response page, Call<Response>(method, request));
+    PV_TRY(ForEachPage(method, std::move(request), limit, size, [&](const Response& page) {
       all.MergeFrom(page);
       all.set_next_page_token(page.next_page_token());
-      request.set_page_token(page.next_page_token());
-    } while (!request.page_token().empty() && (limit == 0 || (all.*size)() < limit));
+      return absl::OkStatus();
+    }));
     return all;
   }
 
+  // The status of a call made through ops(). If the game is unknown, it names those that are not.
+  absl::Status Explain(const absl::Status& status);
+
  private:
+  absl::StatusOr<std::vector<std::string>> GameIds();
   absl::Status FindGame();
 
   OpsCaller ops_;

@@ -24,6 +24,10 @@ constexpr std::array kShiftFields = {"player_id", "number",       "group",      
 constexpr std::array kModelFields = {"player_id",   "group",        "phase",         "favorite",
                                      "confidence",  "action_count", "session_count", "first_time",
                                      "preferences", "uncertainty"};
+constexpr std::array kMorePlayerFields = {"last_time", "style", "shifted", "losing_interest"};
+constexpr std::array kSessionFields = {"player_id",  "session_id",      "status",
+                                       "phase",      "event_count",     "action_count",
+                                       "start_time", "last_event_time", "labels"};
 
 Field TimeField(const google::protobuf::Timestamp& time) {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", TimeOf(time), absl::UTCTimeZone());
@@ -146,9 +150,27 @@ std::array<Field, kModelFields.size()> ModelFields(const v1::PlayerEntry& player
           SharesField(model.uncertainty())};
 }
 
+std::array<Field, kMorePlayerFields.size()> MorePlayerFields(const v1::PlayerEntry& player) {
+  return {FieldIf(player.has_last_time(), TimeField(player.last_time())),
+          FieldIf(player.model().has_style(), player.model().style()), player.shifted(),
+          player.losing_interest()};
+}
+
+std::array<Field, kSessionFields.size()> SessionFields(const v1::Session& session) {
+  return {session.player_id(),
+          session.session_id(),
+          Word(session.status()),
+          Word(session.phase()),
+          session.event_count(),
+          session.action_count(),
+          TimeField(session.start_time()),
+          TimeField(session.last_event_time()),
+          std::map<std::string, std::string>(session.labels().begin(), session.labels().end())};
+}
+
 void AppendCsvField(std::string* line, const Field& field) {
   if (field.is_null()) return;
-  if (field.is_number()) {
+  if (field.is_number() || field.is_boolean()) {
     line->append(field.dump());
   } else if (field.is_string()) {
     line->append(CsvTextCell(field.get_ref<const std::string&>()));
@@ -185,6 +207,34 @@ std::vector<std::string> ExportRows(const v1::ExportResponse& page, bool csv) {
     rows.push_back(RowText(kShiftFields, ShiftFields(shift), csv));
   for (const v1::PlayerEntry& player : page.players())
     rows.push_back(RowText(kModelFields, ModelFields(player), csv));
+  return rows;
+}
+
+std::vector<std::string> CsvRows(const v1::ListPlayersResponse& page, bool with_header) {
+  std::vector<std::string> rows;
+  if (with_header) {
+    rows.push_back(absl::StrJoin(kModelFields, ",") + "," + absl::StrJoin(kMorePlayerFields, ","));
+  }
+  for (const v1::PlayerEntry& player : page.players()) {
+    rows.push_back(RowText(kModelFields, ModelFields(player), /*csv=*/true) + "," +
+                   RowText(kMorePlayerFields, MorePlayerFields(player), /*csv=*/true));
+  }
+  return rows;
+}
+
+std::vector<std::string> CsvRows(const v1::ListSessionsResponse& page, bool with_header) {
+  std::vector<std::string> rows;
+  if (with_header) rows.push_back(absl::StrJoin(kSessionFields, ","));
+  for (const v1::Session& session : page.sessions())
+    rows.push_back(RowText(kSessionFields, SessionFields(session), /*csv=*/true));
+  return rows;
+}
+
+std::vector<std::string> CsvRows(const v1::ListShiftsResponse& page, bool with_header) {
+  std::vector<std::string> rows;
+  if (with_header) rows.push_back(absl::StrJoin(kShiftFields, ","));
+  for (const v1::Shift& shift : page.shifts())
+    rows.push_back(RowText(kShiftFields, ShiftFields(shift), /*csv=*/true));
   return rows;
 }
 

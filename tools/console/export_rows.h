@@ -1,4 +1,4 @@
-// An export as flat rows, which have the same fields in both formats.
+// Exports and lists as flat rows. An export has the same fields in both formats.
 #pragma once
 
 #include <string>
@@ -13,5 +13,11 @@ std::string ExportHeader(v1::ExportKind kind);
 
 // One CSV record or one JSON object for each thing in the page, without line breaks.
 std::vector<std::string> ExportRows(const v1::ExportResponse& page, bool csv);
+
+// The same for a page of a list as CSV. Shifts have an export's columns, and players have those of
+// models and some more.
+std::vector<std::string> CsvRows(const v1::ListPlayersResponse& page, bool with_header);
+std::vector<std::string> CsvRows(const v1::ListSessionsResponse& page, bool with_header);
+std::vector<std::string> CsvRows(const v1::ListShiftsResponse& page, bool with_header);
 
 }  // namespace playvane

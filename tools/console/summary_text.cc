@@ -8,6 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/terminal/printable.h"
+#include "server/games/time_span.h"
 #include "tools/console/experiment_text.h"
 #include "tools/console/words.h"
 
@@ -31,19 +33,24 @@ std::string PlayTimeText(double seconds) {
 std::string TotalsText(const v1::GetSummaryRequest& request, const v1::Totals& all) {
   std::string title = "Game " + request.game();
   if (!request.label().empty()) title += ", with " + request.label();
-  if (!request.since().empty()) title += ", since " + request.since();
-  if (!request.until().empty()) title += ", until " + request.until();
-  return StrCat(TitledTable(title, {{"PLAYERS", "NEW", "SESSIONS", "LIVE", "ACTIONS", "PLAY TIME"},
-                                    {StrCat(all.players()), StrCat(all.new_players()),
-                                     StrCat(all.sessions()), StrCat(all.live_sessions()),
-                                     StrCat(all.actions()), PlayTimeText(all.play_seconds())}}),
-                "\n",
-                TitledTable("Shifts", {{"SHIFTED PLAYERS", "ALARMS", "CONFIRMED", "DISMISSED",
-                                        "UNRESOLVED", "UNMET", "RECOVERING"},
-                                       {StrCat(all.shifted_players()), StrCat(all.alarms()),
-                                        StrCat(all.confirmed()), StrCat(all.dismissed()),
-                                        StrCat(all.unresolved()), StrCat(all.unmet()),
-                                        StrCat(all.recovering())}}));
+  // Counts are kept by the day, so the title names the first and the last that they cover.
+  const TimeSpan span = TimeSpan::Parse("", request.since(), request.until()).value_or(TimeSpan());
+  const auto day = [](int64_t ms) { return DateText(absl::FromUnixMillis(ms)); };
+  if (!request.since().empty()) title += ", since " + day(span.since_ms);
+  if (!request.until().empty()) title += ", until " + day(span.until_ms - 1);
+  return StrCat(
+      TitledTable(title, {{"PLAYERS", "NEW", "SESSIONS", "LIVE", "ACTIONS", "PLAY TIME"},
+                          {StrCat(all.players()), StrCat(all.new_players()), StrCat(all.sessions()),
+                           StrCat(all.live_sessions()), StrCat(all.actions()),
+                           PlayTimeText(all.play_seconds())}}),
+      "\n",
+      TitledTable("Shifts",
+                  {{"SHIFTED PLAYERS", "ALARMS", "CONFIRMED", "DISMISSED", "UNRESOLVED", "UNMET",
+                    "RECOVERING"},
+                   {StrCat(all.shifted_players()), StrCat(all.alarms()), StrCat(all.confirmed()),
+                    StrCat(all.dismissed()), StrCat(all.unresolved()), StrCat(all.unmet()),
+                    StrCat(all.recovering())}}),
+      all.shifted_players(), " of ", Counted(all.players(), "player"), " had a confirmed shift.\n");
 }
 
 std::string MetricTotalsText(const v1::GetSummaryResponse& summary) {
@@ -148,6 +155,8 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
         CountsText("Favorites", "TYPE", spanned ? "PLAYER DAYS" : "PLAYERS", summary.favorites()));
   }
   parts.push_back(TitledTable("Confirmed shifts", flows));
+  parts.push_back(CountsText("Confirmed shifts by location", "LOCATION", "SHIFTS",
+                             summary.confirmed_locations()));
   parts.push_back(
       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()));
   parts.push_back(TitledTable("Distractions", uses));

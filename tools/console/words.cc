@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text/near_name.h"
 #include "client/terminal/printable.h"
 #include "nlohmann/json.hpp"
 #include "server/api/http/json.h"
@@ -27,6 +28,10 @@ std::string TimeText(const google::protobuf::Timestamp& time) {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", TimeOf(time), absl::UTCTimeZone());
 }
 
+std::string DateText(absl::Time time) {
+  return absl::FormatTime("%E4Y-%m-%d", time, absl::UTCTimeZone());
+}
+
 std::string RetentionNotice(const google::protobuf::Timestamp& shortens) {
   return "A shorter retention takes effect at " + TimeText(shortens) +
          ". To undo that, `playvane game put` a definition with the longer one before then.\n";
@@ -37,6 +42,11 @@ std::string SharedIdWarning() {
          "experiments.\n"
          "Have the game send an id for each person, such as a random one that is saved on the "
          "device.\n";
+}
+
+std::string DidYouMean(const std::string& typed, const std::vector<std::string>& names) {
+  const std::optional<std::string> near = NearName(typed, names);
+  return near ? absl::StrCat(" Did you mean ", Quoted(*near), "?") : "";
 }
 
 std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }

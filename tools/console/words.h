@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "client/terminal/aligned.h"
@@ -31,10 +32,14 @@ Enum FromWord(const std::string& word) {
 absl::Time TimeOf(const google::protobuf::Timestamp& time);
 // In UTC, to the second.
 std::string TimeText(const google::protobuf::Timestamp& time);
+// In UTC, as in "2026-05-31".
+std::string DateText(absl::Time time);
 // A line about a shorter retention that is not yet in effect.
 std::string RetentionNotice(const google::protobuf::Timestamp& shortens);
 // What to do about a player id that many people share.
 std::string SharedIdWarning();
+// " Did you mean ...?" if one of `names` is near, and otherwise nothing.
+std::string DidYouMean(const std::string& typed, const std::vector<std::string>& names);
 std::string Percent(double share);
 // A sum of a game's metric, without the digits that rounding errors leave.
 std::string AmountText(double amount);

@@ -166,6 +166,24 @@ TEST_F(ClientAccessTest, CreatesListsAndRevokesKeys) {
   EXPECT_EQ(As(secret, {"game", "list"}).exit_code, 1);
 }
 
+TEST_F(ClientAccessTest, AUrlTakesAKeyOnlyToATrustedServer) {
+  const auto games = [&](const std::string& url, std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"games", "--key-file", files_.Path("admin"), "--server", url});
+    return RunPlayvane(flags);
+  };
+  for (const std::string& address : {server_->http_address(), server_->grpc_address()}) {
+    const std::string url = "https://" + address + "/";
+    EXPECT_THAT(games(url, {"--ca-file", files_.Path("server.pem")}).out, HasSubstr("REVISION"));
+    EXPECT_EQ(games(url, {"--ca-file", files_.Path("stranger.pem")}).exit_code, 1);
+    EXPECT_EQ(games(url, {}).exit_code, 1);
+  }
+  // This reaches the same server, by an address that is not loopback's.
+  const std::string port = server_->http_address().substr(server_->http_address().find(':'));
+  EXPECT_THAT(games("http://0.0.0.0" + port, {}).err, HasSubstr("--allow-key-in-clear"));
+  EXPECT_THAT(As("", {"games"}).err,
+              HasSubstr("needs an API key: set PLAYVANE_KEY or give --key-file\n"));
+}
+
 TEST_F(ClientAccessTest, ExportsDeletesAndReadmitsPlayers) {
   // More than one page of an export.
   constexpr int kActions = 20'000;

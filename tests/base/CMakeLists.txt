@@ -1,0 +1,1 @@
+playvane_test(base DEPS playvane_text)

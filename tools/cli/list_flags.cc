@@ -1,0 +1,47 @@
+#include "tools/cli/list_flags.h"
+
+namespace playvane {
+
+void AddListFlags(CLI::App& command, const std::string& what, const SortKeys& keys,
+                  ListFlags& flags) {
+  AddConsoleFlags(command, flags.options);
+  command.add_flag("--json", flags.options.json, "Print JSON");
+  AddLimitFlag(command, "The most rows, or 0 for all", flags.limit);
+  command.add_flag("--include-test", flags.include_test, "Include test players");
+  command.option_defaults()->group(kListFlagGroup);
+  command.add_flag("--csv", flags.csv, "Print CSV, by default of every row")->excludes("--json");
+  std::vector<std::string> words;
+  for (const auto& [word, field] : keys) words.push_back(word);
+  command
+      .add_option_function<std::string>(
+          "--sort", [&flags, keys](const std::string& word) { flags.order_by = keys.at(word); },
+          "Sort by this, the least first")
+      ->check(CLI::IsMember(words));
+  command.add_flag("--desc", flags.descending, "Put the greatest first")->needs("--sort");
+  AddSpanFlags(command, what, flags.span);
+  AddLabelFlag(command, flags.label);
+}
+
+void AddPhaseFlag(CLI::App& command, std::string& phase) {
+  command.add_option("--phase", phase, "Only those in this phase")
+      ->check(CLI::IsMember({"learning", "watching", "recovering"}));
+}
+
+void AddStyleFlag(CLI::App& command, const char* name, const std::string& help,
+                  std::optional<uint32_t>& style) {
+  command.add_option(name, style, help + ", as `playvane styles` numbers them")
+      ->type_name("NUMBER")
+      ->check(CLI::Range(0, 1'000'000).description(""));
+}
+
+absl::StatusOr<std::string> PlayerFilter(Console& console, const std::string& typed) {
+  if (typed.empty()) return typed;
+  v1::GetGameRequest addressed;
+  PV_TRY(console.Address(addressed));
+  absl::StatusOr<std::string> id = FindPlayer(console, typed);
+  if (!absl::IsNotFound(id.status()) || IsUnknownGame(id.status())) return id;
+  std::cerr << "Warning: " << id.status().message() << '\n';
+  return typed;
+}
+
+}  // namespace playvane

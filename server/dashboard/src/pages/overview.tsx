@@ -27,7 +27,7 @@ import { Card, Empty, Heading, Loaded, Stats, type Stat } from "../views/layout"
 import { PatchEffect } from "../views/patch_effect";
 import { SurgeBanner } from "../views/probing";
 import { SharedIdsBanner } from "../views/shared_ids";
-import { ShiftTable } from "../views/tables";
+import { ShiftTable } from "../views/records";
 import type { PageProps } from "./props";
 import "../overview.css";
 

@@ -5,7 +5,7 @@ import { narrate, response } from "../narration";
 import { DecisionsCard } from "../views/decisions";
 import { Badge, PlayerLink, SessionLabels, TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Table } from "../views/layout";
-import { ShiftTable } from "../views/tables";
+import { ShiftTable } from "../views/records";
 import { TestMark } from "../views/test_mark";
 import type { PageProps } from "./props";
 

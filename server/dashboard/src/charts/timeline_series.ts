@@ -2,7 +2,7 @@
 import { sum } from "../format";
 import type { Placement, Shares, Shift, TimelinePoint } from "../messages";
 
-export type DrawnPoint = Omit<TimelinePoint, "seq" | "time" | "favorite">;
+export type DrawnPoint = Omit<TimelinePoint, "sessionId" | "seq" | "time" | "favorite">;
 /** As much of a timeline as the chart needs. */
 export interface Drawn {
   points: DrawnPoint[];

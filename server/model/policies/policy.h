@@ -47,8 +47,8 @@ struct Opening {
 struct Plan {
   absl::InlinedVector<int, 4> place;  // Through distractions, best first.
   TypeSet free = 0;                   // Through what the scene offers anyway.
-  TypeSet lacking =
-      0;  // Worth testing, but neither on offer nor with a distraction that can go here.
+  // Worth testing, but neither on offer nor with a distraction that can go here.
+  TypeSet lacking = 0;
 };
 
 // Chooses which types to test. A policy has no state: the same arguments give the same plan.

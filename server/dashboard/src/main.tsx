@@ -16,6 +16,7 @@ import { PlayersPage } from "./pages/players";
 import { RevisionsPage } from "./pages/revisions";
 import { SessionPage } from "./pages/session";
 import { SessionsPage } from "./pages/sessions";
+import { ShiftPage } from "./pages/shift";
 import { ShiftsPage } from "./pages/shifts";
 import { SignInPage } from "./pages/sign_in";
 import { StoryPage } from "./pages/story";
@@ -36,6 +37,7 @@ const PAGES = new Map<string, ComponentType<PageProps>>([
   ["sessions", SessionsPage],
   ["session", SessionPage],
   ["shifts", ShiftsPage],
+  ["shift", ShiftPage],
   ["players", PlayersPage],
   ["player", PlayerPage],
   ["styles", StylesPage],

@@ -23,4 +23,6 @@ browser_test(DashboardAsksForAKey access_test.js)
 
 browser_test(DashboardRunsPatchDay live_test.js)
 
+browser_test(DashboardTellsEachShift shift_test.js CLUSTER)
+
 browser_test(DashboardShowsExperiments experiments_test.js)

@@ -99,6 +99,7 @@ describe("the dashboard of a live game", () => {
     await see("A recovery was forced.");
     assert.equal((await getPlayer("raider-0")).phase, "PHASE_RECOVERING");
     await press("Reset player");
+    await press("Reset");
     await see("The player was reset.");
     assert.equal((await getPlayer("raider-0")).phase, "PHASE_LEARNING");
   });
@@ -129,8 +130,8 @@ describe("the dashboard of a live game", () => {
     await press("Sign out");
     await signIn(secret);
     await open("player", { player: TESTER });
-    await press("Reset player");
     await see("This key may only read");
+    assert.ok(await page.getByRole("button", { name: "Reset player" }).isDisabled());
     await open("revisions");
     await press("Roll back to revision 1");
     await see("This key may only read");

@@ -1,13 +1,12 @@
 // Turns a timeline into the numbers that the timeline chart draws.
 import { sum } from "../format";
-import type { Placement, Shares, Shift, TimelinePoint } from "../messages";
+import type { Placement, Shares, TimelinePoint } from "../messages";
 
 export type DrawnPoint = Omit<TimelinePoint, "sessionId" | "seq" | "time" | "favorite">;
 /** As much of a timeline as the chart needs. */
 export interface Drawn {
   points: DrawnPoint[];
   placements: Placement[];
-  shifts: Pick<Shift, "kind" | "onsetIndex" | "actionIndex">[];
 }
 
 /** A step can be a single action, whose mix would be all or nothing. */
@@ -47,4 +46,10 @@ export function phaseSpans(points: DrawnPoint[]) {
     from: actionOf(start),
     to: actionOf(starts[index + 1] ?? points.at(-1)!),
   }));
+}
+
+/** The types that the game had during some of the points: `present` ones first, in their order. */
+export function typesDuring(points: DrawnPoint[], present: string[]): string[] {
+  const had = new Set(points.flatMap(({ preferences }) => Object.keys(preferences)));
+  return [...new Set([...present.filter((type) => had.has(type)), ...[...had].sort()])];
 }

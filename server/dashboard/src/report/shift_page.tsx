@@ -1,6 +1,8 @@
 // One alarm: its story, its chart and its counts, and then the rest of that player's log.
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
+import type { Range } from "../charts/action_axis";
 import { TimelineChart } from "../charts/timeline";
+import type { Moment } from "../charts/timeline_marks";
 import type { Drawn, DrawnPoint } from "../charts/timeline_series";
 import { count, sum, time } from "../format";
 import { href, type Params } from "../route";
@@ -18,7 +20,7 @@ const PHASES = [
   "PHASE_RECOVERING",
 ] as const;
 
-function drawn(chart: Chart, { threshold, whole }: PlayerCharts, alarms: Finding[]): Drawn {
+function drawn(chart: Chart, { threshold, whole }: PlayerCharts): Drawn {
   // A phase is shaded from its point on. That is the start of a long step, but an alarm ends its own.
   const ahead = chart === whole ? 1 : 0;
   let last = chart.firstIndex - 1;
@@ -40,11 +42,6 @@ function drawn(chart: Chart, { threshold, whole }: PlayerCharts, alarms: Finding
   return {
     points: [{ ...points[0]!, actionIndex: String(chart.firstIndex) }, ...points],
     placements: [],
-    shifts: alarms.map(({ onsetIndex, actionIndex }) => ({
-      kind: "SHIFT_KIND_SHIFT",
-      onsetIndex: String(onsetIndex),
-      actionIndex: String(actionIndex),
-    })),
   };
 }
 
@@ -60,10 +57,25 @@ function LogChart({
   description: string;
 }) {
   const [timeline, types] = useMemo(
-    () => [drawn(chart, of, [alarm]), chart.series.map(({ type }) => type)] as const,
-    [chart, of, alarm],
+    () => [drawn(chart, of), chart.series.map(({ type }) => type)] as const,
+    [chart, of],
   );
-  return <TimelineChart timeline={timeline} types={types} description={description} counted />;
+  const [zoom, setZoom] = useState<Range>();
+  const moments: Moment[] = [
+    { action: alarm.onsetIndex, row: "onset", text: "Onset" },
+    { action: alarm.actionIndex, row: "record", text: "Alarm" },
+  ];
+  return (
+    <TimelineChart
+      timeline={timeline}
+      moments={moments}
+      types={types}
+      description={description}
+      zoom={zoom}
+      onZoom={setZoom}
+      counted
+    />
+  );
 }
 
 function Shift({ alarm, charts }: { alarm: Finding; charts: PlayerCharts }) {
@@ -147,7 +159,7 @@ export function ShiftPage({ report, params }: { report: Report; params: Params }
           .filter(Boolean)
           .join(" · ")}
       </Heading>
-      <Shift alarm={alarm} charts={charts} />
+      <Shift key={location.hash} alarm={alarm} charts={charts} />
       {others.length > 0 && (
         <Card title="The player's other listed alarms">
           <FindingTable

@@ -2,13 +2,14 @@
 import { count, plural } from "../format";
 import type { SceneDecision } from "../messages";
 import { Badge } from "./labels";
-import { Card, Table } from "./layout";
+import { Card } from "./layout";
+import { WholeTable, type Field } from "./tables";
 
 const REASONS = new Map([
   ["REASON_PROBING", "The player was in a recovery, so distractions were asked for."],
   ["REASON_UNKNOWN_PLAYER", "No event of this player had arrived yet."],
   ["REASON_NOT_RECOVERING", "No shift was suspected, so there was nothing to test."],
-  ["REASON_NO_CANDIDATES", "No distraction in the catalogue could be placed here."],
+  ["REASON_NO_CANDIDATES", "No distraction of a type worth testing could be placed here."],
   ["REASON_BUDGET_SPENT", "This recovery had used all its distractions."],
   ["REASON_ALREADY_ON_OFFER", "The scene already offered the types worth testing."],
   ["REASON_COOLING_DOWN", "A recovery had just ended, and the player was being left in peace."],
@@ -39,10 +40,27 @@ function Why({ decision }: { decision: SceneDecision }) {
   );
 }
 
+const idsField = (heading: string, part: "asked" | "placed" | "failed"): Field<SceneDecision> => ({
+  heading,
+  value: (decision) => decision[part].join(", "),
+  hideIfEmpty: true,
+});
+
+const FIELDS: Field<SceneDecision>[] = [
+  { heading: "Location", value: ({ location }) => location },
+  { heading: "Why", value: explain, cell: (decision) => <Why decision={decision} /> },
+  idsField("Asked for", "asked"),
+  idsField("Placed", "placed"),
+  idsField("Failed", "failed"),
+  { heading: "Session", value: ({ sessionId }) => sessionId, exportOnly: true },
+  { heading: "Event", value: ({ seq }) => Number(seq), align: "number" },
+  { heading: "Action", value: ({ actionIndex }) => Number(actionIndex), align: "number" },
+];
+
 export function DecisionsCard({ decisions }: { decisions: SceneDecision[] }) {
   const scenes = (test: (decision: SceneDecision) => unknown) =>
     count(decisions.filter(test).length);
-  const list = (ids: string[]) => (ids.length ? ids.map((id) => <div>{id}</div>) : "–");
+
   return (
     <Card
       title="Why did nothing spawn?"
@@ -52,7 +70,9 @@ export function DecisionsCard({ decisions }: { decisions: SceneDecision[] }) {
       }
     >
       <div class="decisions">
-        <Table
+        <WholeTable
+          name="decisions"
+          fields={FIELDS}
           rows={decisions.toReversed()}
           empty={
             <>
@@ -60,15 +80,6 @@ export function DecisionsCard({ decisions }: { decisions: SceneDecision[] }) {
               <code>token</code> in the scene's <code>decisionToken</code>.
             </>
           }
-          columns={[
-            ["Location", ({ location }) => location || "–"],
-            ["Why", (decision) => <Why decision={decision} />],
-            ["Asked for", ({ asked }) => list(asked)],
-            ["Placed", ({ placed }) => list(placed)],
-            ["Failed", ({ failed }) => list(failed)],
-            ["Event", ({ seq }) => count(seq), "number"],
-            ["Action", ({ actionIndex }) => count(actionIndex), "number"],
-          ]}
         />
       </div>
     </Card>

@@ -65,10 +65,28 @@ export function PlayerLink({ of: { playerId } }: { of: { playerId: string } }) {
   return <a href={inGame("player", { player: playerId })}>{playerId}</a>;
 }
 
-export function SessionLink({
-  of: { playerId, sessionId },
-}: {
-  of: { playerId: string; sessionId: string };
-}) {
-  return <a href={inGame("session", { player: playerId, session: sessionId })}>{sessionId}</a>;
+interface SessionName {
+  playerId: string;
+  sessionId: string;
+}
+interface ShiftName {
+  playerId: string;
+  number: number;
+}
+
+export const sessionHref = ({ playerId, sessionId }: SessionName) =>
+  inGame("session", { player: playerId, session: sessionId });
+export const shiftHref = ({ playerId, number }: ShiftName) =>
+  inGame("shift", { player: playerId, number: `${number}` });
+
+export function SessionLink({ of }: { of: SessionName }) {
+  return <a href={sessionHref(of)}>{of.sessionId}</a>;
+}
+
+export function ShiftLink({ of }: { of: ShiftName }) {
+  return (
+    <a class="record" href={shiftHref(of)}>
+      Shift {of.number}
+    </a>
+  );
 }

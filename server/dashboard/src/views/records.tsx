@@ -2,8 +2,7 @@
 import { label, time } from "../format";
 import type { Session, Shift } from "../messages";
 import { isUnmet } from "../narration";
-import { currentRoute, href } from "../route";
-import { Badge, PlayerLink, SessionLabels, SessionLink, TypeName } from "./labels";
+import { Badge, PlayerLink, SessionLabels, SessionLink, ShiftLink, TypeName } from "./labels";
 import { Rows, type Field } from "./tables";
 import { TestMark } from "./test_mark";
 
@@ -72,18 +71,25 @@ export const sessionFields = (markTests?: boolean): Field<Session>[] => [
   timeField("Last event", "last_event_time", (session) => session.lastEventTime),
 ];
 
-const shiftHref = ({ playerId, number }: Shift) =>
-  href("shift", { game: currentRoute().params.game, player: playerId, number: `${number}` });
+/** Without the column that would name the same player in every row. */
+export const ofOnePlayer = <T,>(fields: Field<T>[]) =>
+  fields.filter(({ heading }) => heading !== "Player");
+
+export function ShiftBadges({ of: shift }: { of: Shift }) {
+  return (
+    <>
+      <Badge value={shift.outcome} /> {isUnmet(shift) && <Badge value="UNMET_TASTE" />}{" "}
+      {shift.forced && <Badge value="FORCED" />}{" "}
+      {shift.interruption === "INTERRUPTION_RESET" && <Badge value="RESET" />}
+    </>
+  );
+}
 
 export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
   {
     heading: "Shift",
     value: (shift) => shift.number,
-    cell: (shift) => (
-      <a class="record" href={shiftHref(shift)}>
-        Shift {shift.number}
-      </a>
-    ),
+    cell: (shift) => <ShiftLink of={shift} />,
   },
   playerField(markTests),
   {
@@ -104,21 +110,18 @@ export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
   { heading: "To", value: (shift) => shift.toType, exportOnly: true },
   {
     heading: "Kind",
-    value: (shift) => (isUnmet(shift) ? "Unmet taste" : "Alarm"),
+    value: (shift) => (shift.forced ? "Forced" : isUnmet(shift) ? "Unmet taste" : "Alarm"),
     exportOnly: true,
   },
   {
     heading: "Outcome",
     orderBy: "outcome",
     value: (shift) => label(shift.outcome),
-    cell: (shift) => (
-      <>
-        <Badge value={shift.outcome} /> {isUnmet(shift) && <span class="badge">Unmet taste</span>}
-      </>
-    ),
+    cell: (shift) => <ShiftBadges of={shift} />,
   },
   { heading: "Location", orderBy: "location", value: (shift) => shift.location },
-  sessionField,
+  // A tester's command comes in a session of its own, which has no play.
+  { ...sessionField, cell: (shift) => (shift.forced ? "–" : <SessionLink of={shift} />) },
   { heading: "Action", value: (shift) => Number(shift.actionIndex), exportOnly: true },
   {
     heading: "Distractions",

@@ -98,11 +98,14 @@ export function CountedShares({ counted }: { counted: CountedChange }) {
   );
 }
 
-export function EstimatedShares({ changes }: Pick<ToldShift, "changes">) {
+export function EstimatedShares({
+  changes,
+  neutral,
+}: Pick<Shift, "changes"> & Partial<Pick<Shift, "neutral">>) {
   return (
     <div class="shares">
       <Table
-        rows={changes}
+        rows={neutral ? [...changes, { ...neutral, type: "Neutral actions" }] : changes}
         empty="The model made no estimate."
         columns={[
           ["Type", ({ type }) => <TypeName type={type} inFull />],

@@ -1,8 +1,8 @@
 // A tester's commands for one player.
 import { useState } from "preact/hooks";
-import { command } from "../api";
+import { ask, command } from "../api";
 import { label } from "../format";
-import { Confirm, Result, useCommand } from "./commands";
+import { CommandButton, Confirm, ReadOnlyNote, Result, useCommand } from "./commands";
 import { Card } from "./layout";
 
 export function TesterCard({
@@ -15,14 +15,19 @@ export function TesterCard({
   marked: boolean;
 }) {
   const [progress, run] = useCommand();
-  const [asking, setAsking] = useState(false);
+  const [asking, setAsking] = useState<"MARK" | "RESET">();
+  const request = { game, playerId: player };
+  const findMark = async () => {
+    const { testPlayer, phase } = await ask("GameService/GetPlayer", request);
+    return testPlayer ? { phase } : undefined;
+  };
   const send = (name: string, done: string) =>
     run(async () => {
-      const { phase } = await command("OpsService/TestPlayer", {
-        game,
-        playerId: player,
-        command: `TESTER_COMMAND_${name}`,
-      });
+      const { phase } = await command(
+        "OpsService/TestPlayer",
+        { ...request, command: `TESTER_COMMAND_${name}` },
+        name === "MARK" ? findMark : undefined,
+      );
       return `${done} Their phase is now ${label(phase).toLowerCase()}.`;
     });
   return (
@@ -35,33 +40,45 @@ export function TesterCard({
       }
     >
       <div class="buttons">
-        <button disabled={marked || progress.busy} onClick={() => setAsking(true)}>
+        <CommandButton disabled={marked || progress.busy} onClick={() => setAsking("MARK")}>
           Mark as test player
-        </button>
-        <button
+        </CommandButton>
+        <CommandButton
           disabled={!marked || progress.busy}
           onClick={() => send("FORCE_RECOVERY", "A recovery was forced.")}
         >
           Force a recovery
-        </button>
-        <button
-          disabled={!marked || progress.busy}
-          onClick={() => send("RESET", "The player was reset.")}
-        >
+        </CommandButton>
+        <CommandButton disabled={!marked || progress.busy} onClick={() => setAsking("RESET")}>
           Reset player
-        </button>
+        </CommandButton>
+        <ReadOnlyNote />
       </div>
       <Result of={progress} />
-      {asking && (
+      {asking === "MARK" && (
         <Confirm
           title="Mark as a test player?"
           action="Mark for good"
           onConfirm={() => send("MARK", "The player was marked.")}
-          onClose={() => setAsking(false)}
+          onClose={() => setAsking(undefined)}
         >
           <p>
             <strong>This cannot be undone.</strong> {player} will stay out of this game's profiles
             and reports for good.
+          </p>
+        </Confirm>
+      )}
+      {asking === "RESET" && (
+        <Confirm
+          title="Reset this player?"
+          action="Reset"
+          tone="danger"
+          onConfirm={() => send("RESET", "The player was reset.")}
+          onClose={() => setAsking(undefined)}
+        >
+          <p>
+            Playvane will forget what {player} likes and where they are in the story, and end any
+            recovery. Their sessions and shifts stay.
           </p>
         </Confirm>
       )}

@@ -38,8 +38,15 @@ Risk RiskOfDroppingType(const std::string& type, const v1::Game& before, const v
   const std::string name = StrCat("\"", type, "\"");
   if (const auto alias = after.type_aliases().find(type); alias != after.type_aliases().end()) {
     const std::string& present = alias->second;
-    const bool renamed = DefinesActionType(after, present) && !DefinesActionType(before, present);
-    if (renamed) return {};
+    const auto becomes_it = [&](const std::string& former) {
+      const auto other = after.type_aliases().find(former);
+      return other != after.type_aliases().end() && other->second == present;
+    };
+    if (DefinesActionType(after, present) && !DefinesActionType(before, present)) {
+      if (std::ranges::count_if(before.action_types(), becomes_it) == 1) return {};
+      return ToWholeGame(StrCat("Merges ", name, " and another type into \"", present,
+                                "\", which keeps what was learned of only one of them."));
+    }
     return ToWholeGame(StrCat("Merges ", name, " into \"", present,
                               "\". What was learned of players' taste for ", name,
                               " is no longer used."));

@@ -1,6 +1,6 @@
-// Changes to a game's definition: tried first, and then made only to the revision that was tried.
-import { ask, command, dryRun } from "./api";
-import type { Change, Commands, PutResult } from "./messages";
+// Changes to a game: tried first, and then made only to the revision that was tried.
+import { ask, command, dryRun, type CallError } from "./api";
+import type { Change, Commands, Game, PutResult } from "./messages";
 
 type EditMethod = "OpsService/PutGame" | "OpsService/RollBackGame" | "OpsService/ImportCatalogue";
 
@@ -24,6 +24,10 @@ export async function tryEdit<M extends EditMethod>(game: string, method: M, req
   return { game, method, request, reply, tried: resultOf(reply) } satisfies Plan<M>;
 }
 
+/** Tries a whole definition that was made from `revision`. */
+export const tryDefinition = (game: Game, revision: number) =>
+  tryEdit(game.id, "OpsService/PutGame", { game, expectedRevision: revision });
+
 const startsWith = (all: Change[], first: Change[]) =>
   JSON.stringify(all.slice(0, first.length)) === JSON.stringify(first);
 
@@ -44,3 +48,23 @@ export async function makeEdit(plan: Plan): Promise<PutResult> {
   const request = { ...plan.request, expectedRevision: plan.tried.revision };
   return resultOf(await command(plan.method, request, () => findInHistory(plan)));
 }
+
+const findGame = (game: string) =>
+  ask("OpsService/GetGame", { game }).catch((error: CallError) => {
+    if (error.code !== "not_found") throw error;
+  });
+
+/** It never replaces a game that exists. */
+export async function createGame(game: Pick<Game, "id" | "actionTypes"> & { rollout: object }) {
+  const plan = await tryEdit(game.id, "OpsService/PutGame", { game });
+  if (plan.tried.revision) throw new Error(`There is already a game called “${game.id}”.`);
+  await command("OpsService/PutGame", { game, expectedRevision: 0 }, async () => {
+    const types = (await findGame(game.id))?.game.actionTypes;
+    return JSON.stringify(types) === JSON.stringify(game.actionTypes) ? plan.tried : undefined;
+  });
+}
+
+export const deleteGame = (game: string, expectedRevision: number) =>
+  command("OpsService/DeleteGame", { game, expectedRevision }, async () =>
+    (await findGame(game)) ? undefined : {},
+  );

@@ -3,6 +3,7 @@ import { render, type ComponentType } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { GrantContext, useAccess } from "./access";
 import { usePoll } from "./api";
+import { keepFocusInPlace } from "./focus";
 import { words } from "./format";
 import { ContentPage } from "./pages/content";
 import { DistractionsPage } from "./pages/distractions";
@@ -29,6 +30,7 @@ import "./style.css";
 import "./frame.css";
 import "./story.css";
 import "./commands.css";
+import "./editor/editor.css";
 import "./experiments.css";
 
 const PAGES = new Map<string, ComponentType<PageProps>>([
@@ -124,4 +126,5 @@ function App() {
   );
 }
 
+keepFocusInPlace();
 render(<App />, document.body);

@@ -21,6 +21,8 @@ browser_test(DashboardShowsStoriesInChromium story_test.js)
 
 browser_test(DashboardAsksForAKey access_test.js)
 
+browser_test(DashboardEditsGames editing_test.js CLUSTER)
+
 browser_test(DashboardRunsPatchDay live_test.js)
 
 browser_test(DashboardTellsEachShift shift_test.js CLUSTER)

@@ -133,7 +133,7 @@ describe("the dashboard of a live game", () => {
     await see("This key may only read");
     assert.ok(await page.getByRole("button", { name: "Reset player" }).isDisabled());
     await open("revisions");
-    await press("Roll back to revision 1");
     await see("This key may only read");
+    assert.ok(await page.getByRole("button", { name: "Roll back to revision 1" }).isDisabled());
   });
 });

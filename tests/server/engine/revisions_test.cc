@@ -8,6 +8,9 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Pair;
+using ::testing::UnorderedElementsAre;
 
 std::vector<std::string> ChangeLines(const Changes& changes) {
   std::vector<std::string> lines;
@@ -74,6 +77,99 @@ TEST(DefinitionChanges, FindOneEditInTheLargestCatalogueReversed) {
   std::ranges::reverse(*after.mutable_distractions());
   EXPECT_THAT(ChangeLines(ChangesBetween(before, 0, after, 0, 100).listed),
               ElementsAre("distractions[7].disabled:  > true"));
+}
+
+// The risk in each change that has one.
+std::vector<std::string> Risks(const std::string& before, const std::string& after) {
+  const ChangeList list =
+      ChangesBetween(FromText<v1::Game>(before), 0, FromText<v1::Game>(after), 0, 100);
+  std::vector<std::string> risks;
+  for (const v1::Change& change : list.listed) {
+    if (!change.risk().empty()) risks.push_back(change.risk());
+  }
+  return risks;
+}
+
+TEST(DefinitionChanges, TellARenameFromALoss) {
+  const std::string before = "action_types: ['a', 'b']";
+  const std::string renamed = "action_types: ['a', 'c'] type_aliases {key: 'b' value: 'c'}";
+  EXPECT_THAT(Risks(before, renamed), IsEmpty());
+  EXPECT_THAT(
+      Risks(before,
+            "action_types: 'c' type_aliases: [{key: 'a' value: 'c'}, {key: 'b' value: 'c'}]"),
+      ElementsAre(HasSubstr("only one of them"), HasSubstr("only one of them")));
+  EXPECT_THAT(Risks(renamed, before + " type_aliases {key: 'c' value: 'b'}"), IsEmpty());
+  EXPECT_THAT(Risks(renamed, before), ElementsAre(HasSubstr(R"("c" is called "b" again)")));
+  EXPECT_THAT(Risks(renamed, "action_types: ['a', 'c']"),
+              ElementsAre(HasSubstr(R"(still sends as "b")")));
+  EXPECT_THAT(Risks(before, "action_types: ['a', 'c']"), ElementsAre(HasSubstr("To rename it")));
+  EXPECT_THAT(Risks(before, "action_types: 'a' neutral_types: 'b'"),
+              ElementsAre(HasSubstr("becomes neutral")));
+  EXPECT_THAT(Risks(before, "action_types: 'a' type_aliases {key: 'b' value: 'a'}"),
+              ElementsAre(HasSubstr(R"(Merges "b" into "a")")));
+}
+
+TEST(DefinitionChanges, OnlyAShorterRetentionIsARisk) {
+  const std::string month = "retention {event_days: 30}";
+  EXPECT_THAT(Risks("", month), ElementsAre(HasSubstr("older than 30 days")));
+  EXPECT_THAT(Risks(month, "retention {event_days: 1}"), ElementsAre(HasSubstr("than 1 day ")));
+  EXPECT_THAT(Risks(month, "retention {event_days: 31}"), IsEmpty());
+  EXPECT_THAT(Risks(month, ""), IsEmpty());
+}
+
+TEST_F(GameHistory, ALargePatchIsCountedWholeAndItsRisksComeFirst) {
+  ASSERT_TRUE(rig_.Put(Patched("rollout {shadow: true}")).ok());
+  v1::Game patch = Patched("retention {event_days: 30}");
+  for (int i = 0; i < 1'200; ++i) {
+    *patch.add_distractions() =
+        FromText<v1::Distraction>(absl::StrCat("type: 'talk' id: 'd", i, "'"));
+  }
+  const auto expect = [](const auto& listing, int listed) {
+    EXPECT_EQ(listing.change_count(), 1'202);
+    ASSERT_EQ(listing.changes_size(), listed);
+    EXPECT_THAT(listing.changes(0).risk(), HasSubstr("Leaves shadow mode"));
+    EXPECT_THAT(listing.changes(1).risk(), HasSubstr("erased for good"));
+    EXPECT_EQ(listing.changes(2).risk(), "");
+  };
+  const auto list = [&](const std::string& more) {
+    return rig_.queries().ListRevisions(FromText<v1::ListRevisionsRequest>("game: 'town' " + more));
+  };
+  expect(StartPut(patch, "").get().value(), 1'000);
+  expect(list("").value().revisions(0), 100);
+  expect(list("edition: 3").value().revisions(0), 1'202);
+  EXPECT_THAT(list("edition: 4").status().ToString(), HasSubstr("its latest is 3"));
+}
+
+TEST_F(GameHistory, EditsAreListedWithoutTheFitsBetweenThem) {
+  for (const char* type : {"talk", "eat", "look"}) {
+    rig_.Send(Entry(type, "s", 1, Actions(type, 600)));
+    ASSERT_TRUE(rig_.Fit().ok());
+    ASSERT_TRUE(rig_.Put(Patched("rollout {shadow: true}")).ok());
+  }
+  std::vector<std::string> listed;
+  auto request =
+      FromText<v1::ListRevisionsRequest>("game: 'town' definitions_only: true page_size: 1");
+  do {
+    const v1::ListRevisionsResponse page = rig_.queries().ListRevisions(request).value();
+    for (const v1::Revision& entry : page.revisions()) {
+      listed.push_back(
+          absl::StrCat(entry.revision(), "/", entry.profile_version(), ": ", entry.change_count()));
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  EXPECT_THAT(listed, ElementsAre("2/1: 1", "1/0: 0"));
+}
+
+TEST_F(GameHistory, AnUnmappedTypeIsMatchedWithTheOneThatItResembles) {
+  for (const char* type : {"Talk", "talk ", "MOVE", "dance"})
+    rig_.Send(Entry(type, "s", 1, Actions(type, 1)));
+  EXPECT_THAT(
+      rig_.Game().near_types(),
+      UnorderedElementsAre(Pair("Talk", "talk"), Pair("talk ", "talk"), Pair("MOVE", "move")));
+  ASSERT_TRUE(
+      rig_.Put(Patched("type_aliases {key: 'Talk' value: 'talk'} neutral_types: 'MOVE'")).ok());
+  EXPECT_THAT(rig_.Game().near_types(), ElementsAre(Pair("talk ", "talk")));
+  EXPECT_EQ(rig_.Game().unmapped_type_count(), 2);
 }
 
 TEST_F(GameHistory, ADryRunLeavesNoTrace) {

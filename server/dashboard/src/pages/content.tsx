@@ -211,7 +211,7 @@ export function ContentPage({ game, definition, params }: PageProps) {
             ) : (
               <div class="card">
                 <Empty>
-                  This game defines no content. <a href={href("edit", { game })}>Add</a> its quests,
+                  This game defines no content. <a href={href("game", { game })}>Add</a> its quests,
                   levels or shop items, and Playvane can rank them for each player.
                 </Empty>
               </div>

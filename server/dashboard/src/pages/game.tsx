@@ -1,5 +1,14 @@
-import { count, label, rollout, time, words } from "../format";
-import { Badge, TypeName, TypeNames } from "../views/labels";
+import { useState } from "preact/hooks";
+import { UnmappedTypes } from "../editor/adoption";
+import { CatalogueCard, CONTENT, DISTRACTIONS } from "../editor/catalogues";
+import { DeletionCard } from "../editor/deletion";
+import { useDraft } from "../editor/drafts";
+import { PublishBar } from "../editor/publish";
+import { RetentionCard, RolloutCard } from "../editor/rollout";
+import { TypesCard } from "../editor/types";
+import { label, rollout, time, words } from "../format";
+import type { Game } from "../messages";
+import { ReadOnlyNote } from "../views/commands";
 import { Card, Heading, Table } from "../views/layout";
 import type { PageProps } from "./props";
 
@@ -34,14 +43,22 @@ function SettingsCard({
   );
 }
 
-export function GamePage({ definition }: PageProps) {
-  const { game, revision, profileVersion, unmappedTypes, unmappedTypeCount } = definition;
-  const some = `Unmapped: ${count(unmappedTypes.length)} of ${count(unmappedTypeCount)}`;
-  const kinds: [string, string[]][] = [
-    ["Can be preferred", game.actionTypes],
-    ["Neutral", game.neutralTypes],
-    [unmappedTypes.length < unmappedTypeCount ? some : "Unmapped", unmappedTypes],
-  ];
+/** It can take megabytes, so it is written out only when it is opened. */
+function Request({ game }: { game: Game }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="card" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        The definition as a request to <code>PutGame</code>, which changes any of its settings
+      </summary>
+      {open && <pre>{JSON.stringify({ game }, null, 2)}</pre>}
+    </details>
+  );
+}
+
+export function GamePage({ definition, params }: PageProps) {
+  const { game, revision, profileVersion } = definition;
+  const draft = useDraft(definition);
   return (
     <>
       <Heading title={`Game ${game.id}`}>
@@ -49,6 +66,7 @@ export function GamePage({ definition }: PageProps) {
         {profileVersion ? `Profile version ${profileVersion}` : "No profile fitted yet"}
         {game.profile?.pinned && " (pinned)"} · {rollout(game.rollout)}
       </Heading>
+      <ReadOnlyNote />
       {definition.retentionShortensTime && (
         <p class="warning" role="alert">
           <strong>
@@ -57,45 +75,22 @@ export function GamePage({ definition }: PageProps) {
           Until then, putting the longer one back loses nothing.
         </p>
       )}
-      <Card title="Action types">
-        <Table
-          rows={kinds}
-          empty=""
-          columns={[
-            ["Kind", ([kind]) => kind],
-            ["Types", ([, types]) => (types.length ? <TypeNames types={types} /> : "–")],
-          ]}
-        />
-      </Card>
+      <UnmappedTypes definition={definition} asked={params.adopt} />
+      <TypesCard draft={draft} />
+      <CatalogueCard catalogue={DISTRACTIONS} draft={draft} />
+      <CatalogueCard catalogue={CONTENT} draft={draft} />
+      <div class="columns">
+        <RolloutCard draft={draft} />
+        <RetentionCard draft={draft} />
+      </div>
       <div class="columns">
         <SettingsCard title="Detector" settings={game.detector} standard="the style filter" />
         <SettingsCard title="Recovery" settings={game.bandit} standard="guided CUCB" />
       </div>
-      <Card title="Distraction catalogue">
-        <Table
-          rows={game.distractions}
-          empty="This game defines no distractions."
-          columns={[
-            [
-              "Distraction",
-              ({ id, disabled }) => (
-                <>
-                  {id} {disabled && <Badge value="DISABLED" />}
-                </>
-              ),
-            ],
-            ["Type", ({ type }) => <TypeName type={type} />],
-            ["Only in", ({ onlyIn }) => onlyIn.join(", ") || "–"],
-            ["Never in", ({ neverIn }) => neverIn.join(", ") || "–"],
-          ]}
-        />
-      </Card>
-      <details class="card">
-        <summary>
-          The definition as a request to <code>PutGame</code>, which changes it
-        </summary>
-        <pre>{JSON.stringify({ game }, null, 2)}</pre>
-      </details>
+
+      <Request game={game} />
+      <DeletionCard game={game.id} revision={revision} />
+      <PublishBar draft={draft} />
     </>
   );
 }

@@ -21,6 +21,7 @@ import { PaletteContext, paletteOf } from "../theme";
 import { ByDay } from "../views/by_day";
 import { ExperimentVerdict } from "../views/experiment";
 import { Choice, LabelFilter, SpanFilter } from "../views/filters";
+import { NoPlay } from "../views/first_steps";
 import { Headlines } from "../views/headlines";
 import { FullNamesBanner, InputProblems } from "../views/input_problems";
 import { Card, Empty, Heading, Loaded, Stats, type Stat } from "../views/layout";
@@ -247,9 +248,7 @@ export function OverviewPage({ game, definition, params }: PageProps) {
             <FullNamesBanner groups={summary.fullNameGroups} />
             <SharedIdsBanner ids={summary.sharedIds} />
             {unplayed ? (
-              <div class="card">
-                <Empty>Nobody has played yet.</Empty>
-              </div>
+              <NoPlay game={definition.game} />
             ) : (
               <>
                 <Play game={game} params={params} />

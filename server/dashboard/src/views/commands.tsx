@@ -9,10 +9,13 @@ interface Progress {
   error?: string;
 }
 
-/** Runs work that a button asked for. The work may return a sentence that says what it did. */
+/** The work may return a sentence that says what it did. */
+export type Run = (work: () => Promise<string | void>) => void;
+
+/** Runs work that a button asked for. */
 export function useCommand() {
   const [progress, setProgress] = useState<Progress>({});
-  const run = (work: () => Promise<string | void>) => {
+  const run: Run = (work) => {
     setProgress({ busy: true });
     work().then(
       (done) => setProgress({ done: done ?? undefined }),
@@ -66,16 +69,14 @@ export function ReadOnlyNote() {
 export function Result({ of: { done, error } }: { of: Progress }) {
   const shown = useRef<HTMLParagraphElement>(null);
   useLayoutEffect(() => {
-    // The button may be far down a long page, or gone.
+    // The button may be far down a long page.
     shown.current?.scrollIntoView({ block: "nearest" });
-    if (document.activeElement === document.body) shown.current?.focus();
   }, [done, error]);
   return done || error ? (
     <p
       ref={shown}
       class={`result ${error ? "error" : "success"}`}
       role={error ? "alert" : "status"}
-      tabIndex={-1}
     >
       {error ?? done}
     </p>
@@ -83,8 +84,8 @@ export function Result({ of: { done, error } }: { of: Progress }) {
 }
 
 /**
- * A modal question. It takes the focus, and gives it back when it closes. The focus starts on a
- * field marked `data-first-field`, or else on Cancel. `onClose` is called whatever the answer. Without `onConfirm` it
+ * A modal question. It takes the focus, and gives it back when it closes. The focus starts on its
+ * first field, or else on Cancel. `onClose` is called whatever the answer. Without `onConfirm` it
  * only informs.
  */
 export function Confirm({
@@ -92,6 +93,7 @@ export function Confirm({
   action,
   tone = "primary",
   ready = true,
+  staysOpen,
   onConfirm,
   onClose,
   children,
@@ -101,6 +103,8 @@ export function Confirm({
   tone?: "primary" | "danger";
   /** Whether the action may be taken yet. */
   ready?: boolean;
+  /** For an action that shows its result here. */
+  staysOpen?: boolean;
   onConfirm?: () => void;
   onClose: () => void;
   children: ComponentChildren;
@@ -110,7 +114,9 @@ export function Confirm({
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    const field = element?.querySelector<HTMLElement>("[data-first-field]");
+    const field = element?.querySelector<HTMLElement>(
+      "input:not([type=radio]), :checked[type=radio], select, textarea",
+    );
     (field ?? cancel.current)?.focus({ preventScroll: true });
     // Only closing gives the focus back, and its owner may remove it while it is open.
     return () => element?.close();
@@ -125,7 +131,7 @@ export function Confirm({
         onSubmit={(event) => {
           event.preventDefault();
           if (!ready || !onConfirm) return;
-          close();
+          if (!staysOpen) close();
           onConfirm();
         }}
       >
@@ -136,7 +142,7 @@ export function Confirm({
             Cancel
           </button>
           {onConfirm && (
-            <button class={tone} disabled={!ready}>
+            <button class={tone} aria-disabled={ready ? undefined : "true"}>
               {action}
             </button>
           )}

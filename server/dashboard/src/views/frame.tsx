@@ -2,6 +2,7 @@
 import { useContext } from "preact/hooks";
 import { GrantContext, signOut, useAccess, useReadOnlyReason } from "../access";
 import { useOutage } from "../api";
+import { discardAllDrafts } from "../editor/drafts";
 import { words } from "../format";
 import { href } from "../route";
 import { ThemeButton } from "./layout";
@@ -11,6 +12,11 @@ const ROLES: Record<string, string> = {
   ROLE_READ_ONLY: "Read-only key",
   ROLE_GAME: "Game key",
 };
+
+function leave() {
+  discardAllDrafts();
+  signOut();
+}
 
 export function Header({
   game,
@@ -52,7 +58,7 @@ export function Header({
             {ROLES[grant.role]}
           </span>
         )}
-        {key && <button onClick={signOut}>Sign out</button>}
+        {key && <button onClick={leave}>Sign out</button>}
         <ThemeButton theme={theme} onClick={onSwitchTheme} />
       </div>
     </header>

@@ -39,7 +39,7 @@ export function InputProblems(props: { summary: Summary; definition: GameReply }
               "",
               ({ name }) => (
                 <a
-                  href={href("edit", { game: definition.game.id, adopt: name })}
+                  href={href("game", { game: definition.game.id, adopt: name })}
                   aria-label={`Adopt “${name}”`}
                 >
                   Adopt

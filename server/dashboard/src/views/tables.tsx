@@ -60,7 +60,10 @@ export function Rows<T>({
   sortKey?: (field: Field<T>) => string | undefined;
   onSort?: (order: Order) => void;
 }) {
-  const shown = fields.filter(({ exportOnly, hideIfEmpty, value }) => !exportOnly && (!hideIfEmpty || rows.some((row) => value?.(row))));
+  const shown = fields.filter(
+    ({ exportOnly, hideIfEmpty, value }) =>
+      !exportOnly && (!hideIfEmpty || rows.some((row) => value?.(row))),
+  );
   const sortable = new Map(shown.filter((f) => sortKey?.(f)).map((f) => [f.heading, f]));
   const sorted = [...sortable.values()].find((field) => sortKey?.(field) === order?.by);
   return (
@@ -139,7 +142,11 @@ function sortedBy<T>(rows: T[], value: (row: T) => Cell, descending: boolean): T
 }
 
 /** A table whose rows are all here. They stay in the order given until a heading is pressed. */
-export function WholeTable<T>({ rows, ...table }: TableProps<T> & { rows: T[] }) {
+export function WholeTable<T>({
+  rows,
+  noExport,
+  ...table
+}: TableProps<T> & { rows: T[]; noExport?: boolean }) {
   const [order, setOrder] = useState<Order>();
   const [wanted, setPage] = useState(0);
   const value = table.fields.find((field) => field.heading === order?.by)?.value;
@@ -162,7 +169,7 @@ export function WholeTable<T>({ rows, ...table }: TableProps<T> & { rows: T[] })
       {rows.length > 0 && (
         <ListFoot status={rangeText(page * PAGE_SIZE, shown.length, count(rows.length))}>
           <LocalPager page={page} pages={pages} go={setPage} />
-          <ExportButton {...table} read={() => Promise.resolve({ rows: all })} />
+          {!noExport && <ExportButton {...table} read={() => Promise.resolve({ rows: all })} />}
         </ListFoot>
       )}
     </>
@@ -248,4 +255,3 @@ export function PagedTable<M extends ListMethod, T>({
     </div>
   );
 }
-

@@ -1,6 +1,7 @@
 #include "server/ops/segment.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -71,7 +72,8 @@ bool Segment::AsksOfModel() const {
 }
 
 bool Segment::has_details() const {
-  return AsksOfModel() || !id_key_.empty() || asked_.losing_interest() || last_seen_ != TimeSpan();
+  return AsksOfModel() || !id_key_.empty() || asked_.losing_interest() ||
+         last_seen_ != TimeSpan() || !asked_.favorite_then().empty();
 }
 
 absl::StatusOr<bool> Segment::Holds(ScannedPlayer& player) {
@@ -81,7 +83,7 @@ absl::StatusOr<bool> Segment::Holds(ScannedPlayer& player) {
                            (days_.shifted && listed.row.shift_day < days_.shifted->first)))
     return false;
   if (label_ != 0 || days_.played || days_.shifted || days_.first_seen ||
-      asked_.losing_interest() || last_seen_ != TimeSpan()) {
+      asked_.losing_interest() || last_seen_ != TimeSpan() || !asked_.favorite_then().empty()) {
     const HeldPlayer* held = player.Held();
     if (held == nullptr) return false;
     PV_ASSIGN(const bool matches, HistoryMatches(*held));
@@ -108,8 +110,26 @@ absl::StatusOr<bool> Segment::HistoryMatches(const HeldPlayer& held) {
     PV_ASSIGN(const bool shifted, Attended(held, Attendance::kShifted, *days_.shifted));
     if (!shifted) return false;
   }
+  if (!asked_.favorite_then().empty()) return HadFavorite(held.tallies().attendance());
   if (!days_.played && label_ == 0) return true;
   return Attended(held, Attendance::kPlayed, days_.played.value_or(DaySpan()));
+}
+
+absl::StatusOr<bool> Segment::HadFavorite(const Attendance& attendance) {
+  const DaySpan span = days_.played.value_or(DaySpan());
+  const std::string wanted = view_->edition->PresentName(asked_.favorite_then());
+  bool forgotten = !attendance.Touches(Attendance::kPlayed, label_, span).has_value();
+  uint32_t tried = 0;
+  for (const uint32_t day : attendance.days(Attendance::kPlayed, label_).Days()) {
+    if (!span.Holds(day)) continue;
+    forgotten |= day < attendance.favorites().known_from();
+    const uint32_t favorite = attendance.favorites().On(day);
+    if (favorite == 0 || std::exchange(tried, favorite) == favorite) continue;
+    PV_TRY(view_->CatchUpWith(favorite));
+    if (view_->edition->PresentName(view_->Text(favorite)) == wanted) return true;
+  }
+  incomplete_ |= forgotten;
+  return false;
 }
 
 absl::StatusOr<bool> Segment::Attended(const HeldPlayer& held, Attendance::What what,

@@ -69,6 +69,7 @@ class Segment {
   bool ModelMatches(const v1::GetPlayerResponse& model) const;
   absl::StatusOr<bool> HistoryMatches(const HeldPlayer& held);
   absl::StatusOr<bool> Attended(const HeldPlayer& held, Attendance::What what, DaySpan days);
+  absl::StatusOr<bool> HadFavorite(const Attendance& attendance);
   // The players who have a session, or a confirmed shift, that began on those days.
   absl::StatusOr<absl::flat_hash_set<Id>> PlayersOnRecord(Attendance::What what, DaySpan days);
 

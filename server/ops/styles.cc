@@ -1,4 +1,6 @@
 // A game's players by style and favourite, and the shifts between styles.
+#include "server/ops/styles.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -57,6 +59,8 @@ void AddStyleShares(const Edition& edition, const Profile::Style& style, v1::Sty
     (*size.mutable_preferences())[edition.TypeName(type)] = style.weight(type) / total;
 }
 
+}  // namespace
+
 absl::Status AddStyleSizes(const GameView& view, Segment& segment, v1::GetStylesResponse& styles) {
   PV_ASSIGN(const Segment everyone, Segment::Parse(view, {}));
   PV_ASSIGN(const uint64_t in_game, TalliedPlayers(view, everyone));
@@ -89,6 +93,8 @@ absl::Status AddStyleSizes(const GameView& view, Segment& segment, v1::GetStyles
   }
   return absl::OkStatus();
 }
+
+namespace {
 
 absl::Status AddStyleFlows(const GameView& view, const Segment& segment,
                            v1::GetStylesResponse& styles) {

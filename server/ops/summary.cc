@@ -12,6 +12,7 @@
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
 #include "server/ops/queries.h"
+#include "server/ops/styles.h"
 #include "server/ops/tokens.h"
 
 namespace playvane {
@@ -84,6 +85,24 @@ absl::Status AddDistractions(const GameView& view, const TallyReader& tallies,
     if (taken >= kAlways * placed) use.set_flag(v1::DISTRACTION_FLAG_ALWAYS_TAKEN);
     if (taken <= kNever * placed) use.set_flag(v1::DISTRACTION_FLAG_NEVER_TAKEN);
   }
+  return absl::OkStatus();
+}
+
+absl::Status AddFavorites(const GameView& view, const TallyReader& tallies,
+                          v1::GetSummaryResponse& summary) {
+  PV_ASSIGN(const auto rows, tallies.Sums(Tally::kFavorite, limits::kPageSize));
+  PV_ASSIGN(*summary.mutable_favorites(), FavoritesOf(view, rows));
+  const std::vector<std::string> active = view.edition->ActiveTypes();
+  const auto dropped = [&](const v1::NameCount& favorite) {
+    return std::ranges::count(active, favorite.name()) == 0;
+  };
+  if (tallies.dated() || std::ranges::none_of(summary.favorites(), dropped))
+    return absl::OkStatus();
+  // Only their models can tell what those players like best of the types that are left.
+  PV_ASSIGN(Segment everyone, Segment::Parse(view, {}));
+  v1::GetStylesResponse styles;
+  PV_TRY(AddStyleSizes(view, everyone, styles));
+  summary.mutable_favorites()->Swap(styles.mutable_favorites());
   return absl::OkStatus();
 }
 
@@ -164,8 +183,7 @@ absl::StatusOr<v1::GetSummaryResponse> Queries::GetSummary(const v1::GetSummaryR
   PV_ASSIGN(*summary.mutable_shift_locations(), view.Commonest(tallies, Tally::kLocation, 50));
   PV_ASSIGN(*summary.mutable_confirmed_locations(),
             view.Commonest(tallies, Tally::kConfirmedLocation, 50));
-  PV_ASSIGN(const auto favorites, tallies.Sums(Tally::kFavorite, limits::kPageSize));
-  PV_ASSIGN(*summary.mutable_favorites(), FavoritesOf(view, favorites));
+  PV_TRY(AddFavorites(view, tallies, summary));
   PV_ASSIGN(*summary.mutable_unmapped_types(),
             view.Commonest(tallies, Tally::kUnmapped, 50, unmapped));
   PV_ASSIGN(*summary.mutable_labels(), view.Commonest(view.tallies(), Tally::kLabel, 200));

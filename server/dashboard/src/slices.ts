@@ -59,10 +59,13 @@ export const playersOf = (slice: Slice, more: Params = {}) =>
 export const shiftsOf = (slice: Slice, more: Params = {}) =>
   href("shifts", { ...slice, kind: "shift", outcome: "confirmed", ...more });
 
+export const isChartable = (since = "", until = today()) =>
+  daysIn(since, until) <= MOST_CHARTED_DAYS;
+
 /** Without a slice it asks for nothing. */
 export function useFigures(slice?: Slice): Polled<Figures> {
   const until = slice?.until ?? today();
-  const whole = daysIn(slice?.since ?? "", until) <= MOST_CHARTED_DAYS;
+  const whole = isChartable(slice?.since, until);
   const since = whole ? slice!.since! : addDays(until, 1 - MOST_CHARTED_DAYS);
   const charted = slice && { ...slice, since, until };
   const byDay = usePoll("OpsService/GetSummary", charted && { ...charted, byDay: true });

@@ -5,6 +5,9 @@ import type { Day } from "./messages";
 /** Smaller moves are not worth a sentence. */
 const LEAST_TOLD_CHANGE = 0.03;
 
+export const playersWhoLiked = (type: string, day?: Day) =>
+  Number(day?.favorites.find(({ name }) => name === type)?.count ?? 0);
+
 /** A player counts once for each of the days on which they played. */
 export function favouriteShares(days: Day[]): Map<string, number> {
   const players = new Map<string, number>();

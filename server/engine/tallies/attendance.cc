@@ -32,6 +32,14 @@ void CountFavorite(uint32_t favorite, uint32_t label, uint32_t day, double chang
   if (favorite != 0) pending.Add({Tally::kFavorite, favorite, 0, label, day}, change);
 }
 
+// Days before `from` are left as they were counted.
+void CountFavorites(const FavoriteHistory& favorites, uint32_t from, uint32_t label,
+                    const DaySet& days, double change, PendingTallies& pending) {
+  for (const uint32_t day : days.Days()) {
+    if (day >= from) CountFavorite(favorites.On(day), label, day, change, pending);
+  }
+}
+
 }  // namespace
 
 Attendance::Attendance(uint32_t first_day, uint32_t last_day, uint32_t shift_day)
@@ -65,29 +73,46 @@ Attendance::Seen& Attendance::Under(uint32_t label) {
 
 void Attendance::Note(What what, uint32_t label, uint32_t day, uint32_t favorite,
                       PendingTallies& pending) {
-  Seen& seen = Under(label);
-  DaySet& days = seen.days(what);
+  DaySet& days = Under(label).days(what);
   if (day <= days.last()) return;
   CountVisit(what, label, day, days.last(), 1, pending);
   days.Add(day);
-  if (what == kPlayed) CountFavorite(seen.favorite = favorite, label, day, 1, pending);
+  if (what != kPlayed) return;
+  if (label == 0) favorites_.Set(day, favorite);
+  CountFavorite(favorites_.On(day), label, day, 1, pending);
 }
 
 void Attendance::SetFavorite(uint32_t favorite, PendingTallies& pending) {
   const uint32_t day = last(kPlayed);
-  for (Seen& seen : seen_) {
-    if (day == 0 || seen.played.last() != day || seen.favorite == favorite) continue;
-    CountFavorite(seen.favorite, seen.label, day, -1, pending);
-    CountFavorite(seen.favorite = favorite, seen.label, day, 1, pending);
+  const uint32_t before = favorites_.On(day);
+  if (day == 0 || before == favorite) return;
+  favorites_.Set(day, favorite);
+  for (const Seen& seen : seen_) {
+    if (seen.played.last() != day) continue;
+    CountFavorite(before, seen.label, day, -1, pending);
+    CountFavorite(favorite, seen.label, day, 1, pending);
   }
 }
 
+FavoriteHistory Attendance::FavoritesWith(const Attendance& guest) const {
+  const std::vector<uint32_t> own = days(kPlayed).Days();
+  std::vector<uint32_t> all = guest.days(kPlayed).Days();
+  all.insert(all.end(), own.begin(), own.end());
+  std::ranges::sort(all);
+  FavoriteHistory merged;
+  for (const uint32_t day : all)
+    merged.Set(day, (std::ranges::binary_search(own, day) ? *this : guest).favorites_.On(day));
+  merged.DoubtBefore(std::max(favorites_.known_from(), guest.favorites_.known_from()));
+  return merged;
+}
+
 void Attendance::Absorb(const Attendance& guest, PendingTallies& pending) {
+  const FavoriteHistory before = std::exchange(favorites_, FavoritesWith(guest));
+  const uint32_t from = favorites_.known_from();
   for (const Seen& theirs : guest.seen_) {
     Seen& own = Under(theirs.label);
-    if (theirs.played.last() > own.played.last()) own.favorite = theirs.favorite;
-    if (theirs.played.last() == own.played.last())
-      CountFavorite(theirs.favorite, own.label, own.played.last(), -1, pending);
+    CountFavorites(before, from, own.label, own.played, -1, pending);
+    CountFavorites(guest.favorites_, from, own.label, theirs.played, -1, pending);
     for (const What what : {kPlayed, kShifted}) {
       DaySet& days = own.days(what);
       if (days.last() == 0) {
@@ -99,6 +124,7 @@ void Attendance::Absorb(const Attendance& guest, PendingTallies& pending) {
         CountVisits(what, own.label, days, 1, pending);
       }
     }
+    CountFavorites(favorites_, from, own.label, own.played, 1, pending);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/archive.h"
 #include "server/engine/tallies/day_set.h"
+#include "server/engine/tallies/favorite_history.h"
 #include "server/engine/tallies/tallies.h"
 
 namespace playvane {
@@ -36,23 +37,27 @@ class Attendance {
   uint32_t last(What what) const { return days(what).last(); }
   // Whether one of those days is in `span`. Nothing if it may have forgotten.
   std::optional<bool> Touches(What what, uint32_t label, DaySpan span) const;
-  void Transfer(Archive& archive) { archive(seen_); }
+  // Under which each of their days counts them, whatever the label.
+  const FavoriteHistory& favorites() const { return favorites_; }
+  void Transfer(Archive& archive) { archive(seen_, favorites_); }
 
  private:
   struct Seen {
     DaySet& days(What what) { return what == kPlayed ? played : shifted; }
     const DaySet& days(What what) const { return what == kPlayed ? played : shifted; }
-    void Transfer(Archive& archive) { archive(label, played, shifted, favorite); }
+    void Transfer(Archive& archive) { archive(label, played, shifted); }
 
     uint32_t label = 0;
     DaySet played;
     DaySet shifted;
-    uint32_t favorite = 0;  // Under which `played.last()` counts them.
   };
 
   Seen& Under(uint32_t label);
+  // For the days of both. On a day when both played, this player's own favourite stands.
+  FavoriteHistory FavoritesWith(const Attendance& guest) const;
 
   std::vector<Seen> seen_;  // The whole game's is the first.
+  FavoriteHistory favorites_;
 };
 
 }  // namespace playvane

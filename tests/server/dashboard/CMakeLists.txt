@@ -15,6 +15,8 @@ endfunction()
 
 browser_test(DashboardWorksInChromium pages_test.js)
 
+browser_test(DashboardChartsAWeek overview_test.js CLUSTER)
+
 browser_test(ReportWorksInChromium report_test.js)
 
 browser_test(DashboardShowsStoriesInChromium story_test.js)

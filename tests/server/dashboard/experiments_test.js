@@ -37,7 +37,7 @@ describe("the dashboard of an experiment", () => {
       `Higher than in the holdout: ${REVENUE}. Lower than in the holdout: deaths.`,
       card("Experiment"),
     );
-    await see("Shifted players0");
+    await see("Players who shifted0");
     await see("gems100,800", card("Play time and metrics"));
     await page.getByRole("link", { name: "See the results" }).click();
     await row(/^Play time 400 players 2\.\d+ min .* No effect shown yet/).waitFor();

@@ -45,7 +45,7 @@ describe("the dashboard of a live game", () => {
 
   it("shows a surge, the exposed group and disabled distractions", async () => {
     await see("Surge: 1 player waiting", page.getByRole("alert"));
-    await see("Being probed1", card("Probing now"));
+    await see("Being probed1", card("Right now"));
     await open("experiments");
     await see(/^Exposed\d+.*saw a distraction/);
     await open("distractions");
@@ -55,7 +55,7 @@ describe("the dashboard of a live game", () => {
   it("filters by label, and lists test players on request", async () => {
     await open("overview");
     await page.getByLabel("Label").selectOption(`build=${BUILD}`);
-    await see("Sessions4with this label");
+    await see(/^Sessions4\d\.\d for each player/);
     await page.getByRole("link", { name: "See all shifts" }).click();
     await see("No shift matches");
     await open("sessions");

@@ -58,8 +58,7 @@ describe("the dashboard", () => {
     await see(PLAYER, card("Recent shifts"));
     await see(LOCATION, card("Recent shifts"));
     await card("Shift flows").getByRole("row", { name: "talk 1 ·" }).waitFor();
-    await page.getByRole("img", { name: `${LOCATION}: 1` }).waitFor();
-    await page.getByRole("img", { name: `look: ${EXTRAS}, read: 1` }).waitFor();
+    for (const bar of [`${LOCATION}: 1`, `look: ${EXTRAS}`, "read: 1"]) await link(bar).waitFor();
     await see(UNMAPPED, card("Unmapped types"));
     await see(SESSION, card("Recent rejections"));
   });
@@ -102,8 +101,10 @@ describe("the dashboard", () => {
 
   walk("flags distractions that everyone or no one takes", async () => {
     await open("distractions");
-    await page.getByRole("row", { name: `${DISTRACTION} read 100% Always taken 40 40` }).waitFor();
-    await page.getByRole("row", { name: "statue look 0% Never taken 40 0" }).waitFor();
+    await page
+      .getByRole("row", { name: `${DISTRACTION} read 100.0% Always taken 40 40` })
+      .waitFor();
+    await page.getByRole("row", { name: "statue look 0.0% Never taken 40 0" }).waitFor();
   });
 
   walk("shows settings, and the holdout that they ask for", async () => {

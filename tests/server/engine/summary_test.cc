@@ -21,6 +21,40 @@ class SummaryTest : public testing::Test {
     return text;
   }
 
+  // Each day's count for each favourite is the length of its list.
+  void ExpectDaysEqualLists(const std::string& label = "") {
+    const std::string labelled = absl::StrCat("label: '", label, "' ");
+    const v1::GetSummaryResponse summary = SummaryNow(rig_, labelled + "by_day: true");
+    ASSERT_GT(summary.days_size(), 0);
+    for (const v1::Day& day : summary.days()) {
+      uint64_t players = 0;
+      for (const v1::NameCount& favorite : day.favorites()) {
+        players += favorite.count();
+        EXPECT_EQ(WhoLiked(favorite.name(), day.date(), labelled).count(), favorite.count())
+            << day.date() << " " << favorite.name() << " " << label;
+      }
+      EXPECT_EQ(players, day.totals().players()) << day.date() << " " << label;
+    }
+  }
+
+  v1::ListCount WhoLiked(const std::string& type, const std::string& date,
+                         const std::string& more = "") {
+    const auto request = FromText<v1::ListPlayersRequest>(
+        absl::StrCat("game: 'town' count: true segment {", more, "favorite_then: '", type,
+                     "' played {since: '", date, "' until: '", date, "'}}"));
+    return rig_.queries().ListPlayers(request).value().total();
+  }
+
+  // A session of 150 actions of one type, which makes it their favourite.
+  void PlayOnly(const std::string& player, const std::string& type, const std::string& on = "pc") {
+    std::vector<v1::Event> events = Actions(type, 150);
+    events.insert(events.begin(),
+                  FromText<v1::Event>("start {labels {key: 'on' value: '" + on + "'}}"));
+    rig_.Send(Entry(player, absl::StrCat(++sessions_), 1, events));
+    ASSERT_TRUE(rig_.engine().Checkpoint().ok());
+  }
+
+  int sessions_ = 0;
   Rig rig_{{.timed_checkpoints = false, .background_fits = false},
            FromText<v1::Game>(R"(id: "town" action_types: ["talk", "read", "eat"]
                                  distractions { id: "map" type: "eat" }
@@ -61,6 +95,57 @@ TEST_F(SummaryTest, ARenamedTypeHasOneNameInEveryCount) {
   EXPECT_EQ(Listed(summary.favorites()), "study2 ");
   EXPECT_EQ(Listed(summary.days(0).favorites()), "study2 ");
   EXPECT_EQ(Listed(SummaryNow(rig_, "since: '2027-01-15'").favorites()), "study2 ");
+  ExpectDaysEqualLists();
+}
+
+TEST_F(SummaryTest, FavoritesAgreeWithTheListsOnceATypeIsDropped) {
+  PlayShiftAt("p", "cave", "talk", "read");
+  PlayOnly("q", "talk");
+  ASSERT_TRUE(rig_.Put(FromText<v1::Game>("id: 'town' action_types: ['talk', 'eat']")).ok());
+
+  EXPECT_EQ(Listed(SummaryNow(rig_).favorites()), "talk2 ");
+  const auto styles = rig_.queries().GetStyles(FromText<v1::GetStylesRequest>("game: 'town'"));
+  EXPECT_EQ(Listed(styles.value().favorites()), "talk2 ");
+  const auto list =
+      rig_.queries().ListPlayers(FromText<v1::ListPlayersRequest>("game: 'town' favorite: 'talk'"));
+  EXPECT_EQ(list.value().players_size(), 2);
+  // The day keeps the type.
+  EXPECT_EQ(WhoLiked("read", "2027-01-15").count(), 1);
+  ExpectDaysEqualLists();
+}
+
+TEST_F(SummaryTest, EachDaysFavoritesEqualTheirListsThroughShiftsAndALink) {
+  const std::vector<std::string> types = {"talk", "read", "eat"};
+  for (int day = 0; day < 6; ++day) {
+    PlayOnly("steady", "talk");
+    PlayOnly("fickle", types[day % 3], "phone");
+    if (day == 2) PlayOnly("fickle", "talk");
+    if (day != 1) PlayOnly("account", "read");
+    if (day != 3) PlayOnly("guest", "eat", day % 2 == 0 ? "phone" : "pc");
+    rig_.Advance(absl::Hours(24));
+  }
+  EXPECT_EQ(Listed(SummaryNow(rig_, "by_day: true").days(2).favorites()), "talk2 read1 eat1 ");
+  const auto link = Naming<v1::LinkPlayerRequest>("account", "guest_id: 'guest'");
+  ASSERT_TRUE(
+      Call<v1::LinkPlayerResponse>([&](auto reply) { rig_.engine().LinkPlayer(link, reply); })
+          .get()
+          .ok());
+  PlayOnly("account", "read");
+  rig_.Crash();
+
+  const v1::GetSummaryResponse summary = SummaryNow(rig_, "by_day: true");
+  EXPECT_EQ(Listed(summary.days(1).favorites()), "talk1 read1 eat1 ");
+  EXPECT_EQ(Listed(summary.days(2).favorites()), "talk2 read1 ");
+  for (const char* label : {"", "on=pc", "on=phone"}) ExpectDaysEqualLists(label);
+}
+
+TEST_F(SummaryTest, AListSaysWhenAFavoriteIsTooOldToBeRemembered) {
+  for (int day = 0; day < 65; ++day) {
+    PlayOnly("fickle", day % 2 == 0 ? "talk" : "read");
+    rig_.Advance(absl::Hours(24));
+  }
+  EXPECT_EQ(WhoLiked("talk", "2027-01-15").ShortDebugString(), "at_least: true");
+  EXPECT_EQ(WhoLiked("read", "2027-01-16").ShortDebugString(), "count: 1");
 }
 
 TEST_F(SummaryTest, EachDayHasItsOwnTakeRates) {

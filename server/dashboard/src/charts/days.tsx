@@ -1,7 +1,7 @@
 // A chart with a column for each day, and a pin on each day when the definition changed.
 import type { ActiveElement, Chart, ChartConfiguration, ChartEvent } from "chart.js";
 import { useMemo } from "preact/hooks";
-import { count, percent, tenthsOfPercent } from "../format";
+import { count, percent, plural, tenthsOfPercent } from "../format";
 import type { Patch } from "../patches";
 import { dayOfWeek, shortDate, weekdayDate } from "../span";
 import { ChartCanvas } from "./canvas";
@@ -19,6 +19,8 @@ export interface Series {
   color: string;
   /** For each date. Null leaves a gap. */
   values: (number | null)[];
+  /** Where the values are shares, the players behind each. */
+  counts?: number[];
   /** Bars are stacked. */
   shape: "bar" | "line" | "dashed";
   /** Where a click on this date leads. */
@@ -103,8 +105,11 @@ function configure({ dates, series, unit }: Plot): ChartConfiguration<"bar"> {
           filter: ({ raw }) => raw !== null,
           callbacks: {
             title: ([item]) => item && weekdayDate(dates[item.dataIndex]!),
-            label: ({ dataset, raw }) =>
-              `${dataset.label}: ${(unit === "count" ? count : tenthsOfPercent)(raw as number)}`,
+            label: ({ datasetIndex, dataIndex, raw }) => {
+              const { name, counts } = series[datasetIndex]!;
+              const value = (unit === "count" ? count : tenthsOfPercent)(raw as number);
+              return `${name}: ${value}${counts ? `, ${plural(counts[dataIndex]!, "player")}` : ""}`;
+            },
           },
         },
       },
@@ -116,17 +121,18 @@ function Pins({ dates, patches }: { dates: string[]; patches: Patch[] }) {
   const pins = patches
     .map((patch) => ({ patch, at: dates.indexOf(patch.date) / dates.length }))
     .filter(({ at }) => at >= 0);
+  const crowded = new Set<Patch>();
   let later = Infinity;
-  const crowded = pins
-    .toReversed()
-    .filter(({ at }) => later - at < PIN_GAP || void (later = at))
-    .map(({ patch }) => patch);
+  for (const { patch, at } of pins.toReversed()) {
+    if (later - at < PIN_GAP) crowded.add(patch);
+    else later = at;
+  }
   return (
     <div class="pins" style={MARGINS}>
       {pins.map(({ patch, at }) => {
         const text = `${patch.name}, ${weekdayDate(patch.date)}: see what changed`;
         return (
-          <span class={crowded.includes(patch) ? "crowded" : ""} style={{ left: `${100 * at}%` }}>
+          <span class={crowded.has(patch) ? "crowded" : ""} style={{ left: `${100 * at}%` }}>
             <a href={patch.link} title={text} aria-label={text} onClick={() => scrollTo(0, 0)}>
               r{patch.number}
             </a>

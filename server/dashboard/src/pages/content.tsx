@@ -1,13 +1,20 @@
 import { useMemo } from "preact/hooks";
-import { usePoll } from "../api";
 import { count, countedPercent, decimal } from "../format";
-import type { GameReply, NameCount, Summary } from "../messages";
+import type { Day, GameReply, NameCount, Summary } from "../messages";
 import { href, hrefWith, type Params } from "../route";
 import { Choice, LabelFilter, SpanFilter, TextFilter } from "../views/filters";
 import { TypeNames } from "../views/labels";
 import { Card, Empty, Heading, Loaded, Stats } from "../views/layout";
 import { WholeTable, type Field } from "../views/tables";
-import { flaggedFirst, idField, takeFields, takeTotals, type Offered } from "../views/take_rates";
+import {
+  CONTENT,
+  flaggedFirst,
+  idField,
+  takeFields,
+  takeTotals,
+  useTakes,
+  type Offered,
+} from "../views/take_rates";
 import type { PageProps } from "./props";
 
 /** In the address, it selects the items that are in no pool. */
@@ -132,8 +139,9 @@ function UnknownIds({ ids }: { ids: NameCount[] }) {
   );
 }
 
-function Items({ items, params: { id = "", pool, only = "" } }: { items: Item[]; params: Params }) {
-  const totals = takeTotals(items);
+function Items({ items, days, params }: { items: Item[]; days: Day[]; params: Params }) {
+  const { id = "", pool, only = "" } = params;
+  const totals = takeTotals(items, CONTENT, days);
   const sought = id.trim().toLowerCase();
   const [, wanted = () => true] = KINDS.get(only) ?? [];
   const rows = items.filter(
@@ -149,7 +157,7 @@ function Items({ items, params: { id = "", pool, only = "" } }: { items: Item[];
       <Stats
         items={[
           ["Items", kindLink("", count(items.length)), totals.disabledNote],
-          ["Times shown", totals.offered, "of the items in the game now"],
+          ["Times shown", totals.offered, totals.offeredNote],
           ["Take rate", totals.rate, totals.takenNote],
           [
             "Never or rarely taken",
@@ -192,8 +200,7 @@ function Items({ items, params: { id = "", pool, only = "" } }: { items: Item[];
 }
 
 export function ContentPage({ game, definition, params }: PageProps) {
-  const { since, until, label } = params;
-  const polled = usePoll("OpsService/GetSummary", { game, since, until, label });
+  const polled = useTakes(game, params);
   const uses = polled.data?.content;
   const items = useMemo(() => itemsOf(uses ?? [], definition), [uses, definition]);
   return (
@@ -204,10 +211,10 @@ export function ContentPage({ game, definition, params }: PageProps) {
         <LabelFilter labels={polled.data?.labels} />
       </div>
       <Loaded from={polled}>
-        {({ unknownContent }) => (
+        {({ unknownContent, days }) => (
           <>
             {items.length ? (
-              <Items items={items} params={params} />
+              <Items items={items} days={days} params={params} />
             ) : (
               <div class="card">
                 <Empty>

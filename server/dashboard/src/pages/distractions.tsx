@@ -1,10 +1,17 @@
-import { usePoll } from "../api";
 import { count } from "../format";
 import { LabelFilter, SpanFilter } from "../views/filters";
 import { TypeName } from "../views/labels";
 import { Card, Heading, Loaded, Stats } from "../views/layout";
 import { WholeTable } from "../views/tables";
-import { flaggedFirst, idField, takeFields, takeTotals, type Offered } from "../views/take_rates";
+import {
+  DISTRACTIONS,
+  flaggedFirst,
+  idField,
+  takeFields,
+  takeTotals,
+  useTakes,
+  type Offered,
+} from "../views/take_rates";
 import type { PageProps } from "./props";
 
 const FLAGS = new Map<string, Offered["flag"]>([
@@ -13,11 +20,10 @@ const FLAGS = new Map<string, Offered["flag"]>([
 ]);
 
 export function DistractionsPage({ game, definition, params }: PageProps) {
-  const { since, until, label } = params;
   const disabled = new Set(
     definition.game.distractions.filter((each) => each.disabled).map(({ id }) => id),
   );
-  const polled = usePoll("OpsService/GetSummary", { game, since, until, label });
+  const polled = useTakes(game, params);
   return (
     <>
       <Heading title="Distractions">
@@ -28,7 +34,7 @@ export function DistractionsPage({ game, definition, params }: PageProps) {
         <LabelFilter labels={polled.data?.labels} />
       </div>
       <Loaded from={polled}>
-        {({ distractions }) => {
+        {({ distractions, days }) => {
           const rows = distractions.map(({ id, type, placed, taken, flag }) => ({
             id,
             type,
@@ -37,13 +43,13 @@ export function DistractionsPage({ game, definition, params }: PageProps) {
             taken: Number(taken),
             flag: FLAGS.get(flag),
           }));
-          const totals = takeTotals(rows);
+          const totals = takeTotals(rows, DISTRACTIONS, days);
           return (
             <>
               <Stats
                 items={[
                   ["Objects", count(rows.length), totals.disabledNote],
-                  ["Times placed", totals.offered, "of the objects in the game now"],
+                  ["Times placed", totals.offered, totals.offeredNote],
                   ["Take rate", totals.rate, totals.takenNote],
                   ["Flagged", totals.flagged],
                 ]}

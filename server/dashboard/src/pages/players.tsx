@@ -47,7 +47,7 @@ const SEEN: Conditions = new Map([
   ["before-30", ["Not for 30 days", before(30)]],
 ]);
 
-function segmentOf({ id, style, label, since, until, who, confidence, seen }: Params) {
+function segmentOf({ id, style, label, since, until, who, confidence, seen, liked }: Params) {
   const span = { since, until };
   const part = (conditions: Conditions, value = "") => conditions.get(value)?.[1](span);
   return {
@@ -55,6 +55,7 @@ function segmentOf({ id, style, label, since, until, who, confidence, seen }: Pa
     style,
     label,
     ...(part(WHO, who) ?? { played: span }),
+    ...(liked && { favoriteThen: liked, played: span }),
     ...part(CONFIDENCE, confidence),
     ...part(SEEN, seen),
   };
@@ -140,13 +141,19 @@ export function PlayersPage({ game, definition, params }: PageProps) {
       <div class="card">
         <ListFilters
           more={{
-            names: ["confidence", "seen", "phase", "label"],
+            names: ["confidence", "seen", "phase", "label", "liked"],
             filters: (
               <>
                 <Condition name="confidence" of={CONFIDENCE} />
                 <Condition name="seen" title="Last seen" of={SEEN} />
                 <EnumChoice name="phase" values={PHASES} />
                 <LabelFilter labels={summary.data?.labels} />
+                <Choice
+                  name="liked"
+                  title="Favourite then"
+                  values={definition.game.actionTypes}
+                  text={String}
+                />
               </>
             ),
           }}

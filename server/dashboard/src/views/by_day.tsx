@@ -7,11 +7,12 @@ import type { Patch } from "../patches";
 import { href } from "../route";
 import { dayOf, playersOf, shiftsOf, type Figures, type Rival, type Slice } from "../slices";
 import { addDays, datesIn, spanText, weekdayDate } from "../span";
-import { favouriteShares, tasteChanges, type TasteChange } from "../tastes";
+import { favouriteShares, playersWhoLiked, tasteChanges, type TasteChange } from "../tastes";
 import { PaletteContext, themeColor, typeColor } from "../theme";
 import { TypeName, TypeNames } from "./labels";
 import { Card, Empty, Table, type Column } from "./layout";
 import { WholeTable, type Field } from "./tables";
+import { CONTENT, DISTRACTIONS, type Offer } from "./take_rates";
 
 /** The days before a game's first play are left out, but an axis keeps this many. */
 const FEWEST_DAYS = 7;
@@ -133,7 +134,8 @@ function TastesByDay({ axis: { dates, tracks, patches } }: { axis: Axis }) {
               color: typeColor(palette, type),
               shape: "bar",
               values: shares[index]!.map((day) => day.get(type) ?? null),
-              link: (date) => playersOf(dayOf(track.slice, date)),
+              counts: track.days.map((day) => playersWhoLiked(type, day)),
+              link: (date) => playersOf(dayOf(track.slice, date), { liked: type }),
             }))}
             unit="parts"
             height={Math.max(160, Math.min(Math.max(250, 30 * types.length), 440) / tracks.length)}
@@ -173,7 +175,14 @@ function TasteTable({ figures, other }: { figures: Figures; other?: Compared }) 
           rows={changes}
           empty="Nobody had a favourite on these days."
           columns={[
-            ["Favourite", (row) => <TypeName type={row.type} />],
+            [
+              "Favourite",
+              ({ type }) => (
+                <a href={playersOf(figures.charted, { liked: type })}>
+                  <TypeName type={type} />
+                </a>
+              ),
+            ],
             share,
             ...(compared ? comparison : []),
           ]}
@@ -184,22 +193,9 @@ function TasteTable({ figures, other }: { figures: Figures; other?: Compared }) 
 }
 
 const OFFERS = [
-  {
-    name: "Distractions",
-    page: "distractions",
-    color: "accent",
-    offered: (day: Day) => Number(day.placed),
-    taken: (day: Day) => Number(day.taken),
-  },
-  {
-    name: "Content",
-    page: "content",
-    color: "holdout",
-    offered: (day: Day) => Number(day.contentShown),
-    taken: (day: Day) => Number(day.contentTaken),
-  },
+  { ...DISTRACTIONS, name: "Distractions", page: "distractions", color: "accent" },
+  { ...CONTENT, name: "Content", page: "content", color: "holdout" },
 ];
-type Offer = (typeof OFFERS)[number];
 
 const rateOf = ({ offered, taken }: Offer, day?: Day) =>
   day && offered(day) ? taken(day) / offered(day) : null;
@@ -226,7 +222,7 @@ function TakeRates({ axis, figures, other }: { axis: Axis; figures: Figures; oth
     const day = axis.tracks[0].days[index];
     return offers.map((offer) => `${offer.name} ${rateText(offer, day ? [day] : [])}`).join(", ");
   };
-  const overall = (offer: Offer, { charted, days }: Figures) => (
+  const overall = (offer: Offer & { page: string }, { charted, days }: Figures) => (
     <a href={href(offer.page, charted)}>{rateText(offer, days)}</a>
   );
   return (
@@ -295,14 +291,22 @@ function DayTable({ track: { slice, days } }: { track: Track }) {
       }),
     ),
     {
-      heading: "Top favourite",
-      value: (day) => day.favorites[0]?.name,
-      cell: (day) => <TypeName type={day.favorites[0]?.name ?? ""} />,
+      heading: "Favourites",
+      cell: (day) => (
+        <span class="day-favourites">
+          {day.favorites.map(({ name, count: players }) => (
+            <span>
+              <TypeName type={name} />{" "}
+              <a href={playersOf(dayOf(slice, day.date), { liked: name })}>{count(players)}</a>
+            </span>
+          ))}
+        </span>
+      ),
     },
     ...[...favouriteShares(days.filter((day) => !!day)).keys()].map(
       (type): Field<Day> => ({
         heading: `Favourite: ${type}`,
-        value: (day) => Number(day.favorites.find(({ name }) => name === type)?.count ?? 0),
+        value: (day) => playersWhoLiked(type, day),
         exportOnly: true,
       }),
     ),

@@ -1,5 +1,9 @@
 // The parts that the pages of distractions and of content share.
-import { count, countedPercent, plural, tenthsOfPercent } from "../format";
+import { usePoll } from "../api";
+import { count, countedPercent, plural, sum, tenthsOfPercent } from "../format";
+import type { Day } from "../messages";
+import type { Params } from "../route";
+import { isChartable } from "../slices";
 import { Badge } from "./labels";
 import type { Field } from "./tables";
 
@@ -12,6 +16,24 @@ export interface Offered {
   /** Whether the server flags it as taken by hardly anyone, or by nearly everyone. */
   flag?: "low" | "high";
 }
+
+/** Where each day has the counts of all distractions, or of all content. */
+export interface Offer {
+  offered: (day: Day) => number;
+  taken: (day: Day) => number;
+}
+export const DISTRACTIONS: Offer = {
+  offered: (day) => Number(day.placed),
+  taken: (day) => Number(day.taken),
+};
+export const CONTENT: Offer = {
+  offered: (day) => Number(day.contentShown),
+  taken: (day) => Number(day.contentTaken),
+};
+
+/** The summary of the page's span and label, with its days if the overview could chart them. */
+export const useTakes = (game: string, { since, until, label }: Params) =>
+  usePoll("OpsService/GetSummary", { game, since, until, label, byDay: isChartable(since, until) });
 
 const rateOf = ({ offered, taken }: Offered) => (offered ? taken / offered : undefined);
 
@@ -58,12 +80,18 @@ export const takeFields = (verb: string): Field<Offered>[] => [
   { heading: "Taken", value: (row) => row.taken, align: "number" },
 ];
 
-export function takeTotals(rows: Offered[]) {
-  const offered = rows.reduce((all, row) => all + row.offered, 0);
-  const taken = rows.reduce((all, row) => all + row.taken, 0);
+/** Days also count what has since left the game, so with them the totals are the overview's. */
+export function takeTotals(rows: Offered[], offer: Offer, days: Day[]) {
+  const listed = sum(rows.map((row) => row.offered));
+  const gone = Math.max(0, sum(days.map(offer.offered)) - listed);
+  const offered = listed + gone;
+  const taken = sum(gone ? days.map(offer.taken) : rows.map((row) => row.taken));
   const disabled = rows.filter((row) => row.disabled).length;
   return {
     offered: count(offered),
+    offeredNote: gone
+      ? `${count(gone)} by those no longer in the game`
+      : "of those in the game now",
     rate: countedPercent(taken, offered),
     takenNote: `taken ${plural(taken, "time")}`,
     disabledNote: disabled ? `${count(disabled)} disabled` : undefined,

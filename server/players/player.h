@@ -50,7 +50,7 @@ struct Effects {
 struct PlayerFacts {
   void Transfer(Archive& archive) {
     archive(edition, next_order, action_count, evidence_count, test, shared, exposed_in,
-            alarm_labels, alarm_ms, story, content, account, guest_actions);
+            alarm_labels, alarm_ms, alarm_location, story, content, account, guest_actions);
   }
   // Whether this is a guest who is linked to an account.
   bool linked() const { return account != PlayerKey(); }
@@ -66,6 +66,7 @@ struct PlayerFacts {
   uint32_t exposed_in = 0;
   std::vector<uint32_t> alarm_labels;  // Of the session in which the latest record opened.
   int64_t alarm_ms = 0;                // When it opened.
+  uint32_t alarm_location = 0;         // And where.
   std::unique_ptr<PlayerStory> story;  // Null until their first plot point.
   ContentHistory content;
   PlayerKey account;

@@ -257,6 +257,7 @@ void Player::RecordShifts(Step& step) {
     if (open) {
       facts_.alarm_labels = session.labels;
       facts_.alarm_ms = step.time_ms;
+      facts_.alarm_location = location != 0 ? location : session.scene.location;
     }
     step.effects.shifts.push_back(
         {.player = id_,
@@ -268,7 +269,7 @@ void Player::RecordShifts(Step& step) {
          .alarm_ms = facts_.alarm_ms,
          .from_type = step.edition.TypeName(news.from),
          .kind = static_cast<int>(news.kind),
-         .location = location != 0 ? location : session.scene.location,
+         .location = facts_.alarm_location,
          .evidence = DescribeEvidence(step.edition, facts_.action_count, news),
          .outcome = static_cast<int>(news.outcome),
          .to_type = step.edition.TypeName(news.to),

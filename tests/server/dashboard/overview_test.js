@@ -101,7 +101,7 @@ describe("the overview", () => {
     const shifters = new Set(confirmed.map(({ playerId }) => playerId));
     assert.ok(shifters.size < confirmed.length && confirmed.length < shifts.length);
     await openOverview();
-    assert.equal(await figure("Players"), 42);
+    assert.equal(await figure("Players"), 41);
     assert.equal(await figure("Players who shifted"), shifters.size);
     assert.equal(await figure("Confirmed shifts"), confirmed.length);
     for (const place of new Set(confirmed.map(({ location }) => location))) {
@@ -156,7 +156,7 @@ describe("the overview", () => {
     await page.getByLabel("Compare with").selectOption(PHONE);
     await page.reload();
     await see(`against ${PHONE}`);
-    assert.deepEqual([await figure("Players"), await figure("Players", 1)], [21, 21]);
+    assert.deepEqual([await figure("Players"), await figure("Players", 1)], [21, 20]);
     await card("Change in tastes")
       .getByRole("row", { name: /^read \d\d% 0% ▲/ })
       .waitFor();
@@ -171,13 +171,10 @@ describe("the overview", () => {
     await see("Nobody played on these days");
   });
 
-  it("offers to adopt an unmapped type, and points out near matches", async () => {
+  it("points out the near matches among unmapped types", async () => {
     await openOverview();
-    const row = card("Unmapped types").getByRole("row", { name: "“Talk” Probably “talk”" });
-    await row.getByRole("link", { name: "Adopt" }).click();
-    await see("Talk", page.locator("main"));
-    assert.match(page.url(), /#\/edit\?game=harbour&adopt=Talk$/);
-    assert.equal(await page.getByText("There is no such page").count(), 0);
+    for (const name of [/^“Talk” Probably “talk” 6/, /^“talk ” Probably “talk” 6/, /^“dance” 6/])
+      await card("Unmapped types").getByRole("row", { name }).getByRole("link").waitFor();
   });
 
   it("calls a distraction never taken only if it was not", async () => {

@@ -81,6 +81,19 @@ TEST_F(SummaryTest, OnlyConfirmedShiftsCountWhereShiftsHappen) {
   EXPECT_EQ(Listed(SummaryNow(rig_, "since: '2027-01-16'").confirmed_locations()), "cave1 ");
 }
 
+TEST_F(SummaryTest, AShiftCountsWhereItWasNoticedWhereverItIsConfirmed) {
+  uint64_t seq = rig_.Send(Entry("p", "s", 1, Actions("talk", 100))).next_seq();
+  v1::Event action = ActionEvent("read");
+  action.mutable_action()->set_location("mill");
+  while (rig_.Player("p")->phase() != v1::PHASE_RECOVERING && seq < 200)
+    rig_.Send(Entry("p", "s", seq++, {action}));
+  ASSERT_TRUE(rig_.engine().Checkpoint().ok());
+  rig_.Crash();
+  action.mutable_action()->set_location("cave");
+  rig_.Send(Entry("p", "s", seq, std::vector(60, action)));
+  EXPECT_EQ(Listed(SummaryNow(rig_).confirmed_locations()), "mill1 ");
+}
+
 TEST_F(SummaryTest, ARenamedTypeHasOneNameInEveryCount) {
   PlayShiftAt("p", "cave", "talk", "read");
   ASSERT_TRUE(rig_.engine().Checkpoint().ok());

@@ -56,7 +56,11 @@ function itemsOf(uses: Summary["content"], definition: GameReply): Item[] {
 
 const ITEM_FIELDS: Field<Item>[] = [
   idField("Item"),
-  { heading: "Pool", value: ({ pool }) => (pool === NO_POOL ? undefined : pool) },
+  {
+    heading: "Pool",
+    value: ({ pool }) => (pool === NO_POOL ? undefined : pool),
+    hideIfEmpty: true,
+  },
   {
     heading: "Types",
     value: (item) => item.types.join(", "),
@@ -66,6 +70,7 @@ const ITEM_FIELDS: Field<Item>[] = [
   {
     heading: "Appeal",
     value: (item) => item.appeal,
+    hideIfEmpty: true,
     cell: ({ appeal }) => (appeal === undefined ? "–" : `${decimal(appeal)}×`),
     align: "number",
   },

@@ -32,7 +32,7 @@ import { ShiftTable } from "../views/records";
 import type { PageProps } from "./props";
 import "../overview.css";
 
-const RECENT_SHIFTS = 6;
+const RECENT_SHIFTS = 4;
 
 /** In a list's address, a dash selects an empty name. */
 const orNone = (name: string) => name || "-";
@@ -115,6 +115,7 @@ function RecentShifts({ slice }: { slice: Slice }) {
 }
 
 function MetricTotals({ figures: { slice, summary } }: { figures: Figures }) {
+  if (summary.totals.playSeconds < 60 && !summary.metricTotals.length) return null;
   return (
     <Card title="Play time and metrics" note={`Totals: ${spanText(slice)}.`}>
       <Stats

@@ -74,6 +74,7 @@ export const takeFields = (verb: string): Field<Offered>[] => [
   {
     heading: "Flag",
     value: flagOf,
+    hideIfEmpty: true,
     cell: (row) => (row.flag ? <span class="badge flag">{flagOf(row)}</span> : "–"),
   },
   { heading: verb, value: (row) => row.offered, align: "number" },

@@ -106,12 +106,14 @@ std::vector<std::string> ShiftHeadings() {
 std::vector<std::string> ShiftCells(const v1::Shift& shift) {
   return {TimeText(shift.alarm_time()),
           shift.player_id(),
-          shift.session_id(),
+          shift.forced() ? "" : shift.session_id(),
           StrCat(shift.action_index()),
-          Word(shift.kind()),
+          shift.forced() ? "forced" : Word(shift.kind()),
           shift.from_type(),
           shift.to_type(),
-          Word(shift.outcome()),
+          shift.interruption() == v1::INTERRUPTION_UNSPECIFIED
+              ? Word(shift.outcome())
+              : StrCat(Word(shift.outcome()), " (", Word(shift.interruption()), ")"),
           shift.has_end_time() ? StrCat(shift.distractions()) : "",
           shift.location(),
           LargestChange(shift)};

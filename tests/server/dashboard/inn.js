@@ -54,8 +54,8 @@ export async function playInn(server) {
   while ((await visit()) === "PHASE_RECOVERING") assert.ok(++steps < 200, "nothing was settled");
   await wanderer.send("wednesday", actions(40, "read"));
 
-  const changes = Array.from({ length: 13 }, (_, change) =>
-    actions(70, definition.actionTypes[change % 3]),
+  const changes = Array.from({ length: 11 }, (_, change) =>
+    actions(200, definition.actionTypes[change % 3]),
   );
   await playerOf(server, "fickle").send("long", changes.flat());
 

@@ -142,11 +142,11 @@ describe("the pages of shifts and sessions", () => {
     await page.reload();
     await soon(async () => assert.deepEqual(await sizesOf(ignored), Array(IGNORED).fill(1)));
     await button("Show all").click();
-    await see("Actions 2 to 920");
+    await see("Actions 0 to 920");
     await button("Zoom in").press("Enter");
-    await see("Actions 232 to 691");
+    await see("Actions 230 to 690");
     await button("Later").press("Enter");
-    await see("Actions 461 to 920");
+    await see("Actions 460 to 920");
   });
 
   it("has a tag for every record, however many there are", async () => {
@@ -187,6 +187,9 @@ describe("the pages of shifts and sessions", () => {
     await link("play", card("Recent sessions")).waitFor();
     assert.equal(await rows("Recent sessions").count(), 1);
     assert.equal(await page.locator("a[href*='session=tester-']").count(), 0);
+
+    const listed = server.run("shifts", "--game", GAME, "--player", "tester");
+    assert.match(listed, /forced .* unresolved \(reset\)/);
 
     await link("Shift 1").click();
     await see(/^A tester forced a recovery.* After 4 distractions, a tester reset the player/);

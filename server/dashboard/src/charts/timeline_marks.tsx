@@ -22,7 +22,7 @@ export interface Moment {
 const ROWS = { session: "sessions", onset: "onsets", record: "records" };
 /** In pixels, from one tag's middle to the next one's. */
 const TAG_ROOM = 78;
-const DOT_ROOM = { alone: 18, counted: 24 };
+const DOT_ROOM = { plain: 12, besideCount: 18, count: 24 };
 
 interface Zoomable {
   axis: Axis;
@@ -104,7 +104,12 @@ function describe(group: Dot[]): string {
 export function Dots({ placements, axis, onZoom }: Zoomable & { placements: Placement[] }) {
   const palette = useContext(PaletteContext);
   const dots = placements.map((placement): Dot => ({ ...placement, action: actionOf(placement) }));
-  const room = (size: number) => (size > 1 ? DOT_ROOM.counted : DOT_ROOM.alone);
+  const apart = (lane: Dot[]) => {
+    const plain = grouped(lane, axis, () => DOT_ROOM.plain);
+    return plain.every((group) => group.length === 1)
+      ? plain
+      : grouped(lane, axis, (size) => (size > 1 ? DOT_ROOM.count : DOT_ROOM.besideCount));
+  };
   const dot = (group: Dot[]) => (
     <button
       class={group.length > 1 ? "dot several" : "dot"}
@@ -129,7 +134,7 @@ export function Dots({ placements, axis, onZoom }: Zoomable & { placements: Plac
           )
             .filter((lane) => lane.length)
             .map((lane) => (
-              <div class="lane">{grouped(lane, axis, room).map(dot)}</div>
+              <div class="lane">{apart(lane).map(dot)}</div>
             ))}
         </div>
       ))}

@@ -48,6 +48,14 @@ export function phaseSpans(points: DrawnPoint[]) {
   }));
 }
 
+/** A point is at its step's last action. This adds one where a long first step begins. */
+export function fromFirstAction({ points, placements }: Drawn): Drawn {
+  const step = sum(Object.values(points[0]?.mix ?? {}));
+  if (step < 2) return { points, placements };
+  const start = { ...points[0]!, actionIndex: String(actionOf(points[0]!) - step + 1) };
+  return { points: [start, ...points], placements };
+}
+
 /** The types that the game had during some of the points: `present` ones first, in their order. */
 export function typesDuring(points: DrawnPoint[], present: string[]): string[] {
   const had = new Set(points.flatMap(({ preferences }) => Object.keys(preferences)));

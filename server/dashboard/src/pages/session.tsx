@@ -28,7 +28,7 @@ function Session({ request, timeline }: { request: object; timeline: Timeline })
       <section class="card" aria-label="Story">
         <p class="lead">
           {shifts.length > 1 &&
-            `Of ${shifts.length} records, this is the last${told?.outcome === "OUTCOME_CONFIRMED" ? " that was confirmed" : ""}. `}
+            `This session has ${shifts.length} records, and here is the last${told?.outcome === "OUTCOME_CONFIRMED" ? " that was confirmed" : ""}. `}
           {story} {told && <a href={shiftHref(told)}>See shift {told.number}</a>}
         </p>
         <PartialNote of={timeline} />

@@ -1,6 +1,6 @@
 // One record of a player's, from before its onset to after its end, in whichever sessions that was.
 import { usePoll } from "../api";
-import { count, time } from "../format";
+import { count, percent, time } from "../format";
 import type { Shift, Timeline } from "../messages";
 import { narrateShift, spentOn } from "../narration";
 import { href } from "../route";
@@ -41,7 +41,11 @@ function Story({
   timeline: Timeline;
   shift: Shift;
 }) {
-  const { playerId, number, changes, neutral } = shift;
+  const { playerId, number, neutral } = shift;
+  const changes = [
+    ...shift.changes,
+    ...(neutral ? [{ ...neutral, type: "Neutral actions" }] : []),
+  ].filter(({ before, after }) => percent(before) !== percent(after));
   const story = narrateShift(shift);
   const sessions = timeline.sessions.filter(({ commandsOnly }) => !commandsOnly);
   const spent = spentOn(shift, timeline.placements);
@@ -67,8 +71,11 @@ function Story({
         )}
       </section>
       {changes.length > 0 && (
-        <Card title="What changed" note="The model's estimates, largest change first.">
-          <EstimatedShares changes={changes} neutral={neutral} />
+        <Card
+          title="What changed"
+          note="The model's estimates. Neutral actions are a share of all actions, and the types share the rest."
+        >
+          <EstimatedShares changes={changes} />
         </Card>
       )}
       <PlacementsCard

@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Range } from "../charts/action_axis";
 import { TimelineChart } from "../charts/timeline";
 import type { Moment } from "../charts/timeline_marks";
-import type { Drawn, DrawnPoint } from "../charts/timeline_series";
+import { fromFirstAction, type Drawn, type DrawnPoint } from "../charts/timeline_series";
 import { count, sum, time } from "../format";
 import { href, type Params } from "../route";
 import { Badge } from "../views/labels";
@@ -39,10 +39,7 @@ function drawn(chart: Chart, { threshold, whole }: PlayerCharts): Drawn {
       location: "",
     };
   });
-  return {
-    points: [{ ...points[0]!, actionIndex: String(chart.firstIndex) }, ...points],
-    placements: [],
-  };
+  return fromFirstAction({ points, placements: [] });
 }
 
 function LogChart({

@@ -98,14 +98,11 @@ export function CountedShares({ counted }: { counted: CountedChange }) {
   );
 }
 
-export function EstimatedShares({
-  changes,
-  neutral,
-}: Pick<Shift, "changes"> & Partial<Pick<Shift, "neutral">>) {
+export function EstimatedShares({ changes }: Pick<ToldShift, "changes">) {
   return (
     <div class="shares">
       <Table
-        rows={neutral ? [...changes, { ...neutral, type: "Neutral actions" }] : changes}
+        rows={changes}
         empty="The model made no estimate."
         columns={[
           ["Type", ({ type }) => <TypeName type={type} inFull />],

@@ -5,8 +5,8 @@ import { usePoll } from "../api";
 import { lengthOf, within, type Range } from "../charts/action_axis";
 import { extentOf, TimelineChart } from "../charts/timeline";
 import type { Moment } from "../charts/timeline_marks";
-import { actionOf, typesDuring } from "../charts/timeline_series";
-import { label, sum } from "../format";
+import { actionOf, fromFirstAction, typesDuring } from "../charts/timeline_series";
+import { label } from "../format";
 import type { Shift, Timeline } from "../messages";
 import { isUnmet } from "../narration";
 import { currentRoute, hrefWith } from "../route";
@@ -63,19 +63,21 @@ export function ZoomableTimeline({
 }) {
   const palette = useContext(PaletteContext);
   const types = useMemo(() => typesDuring(timeline.points, palette.types), [timeline, palette]);
-  const whole = extentOf(timeline);
+  const drawn = useMemo(() => fromFirstAction(timeline), [timeline]);
+  const whole = extentOf(drawn);
   const zoom = within(whole, zoomInUrl() ?? whole);
-  const coarse = sum(Object.values(timeline.points[0]!.mix)) > 1;
+  const coarse = drawn.points !== timeline.points;
   const finer = usePoll(
     "OpsService/GetTimeline",
     coarse && lengthOf(zoom) < lengthOf(whole)
       ? { ...request, firstAction: zoom.first, lastAction: zoom.last }
       : undefined,
   ).data;
+  const drawnFiner = useMemo(() => finer && fromFirstAction(finer), [finer]);
   return (
     <TimelineChart
-      timeline={timeline}
-      finer={finer}
+      timeline={drawn}
+      finer={drawnFiner}
       moments={momentsOf({ ...timeline, shifts: (finer ?? timeline).shifts })}
       types={types}
       description={description}

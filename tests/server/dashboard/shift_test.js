@@ -77,15 +77,17 @@ describe("the pages of shifts and sessions", () => {
   it("tells the shift that was clicked, of many in one session", async () => {
     const records = await recordsOf("fickle");
     assert.ok(records.length > 8);
-    for (const { number, actionIndex, fromType, toType } of records) {
+    for (const { number, actionIndex, outcome, fromType, toType } of records) {
       await open("shifts", { player: "fickle" });
       await seeHeading("Shifts");
       await link(`Shift ${number}`).click();
       await seeHeading(`Shift ${number}`);
-      await see(
-        new RegExp(`alarm at action ${actionIndex}\\..*now prefers ${toType} to ${fromType}`),
-        card("Story"),
-      );
+      const ending =
+        outcome === "OUTCOME_CONFIRMED"
+          ? `now prefers ${toType} to ${fromType}`
+          : "ended before the evidence was clear";
+      const action = Number(actionIndex).toLocaleString("en");
+      await see(new RegExp(`alarm at action ${action}\\..*${ending}`), card("Story"));
     }
     await link("Previous shift").click();
     await seeHeading(`Shift ${records.length - 1}`);

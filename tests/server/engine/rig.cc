@@ -243,7 +243,9 @@ std::vector<v1::Shift> Rig::Shifts(bool include_unmet) {
 std::vector<std::string> Rig::Sql(const std::string& sql) const {
   if (OnPostgres()) return PostgresSql(url_, sql);
   sqlite3* db = nullptr;
-  sqlite3_open_v2(path().c_str(), &db, SQLITE_OPEN_READONLY, nullptr);
+  // A connection that may write folds the log into the file when it closes.
+  const int mode = sql.starts_with("UPDATE") ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+  sqlite3_open_v2(path().c_str(), &db, mode, nullptr);
   std::vector<std::string> rows;
   const auto add = [](void* out, int, char** values, char**) {
     static_cast<std::vector<std::string>*>(out)->emplace_back(*values != nullptr ? *values : "");

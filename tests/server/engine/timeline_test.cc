@@ -150,7 +150,7 @@ TEST_F(ShiftTimelineTest, RunsThroughSessionsThatFollowAndOverlap) {
 TEST_F(ShiftTimelineTest, IsFoundAmongManyAndBesideALongSession) {
   const std::vector<std::string> types = {"talk", "read", "eat"};
   for (int change = 0; change < 90; ++change) {
-    for (const char* session : {"one", "other"}) Say(Actions(types[change % 3], 60), session);
+    for (const char* session : {"one", "other"}) Say(Actions(types[change % 3], 110), session);
   }
   rig_.Restart();
   EXPECT_GT(Records().size(), 60);
@@ -321,12 +321,12 @@ TEST_F(ShiftTimelineTest, ATestersCommandsAreOnRecordAndAreNoSessions) {
     EXPECT_THAT(Timeline(1).decisions(), SizeIs(1));
     // The reset is in a session that no list has.
     EXPECT_EQ(Ask("session_id: 's'")->points().rbegin()->favorite(), "");
-
-    const auto sessions = FromText<v1::ListSessionsRequest>("game: 'town' include_test: true");
-    EXPECT_THAT(rig_.queries().ListSessions(sessions)->sessions(), SizeIs(1));
-    const auto players = FromText<v1::ListPlayersRequest>("game: 'town' include_test: true");
-    EXPECT_EQ(rig_.queries().ListPlayers(players)->players(0).session_count(), 1);
   }
+  const auto sessions = FromText<v1::ListSessionsRequest>("game: 'town' include_test: true");
+  EXPECT_THAT(rig_.queries().ListSessions(sessions)->sessions(), SizeIs(1));
+  const auto players = FromText<v1::ListPlayersRequest>("game: 'town' include_test: true");
+  EXPECT_EQ(rig_.queries().ListPlayers(players)->players().at(0).session_count(), 1);
+
   // A game's own session may begin with a command.
   Say({FromText<v1::Event>("tester {command: TESTER_COMMAND_RESET}")}, "own");
   rig_.Restart();
@@ -334,6 +334,22 @@ TEST_F(ShiftTimelineTest, ATestersCommandsAreOnRecordAndAreNoSessions) {
   EXPECT_FALSE(rig_.Session("p", "own").session().commands_only());
   EXPECT_THAT(rig_.queries().ListSessions(Naming<v1::ListSessionsRequest>("p"))->sessions(),
               SizeIs(2));
+}
+
+TEST_F(ShiftTimelineTest, ATestersOtherCommandsEndARecoveryInTheirOwnName) {
+  Unsettle();
+  Command("MARK");
+  Command("FORCE_RECOVERY");
+  Visit("");
+  Command("FORCE_RECOVERY");
+  const std::vector<v1::Shift> records = Records();
+  ASSERT_THAT(records, SizeIs(3));
+  for (const v1::Shift& record : records) {
+    EXPECT_EQ(record.forced(), record.number() > 1);
+    EXPECT_EQ(record.interruption(),
+              record.number() < 3 ? v1::INTERRUPTION_TESTER : v1::INTERRUPTION_UNSPECIFIED);
+  }
+  ExpectEachIsItsOwn();
 }
 
 class ReadmeGameTest : public ShiftTimelineTest {

@@ -29,7 +29,7 @@ struct Census {
   Headcount all;
   std::map<uint32_t, Headcount> styles;
   std::map<std::string, uint64_t> favorites;
-  uint64_t sampled = 0;  // The rows that were read, if that was not all.
+  uint64_t sampled = 0;  // The players who were counted, if some rows were not read.
 };
 
 absl::StatusOr<Census> TakeCensus(const GameView& view, Segment& segment, bool sample) {
@@ -48,7 +48,7 @@ absl::StatusOr<Census> TakeCensus(const GameView& view, Segment& segment, bool s
     if (model.has_style()) census.styles[model.style()].Add(losing);
     if (!model.favorite().empty()) ++census.favorites[model.favorite()];
   }
-  if (sample || scan.cut()) census.sampled = scan.read();
+  if (sample || scan.cut()) census.sampled = std::max<uint64_t>(census.all.players, 1);
   return census;
 }
 
@@ -64,13 +64,13 @@ void AddStyleShares(const Edition& edition, const Profile::Style& style, v1::Sty
 absl::Status AddStyleSizes(const GameView& view, Segment& segment, v1::GetStylesResponse& styles) {
   PV_ASSIGN(const Segment everyone, Segment::Parse(view, {}));
   PV_ASSIGN(const uint64_t in_game, TalliedPlayers(view, everyone));
-  PV_ASSIGN(Census census, TakeCensus(view, segment, in_game > limits::kScannedRows));
-  styles.set_sampled_players(census.sampled);
-  styles.set_players(census.all.players);
-  if (census.sampled != 0) {
-    PV_ASSIGN(const uint64_t players, TalliedPlayers(view, segment));
-    styles.set_players(players);
+  PV_ASSIGN(const uint64_t in_segment, TalliedPlayers(view, segment));
+  Census census;
+  if (in_segment > 0 || !segment.days().played) {
+    PV_ASSIGN(census, TakeCensus(view, segment, in_game > limits::kScannedRows));
   }
+  styles.set_sampled_players(census.sampled);
+  styles.set_players(census.sampled != 0 ? in_segment : census.all.players);
   const auto scaled = [&](uint64_t count) {
     const uint64_t among = std::max<uint64_t>(census.all.players, 1);
     return (count * styles.players() + among / 2) / among;

@@ -58,13 +58,16 @@ export const namesOf = (styles: NamedStyle[]): StyleNames => ({
     style === undefined ? undefined : (styles[Number(style)]?.name ?? `Style ${style}`),
 });
 
+/** A span with no players, which spares the server from counting any. */
+const NO_PLAY = { since: "2000-01-01", until: "2000-01-01" };
+
 /** Asks again only when the game has another definition or profile. */
 export function useStyleNames({ game: { id }, revision, profileVersion }: GameReply): StyleNames {
   const key = JSON.stringify([id, revision, profileVersion]);
   const [known, setKnown] = useState<{ key: string; styles: NamedStyle[] }>();
   useEffect(() => {
     if (!profileVersion) return;
-    ask("OpsService/GetStyles", { game: id }).then(
+    ask("OpsService/GetStyles", { game: id, ...NO_PLAY }).then(
       ({ styles }) => setKnown({ key, styles: nameStyles(styles) }),
       // The page's own calls report a server that fails.
       () => undefined,

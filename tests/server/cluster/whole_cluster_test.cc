@@ -179,6 +179,31 @@ TEST_F(WholeClusterTest, ListsSummariesWatchesAndExportsHaveEveryPlayer) {
   }
 }
 
+TEST_F(WholeClusterTest, ASortedSegmentIsCountedAndPagedByEachServerInTurn) {
+  ShiftEveryone();
+  auto request = FromText<v1::ListPlayersRequest>(
+      "game: 'town' segment {id_contains: 'P1'} order_by: 'player_id desc' page_size: 2 "
+      "count: true");
+  std::string ids;
+  for (int server = 0; server == 0 || !request.page_token().empty(); ++server) {
+    const auto page = at(server).Call(&Ops::ListPlayers, request);
+    EXPECT_EQ(page->total().count(), 11);
+    for (const v1::PlayerEntry& entry : page->players()) ids += entry.player_id() + " ";
+    request.set_page_token(page->next_page_token());
+  }
+  EXPECT_EQ(ids, "p19 p18 p17 p16 p15 p14 p13 p12 p11 p10 p1 ");
+
+  for (int i = 0; i < 12; ++i) {
+    const std::string counted = "game: 'town' count: true ";
+    const std::string padded = counted + "player_id: ' " + Id(i) + " '";
+    const std::string room = counted + "location: 'room of " + Id(i) + "'";
+    EXPECT_EQ(at(i).Call(&Ops::ListSessions, padded)->total().count(), 1);
+    EXPECT_EQ(at(i).Call(&Ops::ListShifts, padded)->total().count(), 1);
+    EXPECT_EQ(at(i).Call(&Ops::ListShifts, room)->shifts(0).player_id(), Id(i));
+    EXPECT_EQ(at(i).Call(&Ops::GetStyles, std::string("game: 'town'"))->players(), kPlayers);
+  }
+}
+
 TEST_F(WholeClusterTest, ANewLabelIsKnownEverywhereAtOnce) {
   for (int server = 0; server < TestCluster::kServers; ++server) {
     v1::IngestRequest request = Talk("p", 1);

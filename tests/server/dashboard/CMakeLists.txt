@@ -30,3 +30,5 @@ browser_test(DashboardRunsPatchDay live_test.js)
 browser_test(DashboardTellsEachShift shift_test.js CLUSTER)
 
 browser_test(DashboardShowsExperiments experiments_test.js)
+
+browser_test(DashboardListsStylesAndSegments lists_test.js CLUSTER)

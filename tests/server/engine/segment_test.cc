@@ -14,14 +14,16 @@ class SegmentTest : public testing::Test {
   using Ids = std::vector<std::string>;
 
   // The rig's clock starts at 08:00 on day 0.
-  static std::string Date(int day) { return absl::FormatCivilTime(absl::CivilDay(2027, 1, 15) + day); }
+  static std::string Date(int day) {
+    return absl::FormatCivilTime(absl::CivilDay(2027, 1, 15) + day);
+  }
   static std::string Dates(int first, int last) {
     return absl::StrCat("since: '", Date(first), "' until: '", Date(last), "' ");
   }
   static std::string Times(int first, int last) {
     const int64_t day_zero = 1'800'000'000 / 86'400;
-    return absl::StrCat("since {seconds: ", (day_zero + first) * 86'400, "} until {seconds: ",
-                        (day_zero + last + 1) * 86'400, "} ");
+    return absl::StrCat("since {seconds: ", (day_zero + first) * 86'400,
+                        "} until {seconds: ", (day_zero + last + 1) * 86'400, "} ");
   }
 
   // Every page, merged. The count must be that of the rows.
@@ -68,14 +70,18 @@ class SegmentTest : public testing::Test {
             const std::string& build = "1") {
     uint64_t& sent = sent_[{player, session}];
     if (sent == 0)
-      events.insert(events.begin(), FromText<v1::Event>("start {labels {key: 'build' value: '" + build + "'}}"));
+      events.insert(events.begin(),
+                    FromText<v1::Event>("start {labels {key: 'build' value: '" + build + "'}}"));
     rig_.Send(Entry(player, session, sent + 1, events));
     sent += events.size();
     rig_.Advance(absl::Milliseconds(1));
   }
   void Link(const std::string& guest, const std::string& account) {
     const auto request = Naming<v1::LinkPlayerRequest>(account, "guest_id: '" + guest + "'");
-    ASSERT_TRUE(Call<v1::LinkPlayerResponse>([&](auto reply) { rig_.engine().LinkPlayer(request, reply); }).get().ok());
+    ASSERT_TRUE(
+        Call<v1::LinkPlayerResponse>([&](auto reply) { rig_.engine().LinkPlayer(request, reply); })
+            .get()
+            .ok());
   }
   // 16 players for each of three types, of whom every fourth shifts to the next.
   void PlayThreeCrowds() {
@@ -152,7 +158,8 @@ TEST_P(SegmentSeedTest, EveryCountInTheSummaryEqualsItsList) {
     const v1::GetSummaryResponse summary = SummaryNow(rig_, label + dates);
     const v1::Totals& totals = summary.totals();
     const auto players = [&](const char* field) {
-      return Players(absl::StrCat("page_size: 7 segment {", label, field, " {", dates, "}}")).players_size();
+      return Players(absl::StrCat("page_size: 7 segment {", label, field, " {", dates, "}}"))
+          .players_size();
     };
     EXPECT_EQ(players("played"), totals.players());
     EXPECT_EQ(players("first_seen"), totals.new_players());
@@ -164,13 +171,15 @@ TEST_P(SegmentSeedTest, EveryCountInTheSummaryEqualsItsList) {
     const std::string confirmed = rows + "outcomes: OUTCOME_CONFIRMED ";
     EXPECT_EQ(Shifts(confirmed).shifts_size(), totals.confirmed());
     for (const v1::Flow& flow : summary.flows()) {
-      const std::string ends = "from_type: '" + flow.from_type() + "' to_type: '" + flow.to_type() + "'";
+      const std::string ends =
+          "from_type: '" + flow.from_type() + "' to_type: '" + flow.to_type() + "'";
       EXPECT_EQ(Shifts(confirmed + ends).shifts_size(), flow.count()) << ends;
     }
     for (const v1::NameCount& place : summary.shift_locations())
       EXPECT_EQ(Shifts(rows + "location: '" + place.name() + "'").shifts_size(), place.count());
     for (const v1::NameCount& place : summary.confirmed_locations())
-      EXPECT_EQ(Shifts(confirmed + "location: '" + place.name() + "'").shifts_size(), place.count());
+      EXPECT_EQ(Shifts(confirmed + "location: '" + place.name() + "'").shifts_size(),
+                place.count());
   }
 }
 
@@ -200,7 +209,9 @@ TEST_F(SegmentTest, FindsPlayersByIdConfidenceAndLastSeen) {
   EXPECT_EQ(IdsOf("segment {min_confidence: 0.9}"), (Ids{"bob", "Ann "}));
   EXPECT_EQ(IdsOf("segment {max_confidence: 0.9}"), Ids{"joanna"});
   EXPECT_EQ(IdsOf("segment {last_seen {since: '" + Date(1) + "'}}"), Ids{"bob"});
-  EXPECT_EQ(IdsOf("segment {id_contains: 'n' min_confidence: 0.9 last_seen {until: '" + Date(0) + "'}}"), Ids{"Ann "});
+  EXPECT_EQ(
+      IdsOf("segment {id_contains: 'n' min_confidence: 0.9 last_seen {until: '" + Date(0) + "'}}"),
+      Ids{"Ann "});
   EXPECT_EQ(Players().players(0).last_time().seconds(), 1'800'000'000 + 48 * 3600);
   for (const char* typed : {"Ann", " Ann ", "Ann ", " bob", "bob  "})
     EXPECT_EQ(Sessions(absl::StrCat("player_id: '", typed, "'")).sessions_size(), 1) << typed;
@@ -213,8 +224,10 @@ TEST_F(SegmentTest, FindsPlayersByIdConfidenceAndLastSeen) {
   EXPECT_THAT(refusal("order_by: 'age'"), testing::HasSubstr("one of first_time, last_time"));
   EXPECT_THAT(refusal("order_by: 'style down'"), testing::HasSubstr("orderBy"));
   const std::string token = OnePage("order_by: 'player_id' page_size: 1")->next_page_token();
-  EXPECT_THAT(refusal("order_by: 'style' page_token: '" + token + "'"), testing::HasSubstr("pageToken"));
-  EXPECT_THAT(refusal("order_by: 'player_id' page_token: '" + token + "!'"), testing::HasSubstr("pageToken"));
+  EXPECT_THAT(refusal("order_by: 'style' page_token: '" + token + "'"),
+              testing::HasSubstr("pageToken"));
+  EXPECT_THAT(refusal("order_by: 'player_id' page_token: '" + token + "!'"),
+              testing::HasSubstr("pageToken"));
 }
 
 TEST_F(SegmentTest, EveryOrderHasEachRowOnceAcrossPages) {
@@ -236,8 +249,9 @@ TEST_F(SegmentTest, EveryOrderHasEachRowOnceAcrossPages) {
   expect_sorted("style", [](Player of) { return of.model().style(); });
   expect_sorted("action_count", [](Player of) { return of.model().action_count(); });
   expect_sorted("session_count", [](Player of) { return of.session_count(); });
-  EXPECT_TRUE(std::ranges::is_sorted(Sessions("page_size: 5 order_by: 'action_count desc'").sessions(),
-                                     std::greater(), &v1::Session::action_count));
+  EXPECT_TRUE(
+      std::ranges::is_sorted(Sessions("page_size: 5 order_by: 'action_count desc'").sessions(),
+                             std::greater(), &v1::Session::action_count));
   const auto shifts = Shifts("page_size: 5 order_by: 'to_type'").shifts();
   EXPECT_EQ(shifts.size(), 12);
   EXPECT_TRUE(std::ranges::is_sorted(shifts, {}, [](const v1::Shift& of) { return of.to_type(); }));
@@ -251,14 +265,19 @@ TEST_F(SegmentTest, StylesAndTheirFlowsEqualTheirLists) {
   const v1::GetStylesResponse styles = Styles();
   uint64_t players = 0;
   for (const v1::StyleSize& style : styles.styles()) {
-    EXPECT_EQ(Players(absl::StrCat("segment {style: ", style.style(), "}")).players_size(), style.players());
+    EXPECT_EQ(Players(absl::StrCat("segment {style: ", style.style(), "}")).players_size(),
+              style.players());
     players += style.players();
   }
   EXPECT_EQ(players, 48);
+  const v1::GetStylesResponse unplayed = Styles(Dates(-9, -1));
+  EXPECT_EQ(unplayed.players(), 0);
+  EXPECT_EQ(unplayed.styles_size(), styles.styles_size());
   ASSERT_EQ(styles.flows_size(), 3);
   for (const v1::StyleFlow& flow : styles.flows()) {
     EXPECT_EQ(flow.count(), 4);
-    const auto shifts = Shifts(absl::StrCat("from_style: ", flow.from_style(), " to_style: ", flow.to_style()));
+    const auto shifts =
+        Shifts(absl::StrCat("from_style: ", flow.from_style(), " to_style: ", flow.to_style()));
     ASSERT_EQ(shifts.shifts_size(), 4);
     const v1::Shift& shift = shifts.shifts(0);
     EXPECT_EQ(rig_.Player(shift.player_id())->style(), flow.to_style());
@@ -268,7 +287,9 @@ TEST_F(SegmentTest, StylesAndTheirFlowsEqualTheirLists) {
 
 TEST_F(SegmentTest, ARenamedTypeHasOneNameEverywhere) {
   PlayThreeCrowds();
-  ASSERT_TRUE(rig_.Put(Town("action_types: ['look', 'chat', 'read', 'eat'] type_aliases {key: 'talk' value: 'chat'}")).ok());
+  ASSERT_TRUE(rig_.Put(Town("action_types: ['look', 'chat', 'read', 'eat'] type_aliases {key: "
+                            "'talk' value: 'chat'}"))
+                  .ok());
   Play("late", "s", Actions("chat", 100));
   Play("late", "s", Actions("eat", 60));
   ExpectFavorites({{"chat", 16}, {"read", 16}, {"eat", 17}});
@@ -327,7 +348,8 @@ TEST_F(SegmentTest, PastTheLimitASearchResumesAndStylesAreSampled) {
   for (int first = 0; first < kCrowd; first += kBatch) {
     std::vector<v1::SessionEvents> entries;
     for (int i = first; i < first + kBatch; ++i)
-      entries.push_back(Entry(absl::StrCat("p", i), "s", 1, {ActionEvent(i < kCrowd / 2 ? "talk" : "eat"), EndEvent()}));
+      entries.push_back(Entry(absl::StrCat("p", i), "s", 1,
+                              {ActionEvent(i < kCrowd / 2 ? "talk" : "eat"), EndEvent()}));
     ASSERT_TRUE(rig_.Ingest(entries).ok());
     rig_.Advance(absl::Seconds(1));
   }
@@ -335,14 +357,16 @@ TEST_F(SegmentTest, PastTheLimitASearchResumesAndStylesAreSampled) {
   EXPECT_EQ(styles.players(), kCrowd + 1);
   EXPECT_EQ(styles.sampled_players(), limits::kSampledPlayers);
   EXPECT_NEAR(styles.favorites(0).count(), kCrowd * 0.5, kCrowd * 0.04);
-  EXPECT_EQ(OnePage("count: true")->total().ShortDebugString(), absl::StrCat("count: ", kCrowd + 1));
+  EXPECT_EQ(OnePage("count: true")->total().ShortDebugString(),
+            absl::StrCat("count: ", kCrowd + 1));
   EXPECT_EQ(OnePage("order_by: 'action_count'")->sorted_among(), limits::kScannedRows);
 
   const std::string search = "segment {id_contains: 'found'} ";
   const v1::ListPlayersResponse first = OnePage(search + "count: true").value();
   EXPECT_EQ(first.players_size(), 0);
   EXPECT_TRUE(first.total().at_least());
-  const v1::ListPlayersResponse second = OnePage(search + "page_token: '" + first.next_page_token() + "'").value();
+  const v1::ListPlayersResponse second =
+      OnePage(search + "page_token: '" + first.next_page_token() + "'").value();
   EXPECT_EQ(second.players_size(), 1);
   EXPECT_EQ(second.next_page_token(), "");
 

@@ -37,6 +37,19 @@ export function time(timestamp?: string, timeZone?: string): string {
   });
 }
 
+/** To the minute, and with the year only if it is not this one. */
+export function shortTime(timestamp?: string): string {
+  if (!timestamp) return "–";
+  const date = new Date(timestamp);
+  return date.toLocaleString("en-GB", {
+    year: date.getFullYear() === new Date().getFullYear() ? undefined : "numeric",
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
+}
+
 /** "max_actions" and "maxActions" become "Max actions". */
 export function words(name: string): string {
   const spaced = name

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { ask } from "./api";
 import { sum } from "./format";
 import type { GameReply, Styles } from "./messages";
+import { shortNames } from "./short_names";
 
 /** A type sets a style apart if its share differs from the styles' mean by both of these. */
 const LEAST_RATIO = 1.25;
@@ -10,6 +11,8 @@ const LEAST_DIFFERENCE = 0.03;
 const MOST_TRAITS = 3;
 const NAMING_TRAITS = 2;
 const MAJORITY = 0.5;
+/** A style is all-round unless some type has this many times an even share. */
+const LEAST_LEANING = 1.5;
 
 export interface NamedStyle {
   name: string;
@@ -18,6 +21,7 @@ export interface NamedStyle {
 }
 
 export function nameStyles(styles: Styles["styles"]): NamedStyle[] {
+  const short = shortNames(Object.keys(styles[0]?.preferences ?? {}));
   const mean = (type: string) => sum(styles.map((s) => s.preferences[type] ?? 0)) / styles.length;
   const named = styles.map(({ preferences }) => {
     const traits = (sign: number) =>
@@ -33,16 +37,23 @@ export function nameStyles(styles: Styles["styles"]): NamedStyle[] {
         .map((each) => each.type);
     const [more, less] = [traits(1), traits(-1)];
     const main = Object.keys(preferences).find((type) => preferences[type]! > MAJORITY);
-    const list = (types: string[]) => types.slice(0, NAMING_TRAITS).join(" and ");
+    const list = (types: string[]) =>
+      types
+        .slice(0, NAMING_TRAITS)
+        .map((type) => short.get(type))
+        .join(" and ");
+    const shares = Object.values(preferences);
+    const leans = Math.max(...shares) * shares.length >= LEAST_LEANING;
     let name = "All-round";
-    if (main && more.includes(main)) name = `Mostly ${main}`;
-    else if (more.length) name = `More ${list(more)}`;
-    else if (less.length) name = `Less ${list(less)}`;
+    if (leans && main && more.includes(main)) name = `Mostly ${list([main])}`;
+    else if (leans && more.length) name = `More ${list(more)}`;
+    else if (leans && less.length) name = `Less ${list(less)}`;
     return { name, more, less };
   });
-  const shared = (name: string) => named.filter((other) => other.name === name).length > 1;
   return named.map((style, index) =>
-    shared(style.name) ? { ...style, name: `${style.name} (style ${index})` } : style,
+    named.findIndex(({ name }) => name === style.name) < index
+      ? { ...style, name: `${style.name} (style ${index})` }
+      : style,
   );
 }
 

@@ -59,17 +59,29 @@ float AlarmOdds(const Profile& profile, double false_alarms_per_thousand) {
 }
 
 size_t NearestStyle(const Profile& profile, TypeSet types, std::span<const double> shares) {
+  // Styles as alike as 50% and 57% of one type differ only in ways that a share does not show.
+  constexpr double kTwinLikeness = 0.997;
   // The Bhattacharyya coefficient.
-  const auto likeness = [&](const Profile::Style& style) {
+  const auto likeness = [&](const Profile::Style& style, const auto& weight) {
     double overlap = 0;
+    double style_total = 0;
     double total = 0;
     for (const int type : Each(types)) {
-      overlap += std::sqrt(shares[type] * style.weight(type));
-      total += style.weight(type);
+      overlap += std::sqrt(weight(type) * style.weight(type));
+      style_total += style.weight(type);
+      total += weight(type);
     }
-    return overlap / std::sqrt(total);
+    return overlap / std::sqrt(style_total * total);
   };
-  return std::ranges::max_element(profile.styles, {}, likeness) - profile.styles.begin();
+  const auto begin = profile.styles.begin();
+  const auto nearest =
+      std::ranges::max_element(profile.styles, {}, [&](const Profile::Style& style) {
+        return likeness(style, [&](int type) { return shares[type]; });
+      });
+  const auto is_twin = [&](const Profile::Style& style) {
+    return likeness(style, [&](int type) { return nearest->weight(type); }) >= kTwinLikeness;
+  };
+  return std::find_if(begin, nearest, is_twin) - begin;
 }
 
 }  // namespace playvane

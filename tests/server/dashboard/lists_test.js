@@ -150,8 +150,8 @@ describe("the lists", () => {
     await open("sessions");
     await search("player", "@spaced");
     await seeTotal(1);
-    await open("shifts", { player: " player-2 " });
-    await link("player-2").first().waitFor();
+    await open("shifts", { player: " player-6 " });
+    await link("player-6").first().waitFor();
     await open("player", { player: "@spaced " });
     await link("Search for ids like it").click();
     await link("@spaced").click();

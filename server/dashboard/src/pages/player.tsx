@@ -58,7 +58,15 @@ const paceOf = ({ paceIntervalMs }: Model): Stat =>
     ? ["Pace", "By time", `One choice is ${plural(paceIntervalMs / 1000, "second")} of play`]
     : ["Pace", "By action", "Each action is one choice"];
 
-function PlayerModel({ game, served, styles }: { game: string; served: Model; styles: StyleNames }) {
+function PlayerModel({
+  game,
+  served,
+  styles,
+}: {
+  game: string;
+  served: Model;
+  styles: StyleNames;
+}) {
   const model = served.own ?? served;
   const style = styles.of(model.style);
   return (
@@ -68,16 +76,29 @@ function PlayerModel({ game, served, styles }: { game: string; served: Model; st
           <strong>Many people share this id.</strong> <SharedIdAdvice />
         </p>
       )}
-      <Stats
-        items={[
-          ["Favourite", <TypeName type={model.favorite} />, model.favorite && `${percent(model.confidence)} confidence`],
-          ["Style", style ? <a href={href("players", { game, style: `${model.style}` })}>{style}</a> : "–"],
-          ["Phase", label(served.phase)],
-          ["Group", label(served.group)],
-          ["Actions", count(served.actionCount)],
-          paceOf(served),
-        ]}
-      />
+      <div class="in-words">
+        <Stats
+          items={[
+            [
+              "Favourite",
+              <TypeName type={model.favorite} />,
+              model.favorite && `${percent(model.confidence)} confidence`,
+            ],
+            [
+              "Style",
+              style ? (
+                <a href={href("players", { game, style: `${model.style}` })}>{style}</a>
+              ) : (
+                "–"
+              ),
+            ],
+            ["Phase", label(served.phase)],
+            ["Group", label(served.group)],
+            ["Actions", count(served.actionCount)],
+            paceOf(served),
+          ]}
+        />
+      </div>
       <Card
         title="Model"
         note="How much the player wants each type. A line spans one standard deviation each way, and is long for a type that was seldom on offer."

@@ -1,5 +1,5 @@
 import { usePoll } from "../api";
-import { label, percent } from "../format";
+import { percent } from "../format";
 import type { PlayerEntry } from "../messages";
 import type { Params } from "../route";
 import { addDays, today } from "../span";
@@ -93,7 +93,7 @@ const playerFields = (styles: StyleNames): Field<PlayerEntry>[] => [
     hideIfEmpty: true,
   },
   badgeField("Phase", "phase", ({ model }) => model.phase),
-  { heading: "Group", value: ({ model }) => label(model.group) },
+  badgeField("Group", undefined, ({ model }) => model.group),
   {
     heading: "Confidence",
     orderBy: "confidence",
@@ -158,7 +158,7 @@ export function PlayersPage({ game, definition, params }: PageProps) {
             ),
           }}
         >
-          <TextFilter name="id" title="Id" hint="Any part, then Enter" />
+          <TextFilter name="id" title="Id" hint="Any part of it" />
           <Condition name="who" of={WHO} />
           <Choice name="favourite" values={definition.game.actionTypes} text={String} />
           <StyleFilter name="style" title="Style" styles={styles} />

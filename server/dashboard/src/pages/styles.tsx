@@ -57,18 +57,21 @@ function Findings({ game, of, to }: { game: string; of: Styles; to: ListHref }) 
   const styled = sum(of.styles.map((style) => Number(style.players)));
   const sampled = Number(of.sampledPlayers) > 0;
   const about = sampled ? "about " : "";
+  const inFlows = of.flows.flatMap((flow) => [flow.fromStyle, flow.toStyle]);
+  const inUse = of.styles
+    .filter(({ style, players }) => Number(players) > 0 || inFlows.includes(style))
+    .sort((a, b) => Number(b.players) - Number(a.players));
+  const unstyled = named.length && !sampled ? Number(of.players) - styled : 0;
   return (
     <>
       <Stats
         items={[
-          ["Players", <a href={to("players")}>{count(of.players)}</a>],
           [
-            "With a style",
-            about + count(styled),
-            styled < Number(of.players) && named.length && !sampled
-              ? "The rest have not chosen anything yet"
-              : undefined,
+            "Players",
+            <a href={to("players")}>{count(of.players)}</a>,
+            unstyled ? `${count(unstyled)} with no style yet` : undefined,
           ],
+          ["Styles in use", count(inUse.length)],
           [
             "Losing interest",
             <a href={to("players", { who: "losing" })}>{about + count(of.losingInterest)}</a>,
@@ -84,8 +87,9 @@ function Findings({ game, of, to }: { game: string; of: Styles; to: ListHref }) 
       >
         {named.length ? (
           <>
+            {!inUse.length && <Empty>Nobody with a style played here.</Empty>}
             <StyleList
-              styles={of.styles.map(({ style, players, preferences, losingInterest }) => ({
+              styles={inUse.map(({ style, players, preferences, losingInterest }) => ({
                 ...named[style]!,
                 style,
                 players,

@@ -55,10 +55,19 @@ export const enumValue = (values: string[], given?: string) =>
   values.find((value) => label(value).toLowerCase() === given) ?? given;
 
 export function EnumChoice({ name, values }: { name: string; values: string[] }) {
-  return <Choice name={name} values={values} chosen={enumValue(values, currentRoute().params[name])} />;
+  return (
+    <Choice name={name} values={values} chosen={enumValue(values, currentRoute().params[name])} />
+  );
 }
 
-export function StyleFilter({ styles, ...choice }: { name: string; title: string; styles: StyleNames }) {
+export function StyleFilter({
+  styles,
+  ...choice
+}: {
+  name: string;
+  title: string;
+  styles: StyleNames;
+}) {
   return <Choice {...choice} values={styles.values} text={(style) => styles.of(style) ?? style} />;
 }
 
@@ -104,7 +113,7 @@ export function TextFilter(props: { name: string; title: string; hint: string })
 }
 
 export function PlayerFilter() {
-  return <TextFilter name="player" title="Player" hint="Whole id, then Enter" />;
+  return <TextFilter name="player" title="Player" hint="The whole id" />;
 }
 
 function DateFilter({ name, title, span }: { name: string; title: string; span: Params }) {
@@ -200,7 +209,10 @@ export function ListFilters({
           </button>
         )}
         <TestPlayerSwitch />
-        <a href={href(page, { game: params.game, order: params.order })} aria-disabled={!isFiltered()}>
+        <a
+          href={href(page, { game: params.game, order: params.order })}
+          aria-disabled={!isFiltered()}
+        >
           Clear filters
         </a>
       </div>

@@ -1,5 +1,5 @@
 // The columns of sessions and shifts, which several pages show.
-import { label, time } from "../format";
+import { label, shortTime, time } from "../format";
 import type { Session, Shift } from "../messages";
 import { isUnmet } from "../narration";
 import { Badge, PlayerLink, SessionLabels, SessionLink, ShiftLink, TypeName } from "./labels";
@@ -16,11 +16,17 @@ export const timeField = <T,>(
   heading: string,
   orderBy: string | undefined,
   value: (row: T) => string | undefined,
-): Field<T> => ({ heading, orderBy, value, cell: (row) => time(value(row)), align: "number" });
+): Field<T> => ({
+  heading,
+  orderBy,
+  value,
+  cell: (row) => <span title={time(value(row))}>{shortTime(value(row))}</span>,
+  align: "number",
+});
 
 export const badgeField = <T,>(
   heading: string,
-  orderBy: string,
+  orderBy: string | undefined,
   state: (row: T) => string,
 ): Field<T> => ({
   heading,
@@ -56,7 +62,7 @@ export const sessionFields = (markTests?: boolean): Field<Session>[] => [
         .map((pair) => pair.join("="))
         .sort()
         .join("; "),
-    cell: ({ labels }) => <SessionLabels labels={labels} />,
+    cell: ({ labels }) => (Object.keys(labels).length ? <SessionLabels labels={labels} /> : "–"),
     hideIfEmpty: true,
   },
   badgeField("Status", "status", (session) => session.status),
@@ -119,7 +125,14 @@ export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
     value: (shift) => label(shift.outcome),
     cell: (shift) => <ShiftBadges of={shift} />,
   },
-  { heading: "Location", orderBy: "location", value: (shift) => shift.location },
+  {
+    heading: "Location",
+    orderBy: "location",
+    value: (shift) => shift.location,
+    // A path wraps at its slashes.
+    cell: ({ location }) =>
+      location ? location.split(/(?<=\/)/).flatMap((part) => [part, <wbr />]) : "–",
+  },
   // A tester's command comes in a session of its own, which has no play.
   { ...sessionField, cell: (shift) => (shift.forced ? "–" : <SessionLink of={shift} />) },
   { heading: "Action", value: (shift) => Number(shift.actionIndex), exportOnly: true },

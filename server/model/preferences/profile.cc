@@ -59,7 +59,7 @@ float AlarmOdds(const Profile& profile, double false_alarms_per_thousand) {
 }
 
 size_t NearestStyle(const Profile& profile, TypeSet types, std::span<const double> shares) {
-  // Styles as alike as 50% and 57% of one type differ only in ways that a share does not show.
+  // Styles this alike, such as with 50% and 57% of one type, all count as the first of them.
   constexpr double kTwinLikeness = 0.997;
   // The Bhattacharyya coefficient.
   const auto likeness = [&](const Profile::Style& style, const auto& weight) {

@@ -90,6 +90,7 @@ const playerFields = (styles: StyleNames): Field<PlayerEntry>[] => [
     heading: "Style",
     orderBy: "style",
     value: ({ model }) => styles.of(model.style),
+    cell: ({ model }) => <span class="type">{styles.of(model.style) ?? "–"}</span>,
     hideIfEmpty: true,
   },
   badgeField("Phase", "phase", ({ model }) => model.phase),

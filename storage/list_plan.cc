@@ -44,10 +44,11 @@ std::string ListPlan::Range(const std::string& condition, bool newest_first) con
 
 ListPlan PlayerListPlan(const Page& page) {
   if (page.shuffled) {
-    // The sum keeps the database from choosing an index that begins with the game.
+    // The sum keeps the database from choosing an index that begins with the game. The hash breaks
+    // its own ties, since PostgreSQL would sort the whole table by a column that the index lacks.
     return {.table = "player_rows",
             .time = "key_high",
-            .id = "id",
+            .id = "key_high",
             .columns = PLAYER_COLUMNS,
             .player = "id",
             .conditions = {"game + 0 = $1 AND test = $12 AND phase != 0"}};

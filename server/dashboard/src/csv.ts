@@ -19,7 +19,9 @@ function asText(text: string): string {
 }
 
 export function saveCsv(name: string, rows: Cell[][]) {
-  const cells = rows.map((row) => row.map((cell) => (typeof cell === "string" ? asText(cell) : cell)));
+  const cells = rows.map((row) =>
+    row.map((cell) => (typeof cell === "string" ? asText(cell) : cell)),
+  );
   saveCsvText(name, `${unparse(cells)}\r\n`);
 }
 

@@ -4,9 +4,9 @@
 #include <ostream>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/csv_cell.h"
 #include "client/adventure/screens.h"
 #include "client/adventure/typist.h"
-#include "client/logs/formats/csv_cell.h"
 
 namespace playvane::adventure {
 namespace {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 namespace playvane::adventure {
 namespace {

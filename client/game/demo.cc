@@ -4,13 +4,13 @@
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/bots/agents.h"
 #include "client/bots/game_definition.h"
 #include "client/bots/town.h"
 #include "client/replay/game_setup.h"
 #include "client/replay/ops_caller.h"
-#include "client/terminal/printable.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace playvane::game {

@@ -8,8 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text/quoting.h"
 #include "client/bots/town.h"
-#include "client/terminal/printable.h"
 
 namespace playvane::game {
 namespace {

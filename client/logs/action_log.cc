@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/logs/formats/log_input.h"
 #include "client/logs/log_builder.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

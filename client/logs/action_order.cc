@@ -10,8 +10,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "client/logs/columns/advice.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

@@ -10,6 +10,8 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/text/cell_values.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/logs/action_order.h"
 #include "client/logs/actions/clock_times.h"
@@ -19,7 +21,6 @@
 #include "client/logs/columns/column_names.h"
 #include "client/logs/formats/json_fields.h"
 #include "client/logs/log_reader.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

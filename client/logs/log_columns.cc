@@ -6,9 +6,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "client/logs/columns/advice.h"
 #include "client/logs/columns/column_names.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

@@ -10,45 +10,16 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/cell_values.h"
+#include "base/text/csv_header.h"
+#include "base/text/csv_parser.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/logs/formats/csv_parser.h"
 #include "client/logs/formats/json_fields.h"
 #include "client/logs/formats/json_records.h"
-#include "client/logs/log_values.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {
-
-// The header must lie in the first lines, and be no longer than this.
-constexpr uint64_t kHeaderLines = 50;
-constexpr size_t kHeaderBytes = size_t{64} << 10;
-
-absl::Status FaultAtLine(uint64_t line, absl::string_view cause) {
-  return absl::InvalidArgumentError(absl::StrCat("line ", line, ": ", cause));
-}
-
-// The cells of the record that starts `text`. None if it is blank or its quoting is broken.
-std::vector<std::string> FirstRecord(std::string_view text, char delimiter) {
-  std::vector<std::string> record;
-  CsvParser parser(delimiter, 1, [&](std::span<const std::string> cells, uint64_t line) {
-    if (line == 1) record.assign(cells.begin(), cells.end());
-  });
-  if (parser.Feed(text).ok()) parser.Finish().IgnoreError();
-  return record;
-}
-
-std::string_view SkipLine(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
-  return text.substr(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
-}
-
-bool RepeatsHeader(std::span<const std::string> cells, const std::vector<std::string>& header) {
-  // Files that were joined end to end keep their byte-order marks.
-  return cells.size() == header.size() &&
-         std::equal(cells.begin() + 1, cells.end(), header.begin() + 1) &&
-         cells.front().ends_with(header.front());
-}
 
 // Finds the roles' cells in the records under a header.
 class CsvFields {
@@ -98,17 +69,8 @@ class CsvFields {
   std::vector<std::tuple<size_t, size_t, std::unique_ptr<JsonFields>>> json_;
 };
 
-struct LogHeader {
-  std::vector<std::string> cells;
-  char delimiter;
-  uint64_t line;
-  // The block, from the start of the header.
-  std::string_view text;
-  bool is_written = true;
-};
-
 // Says what `header` lacks, and from the rows under it which columns could be meant.
-absl::Status ComplainOfHeader(const LogHeader& header, LogColumns columns) {
+absl::Status ComplainOfHeader(const CsvHeader& header, LogColumns columns) {
   CsvFields fields(header.cells, columns);
   CsvParser parser(header.delimiter, 1, [&](std::span<const std::string> cells, uint64_t line) {
     if (LogRow row; line > 1) fields.Read(cells, row);
@@ -120,30 +82,21 @@ absl::Status ComplainOfHeader(const LogHeader& header, LogColumns columns) {
   return FaultAtLine(header.line, (informed.ok() ? lack : informed).message());
 }
 
-absl::StatusOr<LogHeader> FindHeader(std::string_view text, const LogColumns& no_columns) {
-  // If no line will do, the first of the fullest ones is the likeliest header to complain about.
-  std::optional<LogHeader> likeliest;
-  size_t most_cells = 0;
-  for (uint64_t line = 1; line <= kHeaderLines && !text.empty(); ++line, text = SkipLine(text)) {
-    for (const char delimiter : {',', ';', '\t', '|'}) {
-      std::vector<std::string> cells = FirstRecord(text.substr(0, kHeaderBytes), delimiter);
-      if (auto implied = line == 1 ? ImpliedHeader(cells) : std::nullopt) {
-        return LogHeader{*std::move(implied), delimiter, line, text, /*is_written=*/false};
-      }
-      LogColumns columns = no_columns;
-      const absl::Status fit = CsvFields(cells, columns).CheckHeader();
-      if (fit.ok() || IsExportHeader(cells)) {
-        return LogHeader{std::move(cells), delimiter, line, text};
-      }
-      const size_t filled = cells.size() - std::ranges::count(cells, "");
-      if (filled > most_cells) {
-        most_cells = filled;
-        likeliest = {std::move(cells), delimiter, line, text};
-      }
-    }
+// Sets `is_written`, if it is not null, to false for a log whose first row implies its header.
+absl::StatusOr<CsvHeader> FindHeader(std::string_view text, const LogColumns& no_columns,
+                                     bool* is_written = nullptr) {
+  PV_ASSIGN(CsvHeader header, FindCsvHeader(text, [&](const CsvHeader& candidate) {
+              if (candidate.line == 1 && ImpliedHeader(candidate.cells)) return true;
+              LogColumns columns = no_columns;
+              return CsvFields(candidate.cells, columns).CheckHeader().ok() ||
+                     IsExportHeader(candidate.cells);
+            }));
+  if (!header.fits) return ComplainOfHeader(header, no_columns);
+  if (auto implied = header.line == 1 ? ImpliedHeader(header.cells) : std::nullopt) {
+    header.cells = *std::move(implied);
+    if (is_written != nullptr) *is_written = false;
   }
-  if (!likeliest) return absl::InvalidArgumentError("the file has no header and no rows");
-  return ComplainOfHeader(*likeliest, no_columns);
+  return header;
 }
 
 // Gives `feed` the block `first` and then the rest, until it fails.
@@ -159,14 +112,15 @@ absl::Status FeedBlocks(std::string_view first, const LogInput& input, Feed feed
 
 absl::Status ReadCsv(std::string_view first, const LogInput& input, LogColumns& columns,
                      RowBatcher& rows) {
-  PV_ASSIGN(const LogHeader header, FindHeader(first, columns));
+  bool header_is_written = true;
+  PV_ASSIGN(const CsvHeader header, FindHeader(first, columns, &header_is_written));
   const bool is_export = IsExportHeader(header.cells);
   CsvFields fields(header.cells, columns);
   bool sampling = !is_export;
   // Exports that were joined end to end can come from versions with different columns.
   ExportColumns export_columns(header.cells);
   const auto on_record = [&](std::span<const std::string> cells, uint64_t line) {
-    if ((line == header.line && header.is_written) || RepeatsHeader(cells, header.cells)) {
+    if ((line == header.line && header_is_written) || RepeatsHeader(cells, header.cells)) {
       if (is_export) export_columns = ExportColumns(header.cells);
       return;
     }

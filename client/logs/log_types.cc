@@ -8,10 +8,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/cell_values.h"
 #include "base/text/name_match.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/logs/formats/json_fields.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
+#include "base/text/cell_values.h"
 #include "client/logs/formats/date_text.h"
 
 namespace playvane {
@@ -128,18 +129,6 @@ std::optional<LogTime> ParseDatelessTime(std::string_view text) {
 
 }  // namespace
 
-std::string_view TrimCell(std::string_view cell) {
-  constexpr absl::string_view kNoBreakSpace = "\u00a0";
-  if (cell.empty() || (absl::ascii_isalnum(cell.front()) && absl::ascii_isalnum(cell.back()))) {
-    return cell;
-  }
-  absl::string_view rest = AsAbslView(cell);
-  do {
-    rest = absl::StripAsciiWhitespace(rest);
-  } while (absl::ConsumePrefix(&rest, kNoBreakSpace) || absl::ConsumeSuffix(&rest, kNoBreakSpace));
-  return {rest.data(), rest.size()};
-}
-
 std::optional<int64_t> ParseLogOrder(std::string_view cell) {
   const absl::string_view text = AsAbslView(cell);
   int64_t order = 0;
@@ -172,14 +161,6 @@ std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanin
   if (const std::optional<LogTime> time = ParseCountedTime(text)) return time;
   if (const std::optional<LogTime> time = ParseDatelessTime(text)) return time;
   return ParseDotNetJsonDate(AsAbslView(text));
-}
-
-bool IsRoundedId(std::string_view cell) {
-  const absl::string_view id = AsAbslView(cell);
-  double number = 0;
-  return id.size() > 2 && (id[1] == '.' || id[1] == ',') &&
-         (absl::StrContains(id, "E+") || absl::StrContains(id, "e+")) &&
-         absl::SimpleAtod(id.substr(2), &number);
 }
 
 }  // namespace playvane

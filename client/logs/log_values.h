@@ -7,11 +7,6 @@
 
 namespace playvane {
 
-inline constexpr std::string_view kByteOrderMark = "\ufeff";
-
-// Without surrounding white space, or the no-break spaces that come with pasting from a web page.
-std::string_view TrimCell(std::string_view cell);
-
 // Reads a whole number, also when a spreadsheet made it "12.0", "1,200" or "1.2E+03".
 std::optional<int64_t> ParseLogOrder(std::string_view cell);
 
@@ -40,8 +35,5 @@ struct LogTime {
 // microseconds or nanoseconds, or .NET's ticks. With `allow_two_meanings`, 01/02/2024 is read with
 // the month first, as DayPlace::kEither. It is quick to refuse what is not a time.
 std::optional<LogTime> ParseLogTime(std::string_view text, bool allow_two_meanings = false);
-
-// Whether a spreadsheet has rounded a long id into something like "2.30002E+16".
-bool IsRoundedId(std::string_view cell);
 
 }  // namespace playvane

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/text/name_match.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "utf8cpp/utf8/core.h"
 
 namespace playvane {

@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 namespace playvane {
 namespace {

@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/replay/ops_caller.h"
 #include "client/sdk/cpp/batch_limit.h"
 #include "client/sdk/cpp/verdict.h"
-#include "client/terminal/printable.h"
 #include "playvane/v1/game_service.pb.h"
 
 namespace playvane {

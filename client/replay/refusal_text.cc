@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 namespace playvane {
 namespace {
@@ -29,6 +29,7 @@ constexpr auto kFieldWords = std::to_array<Rewording>({
 // The advice that ends a message.
 constexpr auto kAdviceWords = std::to_array<Rewording>({
     {": define it with PutGame", ": define it with `playvane game put FILE`"},
+    {"`encoding`", "--encoding"},
     {": see ListKeys", ": `playvane keys list` shows them"},
     {": send authorization: Bearer KEY", ": set PLAYVANE_KEY or give --key-file"},
     {"use TLS, or allow the key in clear", "give --tls, an https:// URL or --allow-key-in-clear"},

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/text/quoting.h"
 #include "client/replay/report_phrases.h"
-#include "client/terminal/printable.h"
 #include "nlohmann/json.hpp"
 
 namespace playvane {

@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "base/text/quoting.h"
 #include "client/replay/drive.h"
 #include "client/replay/game_setup.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 

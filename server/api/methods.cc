@@ -10,6 +10,7 @@
 #include "server/api/play.h"
 #include "server/api/typed.h"
 #include "server/api/watch.h"
+#include "server/ops/catalogues.h"
 #include "server/ops/tokens.h"
 
 namespace playvane {
@@ -58,6 +59,12 @@ template <typename Service, typename Request, typename Response>
 UnaryHandler OnWorkers(const Engine& engine, WorkerPool& workers, Service& service,
                        absl::StatusOr<Response> (Service::*call)(const Request&)) {
   return InGamesQueue<Request, Response>(engine, workers, std::bind_front(call, &service));
+}
+
+template <typename Request, typename Response>
+UnaryHandler OnWorkers(Engine& engine, WorkerPool& workers,
+                       absl::StatusOr<Response> (*call)(Engine&, const Request&)) {
+  return InGamesQueue<Request, Response>(engine, workers, std::bind_front(call, std::ref(engine)));
 }
 
 absl::StatusOr<v1::ListGamesResponse> ListGamesInScope(Queries& queries,
@@ -170,6 +177,8 @@ MethodTable MakeMethodTable(Services& services) {
       Unary(ops("DeleteGame"), kAdmin, leader, on(&Engine::DeleteGame)),
       Unary(ops("GetGame"), kRead, here, on(&Engine::GetGame)),
       Unary(ops("RollBackGame"), kAdmin, leader, on(&Engine::RollBackGame)),
+      Unary(ops("ExportCatalogue"), kRead, here, OnWorkers(engine, workers, &ExportCatalogue)),
+      Unary(ops("ImportCatalogue"), kAdmin, leader, OnWorkers(engine, workers, &ImportCatalogue)),
       Unary(ops("ListRevisions"), kRead, here, query(&Queries::ListRevisions)),
       Unary(ops("FitProfile"), kAdmin, leader, on(&Engine::FitProfile)),
       Unary(ops("TestPlayer"), kAdmin, owner, on(&Engine::TestPlayer)),

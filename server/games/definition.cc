@@ -83,7 +83,7 @@ absl::Status CheckContent(const v1::Game& game, const NameSet& types) {
     double total = 0;
     for (const auto& [type, weight] : item.types()) {
       PV_TRY(CheckType("content", item.id(), type, types));
-      PV_TRY(CheckRange("a weight of " + name, weight, 0, 1e9));
+      PV_TRY(CheckRange("a weight of " + name, weight, 0, kMostContentWeight));
       total += weight;
     }
     if (total == 0)

@@ -7,6 +7,9 @@
 
 namespace playvane {
 
+// A type's weight in an item of content. Sums of them are then far from overflowing.
+inline constexpr double kMostContentWeight = 1e9;
+
 // InvalidArgument, naming `field`, for a value that is out of range or not a number.
 absl::Status CheckRange(absl::string_view field, double value, double least, double most);
 

@@ -1,5 +1,5 @@
-set(targets engine_targets.cc envelope_target.cc json_target.cc log_target.cc sample_game.cc
-            stored_target.cc)
+set(targets catalogue_target.cc engine_targets.cc envelope_target.cc json_target.cc log_target.cc
+            sample_game.cc stored_target.cc)
 
 if(NOT PLAYVANE_SANITIZE STREQUAL "fuzzer")
   playvane_test(fuzz SOURCES ${targets} replay_test.cc

@@ -28,10 +28,11 @@ Target StoredTarget();
 Target EnvelopeTarget();
 Target JsonTarget();
 Target LogTarget();
+Target CatalogueTarget();
 
-inline std::array<Target, 7> Targets() {
+inline std::array<Target, 8> Targets() {
   return {IngestTarget(), StateTarget(), DefinitionTarget(), StoredTarget(),
-          JsonTarget(),   LogTarget(),   EnvelopeTarget()};
+          JsonTarget(),   LogTarget(),   EnvelopeTarget(),   CatalogueTarget()};
 }
 
 // Unlike assert, it holds in every build.

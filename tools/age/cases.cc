@@ -277,6 +277,10 @@ class CaseList {
     });
     Add("GetGame", "now", "include_profile: true", named);
     Add("GetGame", "the first revision", "revision: 1 include_profile: true", named);
+    Add("ExportCatalogue", "distractions", "kind: CATALOGUE_KIND_DISTRACTIONS",
+        RowsOf<v1::ExportCatalogueResponse>([](const v1::ExportCatalogueResponse& sheet) {
+          return std::ranges::count(sheet.csv(), '\n');
+        }));
     Add("ListGames", "all", "");
     AddPages("ListRevisions", "all", "", LaterRow(sizes_.fits));
     Add("ListRevisions", "definitions only", "definitions_only: true");
@@ -331,6 +335,11 @@ class CaseList {
     Add("PutGame", "a new profile", fit, OneRow);
     Add("PutGame", "a new definition", edit, OneRow);
     Add("PutGame", "a dry run", script_.Put(0).DebugString() + "dry_run: true", OneRow);
+    const auto sheet = [](int round) {
+      return StrCat("kind: CATALOGUE_KIND_DISTRACTIONS keep_others: true file: 'id,type\\nnew-",
+                    round, ",talk'");
+    };
+    Add("ImportCatalogue", "one more distraction", sheet, OneRow);
     // Between 1 and 2, so that every round changes something.
     const auto alternate = [](const char* field) {
       return [field](int round) { return StrCat(field, ": ", 1 + round % 2); };

@@ -8,8 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/text/quoting.h"
 #include "client/replay/report_phrases.h"
-#include "client/terminal/printable.h"
 #include "tools/analyze/findings.h"
 #include "tools/console/words.h"
 

@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/text/name_match.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "server/games/definition.h"
 #include "server/games/ids.h"
 #include "server/games/profile_message.h"

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "server/games/ids.h"
 
 namespace playvane {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/logs/log_game.h"
-#include "client/terminal/printable.h"
 #include "google/protobuf/util/json_util.h"
 #include "server/dashboard/report_page.h"
 #include "tools/analyze/analysis.h"

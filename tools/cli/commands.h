@@ -35,6 +35,7 @@ void AddTesterCommand(CLI::App& app);
 
 // These add to `game`, and the first to `playvane` too.
 void AddGameListCommand(CLI::App& parent, const std::string& name);
+void AddCatalogueCommands(CLI::App& game);
 void AddGameSummaryCommand(CLI::App& game);
 
 }  // namespace playvane

@@ -8,10 +8,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "google/protobuf/text_format.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/edit_flags.h"
 #include "tools/cli/flags.h"
 #include "tools/console/game_file.h"
 #include "tools/console/words.h"
@@ -21,15 +22,11 @@ namespace {
 
 using absl::StrCat;
 
-// The API's limit on one reply's changes.
-constexpr int kChangesInReply = 1000;
-
 // Only one subcommand runs, so they share these.
 struct GameFlags {
   ConsoleOptions options;
   std::string file;
-  bool dry_run = false;
-  std::optional<uint32_t> expected_revision;
+  EditFlags edit;
   // What to show, or roll back to. Zero is what the game has now.
   uint32_t revision = 0;
   uint32_t profile_version = 0;
@@ -37,37 +34,9 @@ struct GameFlags {
   std::optional<int64_t> limit;
 };
 
-// A file may have set either field already, and an absent flag leaves that as it is.
-template <typename Request>
-void AddEditTerms(const GameFlags& flags, Request& request) {
-  if (flags.dry_run) request.set_dry_run(true);
-  if (flags.expected_revision) request.set_expected_revision(*flags.expected_revision);
-}
-
-void PrintEdit(const std::string& game, const v1::PutGameResponse& result, bool dry_run,
-               bool with_profile) {
-  if (result.revision() == 0) {
-    std::cout << "Game " << Quoted(game) << " would be created. Nothing was stored.\n";
-    return;
-  }
-  TextGrid grid = {{"PATH", "BEFORE", "AFTER"}};
-  for (const v1::Change& change : result.changes()) {
-    grid.push_back({change.path(), change.before(), change.after()});
-  }
-  if (dry_run || !result.changes().empty()) std::cout << TitledTable("Changes", std::move(grid));
-  if (result.changes_size() == kChangesInReply)
-    std::cout << "There may be more changes than these.\n";
-  std::cout << "Game " << Quoted(game) << " is at revision " << result.revision();
-  if (with_profile && !dry_run) std::cout << ", with profile " << result.profile_version();
-  std::cout << (dry_run ? ". Nothing was stored.\n" : ".\n");
-  if (result.has_retention_shortens_time()) {
-    std::cout << RetentionNotice(result.retention_shortens_time());
-  }
-}
-
 absl::Status RunPutGame(const GameFlags& flags) {
   PV_ASSIGN(v1::PutGameRequest request, ReadGameFile(flags.file));
-  AddEditTerms(flags, request);
+  flags.edit.AddTo(request);
   const auto result = Console(flags.options).Call<v1::PutGameResponse>("PutGame", request);
   if (absl::IsInvalidArgument(result.status())) {
     return absl::InvalidArgumentError(StrCat(flags.file, ": ", result.status().message()));
@@ -85,12 +54,12 @@ absl::Status RunRollBack(const GameFlags& flags) {
   v1::RollBackGameRequest request;
   request.set_revision(flags.revision);
   request.set_profile_version(flags.profile_version);
-  AddEditTerms(flags, request);
+  flags.edit.AddTo(request);
   PV_ASSIGN(const auto response,
             Console(flags.options).Call<v1::RollBackGameResponse>("RollBackGame", request));
-  PrintEdit(request.game(), response.result(), flags.dry_run, flags.profile_version != 0);
+  PrintEdit(request.game(), response.result(), flags.edit.dry_run, flags.profile_version != 0);
   if (flags.revision != 0) std::cout << "A rollback leaves retention as it is.\n";
-  if (flags.profile_version != 0 && !flags.dry_run) {
+  if (flags.profile_version != 0 && !flags.edit.dry_run) {
     std::cout << "The profile is pinned until a definition without profile.pinned is put.\n";
   }
   return absl::OkStatus();
@@ -159,14 +128,7 @@ void AddGameEditCommands(CLI::App& game, const std::shared_ptr<GameFlags>& flags
   AddVersionFlag(*rollback, "--revision", flags->revision, "The definition to go back to");
   AddVersionFlag(*rollback, "--profile-version", flags->profile_version,
                  "The profile to go back to, and pin");
-  for (CLI::App* command : {put, rollback}) {
-    command->add_flag("--dry-run", flags->dry_run, "Print the changes, and store nothing");
-    // A number is required, as an unset shell variable must not turn the check off.
-    command
-        ->add_option("--expect-revision", flags->expected_revision,
-                     "Fail unless the game is at this revision, or 0 for a new game")
-        ->check(CLI::Range(0U, std::numeric_limits<uint32_t>::max()).description(""));
-  }
+  for (CLI::App* command : {put, rollback}) AddEditFlags(*command, flags->edit);
 }
 
 }  // namespace
@@ -176,6 +138,7 @@ void AddGameCommand(CLI::App& app) {
   game.require_subcommand(1);
   const auto flags = std::make_shared<GameFlags>();
   AddGameEditCommands(game, flags);
+  AddCatalogueCommands(game);
   AddDeleteGameCommand(game);
 
   AddGameListCommand(game, "list");

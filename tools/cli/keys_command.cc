@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/console/safe_output.h"

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "tools/age/age.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/log_argument.h"

@@ -6,10 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/logs/action_log.h"
 #include "client/logs/columns/advice.h"
-#include "client/terminal/printable.h"
 #include "tools/cli/commands.h"
 
 namespace playvane {

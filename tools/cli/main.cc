@@ -4,7 +4,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/synchronization/mutex.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/usage.h"
 

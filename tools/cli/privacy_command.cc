@@ -8,8 +8,8 @@
 
 #include "CLI/Formatter.hpp"
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/console/safe_output.h"

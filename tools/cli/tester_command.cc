@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/console/words.h"

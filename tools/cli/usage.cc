@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/text/near_name.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "storage/postgres/url.h"
 #include "tools/cli/commands.h"
 #include "tools/console/words.h"

@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "playvane/v1/ops_service.pb.h"
 #include "tools/console/words.h"
 

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "tools/console/words.h"
 
 namespace playvane {

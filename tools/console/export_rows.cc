@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_join.h"
 #include "base/check.h"
+#include "base/text/csv_cell.h"
 #include "client/logs/exported_event.h"
-#include "client/logs/formats/csv_cell.h"
 #include "google/protobuf/util/json_util.h"
 #include "nlohmann/json.hpp"
 #include "tools/console/words.h"

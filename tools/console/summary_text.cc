@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "server/games/time_span.h"
 #include "tools/console/experiment_text.h"
 #include "tools/console/words.h"

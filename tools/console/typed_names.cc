@@ -4,8 +4,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "client/logs/log_values.h"
-#include "client/terminal/printable.h"
+#include "base/text/cell_values.h"
+#include "base/text/quoting.h"
 #include "playvane/v1/ops_service.pb.h"
 #include "tools/console/words.h"
 

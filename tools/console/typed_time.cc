@@ -5,9 +5,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/logs/log_values.h"
-#include "client/terminal/printable.h"
 #include "tools/console/words.h"
 
 namespace playvane {

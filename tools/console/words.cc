@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/text/near_name.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "nlohmann/json.hpp"
 #include "server/api/http/json.h"
 

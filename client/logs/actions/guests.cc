@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 namespace playvane {
 namespace {

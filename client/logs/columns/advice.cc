@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 namespace playvane {
 

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "client/logs/columns/advice.h"
 #include "client/logs/columns/column_names.h"
 #include "client/logs/log_columns.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

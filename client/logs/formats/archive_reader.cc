@@ -44,7 +44,7 @@ ArchiveReader::Opened ArchiveReader::OpenZip(int file) {
   // The streaming reader would pass over an entry whose header is damaged.
   archive_read_support_format_zip_seekable(reader->archive_);
   if (lseek(file, 0, SEEK_SET) != 0 ||
-      archive_read_open_fd(reader->archive_, file, kLogBlockBytes) != ARCHIVE_OK) {
+      archive_read_open_fd(reader->archive_, file, kStreamBlockBytes) != ARCHIVE_OK) {
     return absl::DataLossError("the zip data is cut short or damaged");
   }
   return reader;
@@ -85,7 +85,7 @@ absl::StatusOr<std::optional<std::string>> ArchiveReader::NextEntry() {
 }
 
 absl::StatusOr<std::string> ArchiveReader::Read() {
-  std::string block(kLogBlockBytes, '\0');
+  std::string block(kStreamBlockBytes, '\0');
   const la_ssize_t size = archive_read_data(archive_, block.data(), block.size());
   if (size < 0) return Fault();
   block.resize(size);

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/logs/formats/byte_stream.h"
+#include "base/text/byte_stream.h"
 
 struct archive;
 

@@ -24,7 +24,7 @@ class GzipMembers {
   ~GzipMembers() { inflateEnd(&zlib_); }
 
   absl::StatusOr<std::string> Next() {
-    std::string text(kLogBlockBytes, '\0');
+    std::string text(kStreamBlockBytes, '\0');
     zlib_.next_out = reinterpret_cast<Bytef*>(text.data());
     zlib_.avail_out = text.size();
     while (zlib_.avail_out > 0) {

@@ -1,7 +1,7 @@
 // Gzip goes through zlib, since libarchive does not check its sums.
 #pragma once
 
-#include "client/logs/formats/byte_stream.h"
+#include "base/text/byte_stream.h"
 
 namespace playvane {
 

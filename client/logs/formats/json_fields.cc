@@ -6,8 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "client/logs/log_values.h"
+#include "base/text/cell_values.h"
 
 namespace playvane {
 namespace {
@@ -181,29 +180,6 @@ JsonFields::JsonFields(LogColumns& columns, std::string holder)
 JsonFields::~JsonFields() = default;
 
 bool JsonFields::Read(std::string_view text, LogRow& row) { return walker_->Read(text, row); }
-
-std::optional<std::vector<std::string>> ParseNameList(std::string_view cell) {
-  std::vector<std::string> names;
-  if (cell.starts_with('[')) {
-    simdjson::dom::parser parser;
-    simdjson::dom::array array;
-    if (parser.parse(cell.data(), cell.size()).get(array) != simdjson::SUCCESS) return std::nullopt;
-    for (const simdjson::dom::element item : array) {
-      if (item.is_string()) {
-        names.emplace_back(item.get_string().value_unsafe());
-      } else if (item.is_int64()) {
-        names.push_back(absl::StrCat(item.get_int64().value_unsafe()));
-      } else {
-        return std::nullopt;
-      }
-    }
-  } else {
-    names = absl::StrSplit(absl::string_view(cell.data(), cell.size()), absl::ByAnyChar(",;|"));
-  }
-  for (std::string& name : names) name = std::string(TrimCell(name));
-  std::erase(names, "");
-  return names;
-}
 
 bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 

@@ -29,10 +29,6 @@ class JsonFields {
   const std::unique_ptr<Walker> walker_;
 };
 
-// The names in a JSON array of strings, or between commas, semicolons or bars. Nothing if the cell
-// starts as an array and is not one of strings or whole numbers.
-std::optional<std::vector<std::string>> ParseNameList(std::string_view cell);
-
 bool IsUtf8(std::string_view text);
 
 }  // namespace playvane

@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "client/logs/log_values.h"
+#include "base/text/cell_values.h"
 
 namespace playvane {
 namespace {

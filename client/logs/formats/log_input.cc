@@ -14,12 +14,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
+#include "base/text/text_encoding.h"
 #include "base/try.h"
 #include "client/logs/formats/archive_reader.h"
-#include "client/logs/formats/file_kind.h"
 #include "client/logs/formats/gzip.h"
-#include "client/logs/formats/text_encoding.h"
-#include "client/terminal/printable.h"
+#include "client/logs/formats/unread_files.h"
 #include "client/terminal/progress.h"
 
 namespace playvane {
@@ -100,7 +100,7 @@ class Unpacker {
       source.descriptor = fileno(file.get());
     }
     return Read(source, [&]() -> absl::StatusOr<std::string> {
-      std::string block(kLogBlockBytes, '\0');
+      std::string block(kStreamBlockBytes, '\0');
       block.resize(std::fread(block.data(), 1, block.size(), file.get()));
       if (std::ferror(file.get()) != 0) return absl::DataLossError(std::strerror(errno));
       AddProgress(block.size());
@@ -207,7 +207,7 @@ class Unpacker {
     const uint64_t texts_before = texts_;
     const bool was_in_archive = std::exchange(in_archive_, true);
     // The first block was counted when it showed what the file is.
-    uint64_t counted = kLogBlockBytes;
+    uint64_t counted = kStreamBlockBytes;
     const auto next = [&] {
       absl::StatusOr<std::string> block = archive.Read();
       if (const uint64_t position = archive.position(); shows_progress && position > counted) {
@@ -264,8 +264,8 @@ absl::StatusOr<std::vector<std::string>> ReadLogTexts(std::istream& bytes,
                                                       const OnLogText& on_text) {
   Unpacker unpacker(encoding, on_text, /*total_bytes=*/0);
   PV_TRY(unpacker.Read({}, [&]() -> absl::StatusOr<std::string> {
-    std::string block(kLogBlockBytes, '\0');
-    bytes.read(block.data(), kLogBlockBytes);
+    std::string block(kStreamBlockBytes, '\0');
+    bytes.read(block.data(), kStreamBlockBytes);
     if (bytes.bad()) return absl::DataLossError("the log could not be read");
     block.resize(bytes.gcount());
     return block;

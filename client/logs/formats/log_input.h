@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/logs/formats/byte_stream.h"
+#include "base/text/byte_stream.h"
 
 namespace playvane {
 
-// Gives the next kLogBlockBytes or more of one file's text, fewer at its end, and then none. The
+// Gives the next kStreamBlockBytes or more of one file's text, fewer at its end, and then none. The
 // text is valid UTF-8. Data that is damaged or cut short gives DataLoss.
 using LogInput = NextBytes;
 

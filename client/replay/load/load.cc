@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/replay/load/bot_traffic.h"
 #include "client/replay/log_traffic.h"
 #include "client/replay/report_phrases.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {

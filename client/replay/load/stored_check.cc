@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 #include "playvane/v1/game_service.pb.h"
 #include "playvane/v1/ops_service.pb.h"
 

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "absl/strings/str_replace.h"
-#include "client/logs/formats/csv_parser.h"
+#include "base/text/csv_parser.h"
 #include "client/logs/log_values.h"
 #include "gmock/gmock.h"
 #include "tests/client/logs/log_text.h"

@@ -4,10 +4,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "base/text/csv_parser.h"
+#include "base/text/quoting.h"
 #include "client/logs/action_log.h"
-#include "client/logs/formats/csv_parser.h"
 #include "client/logs/log_values.h"
-#include "client/terminal/printable.h"
 #include "gmock/gmock.h"
 #include "tests/client/logs/log_text.h"
 

@@ -169,12 +169,12 @@ TEST_F(AccessTest, EveryRpcAnswersEveryKindOfCallerAsTheTableSays) {
       {"UUUD++D++DDD",
        {"GetGame", "ListSessions", "GetSession", "ListShifts", "WatchShifts", "ListPlayers",
         "GetStyles", "GetTimeline", "GetSummary", "Export", "GetStoryWeights", "ListStories",
-        "GetStoryEffect", "ExportPlayer", "ListRevisions"}},
+        "GetStoryEffect", "ExportPlayer", "ListRevisions", "ExportCatalogue"}},
       {"UUU+++++++++", {"GetAccess"}},
       {"UUUD++D++D++", {"ListGames"}},
       {"UUUDD+DD+DDD",
        {"PutGame", "DeleteGame", "RollBackGame", "FitProfile", "TestPlayer", "DeletePlayer",
-        "ReadmitPlayer"}},
+        "ReadmitPlayer", "ImportCatalogue"}},
       {"UUUDD+DDDDDD", {"CreateKey", "RevokeKey", "ListKeys"}}};
   std::map<std::string, std::string> expected;
   for (const auto& [outcomes, names] : table) {

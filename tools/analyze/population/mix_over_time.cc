@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 namespace playvane {
 namespace {

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
 #include "client/bots/scenario.h"
-#include "client/terminal/printable.h"
 #include "playvane/v1/game.pb.h"
 #include "tools/lab/detection/alarm_score.h"
 #include "tools/lab/detection/log_game.h"

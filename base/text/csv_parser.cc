@@ -1,11 +1,11 @@
-#include "client/logs/formats/csv_parser.h"
+#include "base/text/csv_parser.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/logs/log_values.h"
+#include "base/text/cell_values.h"
 
 namespace playvane {
 
@@ -24,17 +24,17 @@ absl::Status CsvParser::Feed(std::string_view text) {
     } else if (state_ == State::kQuoted) {
       ReadQuoted(text);
     } else if (!ReadAfterQuote(text)) {
-      return Fault(
-          "a quote is out of place; put the whole cell in quotes, and double any inside it");
+      return FaultAtLine(
+          line_, "a quote is out of place; put the whole cell in quotes, and double any inside it");
     }
   }
   if (fits()) return absl::OkStatus();
-  return Fault(absl::StrCat("a cell is longer than ", kMaxCellBytes >> 20,
-                            " MiB, or a quote is never closed"));
+  return FaultAtLine(line_, absl::StrCat("a cell is longer than ", kMaxCellBytes >> 20,
+                                         " MiB, or a quote is never closed"));
 }
 
 absl::Status CsvParser::Finish() {
-  if (state_ == State::kQuoted) return Fault("a quote is never closed");
+  if (state_ == State::kQuoted) return FaultAtLine(line_, "a quote is never closed");
   EndCell('\n');
   return absl::OkStatus();
 }
@@ -119,8 +119,8 @@ void CsvParser::EndRecord() {
   line_ += 1 + std::exchange(quoted_line_breaks_, 0);
 }
 
-absl::Status CsvParser::Fault(absl::string_view cause) const {
-  return absl::InvalidArgumentError(absl::StrCat("line ", line_, ": ", cause));
+absl::Status FaultAtLine(uint64_t line, absl::string_view cause) {
+  return absl::InvalidArgumentError(absl::StrCat("line ", line, ": ", cause));
 }
 
 }  // namespace playvane

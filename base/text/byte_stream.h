@@ -10,7 +10,7 @@
 
 namespace playvane {
 
-inline constexpr size_t kLogBlockBytes = size_t{256} << 10;
+inline constexpr size_t kStreamBlockBytes = size_t{256} << 10;
 
 // Gives the next bytes, and none only at the end.
 using NextBytes = std::function<absl::StatusOr<std::string>()>;
@@ -20,7 +20,7 @@ class ByteStream {
  public:
   explicit ByteStream(NextBytes next) : next_(std::move(next)) {}
 
-  // At least kLogBlockBytes, unless the bytes end first.
+  // At least kStreamBlockBytes, unless the bytes end first.
   absl::StatusOr<std::string> Read();
   // What Read will give next. It is valid until then.
   absl::StatusOr<absl::string_view> Peek();

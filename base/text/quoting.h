@@ -1,3 +1,4 @@
+// Untrusted text in messages and reports.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ std::string PrintableLines(const std::string& text);
 // only of those below U+0020.
 std::string PrintableJson(const std::string& json);
 
-// A value from a log for use in a message: printable, in quotes, and cut short if it is long.
+// A value from a file for use in a message: printable, in quotes, and cut short if it is long.
 std::string Quoted(std::string_view value);
 
 // Quoted values with commas between them, and past the first hundred only how many more.

@@ -1,4 +1,4 @@
-#include "client/logs/formats/text_encoding.h"
+#include "base/text/text_encoding.h"
 
 #include <iconv.h>
 #include <simdjson.h>
@@ -12,8 +12,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/text/quoting.h"
 #include "base/try.h"
-#include "client/terminal/printable.h"
 
 namespace playvane {
 namespace {
@@ -31,23 +31,25 @@ constexpr std::array<std::pair<std::string_view, const char*>, 5> kEncodingMarks
     {"\xfe\xff", "UTF-16BE"},
 }};
 
-absl::StatusOr<Converter> OpenConverter(const std::string& encoding) {
+absl::StatusOr<Converter> OpenConverter(const std::string& encoding, const char* option) {
   // A suffix such as //IGNORE would let iconv drop text.
   if (!absl::StrContains(encoding, '/')) {
     iconv_t converter = iconv_open(kUtf8, encoding.c_str());
     if (reinterpret_cast<intptr_t>(converter) != -1) return Converter(converter, iconv_close);
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("--encoding ", Quoted(encoding),
+      absl::StrCat(option, " ", Quoted(encoding),
                    " is not known; use a name such as windows-1252, shift_jis or utf-16le, from "
                    "those that `iconv --list` prints"));
 }
 
 class TextDecoder {
  public:
-  TextDecoder(ByteStream& bytes, std::string encoding, bool marked, Converter converter)
+  TextDecoder(ByteStream& bytes, std::string encoding, const char* option, bool marked,
+              Converter converter)
       : bytes_(bytes),
         encoding_(std::move(encoding)),
+        option_(option),
         marked_(marked),
         converter_(std::move(converter)) {}
 
@@ -96,14 +98,17 @@ class TextDecoder {
   absl::Status Fault() const {
     return absl::InvalidArgumentError(absl::StrCat(
         "line ", line_, ": the text is not ", Printable(encoding_),
-        marked_ ? ", as the file's byte-order mark says, and which --encoding does not override; "
-                  "the file may be damaged or cut short"
-                : "; name the file's encoding with --encoding, such as --encoding windows-1252 for "
-                  "a spreadsheet's CSV from Western Europe or the Americas"));
+        marked_
+            ? absl::StrCat(", as the file's byte-order mark says, and which ", option_,
+                           " does not override; the file may be damaged or cut short")
+            : absl::StrCat(
+                  "; name the file's encoding with ", option_, ", such as ", option_,
+                  " windows-1252 for a spreadsheet's CSV from Western Europe or the Americas")));
   }
 
   ByteStream& bytes_;
   const std::string encoding_;
+  const char* const option_;
   const bool marked_;
   const Converter converter_;
   std::string unfinished_;
@@ -113,24 +118,26 @@ class TextDecoder {
 }  // namespace
 
 absl::Status CheckEncoding(const std::string& encoding) {
-  return encoding.empty() ? absl::OkStatus() : OpenConverter(encoding).status();
+  return encoding.empty() ? absl::OkStatus() : OpenConverter(encoding, kEncodingFlag).status();
 }
 
-absl::StatusOr<NextBytes> DecodeText(ByteStream& bytes, const std::string& encoding) {
+absl::StatusOr<NextBytes> DecodeText(ByteStream& bytes, const std::string& encoding,
+                                     const char* option) {
   PV_ASSIGN(const absl::string_view start, bytes.Peek());
   const auto mark = std::ranges::find_if(kEncodingMarks, [&](const auto& candidate) {
     return absl::StartsWith(start, {candidate.first.data(), candidate.first.size()});
   });
   const bool marked = mark != kEncodingMarks.end();
-  // Zeros are valid UTF-8, but no log starts with them.
+  // Zeros are valid UTF-8, but no text starts with them.
   if (!marked && encoding.empty() && start.find('\0') < 64) {
-    return absl::InvalidArgumentError(
-        "it has zero bytes, so it is not UTF-8 text; if it is UTF-16 with no byte-order mark, add "
-        "--encoding utf-16le or --encoding utf-16be");
+    return absl::InvalidArgumentError(absl::StrCat(
+        "it has zero bytes, so it is not UTF-8 text; if it is UTF-16 with no byte-order mark, add ",
+        option, " utf-16le or ", option, " utf-16be"));
   }
   const std::string name = marked ? mark->second : encoding.empty() ? kUtf8 : encoding;
-  PV_ASSIGN(Converter converter, OpenConverter(name));
-  const auto decoder = std::make_shared<TextDecoder>(bytes, name, marked, std::move(converter));
+  PV_ASSIGN(Converter converter, OpenConverter(name, option));
+  const auto decoder =
+      std::make_shared<TextDecoder>(bytes, name, option, marked, std::move(converter));
   return NextBytes([decoder] { return decoder->Next(); });
 }
 

@@ -13,6 +13,9 @@
 
 namespace playvane {
 
+// InvalidArgument, as "line 7: `cause`".
+absl::Status FaultAtLine(uint64_t line, absl::string_view cause);
+
 // Splits delimited text into records as it arrives, and knows the line on which each starts.
 //
 // Quotes are RFC 4180's, except that they are plain text in a cell that is not quoted as a whole:
@@ -48,7 +51,6 @@ class CsvParser {
   bool EndsCell(char c) const { return ends_cell_[static_cast<unsigned char>(c)]; }
   void EndCell(char terminator);
   void EndRecord();
-  absl::Status Fault(absl::string_view cause) const;
 
   const char delimiter_;
   const OnRecord on_record_;

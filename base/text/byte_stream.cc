@@ -1,11 +1,11 @@
-#include "client/logs/formats/byte_stream.h"
+#include "base/text/byte_stream.h"
 
 #include "base/try.h"
 
 namespace playvane {
 
 absl::StatusOr<absl::string_view> ByteStream::Peek() {
-  while (status_.ok() && !ended_ && block_.size() < kLogBlockBytes) {
+  while (status_.ok() && !ended_ && block_.size() < kStreamBlockBytes) {
     absl::StatusOr<std::string> more = next_();
     if (!more.ok()) {
       status_ = more.status();

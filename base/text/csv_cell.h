@@ -25,4 +25,10 @@ std::string CsvJsonCell(const std::string& json);
 // by a JSON string.
 std::optional<std::string> CsvCellText(std::string_view cell);
 
+// The same pair for a file that people edit in a spreadsheet and save again. The apostrophe also
+// guards what would come back as a number, a date or a truth value, such as 007 or 1-2. The JSON
+// form also keeps white space at the end, since such a file's cells are read trimmed.
+std::string SheetTextCell(std::string_view text);
+std::optional<std::string> SheetCellText(std::string_view cell);
+
 }  // namespace playvane

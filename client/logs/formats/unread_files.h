@@ -1,38 +1,16 @@
-// What a file is, by its first bytes, and what to do with the kinds that are not read.
+// Files and archives' entries that are not logs, and what to do with them.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "base/text/file_kind.h"
 
 namespace playvane {
 
-struct FileKind {
-  enum class Handling : uint8_t {
-    kText,
-    kGzip,
-    kCompressed,
-    kTar,
-    kZip,
-    // The rest are refused.
-    kParquet,
-    kWorkbook,
-    kOtherArchive,
-    kOtherData,
-  };
-
-  Handling handling = Handling::kText;
-  // For messages: "zstd" for what is read, and "a Parquet file" for what is not.
-  const char* name = "text";
-  // What a file that is refused usually ends with.
-  const char* extension = "";
-};
-
-FileKind KindOfFile(absl::string_view start);
 // Workbooks are zips. Nothing if a zip with these entries is only a zip.
 std::optional<FileKind> KindOfZip(const std::vector<std::string>& entries);
 // Whether an archive's entry is what an operating system or a job leaves beside the files.

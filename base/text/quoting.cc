@@ -1,4 +1,4 @@
-#include "client/terminal/printable.h"
+#include "base/text/quoting.h"
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"

@@ -1,0 +1,1 @@
+playvane_test(games DEPS playvane_games)

@@ -8,8 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/text/cell_values.h"
 #include "base/text/csv_cell.h"
 #include "base/text/name_match.h"
@@ -30,6 +32,9 @@ constexpr auto kYesWords = std::to_array<std::string_view>(
 constexpr auto kNoWords = std::to_array<std::string_view>(
     {"", "no", "n", "false", "f", "0", "falsch", "faux", "falso", "onwaar"});
 
+constexpr auto kTotalsWords = std::to_array<absl::string_view>(
+    {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"});
+
 std::string TextOrBlank(const std::string& text) { return text.empty() ? "" : SheetTextCell(text); }
 
 std::string LocationsCell(const LocationNames& names) {
@@ -40,7 +45,8 @@ template <typename Item>
 std::string WriteSharedCell(SheetField field, const Item& item) {
   switch (field) {
     case SheetField::kId:
-      return SheetTextCell(item.id());
+      return IsTotalsLabel(item.id()) ? absl::StrCat(R"("'json:"")", item.id(), R"(""")")
+                                      : SheetTextCell(item.id());
     case SheetField::kOnlyIn:
       return LocationsCell(item.only_in());
     case SheetField::kNeverIn:
@@ -84,7 +90,8 @@ absl::StatusOr<double> ReadWeight(const std::string& cell, char decimal_mark) {
   double weight = 0;
   if (!absl::SimpleAtod(number, &weight) || !std::isfinite(weight)) {
     return absl::InvalidArgumentError(
-        Quoted(cell) + " is not a number such as 2, 0.8 or 80%; for no weight, leave it empty");
+        Quoted(cell) +
+        " is not a number such as 2, 0.8, 1250 or 80%; for no weight, leave it empty");
   }
   if (percent) weight /= 100;
   PV_TRY(CheckRange("the weight", weight, 0, kMostContentWeight));
@@ -189,6 +196,10 @@ absl::Status ReadSheetCell(const SheetColumn& column, const std::string& cell,
     return absl::OkStatus();
   }
   return ReadSharedCell(column.field, cell, item);
+}
+
+bool IsTotalsLabel(const std::string& cell) {
+  return std::ranges::count(kTotalsWords, absl::AsciiStrToLower(absl::StripSuffix(cell, ":"))) > 0;
 }
 
 absl::StatusOr<std::string> ReadSheetText(const std::string& cell) {

@@ -25,6 +25,9 @@ absl::Status ReadSheetCell(const SheetColumn& column, const std::string& cell,
 absl::Status ReadSheetCell(const SheetColumn& column, const std::string& cell,
                            const SheetDialect& dialect, v1::Content& item);
 
+// Whether an id's cell is the label of a row of sums. An export never writes one so.
+bool IsTotalsLabel(const std::string& cell);
+
 // The text that a cell holds.
 absl::StatusOr<std::string> ReadSheetText(const std::string& cell);
 

@@ -93,6 +93,12 @@ class SheetItems {
     }
     // Some programs leave out a row's last empty cells.
     const auto cell = [&](size_t i) { return i < cells.size() ? cells[i] : ""; };
+    if (const std::string label = cell(id_column_);
+        IsTotalsLabel(label) && !present_by_id_.contains(label)) {
+      return FaultAtLine(line, absl::StrCat("it looks like a row of totals; remove it or, if it is "
+                                            "an item, write its id as 'json:",
+                                            Quoted(label)));
+    }
     const absl::StatusOr<std::string> id = ReadSheetText(cell(id_column_));
     absl::Status status = id.ok() ? StartItem(*id, line) : id.status();
     if (!status.ok()) return FaultAtLine(line, status.message());

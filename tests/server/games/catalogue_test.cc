@@ -126,8 +126,9 @@ TEST_F(CatalogueTest, UnlistedItemsGoUnlessTheyAreKept) {
   const std::string items = "distractions { id: 'a' type: 'talk' } ";
   game_ = GameWith(items + "distractions { id: 'b' type: 'talk' }");
   request_.set_keep_others(true);
-  ExpectGame(kDistractions, "id,type\nc,talk\nb,fight\n",
-             items + "distractions { id: 'b' type: 'fight' } distractions { id: 'c' type: 'talk' }");
+  ExpectGame(
+      kDistractions, "id,type\nc,talk\nb,fight\n",
+      items + "distractions { id: 'b' type: 'fight' } distractions { id: 'c' type: 'talk' }");
   request_.set_keep_others(false);
   ExpectGame(kDistractions, "id,type\na,talk\n", items);
   ExpectGame(kDistractions, "id,type\n", "");
@@ -158,6 +159,7 @@ TEST_F(CatalogueTest, AFaultNamesItsLineAndCauseAndChangesNothing) {
            {"id,talk\nCamp,1\n", R"(line 2: the id "Camp" differs from the game's "camp")"},
            {"id,talk\n1.23457E+12,1\n", "a spreadsheet has rounded"},
            {"id,talk\nx,1\nTotal: 1\n", R"(line 3: "Total: 1" needs a weight)"},
+           {"id,talk\nx,1\ny,2\nTotal,3\n", "line 4: it looks like a row of totals"},
            {"id,talk,fight,data\nx,0,8,,\n", "line 2: it has 5 cells, and the header has 4"},
            {"id,talk\nx,\"1,250\"\n", "may be a fraction or thousands"},
            {"id;talk\nx;1.250\n", "with a comma before a fraction"},
@@ -205,10 +207,11 @@ std::string SavedAgain(const std::string& csv, std::vector<std::string>& all_cel
 
 TEST_F(CatalogueTest, TextStaysTextInASpreadsheetAndComesBack) {
   const std::vector<std::string> altered = {
-      "=1+1", "+x",   "-x",   "@x",  " x",    "x ",   "x\u00a0", "a;=1", "a\r\nb",       "'x",
-      "007",  "1-2",  "1e5",  "3.50", "12:30", "Mar-1", "true",    "50%",  "2.30002E+16", "123456789012"};
-  const std::vector<std::string> kept = {"1001", "3d-map", "id",       "a,b",    "a|b",
-                                         "[a]",  "\"q\"",  "{\"a\":1}", "地図1", "x.3E+16"};
+      "=1+1",  "+x",     "-x",   "@x",  " x",          "x ",          "x\u00a0",
+      "a;=1",  "a\r\nb", "'x",   "007", "1-2",         "1e5",         "3.50",
+      "12:30", "Mar-1",  "true", "50%", "2.30002E+16", "123456789012"};
+  const std::vector<std::string> kept = {"Total", "1001",  "3d-map",    "id",    "a,b",    "a|b",
+                                         "[a]",   "\"q\"", "{\"a\":1}", "地図1", "x.3E+16"};
   game_ = GameWith("");
   game_.clear_type_aliases();
   for (const std::vector<std::string>& texts : {altered, kept}) {
@@ -252,7 +255,8 @@ TEST_F(CatalogueTest, AWeightOfZeroIsNoChangeEitherWay) {
 TEST_F(CatalogueTest, EachLimitHoldsAndOneMoreIsRefused) {
   std::string rows = "id,type\n";
   for (size_t i = 0; i < limits::kDistractions; ++i) absl::StrAppend(&rows, "d", i, ",talk\n");
-  ExpectFault(kDistractions, rows + "more,talk\n", "line 10002: a catalogue has the limit of 10000");
+  ExpectFault(kDistractions, rows + "more,talk\n",
+              "line 10002: a catalogue has the limit of 10000");
   rows.resize(kCatalogueBytes, '\n');
   ExpectFault(kDistractions, rows + "\n", "larger than the limit of 3 MB");
   EXPECT_EQ(Read(kDistractions, rows)->item_count(), limits::kDistractions);

@@ -117,6 +117,8 @@ void AddPlayersFlags(CLI::App& command, PlayersFlags& flags) {
                {{"player", "playerId"},
                 {"favorite", "favorite"},
                 {"confidence", "confidence"},
+                {"style", "style"},
+                {"phase", "phase"},
                 {"actions", "actionCount"},
                 {"sessions", "sessionCount"},
                 {"first-seen", "firstTime"},

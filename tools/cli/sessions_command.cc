@@ -35,10 +35,11 @@ void AddSessionsCommand(CLI::App& app) {
                                   [flags] { return PrintSessions(*flags); });
   AddListFlags(command, "those that began",
                {{"player", "playerId"},
-                {"events", "eventCount"},
                 {"actions", "actionCount"},
                 {"started", "startTime"},
-                {"last-event", "lastEventTime"}},
+                {"last-event", "lastEventTime"},
+                {"status", "status"},
+                {"phase", "phase"}},
                flags->list);
   AddPhaseFlag(command, flags->phase);
   command.add_option("--player", flags->player, "Only this player's");

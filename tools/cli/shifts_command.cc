@@ -127,6 +127,7 @@ void AddShiftsCommand(CLI::App& app) {
                 {"player", "playerId"},
                 {"from", "fromType"},
                 {"to", "toType"},
+                {"outcome", "outcome"},
                 {"placed", "distractions"},
                 {"location", "location"}},
                flags->list);

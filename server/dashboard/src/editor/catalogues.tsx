@@ -78,7 +78,7 @@ function Weights({
   const weights = new Map(Object.entries(value));
   const none = ![...weights.values()].some(Boolean);
   return (
-    <fieldset class="weights">
+    <fieldset class="type-weights">
       <legend>How much of it is each type</legend>
       {types.map((type, index) => (
         <NumberField

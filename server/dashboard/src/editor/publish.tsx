@@ -33,6 +33,8 @@ export function PublishBar({ draft }: { draft: Draft }) {
   const [progress, run] = useCommand();
   const [asked, setAsked] = useState<{ plan: Plan; draft: Draft }>();
   const [discarding, setDiscarding] = useState(false);
+  const shown = draft.changed ? { ...progress, done: undefined } : progress;
+  const clear = () => run(() => Promise.resolve());
   const review = () =>
     run(async () => {
       // The page's own copy can be some seconds old.
@@ -48,7 +50,12 @@ export function PublishBar({ draft }: { draft: Draft }) {
     });
   return (
     <div class="publish">
-      <Result of={progress} />
+      <Result of={shown} />
+      {(shown.done ?? shown.error) && (
+        <button type="button" onClick={clear}>
+          Close
+        </button>
+      )}
       {draft.changed && (
         <div class="card">
           <strong role="status">You have unpublished changes.</strong>
@@ -78,7 +85,10 @@ export function PublishBar({ draft }: { draft: Draft }) {
           title="Discard your changes?"
           action="Discard changes"
           tone="danger"
-          onConfirm={() => run(() => Promise.resolve(discardDraft(game)))}
+          onConfirm={() => {
+            discardDraft(game);
+            clear();
+          }}
           onClose={() => setDiscarding(false)}
         >
           <p>The game stays as it is published.</p>

@@ -9,21 +9,22 @@ export interface TypeEntry {
 }
 
 export function typesOf(game: Game): TypeEntry[] {
-  const aliases = Object.entries(game.typeAliases);
+  const aliases = new Map<string, string[]>();
+  for (const [alias, type] of Object.entries(game.typeAliases))
+    aliases.set(type, [...(aliases.get(type) ?? []), alias]);
   const entry = (neutral: boolean) => (name: string) => ({
     name,
     neutral,
-    aliases: aliases
-      .filter(([, type]) => type === name)
-      .map(([alias]) => alias)
-      .sort(),
+    aliases: aliases.get(name)?.sort() ?? [],
   });
   return [...game.actionTypes.map(entry(false)), ...game.neutralTypes.map(entry(true))];
 }
 
 /** The type that `name` is, or stands for. */
-export const typeCalled = (game: Game, name: string) =>
-  typesOf(game).find((type) => type.name === name || type.aliases.includes(name));
+export function typeCalled(game: Game, name: string): string | undefined {
+  if (Object.hasOwn(game.typeAliases, name)) return game.typeAliases[name];
+  return game.actionTypes.includes(name) || game.neutralTypes.includes(name) ? name : undefined;
+}
 
 /** Hands `from`'s distractions and weights to `to`. Without it, what is left with no type goes. */
 function moveUses(game: Game, from: string, to?: string): Game {

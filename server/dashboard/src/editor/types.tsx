@@ -3,11 +3,12 @@ import { useState } from "preact/hooks";
 import { plural } from "../format";
 import type { Game } from "../messages";
 import { CommandButton, Confirm } from "../views/commands";
-import { TypeName } from "../views/labels";
+import { Badge, TypeName } from "../views/labels";
 import { Card } from "../views/layout";
 import { useDraftAsOpened, type Draft } from "./drafts";
 import { Entries, Quoted } from "./entries";
 import { NameField, NamesField, Option, SelectField, useForm } from "./fields";
+import { same } from "./merge";
 import {
   addType,
   removeType,
@@ -38,7 +39,7 @@ function TypeDialog({ type, draft, onClose }: DialogProps & { type?: TypeEntry }
   const { game, base, edit } = useDraftAsOpened(draft);
   const [entry, bind] = useForm(type ?? { name: "", neutral: false, aliases: [] });
   const taken = (name: string) => {
-    const owner = typeCalled(game, name)?.name;
+    const owner = typeCalled(game, name);
     if (owner === undefined || owner === type?.name) return undefined;
     return owner === name
       ? `“${name}” is already a type.`
@@ -107,6 +108,7 @@ function RemoveDialog({ type, draft, onClose }: DialogProps & { type: TypeEntry 
 
 export function TypesCard({ draft }: { draft: Draft }) {
   const [open, setOpen] = useState<{ type?: TypeEntry; remove?: boolean }>();
+  const published = new Map(typesOf(draft.base).map((type) => [type.name, type]));
   const dialog = { draft, onClose: () => setOpen(undefined) };
   return (
     <Card
@@ -121,7 +123,12 @@ export function TypesCard({ draft }: { draft: Draft }) {
           {
             heading: "Type",
             value: ({ name }) => name,
-            cell: ({ name }) => <TypeName type={name} inFull />,
+            cell: (type) => (
+              <>
+                <TypeName type={type.name} inFull />{" "}
+                {!same(type, published.get(type.name)) && <Badge value="UNPUBLISHED" />}
+              </>
+            ),
           },
           { heading: "Kind", value: ({ neutral }) => (neutral ? "Neutral" : "Can be preferred") },
           {

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useContext, useMemo, useState } from "preact/hooks";
 import { UnmappedTypes } from "../editor/adoption";
 import { CatalogueCard, CONTENT, DISTRACTIONS } from "../editor/catalogues";
 import { DeletionCard } from "../editor/deletion";
@@ -8,6 +8,7 @@ import { RetentionCard, RolloutCard } from "../editor/rollout";
 import { TypesCard } from "../editor/types";
 import { label, rollout, time, words } from "../format";
 import type { Game } from "../messages";
+import { PaletteContext, paletteOf } from "../theme";
 import { ReadOnlyNote } from "../views/commands";
 import { Card, Heading, Table } from "../views/layout";
 import type { PageProps } from "./props";
@@ -59,8 +60,14 @@ function Request({ game }: { game: Game }) {
 export function GamePage({ definition, params }: PageProps) {
   const { game, revision, profileVersion } = definition;
   const draft = useDraft(definition);
+  const { theme } = useContext(PaletteContext);
+  const { actionTypes, neutralTypes } = draft.game;
+  const palette = useMemo(
+    () => paletteOf(theme, actionTypes, neutralTypes),
+    [theme, actionTypes, neutralTypes],
+  );
   return (
-    <>
+    <PaletteContext.Provider value={palette}>
       <Heading title={`Game ${game.id}`}>
         Revision {revision} ·{" "}
         {profileVersion ? `Profile version ${profileVersion}` : "No profile fitted yet"}
@@ -91,6 +98,6 @@ export function GamePage({ definition, params }: PageProps) {
       <Request game={game} />
       <DeletionCard game={game.id} revision={revision} />
       <PublishBar draft={draft} />
-    </>
+    </PaletteContext.Provider>
   );
 }

@@ -10,7 +10,10 @@ import { Table } from "./layout";
 /** Thousands of rows would take seconds to draw. */
 const ROWS_AT_FIRST = 200;
 
-const unset = <span class="note">not set</span>;
+/** The path of a list's entry ends in its name, in brackets. */
+const absent = (path: string, asEntry: string) => (
+  <span class="note">{path.endsWith("]") ? asEntry : "not set"}</span>
+);
 
 /** `onMore` fetches the changes that are counted and not listed. */
 export function Changes({
@@ -52,8 +55,8 @@ export function Changes({
               </>
             ),
           ],
-          ["Before", ({ before }) => before || unset],
-          ["After", ({ after }) => after || unset],
+          ["Before", ({ path, before }) => before || absent(path, "absent")],
+          ["After", ({ path, after }) => after || absent(path, "removed")],
         ]}
       />
       {shown.length < changeCount && (

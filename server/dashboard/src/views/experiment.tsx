@@ -56,8 +56,8 @@ export function ExperimentVerdict({ summary }: { summary: Summary }) {
       )}
       {!experiments[0]?.holdout && (
         <p>
-          Nobody is held out now. To start a comparison, set <code>rollout.holdout</code> in the
-          game's definition, to 0.2 for a fifth of the players.
+          Nobody is held out now. To start a comparison, give the roll-out a holdout, such as 20%,
+          on the Game page.
         </p>
       )}
     </div>

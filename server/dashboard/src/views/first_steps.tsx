@@ -81,7 +81,7 @@ export function NoPlay({ game }: { game: Game }) {
   ];
   return (
     <Card title="Nobody has played yet" note="This page fills in as soon as an action arrives.">
-      <ol class="steps">
+      <ol class="first-steps">
         <li>
           <strong>Send a first action,</strong> as your game will.
           <ShellCommand text={curl.filter(Boolean).join(" \\\n  ")} />

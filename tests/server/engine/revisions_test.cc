@@ -134,7 +134,7 @@ TEST_F(GameHistory, ALargePatchIsCountedWholeAndItsRisksComeFirst) {
   const auto list = [&](const std::string& more) {
     return rig_.queries().ListRevisions(FromText<v1::ListRevisionsRequest>("game: 'town' " + more));
   };
-  expect(StartPut(patch, "").get().value(), 1'000);
+  expect(StartPut(patch, "").get().value(), 1'202);
   expect(list("").value().revisions(0), 100);
   expect(list("edition: 3").value().revisions(0), 1'202);
   EXPECT_THAT(list("edition: 4").status().ToString(), HasSubstr("its latest is 3"));

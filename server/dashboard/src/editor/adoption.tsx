@@ -28,8 +28,9 @@ function AdoptDialog({
 }) {
   const { game, revision } = definition;
   const near = nearType(definition, name);
-  const [way, setWay] = useState(near ? "alias" : "action");
-  const [twin, setTwin] = useState(near ?? game.actionTypes[0]!);
+  // The near match can come with a later reply than the one that the dialog opened on.
+  const [way = near ? "alias" : "action", setWay] = useState<string>();
+  const [twin = near ?? game.actionTypes[0]!, setTwin] = useState<string>();
   const choice = JSON.stringify([way, twin, revision]);
   const [tried, setTried] = useState<{ choice: string; plan?: Plan; error?: string }>();
   useEffect(() => {

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/text/quoting.h"
+#include "client/logs/actions/overlaps.h"
 #include "client/logs/columns/advice.h"
 
 namespace playvane {
@@ -188,6 +189,7 @@ void ActionSorter::ByTime() {
       SortWithinSessions(player.actions, &LoggedAction::time);
     }
   }
+  if (log_.has_dates) DropOverlaps(log_);
 }
 
 }  // namespace

@@ -76,12 +76,7 @@ void LogBuilder::NoteColumns(const LogColumns& columns) {
   ByRole<std::string>& taken = files_.back().columns;
   for (const ColumnRole role : kColumnRoles) {
     taken[role] = columns.Taken(role);
-    const std::string unfilled = columns.Unfilled(role);
-    if (unfilled.empty() || role == ColumnRole::kDevice || role == ColumnRole::kId) continue;
-    log_.notes.push_back(absl::StrCat(
-        "The ", RoleName(role), " column, ", Quoted(unfilled), ", is empty in every row",
-        log_.files.size() > 1 ? " of " + Printable(log_.files[files_.size() - 1]) : "",
-        " and is not used."));
+    files_.back().unfilled[role] = columns.Unfilled(role);
   }
   if (taken[ColumnRole::kPlayer].empty()) {
     std::swap(taken[ColumnRole::kPlayer], taken[ColumnRole::kDevice]);
@@ -135,11 +130,11 @@ std::string LogBuilder::AddRow(uint64_t line, LogRow& row, const Vendor* vendor)
   ClearMarkedPlayer(line, row, vendor);
   const bool goes_by_session = row[kPlayer].empty() && row[kDevice].empty();
   if (goes_by_session && row[kSession].empty()) return "it has no player and no session";
-  for (const std::string_view id : {row[row[kPlayer].empty() ? kDevice : kPlayer], row[kSession]}) {
-    if (IsRoundedId(id)) {
-      return absl::StrCat("the id ", Quoted(id),
-                          " was rounded by a spreadsheet; export the column as text");
-    }
+  for (const ColumnRole role : {row[kPlayer].empty() ? kDevice : kPlayer, kSession}) {
+    if (!IsRoundedId(row[role])) continue;
+    return absl::StrCat("the id ", Quoted(row[role]), " was rounded by a spreadsheet; export the ",
+                        RoleName(role), " column as text",
+                        role == kSession ? ", or ignore it with " + ColumnFlag(role, "") : "");
   }
   const std::optional<int64_t> order = row[kOrder].empty() ? 0 : ParseLogOrder(row[kOrder]);
   if (!order) return absl::StrCat("the order ", Quoted(row[kOrder]), " is not a whole number");
@@ -273,7 +268,9 @@ void LogBuilder::SettleColumns() {
   for (const ColumnRole role : kColumnRoles) {
     std::vector<std::string> names;
     std::string lacking;
+    std::string unfilled;
     for (size_t i = 0; i < files_.size(); ++i) {
+      if (!files_[i].unfilled[role].empty()) unfilled = files_[i].unfilled[role];
       const std::string& name = files_[i].columns[role];
       if (files_[i].kept.count == 0 || absl::c_linear_search(names, name)) continue;
       if (name.empty()) {
@@ -282,8 +279,13 @@ void LogBuilder::SettleColumns() {
         names.push_back(name);
       }
     }
+    const bool is_missed = role != ColumnRole::kDevice && role != ColumnRole::kId;
+    if (is_missed && !unfilled.empty() && !absl::c_linear_search(names, unfilled)) {
+      log_.notes.push_back(absl::StrCat("The ", RoleName(role), " column, ", Quoted(unfilled),
+                                        ", is empty in every row and is not used."));
+    }
     if (names.empty()) continue;
-    if (!lacking.empty() && role != ColumnRole::kDevice && role != ColumnRole::kId) {
+    if (is_missed && !lacking.empty()) {
       // Rows cannot be sorted by what only some of them have.
       const bool drops = role == ColumnRole::kOrder || role == ColumnRole::kTime;
       log_.notes.push_back(absl::StrCat("There is no ", RoleName(role), " column in ", lacking,

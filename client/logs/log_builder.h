@@ -44,6 +44,8 @@ class LogBuilder {
     // A file has an order in every row or in none.
     bool has_order = false;
     ByRole<std::string> columns;
+    // Columns that would have had the role, but are empty in every row.
+    ByRole<std::string> unfilled;
     // The rows kept so far, which a later row can still prove bad. The causes are empty.
     BadRows kept;
     // Those of them that have no time that can be read.

@@ -128,7 +128,9 @@ Analysis Summarize(const LogModel& model, const Verdicts& verdicts) {
   CountStyles(log, model.types(), verdicts, analysis);
   *analysis.mutable_mix_over_time() = CountMixOverTime(log, model.types(), verdicts.alarms);
   CountAlarms(analysis);
-  *analysis.mutable_verdict() = VerdictOf(verdicts.changes, verdicts.judged_players);
+  *analysis.mutable_verdict() =
+      VerdictOf(verdicts.changes, verdicts.judged_players,
+                LikelyRenames(log, model.types(), analysis.mix_over_time()));
 
   if (edition.rules().detector.kind != DetectorKind::kStyleFilter) return analysis;
   analysis.set_expected_false_alarms(static_cast<double>(verdicts.watched_actions) / 1000 *

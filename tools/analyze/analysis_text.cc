@@ -42,7 +42,8 @@ std::string FindingsText(std::string title, Findings findings) {
   const int all = findings.size();
   KeepStrongest(findings, kPrintedFindings);
   if (findings.size() < all) {
-    absl::StrAppend(&title, ": the strongest ", findings.size(), " of ", all, " (--json has all)");
+    absl::StrAppend(&title, ": the strongest ", findings.size(), " of ", all,
+                    ", by player (--json has all)");
   }
   const bool dated = !findings.empty() && !findings[0].time().empty();
   TextGrid grid = {
@@ -66,8 +67,11 @@ std::string ReadingText(const Analysis& analysis) {
     columns.push_back(StrCat(role, "=", Printable(name)));
   }
   std::string text = StrCat("Read ", Counted(analysis.events(), "action"), " of ",
-                            Counted(analysis.players(), "player"), " in ",
-                            Counted(analysis.sessions(), "session"), ".\n");
+                            Counted(analysis.players(), "player"),
+                            columns.empty() || analysis.columns().contains("session")
+                                ? " in " + Counted(analysis.sessions(), "session")
+                                : ", with no column of sessions",
+                            ".\n");
   if (!columns.empty()) absl::StrAppend(&text, "Columns: ", absl::StrJoin(columns, ", "), "\n");
   for (const std::string& note : analysis.notes()) absl::StrAppend(&text, "Note: ", note, "\n");
   return text + BadRowsText(analysis);
@@ -108,11 +112,12 @@ std::string AlarmsText(const Analysis& analysis) {
       StrCat(Counted(analysis.shifts_size(), "alarm"), ", from ", analysis.shifted_players(),
              " of ", Counted(analysis.watched_players(), "player"), " with enough actions.\n");
   if (analysis.shifts().empty()) return raised;
-  return StrCat(raised, "Later play confirmed ", analysis.confirmed(), " of them, ",
-                analysis.new_favorites(), " with a new favourite, and dismissed ",
-                analysis.dismissed(),
-                ".\nROSE and FELL are counted from the log: before the onset, and from it to the "
-                "alarm.\n");
+  return StrCat(
+      raised, "Later play confirmed ", analysis.confirmed(), " of them, ", analysis.new_favorites(),
+      " with a new favourite, dismissed ", analysis.dismissed(), " and left ",
+      analysis.shifts_size() - analysis.confirmed() - analysis.dismissed(),
+      " undecided.\nROSE and FELL are counted from the log: before the onset, and from it to the "
+      "alarm.\n");
 }
 
 std::string StylesText(const Analysis& analysis) {
@@ -167,13 +172,14 @@ std::string PredictionText(const Analysis& analysis) {
 
 std::string ComparisonText(const analysis::v1::Comparison& other) {
   const int delay = other.median_delay();
-  return StrCat("With ", other.file(), ": ", Counted(other.alarms(), "alarm"), ". It adds ",
-                other.gained_size(), ", drops ", other.lost_size(), " and keeps ", other.shared(),
-                delay == 0 ? ""
-                           : StrCat(", a median of ", Counted(std::abs(delay), "action"),
-                                    delay > 0 ? " later" : " sooner"),
-                ". The final favourite differs for ", Counted(other.changed_favorites(), "player"),
-                ".\n");
+  return StrCat(
+      "With ", other.file(), ": ", Counted(other.alarms(), "alarm"), ". It adds ",
+      other.gained_size(), " (", other.confirmed_gained(), " confirmed), drops ", other.lost_size(),
+      " (", other.confirmed_lost(), " confirmed) and keeps ", other.shared(),
+      delay == 0 ? ""
+                 : StrCat(", a median of ", Counted(std::abs(delay), "action"),
+                          delay > 0 ? " later" : " sooner"),
+      ". The final favourite differs for ", Counted(other.changed_favorites(), "player"), ".\n");
 }
 
 }  // namespace

@@ -138,6 +138,11 @@ analysis::v1::Comparison PairAlarms(const Findings& first, const Findings& secon
   }
   comparison.set_alarms(second.size());
   comparison.set_shared(delays.size());
+  const auto confirmed = [](const Findings& alarms) {
+    return std::ranges::count(alarms, v1::OUTCOME_CONFIRMED, &analysis::v1::Finding::outcome);
+  };
+  comparison.set_confirmed_gained(confirmed(comparison.gained()));
+  comparison.set_confirmed_lost(confirmed(comparison.lost()));
   std::ranges::sort(delays);
   if (!delays.empty()) comparison.set_median_delay(static_cast<int>(delays[delays.size() / 2]));
   return comparison;

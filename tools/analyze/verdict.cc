@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/text/quoting.h"
+#include "client/logs/columns/advice.h"
 #include "server/games/ids.h"
 
 namespace playvane {
@@ -91,6 +92,21 @@ void Conclude(analysis::v1::Verdict& verdict) {
   }
 }
 
+// The log cannot tell a new name from a new activity, so the analyst is asked.
+void Doubt(std::span<const Rename> renames, analysis::v1::Verdict& verdict) {
+  std::string flags;
+  for (const auto& [from, to] : renames) {
+    absl::StrAppend(verdict.mutable_finding(), " But ", Quoted(from),
+                    " dies out during the log, and ", Quoted(to),
+                    " appears among the same players.");
+    absl::StrAppend(&flags, " ", FlagWith("--merge", absl::StrCat(to, "=", to, ",", from)));
+  }
+  verdict.set_headline("An event may have been renamed, which reads as a change in players");
+  verdict.set_advice(absl::StrCat("If it was renamed, run this again with", flags,
+                                  ". If an update replaced one activity with another, analyse the "
+                                  "play before and after it apart."));
+}
+
 }  // namespace
 
 std::vector<bool> SampleForVerdict(const ActionLog& log) {
@@ -106,7 +122,8 @@ std::vector<bool> SampleForVerdict(const ActionLog& log) {
   return taken;
 }
 
-analysis::v1::Verdict VerdictOf(std::span<const ChangeEvidence> sample, size_t judged) {
+analysis::v1::Verdict VerdictOf(std::span<const ChangeEvidence> sample, size_t judged,
+                                std::span<const Rename> renames) {
   analysis::v1::Verdict verdict;
   if (sample.empty()) {
     verdict.set_extent(analysis::v1::EXTENT_TOO_SMALL);
@@ -123,6 +140,7 @@ analysis::v1::Verdict VerdictOf(std::span<const ChangeEvidence> sample, size_t j
     verdict.set_finding(EstimateInWords(share, judged, verdict.extent()));
   }
   Conclude(verdict);
+  if (!renames.empty() && verdict.extent() != analysis::v1::EXTENT_NO_SIGN) Doubt(renames, verdict);
   return verdict;
 }
 

@@ -8,6 +8,7 @@
 #include "client/logs/action_log.h"
 #include "playvane/analysis/v1/analysis.pb.h"
 #include "server/model/preferences/lasting_change.h"
+#include "tools/analyze/population/renames.h"
 
 namespace playvane {
 
@@ -17,6 +18,7 @@ std::vector<bool> SampleForVerdict(const ActionLog& log);
 
 // `sample` is the evidence of those taken, and `judged` counts everyone with kChoicesToJudge
 // choices.
-analysis::v1::Verdict VerdictOf(std::span<const ChangeEvidence> sample, size_t judged);
+analysis::v1::Verdict VerdictOf(std::span<const ChangeEvidence> sample, size_t judged,
+                                std::span<const Rename> renames);
 
 }  // namespace playvane

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -104,6 +105,8 @@ std::vector<size_t> GuessDays(SpareColumns columns) {
 
 ActionGuess GuessAction(SpareColumns columns, const ColumnSample* players) {
   ActionGuess guess;
+  // By how many values each has, since a game has fewer types than players or places.
+  std::multimap<size_t, size_t> possible;
   for (const SpareColumn& column : columns) {
     const ColumnSample& sample = column.sample;
     const size_t distinct = sample.Distinct();
@@ -115,9 +118,10 @@ ActionGuess GuessAction(SpareColumns columns, const ColumnSample* players) {
     if (Hints(column.name, NameHint::kAction)) {
       guess.likely.push_back(column.number);
     } else if (sample.kind() == ColumnSample::Kind::kText) {
-      guess.possible.push_back(column.number);
+      possible.emplace(distinct, column.number);
     }
   }
+  for (const auto& [distinct, number] : possible) guess.possible.push_back(number);
   return guess;
 }
 

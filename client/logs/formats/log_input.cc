@@ -91,6 +91,10 @@ class Unpacker {
 
   absl::Status ReadPath(const std::string& path) {
     ByteSource source{.name = path == "-" ? "standard input" : path};
+    if (std::error_code error; path != "-" && std::filesystem::is_directory(path, error)) {
+      return Named(source, absl::InvalidArgumentError(
+                               "it is a folder; name the files in it, as in FOLDER/*"));
+    }
     const OpenFile file(
         path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"),
         std::fclose);

@@ -194,6 +194,8 @@ TEST_F(FiguresTest, ADefinitionInAnotherLetterCaseIsNoDifferent) {
                             {"medianDelay", 0},
                             {"gained", json::array()},
                             {"lost", json::array()},
+                            {"confirmedGained", 0},
+                            {"confirmedLost", 0},
                             {"changedFavorites", 0}}));
   }
 }

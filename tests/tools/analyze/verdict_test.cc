@@ -64,6 +64,53 @@ TEST(Verdict, ItsIntervalHoldsTheShareThatChanged) {
   }
 }
 
+TEST(Verdict, ARenamedEventIsPointedOut) {
+  SplitMix random(3);
+  std::string renamed = "player,action,time\n";
+  std::string steady = renamed;
+  for (int player = 0; player < 100; ++player) {
+    for (int turn = 0; turn < 300; ++turn) {
+      const uint64_t type = random.Below(2) == 0 ? player % 4 : random.Below(4);
+      const int time = 1'772'400'000 + turn * 3'600 + player;
+      absl::StrAppend(&steady, "p", player, ",t", type, ",", time, "\n");
+      absl::StrAppend(&renamed, "p", player, type < 2 && turn > 150 ? ",new" : ",t", type, ",",
+                      time, "\n");
+    }
+  }
+  const auto verdict = Judged(renamed);
+  EXPECT_THAT(verdict["headline"].get<std::string>(), testing::HasSubstr("renamed"));
+  EXPECT_THAT(verdict["advice"].get<std::string>(),
+              testing::AllOf(testing::HasSubstr("--merge new0=new0,t0"),
+                             testing::HasSubstr("--merge new1=new1,t1")));
+  EXPECT_EQ(Judged(steady)["headline"], "Few players changed, if any");
+
+  TempDir files;
+  const ProcessResult merged = RunPlayvane({"analyze", files.Write("log.csv", renamed), "--merge",
+                                            "new0=new0,t0", "--merge", "new1=new1,t1"});
+  EXPECT_THAT(merged.out, testing::StartsWith("Few players changed"));
+}
+
+TEST(Verdict, FilesThatOverlapCountOnceAndShardsCountWhole) {
+  SplitMix random(4);
+  std::array<std::string, 4> texts;
+  texts.fill("player,action,time\n");
+  auto& [whole, last_day, even, odd] = texts;
+  for (int turn = 0; turn < 400; ++turn) {
+    // Two rows share each time.
+    const std::string row =
+        absl::StrCat("p,t", random.Below(2), ",", 1'772'400'000 + turn / 2 * 60, "\n");
+    whole += row;
+    if (turn >= 300) last_day += row;
+    (turn % 2 == 0 ? even : odd) += row;
+  }
+  TempDir files;
+  for (const auto& [first, second] : {std::pair(whole, last_day), std::pair(even, odd)}) {
+    EXPECT_THAT(
+        RunPlayvane({"analyze", files.Write("a.csv", first), files.Write("b.csv", second)}).out,
+        testing::HasSubstr("Read 400 actions"));
+  }
+}
+
 TEST(Verdict, AHundredOfElevenHundredAreRealChange) {
   const auto verdict = Judged(LogOf({.players = 1100, .actions = 200, .changed = 100}, 1));
   EXPECT_EQ(verdict["extent"], "EXTENT_SOME");

@@ -22,7 +22,8 @@ export function ComparisonSummary({ report, comparison }: Props) {
     <Card title="Comparison" note={`The same logs under a second definition, ${comparison.file}.`}>
       <p class="lead">
         The second definition raises {plural(comparison.alarms, "alarm")}, and the first{" "}
-        {count(report.alarms)}. It adds {count(report.gained)} and drops {count(report.lost)}.{" "}
+        {count(report.alarms)}. It adds {count(report.gained)} ({count(comparison.confirmedGained)}{" "}
+        confirmed) and drops {count(report.lost)} ({count(comparison.confirmedLost)} confirmed).{" "}
         {timing(comparison)} The final favourite differs for{" "}
         {plural(comparison.changedFavorites, "player")}.
       </p>

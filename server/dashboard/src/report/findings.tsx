@@ -43,7 +43,10 @@ function columns(findings: Finding[], gained?: boolean): Column<Finding>[] {
       (finding) => (
         <div class="when">
           Action {count(finding.actionIndex)}
-          <span class="note"> · {finding.row}</span>
+          <span class="note" title={finding.row}>
+            {" "}
+            · {finding.row.replace(/ of .*\//, " of ")}
+          </span>
           {finding.time && <div class="note">{time(finding.time, "UTC")} UTC</div>}
           {finding.sessionId && finding.sessionId !== finding.playerId && (
             <div class="note" title={finding.sessionId}>

@@ -3,6 +3,8 @@ import { count, plural, words } from "../format";
 import { Card } from "../views/layout";
 import type { Analysis } from "./messages";
 
+const FEW_FILES = 6;
+
 function List({ title, items }: { title: string; items: string[] }) {
   if (!items.length) return null;
   return (
@@ -23,7 +25,14 @@ export function Input({ analysis }: { analysis: Analysis }) {
   return (
     <Card title="What was read" note={badRows ? undefined : "Every row could be used."}>
       <div class="input">
-        <List title="Files" items={files} />
+        <List
+          title="Files"
+          items={
+            files.length > FEW_FILES
+              ? [files[0]!, `${count(files.length - 2)} more`, files.at(-1)!]
+              : files
+          }
+        />
         <List
           title="Columns taken"
           items={Object.entries(columns)

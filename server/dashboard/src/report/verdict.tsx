@@ -43,7 +43,13 @@ export function Totals({ report: { analysis, alarms } }: { report: Report }) {
   return (
     <Stats
       items={[
-        ["Actions", count(analysis.events), `in ${plural(analysis.sessions, "session")}`],
+        [
+          "Actions",
+          count(analysis.events),
+          analysis.columns.action && !analysis.columns.session
+            ? "with no column of sessions"
+            : `in ${plural(analysis.sessions, "session")}`,
+        ],
         [
           "Players",
           count(analysis.players),

@@ -149,8 +149,8 @@ TEST_F(ShiftTimelineTest, RunsThroughSessionsThatFollowAndOverlap) {
 
 TEST_F(ShiftTimelineTest, IsFoundAmongManyAndBesideALongSession) {
   const std::vector<std::string> types = {"talk", "read", "eat"};
-  for (int change = 0; change < 90; ++change) {
-    for (const char* session : {"one", "other"}) Say(Actions(types[change % 3], 110), session);
+  for (int change = 0; change < 70; ++change) {
+    for (const char* session : {"one", "other"}) Say(Actions(types[change % 3], 250), session);
   }
   rig_.Restart();
   EXPECT_GT(Records().size(), 60);
@@ -359,16 +359,16 @@ class ReadmeGameTest : public ShiftTimelineTest {
         neutral_types: 'move' distractions {id: 'old-map' type: 'read'})"))
                     .ok());
     offered_ = {"move"};
+    // Nobody reads, so a profile gives the map little chance.
+    for (int i = 0; i < 40; ++i) {
+      std::vector<v1::Event> events = Actions(i % 2 == 0 ? "talk" : "look", 100);
+      events[0] = SceneEvent("square", {"look", "talk", "read", "move"});
+      rig_.Send(Entry(absl::StrCat("crowd", i), "s", 1, events));
+    }
   }
 };
 
 TEST_F(ReadmeGameTest, AForcedRecoveryPlacesTheMapInEachEmptyRoom) {
-  // Nobody reads, so the profile gives the map little chance.
-  for (int i = 0; i < 40; ++i) {
-    std::vector<v1::Event> events = Actions(i % 2 == 0 ? "talk" : "look", 100);
-    events[0] = SceneEvent("square", {"look", "talk", "read", "move"});
-    rig_.Send(Entry(absl::StrCat("crowd", i), "s", 1, events));
-  }
   for (const bool fitted : {false, true}) {
     if (fitted) {
       ASSERT_TRUE(rig_.Fit().ok());
@@ -386,6 +386,7 @@ TEST_F(ReadmeGameTest, AForcedRecoveryPlacesTheMapInEachEmptyRoom) {
 }
 
 TEST_F(ReadmeGameTest, AnEmptyRoomIsNeverSaidToOfferAnything) {
+  ASSERT_TRUE(rig_.Fit().ok());
   Unsettle();
   std::set<v1::Reason> reasons;
   do {

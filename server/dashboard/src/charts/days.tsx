@@ -12,6 +12,8 @@ const MARGINS = { left: 48, right: 22 };
 /** As a share of the axis. Of two pins that are closer, only the later shows until it is pointed at. */
 const PIN_GAP = 0.07;
 const MOST_DOTS = 45;
+/** Gaps between more bars than this only make them pale. */
+const MOST_GAPS = 60;
 const MOST_WEEKDAYS = 14;
 
 export interface Series {
@@ -46,7 +48,12 @@ function configure({ dates, series, unit }: Plot): ChartConfiguration<"bar"> {
     data: values,
     backgroundColor: color,
     ...(shape === "bar"
-      ? { order: 1, maxBarThickness: 56, categoryPercentage: 1, barPercentage: 0.86 }
+      ? {
+          order: 1,
+          maxBarThickness: 56,
+          categoryPercentage: 1,
+          barPercentage: dates.length <= MOST_GAPS ? 0.86 : 1,
+        }
       : {
           type: "line",
           stack: `line ${index}`,

@@ -14,13 +14,14 @@ namespace {
 
 // Removing a thousand items has one risk, which is said once.
 void PrintRisks(const v1::PutGameResponse& result) {
+  const bool cut = int64_t{result.change_count()} > result.changes_size();
   std::vector<std::string> said;
   for (const v1::Change& change : result.changes()) {
     if (change.risk().empty() || std::ranges::count(said, change.risk()) > 0) continue;
     said.push_back(change.risk());
     const auto alike = std::ranges::count(result.changes(), change.risk(), &v1::Change::risk);
     std::cout << "! " << Printable(change.path());
-    if (alike > 1) std::cout << " and " << alike - 1 << " more";
+    if (alike > 1) std::cout << (cut ? " and at least " : " and ") << alike - 1 << " more";
     std::cout << ": " << Printable(change.risk()) << "\n";
   }
 }

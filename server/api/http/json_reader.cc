@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/event.pb.h"
@@ -67,6 +68,11 @@ MaybeMistake WriteInteger(JsonValue json, int number, pbf_writer& out) {
   return std::nullopt;
 }
 
+// Protobuf's mapping takes either alphabet, with or without padding.
+bool ReadBase64(absl::string_view text, std::string& bytes) {
+  return absl::Base64Unescape(text, &bytes) || absl::WebSafeBase64Unescape(text, &bytes);
+}
+
 MaybeMistake WriteFields(const Descriptor& type, JsonValue json, pbf_writer& out);
 
 MaybeMistake WriteMessage(const FieldDescriptor& field, JsonValue json, pbf_writer& out) {
@@ -99,6 +105,13 @@ MaybeMistake WriteValue(const FieldDescriptor& field, JsonValue json, pbf_writer
       if (json.get(text) != simdjson::SUCCESS) return JsonMistake{"expected a string"};
       out.add_string(number, text.data(), text.size());
       return std::nullopt;
+    case FieldDescriptor::TYPE_BYTES:
+      if (std::string bytes;
+          json.get(text) == simdjson::SUCCESS && ReadBase64({text.data(), text.size()}, bytes)) {
+        out.add_bytes(number, bytes);
+        return std::nullopt;
+      }
+      return JsonMistake{"expected a string in base64"};
     case FieldDescriptor::TYPE_MESSAGE:
       return WriteMessage(field, json, out);
     case FieldDescriptor::TYPE_UINT64:

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "server/api/http/json.h"
@@ -67,6 +68,9 @@ void PrintValue(const FieldDescriptor& field, const WireValue& value, std::strin
     case FieldDescriptor::TYPE_STRING:
       out += JsonString(value.bytes);
       return;
+    case FieldDescriptor::TYPE_BYTES:
+      return absl::StrAppend(&out, "\"",
+                             absl::Base64Escape({value.bytes.data(), value.bytes.size()}), "\"");
     case FieldDescriptor::TYPE_MESSAGE:
       return PrintMessage(*field.message_type(), value.bytes, out);
     case FieldDescriptor::TYPE_UINT64:

@@ -4,9 +4,12 @@
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/message_differencer.h>
 
+#include <algorithm>
 #include <memory>
 #include <random>
+#include <vector>
 
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "playvane/v1/game_service.pb.h"
 #include "playvane/v1/ops_service.pb.h"
@@ -40,6 +43,9 @@ void AddAtRandom(pb::Message& message, const pb::FieldDescriptor* field, std::mt
     case pb::FieldDescriptor::CPPTYPE_ENUM:
       return put(&R::SetEnumValue, &R::AddEnumValue, static_cast<int>(bits % 4));
     case pb::FieldDescriptor::CPPTYPE_STRING:
+      if (field->type() == pb::FieldDescriptor::TYPE_BYTES)
+        return put(&R::SetString, &R::AddString,
+                   std::string("\xFB\xFF\0", 3) + std::to_string(bits));
       return put(&R::SetString, &R::AddString, "\"<\\\n\x01é" + std::to_string(random()));
     case pb::FieldDescriptor::CPPTYPE_MESSAGE:
       return FillAtRandom(
@@ -68,10 +74,36 @@ void FillAtRandom(pb::Message& message, std::mt19937_64& random) {
   }
 }
 
+// The services' files, and all of ours that they import.
+std::vector<const pb::FileDescriptor*> ApiFiles() {
+  std::vector files = {v1::IngestRequest::descriptor()->file(),
+                       v1::PutGameRequest::descriptor()->file()};
+  for (size_t next = 0; next < files.size(); ++next) {
+    for (int i = 0; i < files[next]->dependency_count(); ++i) {
+      const pb::FileDescriptor* file = files[next]->dependency(i);
+      if (file->package() == "playvane.v1" && std::ranges::count(files, file) == 0)
+        files.push_back(file);
+    }
+  }
+  return files;
+}
+
+TEST(Json, BytesAreBase64InEitherAlphabet) {
+  const auto read = [](const std::string& value) {
+    return JsonToWire(*v1::ImportCatalogueRequest::descriptor(), R"({"file":)" + value + "}");
+  };
+  v1::ImportCatalogueRequest request;
+  request.set_file("\xFB\xFF");
+  EXPECT_EQ(read(R"("+/8=")").value(), request.SerializeAsString());
+  EXPECT_EQ(read(R"("-_8")").value(), request.SerializeAsString());
+  for (const char* bad : {R"("id,type")", "7"})
+    EXPECT_THAT(read(bad).status().ToString(),
+                testing::HasSubstr("file: expected a string in base64"));
+}
+
 TEST(Json, AgreesWithProtobufsConverterInBothDirections) {
   std::mt19937_64 random(1);
-  for (const pb::FileDescriptor* file :
-       {v1::IngestRequest::descriptor()->file(), v1::PutGameRequest::descriptor()->file()}) {
+  for (const pb::FileDescriptor* file : ApiFiles()) {
     for (int i = 0; i < 10 * file->message_type_count(); ++i) {
       const pb::Descriptor& type = *file->message_type(i / 10);
       const pb::Message* prototype = pb::MessageFactory::generated_factory()->GetPrototype(&type);

@@ -81,12 +81,11 @@ describe("a dashboard that needs a key", () => {
       const response = await route.fetch();
       await route.fulfill({
         response,
-        json: { ...(await response.json()), partial: true, shifts: [] },
+        json: { ...(await response.json()), partial: true },
       });
     });
     await signIn((await createKey("ROLE_READ_ONLY")).secret);
-    await see("Retention has dropped some");
-    await see("Shifts cannot be placed on a partial timeline.");
+    await see("Some of this play is no longer kept");
     await page.unroute("**/GetTimeline");
   });
 });

@@ -17,6 +17,9 @@ constexpr float kMostPersistence = 0.93F;
 // Someone who has hardly ever changed type may have a strong taste or be in one long burst. Their
 // runs count as bursts only once they have changed type this often.
 constexpr uint8_t kTellingSwitches = 4;
+// A run this long was a taste and no burst, so what it seemed to show of the player is forgotten.
+// Otherwise someone who does one thing for weeks at a time would never be seen to change.
+constexpr uint32_t kLongestBurst = 100;
 // Far less for neutral actions, unless the profile has measured more: a long run of them is just
 // how a player looks who has nothing to do.
 constexpr float kMostNeutralPersistence = 0.3F;
@@ -63,6 +66,10 @@ void Habit::Observe(int type, Floats8 chances, float fresh) {
   levels = levels * ((1 - kLevelDrift) / levels.Sum()) + kLevelPrior * kLevelDrift;
   run_ = continues ? std::min(run_ + 1, 1000U) : 1;
   previous_ = type;
+  if (run_ == kLongestBurst && type != kNeutral) {
+    levels = kLevelPrior;
+    switches_ = 0;
+  }
   if (type != kNeutral && std::exchange(last_type_, type) != type && switches_ < kTellingSwitches)
     ++switches_;
 }

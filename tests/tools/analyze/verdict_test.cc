@@ -64,6 +64,21 @@ TEST(Verdict, ItsIntervalHoldsTheShareThatChanged) {
   }
 }
 
+TEST(Alarms, APlayerWhoDoesOneThingAtATimeIsSeenToChangeEveryTime) {
+  constexpr int kStretch = 220;
+  constexpr int kStretches = 12;
+  std::string log = LogOf({.players = 100, .actions = 400, .repeats = 0.5}, 5);
+  for (int turn = 0; turn < kStretch * kStretches; ++turn)
+    absl::StrAppend(&log, "farmer,t", turn / kStretch % 3, "\n");
+  int changes = 0;
+  for (const auto& shift : Judged(log, "shifts")) {
+    if (shift["playerId"] != "farmer") continue;
+    EXPECT_EQ(shift["outcome"], "OUTCOME_CONFIRMED");
+    EXPECT_NEAR(shift["actionIndex"].get<int>(), kStretch * ++changes + 15, 15);
+  }
+  EXPECT_EQ(changes, kStretches - 1);
+}
+
 TEST(Verdict, ARenamedEventIsPointedOut) {
   SplitMix random(3);
   std::string renamed = "player,action,time\n";

@@ -1,5 +1,7 @@
 #include "base/text/near_name.h"
 
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -11,7 +13,8 @@ namespace playvane {
 namespace {
 
 std::string Letters(std::string_view name) {
-  std::string key = NameKey(name);
+  std::string key;
+  icu::UnicodeString::fromUTF8(NameKey(name)).foldCase().toUTF8String(key);
   std::erase_if(key, [](char c) { return absl::ascii_isspace(c) || absl::ascii_ispunct(c); });
   return key;
 }

@@ -38,7 +38,7 @@ class HttpTest : public testing::Test {
         "actionTypes": ["look", "talk", "read"], "neutralTypes": ["move"],
         "distractions": [{"id": "old-map", "type": "read"}]}})")
                   .body,
-              R"({"revision":1,"profileVersion":0,"changes":[]})");
+              R"({"revision":1,"profileVersion":0,"changes":[],"changeCount":0})");
   }
 
   CurlResult Get(const std::string& path, std::vector<std::string> flags = {}) {

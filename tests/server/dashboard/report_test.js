@@ -219,7 +219,7 @@ describe("the report", () => {
       const { comparison } = await analyze(log, "--game", first, "--compare", second);
       assert.ok((await card("Comparison").boundingBox()).y < 200);
       await see(
-        `adds ${comparison.gained.length} and drops ${comparison.lost.length}`,
+        `adds ${comparison.gained.length} (${comparison.confirmedGained} confirmed) and drops ${comparison.lost.length} (${comparison.confirmedLost} confirmed)`,
         "Comparison",
       );
       assert.ok(comparison[list].length > 0);

@@ -125,7 +125,7 @@ describe("the pages of shifts and sessions", () => {
     const ignored = page.locator(".dot[data-response=NOT_TAKEN]");
     const taken = page.locator(".dot[data-response=TAKEN]");
     const fill = (element) =>
-      element.evaluate((it) => it.computedStyleMap().get("background-color").toString());
+      element.evaluate((it) => globalThis.getComputedStyle(it).backgroundColor);
     await open("session", { player: "stubborn", session: "long" });
     for (const size of [PHONE, DESKTOP]) {
       await page.setViewportSize(size);
@@ -161,7 +161,12 @@ describe("the pages of shifts and sessions", () => {
       await soon(async () => assert.equal(await total(tags), records.length));
     }
     await soon(async () => assert.ok((await sizesOf(tags))[0] > 1));
-    await tags.first().click();
+    assert.equal(records.length, 10);
+    // Each click on a joined tag zooms in on its records.
+    for (let joined; (joined = (await sizesOf(tags))[0]) > 1; ) {
+      await tags.first().click();
+      await soon(async () => assert.ok((await sizesOf(tags))[0] < joined));
+    }
     await page.getByTitle(`Shift 2: confirmed, at action ${records[1].actionIndex}`).click();
     await seeHeading("Shift 2");
   });

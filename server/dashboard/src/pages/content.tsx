@@ -174,7 +174,7 @@ function Items({ items, days, params }: { items: Item[]; days: Day[]; params: Pa
       />
       <Card
         title="Items"
-        note="Appeal is how often an item is taken, allowing for who saw it, where 1× is usual. It is from the latest fit, whatever the days. Flagged items come first."
+        note="Appeal is how often an item is taken, over what the tastes of those who saw it predict. It is from the latest fit, whatever the days. Flagged items come first."
       >
         <div class="filters">
           <TextFilter name="id" title="Search" hint="Part of an id, then Enter" />

@@ -71,7 +71,7 @@ function Findings({ game, of, to }: { game: string; of: Styles; to: ListHref }) 
             <a href={to("players")}>{count(of.players)}</a>,
             unstyled ? `${count(unstyled)} with no style yet` : undefined,
           ],
-          ["Styles in use", count(inUse.length)],
+          ["Styles in use", count(inUse.filter((style) => Number(style.players) > 0).length)],
           [
             "Losing interest",
             <a href={to("players", { who: "losing" })}>{about + count(of.losingInterest)}</a>,

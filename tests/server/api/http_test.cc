@@ -89,7 +89,7 @@ TEST_F(HttpTest, JsonRepliesPrintZeroFields) {
   EXPECT_THAT(Post("GameService/Decide", player).body, HasSubstr(R"("place":[])"));
   EXPECT_THAT(Post("GameService/GetPlayer", player).body, HasSubstr(R"("actionCount":"2")"));
   EXPECT_EQ(Post("OpsService/ListShifts", R"({"game": "town"})").body,
-            R"({"shifts":[],"nextPageToken":""})");
+            R"({"shifts":[],"nextPageToken":"","sortedAmong":"0"})");
   EXPECT_THAT(
       Post("OpsService/GetSession", R"({"game": "town", "playerId": "p1", "sessionId": "s1"})")
           .body,

@@ -135,7 +135,10 @@ describe("the pages of shifts and sessions", () => {
     }
 
     const { x, y, width, height } = await page.locator(".plot").boundingBox();
-    const finer = page.waitForRequest((request) => request.postData()?.includes("firstAction"));
+    // Firefox's driver shows no bodies, so there the address has to do.
+    const finer = page.waitForRequest((request) =>
+      /firstAction|first=/.test(request.postData() ?? page.url()),
+    );
     await page.mouse.move(x + 0.47 * width, y + height / 8);
     await page.mouse.down();
     await page.mouse.move(x + 0.52 * width, y + height / 8);

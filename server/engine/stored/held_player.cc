@@ -9,8 +9,8 @@
 namespace playvane {
 namespace {
 
-// One person may have a few sessions at once, or leave several unended. An id is shared once it has
-// often changed between this many sessions, all of which had events in the last minute.
+// One person may have a few sessions at once, or send many unended ones in a row. An id is shared
+// once its sessions have often taken turns in a crowd of this many, all heard in the last minute.
 constexpr size_t kCrowd = 8;
 constexpr int64_t kCrowdMs = 60'000;
 constexpr uint32_t kCrowdedTurns = 24;
@@ -78,10 +78,13 @@ HeldSession& HeldPlayer::Apply(HeldSession& session, const Event& event, const E
 
 void HeldPlayer::WatchForSharing(const HeldSession& session, const Event& event, int64_t time_ms) {
   if (event.kind != Event::Kind::kAction || event.restored || player_.facts().shared) return;
-  const bool has_turn =
-      session.action_count > 0 && session.player_actions == player_.facts().action_count;
-  const auto busy = [&](const Session& other) { return time_ms - other.last_event_ms <= kCrowdMs; };
-  if (!has_turn && std::cmp_greater_equal(std::ranges::count_if(live_, busy), kCrowd) &&
+  // A session's first action is no sign of a crowd: each session of a backlog has one.
+  if (session.action_count == 0) return;
+  const auto acted_since = [&](const Session& other) {
+    return other.player_actions > session.player_actions &&
+           time_ms - other.last_event_ms <= kCrowdMs;
+  };
+  if (std::cmp_greater_equal(1 + std::ranges::count_if(live_, acted_since), kCrowd) &&
       ++crowded_turns_ >= kCrowdedTurns)
     player_.MarkShared();
 }

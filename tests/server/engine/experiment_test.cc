@@ -264,6 +264,25 @@ TEST_F(ExperimentTest, AnIdThatManyPeopleShareIsFlaggedAndLeftOut) {
   EXPECT_TRUE(rig_.Player(zeros)->shared());
 }
 
+TEST_F(ExperimentTest, ABacklogOfUnendedSessionsIsOnePersons) {
+  for (int session = 0; session < 60; ++session) {
+    rig_.Send(Entry("backlog", absl::StrCat(session), 1, Actions("talk", 2)));
+    // Batches overlap, so that a session's end may come after the next one's start.
+    if (session > 0) rig_.Send(Entry("backlog", absl::StrCat(session - 1), 3, Actions("talk", 2)));
+  }
+  const v1::GetSummaryResponse summary = SummaryNow(rig_);
+  EXPECT_EQ(summary.shared_ids_size(), 0);
+  EXPECT_EQ(summary.groups(0).players(), 1);
+}
+
+TEST_F(ExperimentTest, ACrowdTooLargeForItsSessionsToStayLiveIsShared) {
+  for (int round = 0; round < 2; ++round) {
+    for (int device = 0; device < 50; ++device)
+      rig_.Send(Entry("default", absl::StrCat(device), 1 + round, Actions("talk", 1)));
+  }
+  EXPECT_TRUE(rig_.Player("default")->shared());
+}
+
 TEST_F(ExperimentTest, EverySpanOfDaysEqualsACountOfItsEvents) {
   constexpr int kDays = 7;
   struct Visit {

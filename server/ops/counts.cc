@@ -82,7 +82,7 @@ absl::StatusOr<std::vector<std::pair<Key, double>>> MergedRows(std::span<const T
 
 }  // namespace
 
-void Counts::AddPlay(const TallyRow& row) {
+void Counts::AddPlay(const TallyRow& row, uint32_t label) {
   const uint64_t count = Whole(row.value);
   if (row.a != 0) {
     metrics[row.a].at(row.b) = row.value;
@@ -93,7 +93,7 @@ void Counts::AddPlay(const TallyRow& row) {
   if (row.b == kPlayActions) totals.set_actions(count);
   if (row.b == kPlayMs) totals.set_play_seconds(row.value / 1000);
   if (row.b == kPlayPlayers) totals.set_players(count);
-  if (row.b == kPlayNewPlayers) totals.set_new_players(count);
+  if (row.b == (label == 0 ? kPlayFirstVisits : kPlayNewToGame)) totals.set_new_players(count);
   if (row.b == kPlayShifted) totals.set_shifted_players(count);
 }
 
@@ -127,14 +127,14 @@ absl::StatusOr<Counts> CountsOf(const TallyReader& tallies) {
   PV_ASSIGN(const auto outcomes, tallies.Sums(Tally::kOutcome));
   for (const TallyRow& row : outcomes) counts.AddOutcome(row);
   PV_ASSIGN(const auto play, tallies.Sums(Tally::kPlay));
-  // From the game's first day on, every player is new once.
+  // From the game's first day on, every player has one first visit.
   const bool from_the_start = tallies.first <= DayOf(0);
   for (TallyRow row : play) {
     if (from_the_start && row.a == 0 && (row.b == kPlayPlayers || row.b == kPlayShifted)) continue;
     if (from_the_start && row.a == 0 && row.b == kPlayNewlyShifted) row.b = kPlayShifted;
-    counts.AddPlay(row);
+    counts.AddPlay(row, tallies.label);
   }
-  if (from_the_start) counts.totals.set_players(counts.totals.new_players());
+  if (from_the_start) counts.totals.set_players(counts.play[kPlayFirstVisits]);
   if (!from_the_start) PV_TRY(CountPlayersOnce(tallies, counts.totals));
   PV_TRY(AddStanding(tallies, counts.totals));
   return counts;
@@ -178,7 +178,7 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Day>> DaysOf(const GameVie
                                                                    const TallyReader& tallies) {
   std::map<uint32_t, Counts> counts;
   PV_ASSIGN(const auto play, tallies.ByPeriod(Tally::kPlay));
-  for (const TallyRow& row : play) counts[row.period].AddPlay(row);
+  for (const TallyRow& row : play) counts[row.period].AddPlay(row, tallies.label);
   if (counts.size() > limits::kDaysPerSummary) {
     return absl::InvalidArgumentError(absl::StrCat(
         "byDay is past the limit of ", limits::kDaysPerSummary, " days: give since and until"));

@@ -11,15 +11,15 @@ namespace playvane {
 
 struct Counts {
   // Takes in a row of Tally::kPlay or Tally::kOutcome.
-  void AddPlay(const TallyRow& row);
+  void AddPlay(const TallyRow& row, uint32_t label);
   void AddOutcome(const TallyRow& row);
   // In order of name.
   absl::StatusOr<google::protobuf::RepeatedPtrField<v1::MetricTotal>> NamedMetrics(
       const GameView& view) const;
 
   v1::Totals totals;
-  std::array<uint64_t, kPlayContentTaken + 1> play{};  // By PlayCount.
-  std::map<uint32_t, std::array<double, 2>> metrics;   // By symbol and MetricCount.
+  std::array<uint64_t, kPlayNewToGame + 1> play{};    // By PlayCount.
+  std::map<uint32_t, std::array<double, 2>> metrics;  // By symbol and MetricCount.
 };
 
 absl::StatusOr<Counts> CountsOf(const TallyReader& tallies);

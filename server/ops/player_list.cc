@@ -72,8 +72,7 @@ absl::StatusOr<v1::ListPlayersResponse> Queries::ListPlayers(
   PV_ASSIGN(Segment segment, Segment::Parse(view, request.segment(), request.favorite()));
   Page page{.phases = IfSet(request.phase()), .include_test = request.include_test()};
   // An account's row may be younger than its guest's first day, but is never older.
-  if (segment.days().first_seen && segment.label() == 0)
-    LimitToDays({.first = segment.days().first_seen->first}, page);
+  if (segment.days().first_seen) LimitToDays({.first = segment.days().first_seen->first}, page);
 
   Selection<PlayerRow> selection{&Store::ListPlayers};
   PV_ASSIGN(selection.ranges, PlayerRanges(view, request.favorite(), page));

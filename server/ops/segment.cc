@@ -62,7 +62,8 @@ absl::StatusOr<Segment> Segment::Parse(const GameView& view, const v1::Segment& 
     PV_TRY(parse("segment.firstSeen", asked.first_seen(), days.first_seen));
   // All time is no condition: an account that has only been linked has played on no day.
   if (days.played == DaySpan()) days.played.reset();
-  if (days.first_seen == DaySpan()) days.first_seen.reset();
+  // Under a label it still asks for those who began with it.
+  if (days.first_seen == DaySpan() && segment.label_ == 0) days.first_seen.reset();
   return segment;
 }
 
@@ -101,10 +102,10 @@ bool Segment::ModelMatches(const v1::GetPlayerResponse& model) const {
 
 absl::StatusOr<bool> Segment::HistoryMatches(const HeldPlayer& held) {
   const int64_t last_ms = LastSeenMs(held);
-  const uint32_t first_day = held.tallies().attendance().days(Attendance::kPlayed, label_).first();
+
   if (last_ms < last_seen_.since_ms || last_ms >= last_seen_.until_ms ||
       (asked_.losing_interest() && !held.tallies().LosingInterest(today_)) ||
-      (days_.first_seen && !days_.first_seen->Holds(first_day)))
+      (days_.first_seen && !WasNew(held.tallies().attendance())))
     return false;
   if (days_.shifted) {
     PV_ASSIGN(const bool shifted, Attended(held, Attendance::kShifted, *days_.shifted));
@@ -113,6 +114,14 @@ absl::StatusOr<bool> Segment::HistoryMatches(const HeldPlayer& held) {
   if (!asked_.favorite_then().empty()) return HadFavorite(held.tallies().attendance());
   if (!days_.played && label_ == 0) return true;
   return Attended(held, Attendance::kPlayed, days_.played.value_or(DaySpan()));
+}
+
+bool Segment::WasNew(const Attendance& attendance) {
+  const uint32_t day = attendance.days(Attendance::kPlayed).first();
+  if (!days_.first_seen || !days_.first_seen->Holds(day)) return false;
+  const std::optional<bool> labelled = attendance.Touches(Attendance::kPlayed, label_, {day, day});
+  incomplete_ |= !labelled.has_value();
+  return labelled.value_or(false);
 }
 
 absl::StatusOr<bool> Segment::HadFavorite(const Attendance& attendance) {

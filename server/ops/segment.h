@@ -68,6 +68,8 @@ class Segment {
   bool AsksOfModel() const;
   bool ModelMatches(const v1::GetPlayerResponse& model) const;
   absl::StatusOr<bool> HistoryMatches(const HeldPlayer& held);
+  // Whether their first day in the game is in `first_seen`, and they had the label on it.
+  bool WasNew(const Attendance& attendance);
   absl::StatusOr<bool> Attended(const HeldPlayer& held, Attendance::What what, DaySpan days);
   absl::StatusOr<bool> HadFavorite(const Attendance& attendance);
   // The players who have a session, or a confirmed shift, that began on those days.

@@ -16,7 +16,7 @@ void CountVisit(Attendance::What what, uint32_t label, uint32_t day, uint32_t be
   const bool played = what == Attendance::kPlayed;
   pending.Add({Tally::kPlay, 0, played ? kPlayPlayers : kPlayShifted, label, day}, change);
   if (before != 0) return pending.Add({Tally::kComeback, before, what, label, day}, change);
-  pending.AddDated({Tally::kPlay, 0, played ? kPlayNewPlayers : kPlayNewlyShifted, label, day},
+  pending.AddDated({Tally::kPlay, 0, played ? kPlayFirstVisits : kPlayNewlyShifted, label, day},
                    change);
 }
 
@@ -71,13 +71,21 @@ Attendance::Seen& Attendance::Under(uint32_t label) {
   return *stalest = {.label = label};
 }
 
+void Attendance::CountIfNew(const Seen& seen, double change, PendingTallies& pending) const {
+  const uint32_t day = days(kPlayed).first();
+  if (seen.label != 0 && day != 0 && seen.played.first() == day)
+    pending.AddDated({Tally::kPlay, 0, kPlayNewToGame, seen.label, day}, change);
+}
+
 void Attendance::Note(What what, uint32_t label, uint32_t day, uint32_t favorite,
                       PendingTallies& pending) {
-  DaySet& days = Under(label).days(what);
+  Seen& seen = Under(label);
+  DaySet& days = seen.days(what);
   if (day <= days.last()) return;
   CountVisit(what, label, day, days.last(), 1, pending);
   days.Add(day);
   if (what != kPlayed) return;
+  if (day == days.first()) CountIfNew(seen, 1, pending);
   if (label == 0) favorites_.Set(day, favorite);
   CountFavorite(favorites_.On(day), label, day, 1, pending);
 }
@@ -109,6 +117,8 @@ FavoriteHistory Attendance::FavoritesWith(const Attendance& guest) const {
 void Attendance::Absorb(const Attendance& guest, PendingTallies& pending) {
   const FavoriteHistory before = std::exchange(favorites_, FavoritesWith(guest));
   const uint32_t from = favorites_.known_from();
+  for (const Seen& own : seen_) CountIfNew(own, -1, pending);
+  for (const Seen& theirs : guest.seen_) guest.CountIfNew(theirs, -1, pending);
   for (const Seen& theirs : guest.seen_) {
     Seen& own = Under(theirs.label);
     CountFavorites(before, from, own.label, own.played, -1, pending);
@@ -126,6 +136,7 @@ void Attendance::Absorb(const Attendance& guest, PendingTallies& pending) {
     }
     CountFavorites(favorites_, from, own.label, own.played, 1, pending);
   }
+  for (const Seen& own : seen_) CountIfNew(own, 1, pending);
 }
 
 void Attendance::Follow(const Attendance& guest, uint32_t favorite, PendingTallies& pending) {

@@ -53,6 +53,9 @@ class Attendance {
   };
 
   Seen& Under(uint32_t label);
+  // Counts them as a new player under `seen`'s label, if they had it on their first day in the
+  // game.
+  void CountIfNew(const Seen& seen, double change, PendingTallies& pending) const;
   // For the days of both. On a day when both played, this player's own favourite stands.
   FavoriteHistory FavoritesWith(const Attendance& guest) const;
 

@@ -54,7 +54,7 @@ enum PlayCount : uint8_t {
   kPlayActions = 1,
   kPlayMs = 2,
   kPlayPlayers = 3,
-  kPlayNewPlayers = 4,
+  kPlayFirstVisits = 4,  // Players whose first day it was: in the game, or else under the label.
   kPlayShifted = 5,
   kPlayNewlyShifted = 6,
   // Only by day: the sums of kDistraction and kContent, which have rows for every item.
@@ -62,6 +62,8 @@ enum PlayCount : uint8_t {
   kPlayTaken = 8,
   kPlayContentShown = 9,
   kPlayContentTaken = 10,
+  // Only under a label: players who had it on their first day in the game.
+  kPlayNewToGame = 11,
 };
 enum MetricCount : uint8_t { kMetricSum = 0, kMetricEvents = 1 };
 

@@ -152,6 +152,38 @@ TEST_F(SummaryTest, EachDaysFavoritesEqualTheirListsThroughShiftsAndALink) {
   for (const char* label : {"", "on=pc", "on=phone"}) ExpectDaysEqualLists(label);
 }
 
+TEST_F(SummaryTest, UnderALabelANewPlayerIsNewToTheGame) {
+  const auto expect = [&](const std::string& on, const std::string& span, uint64_t players,
+                          uint64_t new_players) {
+    const std::string label = "label: 'on=" + on + "' ";
+    SCOPED_TRACE(label + span);
+    const v1::Totals totals = SummaryNow(rig_, label + span).totals();
+    EXPECT_EQ(totals.players(), players);
+    EXPECT_EQ(totals.new_players(), new_players);
+    const auto list = rig_.queries().ListPlayers(FromText<v1::ListPlayersRequest>(
+        "game: 'town' segment {" + label + "first_seen {" + span + "}}"));
+    EXPECT_EQ(list.value().players_size(), new_players);
+  };
+  for (const char* player : {"old", "guest"}) PlayOnly(player, "talk", "pc");
+  rig_.Advance(absl::Hours(48));
+  for (const char* player : {"old", "account", "newcomer"}) PlayOnly(player, "talk", "phone");
+  expect("pc", "", 2, 2);
+  expect("phone", "", 3, 2);
+  expect("phone", "since: '2027-01-17'", 3, 2);
+  EXPECT_EQ(SummaryNow(rig_, "label: 'on=phone' by_day: true").days(0).totals().new_players(), 2);
+
+  // The account turns out to have begun two days earlier, as the guest.
+  const auto link = Naming<v1::LinkPlayerRequest>("account", "guest_id: 'guest'");
+  ASSERT_TRUE(
+      Call<v1::LinkPlayerResponse>([&](auto reply) { rig_.engine().LinkPlayer(link, reply); })
+          .get()
+          .ok());
+  rig_.Crash();
+  expect("pc", "", 2, 2);
+  expect("phone", "", 3, 1);
+  expect("phone", "since: '2027-01-17'", 3, 1);
+}
+
 TEST_F(SummaryTest, AListSaysWhenAFavoriteIsTooOldToBeRemembered) {
   for (int day = 0; day < 65; ++day) {
     PlayOnly("fickle", day % 2 == 0 ? "talk" : "read");

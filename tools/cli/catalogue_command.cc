@@ -100,11 +100,11 @@ void AddCatalogueCommands(CLI::App& game) {
     command->add_option("KIND", flags->kind, "Which catalogue")
         ->required()
         ->check(CLI::IsMember({"distractions", "content"}));
-    AddConsoleFlags(*command, flags->options);
   }
   out->add_option("--out", flags->file, "The file to write, in place of standard output")
       ->type_name("FILE");
   in->add_option("FILE", flags->file, "A spreadsheet's CSV, or - for standard input")->required();
+  for (CLI::App* command : {out, in}) AddGameArgument(*command, flags->options);
   in->add_flag("--keep-others", flags->keep_others,
                "Keep the items that the file does not list, which are otherwise removed");
   in->add_option("--encoding", flags->encoding,

@@ -38,7 +38,7 @@ void AddDeleteGameCommand(CLI::App& game) {
   CLI::App& command = *AddCommand(game, "delete", "Delete a game with all of its players, for good",
                                   [flags] { return DeleteGame(*flags); });
   // Never the server's only game by default, as it is for other commands.
-  command.add_option("ID,--game", flags->options.game, "The game")
+  command.add_option("GAME,--game", flags->options.game, "The game")
       ->required()
       ->check([](const std::string& id) { return id.empty() ? "it is empty" : ""; });
   command.add_flag("--yes", flags->sure, "Really delete it. Without this, only say what would go");

@@ -102,7 +102,7 @@ void AddExportCommand(CLI::App& app) {
   command.add_option("KIND", flags->kind, "What to export")
       ->required()
       ->check(CLI::IsMember({"events", "shifts", "models"}));
-  AddConsoleFlags(command, flags->options);
+  AddGameArgument(command, flags->options);
   command.add_option("--format", flags->format, "CSV or JSON Lines")
       ->check(CLI::IsMember({"csv", "jsonl"}));
   command.add_option("--out", flags->out, "Where to write, in place of standard output")

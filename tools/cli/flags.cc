@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "server/api/server.h"
+#include "storage/postgres/url.h"
 
 namespace playvane {
 namespace {
@@ -74,8 +75,11 @@ void AddConsoleFlags(CLI::App& command, ConsoleOptions& options) {
 
 void AddGameArgument(CLI::App& command, ConsoleOptions& options) {
   AddConsoleFlags(command, options);
-  command.add_option("ID", options.game, "The game, if the server has more than one")
-      ->excludes(command.get_option("--game")->description("The same as ID"));
+  command.add_option("GAME", options.game, "The game, if the server has more than one")
+      ->check([](const std::string& text) -> std::string {
+        return CheckNotAUrl(text).ok() ? "" : "a URL goes after --server";
+      })
+      ->excludes(command.get_option("--game")->description("The same as GAME"));
 }
 
 void AddSpanFlags(CLI::App& command, const std::string& what, TypedSpan& span) {

@@ -19,7 +19,8 @@ inline constexpr int64_t kDefaultListLimit = 50;
 void AddServerFlags(CLI::App& command, Endpoint& server);
 // Those, and --game.
 void AddConsoleFlags(CLI::App& command, ConsoleOptions& options);
-// Those, with the game as an argument too, for the subcommands of `game`.
+// Those, with the game as an argument too, which follows those already added. It is for commands
+// that name no player, whose id could be taken for the game's.
 void AddGameArgument(CLI::App& command, ConsoleOptions& options);
 // --since and --until, after the span's prefix. `what` is such as "those that began".
 void AddSpanFlags(CLI::App& command, const std::string& what, TypedSpan& span);

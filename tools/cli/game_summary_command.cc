@@ -26,16 +26,27 @@ absl::Status PrintSummary(const SummaryFlags& flags) {
   request.set_since(range.since());
   request.set_until(range.until());
   Console console(flags.options);
-  PV_ASSIGN(const auto summary, console.Call<v1::GetSummaryResponse>("GetSummary", request));
-  std::cout << (flags.options.json ? MessageJson(summary) : SummaryText(request, summary));
-  if (summary.totals().sessions() == 0) std::cerr << LabelHint(console, request.label());
+  PV_ASSIGN(auto summary, console.Call<v1::GetSummaryResponse>("GetSummary", request));
+  if (!request.label().empty() && flags.span.empty()) {
+    // Tallies have a label's favourites only by the day.
+    v1::GetStylesRequest labelled;
+    labelled.set_label(request.label());
+    PV_ASSIGN(const auto styles, console.Call<v1::GetStylesResponse>("GetStyles", labelled));
+    *summary.mutable_favorites() = styles.favorites();
+  }
+  const std::string hint =
+      summary.totals().sessions() == 0 ? LabelHint(console, request.label()) : "";
+  if (flags.options.json) std::cout << MessageJson(summary);
+  // Tables of zeros would bury the hint.
+  if (!flags.options.json && hint.empty()) std::cout << SummaryText(request, summary);
+  std::cerr << hint;
   return absl::OkStatus();
 }
 
 void AddSummaryFlags(CLI::App& command, v1::GetSummaryRequest& request) {
   AddLabelFlag(command, *request.mutable_label());
   command.add_flag_callback(
-      "--by-day", [&request] { request.set_by_day(true); }, "Add a row for each day");
+      "--by-day", [&request] { request.set_by_day(true); }, "Add each day's counts and favourites");
   command
       .add_option_function<uint32_t>(
           "--experiment", [&request](uint32_t number) { request.set_experiment(number); },

@@ -1,10 +1,11 @@
 #include "tools/cli/list_flags.h"
 
+#include "absl/strings/numbers.h"
+
 namespace playvane {
 
 void AddListFlags(CLI::App& command, const std::string& what, const SortKeys& keys,
                   ListFlags& flags) {
-  AddConsoleFlags(command, flags.options);
   command.add_flag("--json", flags.options.json, "Print JSON");
   AddLimitFlag(command, "The most rows, or 0 for all", flags.limit);
   command.add_flag("--include-test", flags.include_test, "Include test players");
@@ -29,9 +30,18 @@ void AddPhaseFlag(CLI::App& command, std::string& phase) {
 
 void AddStyleFlag(CLI::App& command, const char* name, const std::string& help,
                   std::optional<uint32_t>& style) {
-  command.add_option(name, style, help + ", as `playvane styles` numbers them")
-      ->type_name("NUMBER")
-      ->check(CLI::Range(0, 1'000'000).description(""));
+  const auto read = [name, &style](const std::string& text) {
+    uint32_t number = 0;
+    if (!absl::SimpleAtoi(text, &number)) {
+      throw CLI::ValidationError(name,
+                                 "a style is a kind of player, given by its number. `playvane "
+                                 "styles` lists the numbers, with each style's taste");
+    }
+    style = number;
+  };
+  command
+      .add_option_function<std::string>(name, read, help + ", as `playvane styles` numbers them")
+      ->type_name("NUMBER");
 }
 
 absl::StatusOr<std::string> PlayerFilter(Console& console, const std::string& typed) {

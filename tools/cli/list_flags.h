@@ -39,7 +39,8 @@ using SortKeys = std::map<std::string, std::string>;
 // The heading, in the help, of the flags that choose and order rows.
 inline constexpr char kListFlagGroup[] = "The list";
 
-// `what` is as for AddSpanFlags. Flags that are added later go under kListFlagGroup.
+// All but the server and the game. `what` is as for AddSpanFlags. Flags that are added later go
+// under kListFlagGroup.
 void AddListFlags(CLI::App& command, const std::string& what, const SortKeys& keys,
                   ListFlags& flags);
 // The value of the flag is a Word.

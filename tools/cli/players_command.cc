@@ -60,6 +60,27 @@ absl::Status PrintPlayers(const PlayersFlags& flags) {
                    &v1::ListPlayersResponse::players_size, PlayersText);
 }
 
+// Only the list of players has this. It is in order of first sight, so the search goes back from
+// the oldest of `sessions`, which are newest first. Without one, it reads a single page.
+absl::StatusOr<bool> IsLosingInterest(Console& console, const std::string& id,
+                                      const v1::ListSessionsResponse& sessions) {
+  v1::ListPlayersRequest request;
+  request.mutable_segment()->set_id_contains(id);
+  request.set_include_test(true);
+  for (const v1::Session& session : sessions.sessions()) {
+    if (session.player_id() == id)
+      request.mutable_until()->set_seconds(session.start_time().seconds() + 1);
+  }
+  do {
+    PV_ASSIGN(const auto page, console.Call<v1::ListPlayersResponse>("ListPlayers", request));
+    for (const v1::PlayerEntry& player : page.players()) {
+      if (player.player_id() == id) return player.losing_interest();
+    }
+    request.set_page_token(page.next_page_token());
+  } while (request.has_until() && !request.page_token().empty());
+  return false;
+}
+
 absl::Status PrintPlayer(const PlayersFlags& flags) {
   Console console(flags.list.options);
   PV_ASSIGN(const std::string id, FindPlayer(console, flags.player));
@@ -79,15 +100,22 @@ absl::Status PrintPlayer(const PlayersFlags& flags) {
   PV_ASSIGN(const auto shifts,
             console.List("ListShifts", their_shifts, limit, &v1::ListShiftsResponse::shifts_size));
 
+  bool losing_interest = false;
+  // A guest is listed only as their account.
+  if (!model.linked()) {
+    PV_ASSIGN(losing_interest, IsLosingInterest(console, id, sessions));
+  }
+
   if (flags.list.options.json) {
     using Json = nlohmann::ordered_json;
     const Json player = {{"playerId", id},
+                         {"losingInterest", losing_interest},
                          {"model", Json::parse(MessageJson(model))},
                          {"sessions", Json::parse(MessageJson(sessions))["sessions"]},
                          {"shifts", Json::parse(MessageJson(shifts))["shifts"]}};
     std::cout << player.dump(2, ' ', /*ensure_ascii=*/true) << '\n';
   } else {
-    std::cout << ModelText(id, model) << '\n'
+    std::cout << ModelText(id, model, losing_interest) << '\n'
               << SessionsText(sessions) << '\n'
               << ShiftsText(shifts);
   }
@@ -131,15 +159,17 @@ void AddPlayersFlags(CLI::App& command, PlayersFlags& flags) {
 
 void AddPlayersCommands(CLI::App& app) {
   const auto flags = std::make_shared<PlayersFlags>();
-  AddPlayersFlags(*AddCommand(app, "players", "List a game's players, newest first",
-                              [flags] { return PrintPlayers(*flags); }),
-                  *flags);
+  CLI::App& players = *AddCommand(app, "players", "List a game's players, newest first",
+                                  [flags] { return PrintPlayers(*flags); });
+  AddGameArgument(players, flags->list.options);
+  AddPlayersFlags(players, *flags);
 
   // Without an id, `player` is `players`. Its help leaves out the flags that only the list takes.
   CLI::App& player =
       *AddCommand(app, "player", "Show one player's model, sessions and shifts",
                   [flags] { return (flags->player.empty() ? PrintPlayers : PrintPlayer)(*flags); });
   CLI::Option* id = player.add_option("ID", flags->player, "The player");
+  AddConsoleFlags(player, flags->list.options);
   AddPlayersFlags(player, *flags);
   for (CLI::Option* option : player.get_options()) {
     if (option->get_group() == kListFlagGroup) option->group("")->excludes(id);

@@ -33,6 +33,7 @@ void AddSessionsCommand(CLI::App& app) {
   const auto flags = std::make_shared<SessionsFlags>();
   CLI::App& command = *AddCommand(app, "sessions", "List a game's sessions, newest first",
                                   [flags] { return PrintSessions(*flags); });
+  AddGameArgument(command, flags->list.options);
   AddListFlags(command, "those that began",
                {{"player", "playerId"},
                 {"actions", "actionCount"},

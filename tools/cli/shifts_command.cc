@@ -122,6 +122,7 @@ void AddShiftsCommand(CLI::App& app) {
   const auto flags = std::make_shared<ShiftsFlags>();
   CLI::App& command = *AddCommand(app, "shifts", "List a game's shifts, newest first",
                                   [flags] { return PrintShifts(*flags); });
+  AddGameArgument(command, flags->list.options);
   AddListFlags(command, "those that began",
                {{"time", "alarmTime"},
                 {"player", "playerId"},

@@ -39,7 +39,7 @@ void AddStylesCommand(CLI::App& app) {
   CLI::App& command =
       *AddCommand(app, "styles", "Count a game's kinds of player, and the shifts between them",
                   [flags] { return PrintStyles(*flags); });
-  AddConsoleFlags(command, flags->options);
+  AddGameArgument(command, flags->options);
   command.add_flag("--json", flags->options.json, "Print JSON");
   AddSpanFlags(command, "the players and shifts of the days", flags->span);
   AddLabelFlag(command, flags->label);

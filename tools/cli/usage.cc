@@ -120,7 +120,7 @@ std::string CauseOf(const std::vector<const CLI::App*>& commands, const CLI::Err
   const bool may_name_a_game = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
                                absl::c_linear_search(FlagNames(last), "--game") &&
                                last.count("--game") == 0 &&
-                               last.get_option_no_throw("ID") == nullptr;
+                               last.get_option_no_throw("GAME") == nullptr;
   return StrCat(error.what(), MeantValue(error.what()),
                 may_name_a_game ? ". To name a game, give --game." : "");
 }

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/text/quoting.h"
 #include "playvane/v1/ops_service.pb.h"
+#include "server/games/ids.h"
 #include "tools/console/words.h"
 
 namespace playvane {
@@ -51,6 +52,8 @@ absl::StatusOr<std::vector<std::string>> Console::GameIds() {
 }
 
 absl::Status Console::FindGame() {
+  if (!IsUtf8(game_))
+    return absl::InvalidArgumentError(absl::StrCat("the game ", Quoted(game_), " is not UTF-8"));
   if (!game_.empty()) return absl::OkStatus();
   PV_ASSIGN(const std::vector<std::string> ids, GameIds());
   if (ids.empty()) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <span>
 
 #include "absl/strings/str_join.h"
 #include "base/check.h"
@@ -168,21 +169,28 @@ std::array<Field, kSessionFields.size()> SessionFields(const v1::Session& sessio
           std::map<std::string, std::string>(session.labels().begin(), session.labels().end())};
 }
 
-void AppendCsvField(std::string* line, const Field& field) {
-  if (field.is_null()) return;
-  if (field.is_number() || field.is_boolean()) {
-    line->append(field.dump());
-  } else if (field.is_string()) {
-    line->append(CsvTextCell(field.get_ref<const std::string&>()));
-  } else {
-    line->append(CsvJsonCell(field.dump()));
-  }
+using TextCell = std::string (*)(std::string_view text);
+
+std::string CsvRow(std::span<const Field> fields, TextCell text_cell) {
+  return absl::StrJoin(fields, ",", [text_cell](std::string* line, const Field& field) {
+    if (field.is_null()) return;
+    if (field.is_number() || field.is_boolean()) {
+      line->append(field.dump());
+    } else if (field.is_string()) {
+      line->append(text_cell(field.get_ref<const std::string&>()));
+    } else {
+      line->append(CsvJsonCell(field.dump()));
+    }
+  });
 }
+
+// A list is for a spreadsheet, where an export is for programs and `replay`.
+std::string ListRow(std::span<const Field> fields) { return CsvRow(fields, SheetTextCell); }
 
 template <size_t kSize>
 std::string RowText(const std::array<const char*, kSize>& names, std::array<Field, kSize> fields,
                     bool csv) {
-  if (csv) return absl::StrJoin(fields, ",", AppendCsvField);
+  if (csv) return CsvRow(fields, CsvTextCell);
   Field row;
   for (size_t i = 0; i < kSize; ++i) row[names[i]] = std::move(fields[i]);
   return row.dump(-1, ' ', /*ensure_ascii=*/true);
@@ -216,8 +224,7 @@ std::vector<std::string> CsvRows(const v1::ListPlayersResponse& page, bool with_
     rows.push_back(absl::StrJoin(kModelFields, ",") + "," + absl::StrJoin(kMorePlayerFields, ","));
   }
   for (const v1::PlayerEntry& player : page.players()) {
-    rows.push_back(RowText(kModelFields, ModelFields(player), /*csv=*/true) + "," +
-                   RowText(kMorePlayerFields, MorePlayerFields(player), /*csv=*/true));
+    rows.push_back(ListRow(ModelFields(player)) + "," + ListRow(MorePlayerFields(player)));
   }
   return rows;
 }
@@ -226,15 +233,14 @@ std::vector<std::string> CsvRows(const v1::ListSessionsResponse& page, bool with
   std::vector<std::string> rows;
   if (with_header) rows.push_back(absl::StrJoin(kSessionFields, ","));
   for (const v1::Session& session : page.sessions())
-    rows.push_back(RowText(kSessionFields, SessionFields(session), /*csv=*/true));
+    rows.push_back(ListRow(SessionFields(session)));
   return rows;
 }
 
 std::vector<std::string> CsvRows(const v1::ListShiftsResponse& page, bool with_header) {
   std::vector<std::string> rows;
   if (with_header) rows.push_back(absl::StrJoin(kShiftFields, ","));
-  for (const v1::Shift& shift : page.shifts())
-    rows.push_back(RowText(kShiftFields, ShiftFields(shift), /*csv=*/true));
+  for (const v1::Shift& shift : page.shifts()) rows.push_back(ListRow(ShiftFields(shift)));
   return rows;
 }
 

@@ -15,7 +15,7 @@ std::string ExportHeader(v1::ExportKind kind);
 std::vector<std::string> ExportRows(const v1::ExportResponse& page, bool csv);
 
 // The same for a page of a list as CSV. Shifts have an export's columns, and players have those of
-// models and some more.
+// models and some more. Text that a spreadsheet would alter, such as 007, is guarded too.
 std::vector<std::string> CsvRows(const v1::ListPlayersResponse& page, bool with_header);
 std::vector<std::string> CsvRows(const v1::ListSessionsResponse& page, bool with_header);
 std::vector<std::string> CsvRows(const v1::ListShiftsResponse& page, bool with_header);

@@ -125,7 +125,8 @@ std::string ShiftsText(const v1::ListShiftsResponse& all) {
   return CountedList("Shifts", std::move(grid), all);
 }
 
-std::string ModelText(const std::string& player, const v1::GetPlayerResponse& served) {
+std::string ModelText(const std::string& player, const v1::GetPlayerResponse& served,
+                      bool losing_interest) {
   const v1::GetPlayerResponse& model = served.has_own() ? served.own() : served;
   TextGrid shares = {{"TYPE", "SHARE", "DEVIATION"}};
   for (const auto& [share, type] : LargestFirst(model.preferences())) {
@@ -134,6 +135,7 @@ std::string ModelText(const std::string& player, const v1::GetPlayerResponse& se
          model.uncertainty().contains(type) ? Percent(model.uncertainty().at(type)) : ""});
   }
   std::string notes;
+  if (losing_interest) notes += "This player is losing interest.\n";
   if (served.has_own()) {
     notes +=
         "This is the player's own model. They are held out, so the game is served the "

@@ -16,7 +16,8 @@ std::vector<std::string> ShiftHeadings();
 std::vector<std::string> ShiftCells(const v1::Shift& shift);
 
 // One player's model, given what the game is served.
-std::string ModelText(const std::string& player, const v1::GetPlayerResponse& served);
+std::string ModelText(const std::string& player, const v1::GetPlayerResponse& served,
+                      bool losing_interest);
 std::string StylesText(const v1::GetStylesResponse& styles);
 
 }  // namespace playvane

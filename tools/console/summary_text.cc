@@ -80,6 +80,25 @@ std::string DaysText(const v1::GetSummaryResponse& summary) {
   return TitledTable("Days, in UTC", std::move(grid));
 }
 
+std::string DailyFavoritesText(const v1::GetSummaryResponse& summary) {
+  std::map<std::string, size_t> columns;
+  for (const v1::Day& day : summary.days()) {
+    for (const v1::NameCount& favorite : day.favorites()) columns.try_emplace(favorite.name());
+  }
+  TextGrid grid = {{"DATE"}};
+  for (auto& [type, column] : columns) {
+    column = grid[0].size();
+    grid[0].push_back(type);
+  }
+  for (const v1::Day& day : summary.days()) {
+    std::vector<std::string>& row = grid.emplace_back(1 + columns.size(), "0");
+    row[0] = day.date();
+    for (const v1::NameCount& favorite : day.favorites())
+      row[columns.at(favorite.name())] = StrCat(favorite.count());
+  }
+  return TitledTable("Players by their favorite at each day's end", std::move(grid));
+}
+
 std::string ProbingText(const v1::Probing& probing) {
   const std::string table =
       TitledTable("Probing now", {{"PLAYING", "PROBED", "WAITING", "CAP"},
@@ -142,7 +161,10 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
         StrCat("These figures may be up to ", summary.max_lag_ms() / 1000, " s old.\n");
   }
   if (!summary.metric_totals().empty()) parts.push_back(MetricTotalsText(summary));
-  if (request.by_day()) parts.push_back(DaysText(summary));
+  if (request.by_day()) {
+    parts.push_back(DaysText(summary));
+    parts.push_back(DailyFavoritesText(summary));
+  }
   if (!summary.shared_ids().empty()) {
     parts.push_back(CountsText("Shared ids", "PLAYER", "SESSIONS", summary.shared_ids()) +
                     SharedIdWarning());
@@ -150,10 +172,8 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
   parts.push_back(ExperimentText(request, summary));
   parts.push_back(ProbingText(summary.probing()));
   if (!summary.full_name_groups().empty()) parts.push_back(FullNameGroupsText(summary));
-  if (spanned || request.label().empty()) {
-    parts.push_back(
-        CountsText("Favorites", "TYPE", spanned ? "PLAYER DAYS" : "PLAYERS", summary.favorites()));
-  }
+  parts.push_back(
+      CountsText("Favorites", "TYPE", spanned ? "PLAYER DAYS" : "PLAYERS", summary.favorites()));
   parts.push_back(TitledTable("Confirmed shifts", flows));
   parts.push_back(CountsText("Confirmed shifts by location", "LOCATION", "SHIFTS",
                              summary.confirmed_locations()));

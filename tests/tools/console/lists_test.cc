@@ -76,7 +76,8 @@ TEST_F(ListsTest, CsvHasEveryRowUnderOneHeaderAndNoFormula) {
               ElementsAre(ContainsRegex("^player_id,.*,last_time,style,shifted,losing_interest$"),
                           ContainsRegex("^\"'=cy\",.*,,false,false$"),
                           ContainsRegex("^\"ann\",.*,,true,(true|false)$")));
-  EXPECT_EQ(Out({"shifts", "--csv"}), Out({"export", "shifts"}));
+  EXPECT_THAT(Lines({"shifts", "--csv"}), ElementsAre(Lines({"export", "shifts"}).at(0),
+                                                      ContainsRegex("^\"ann\",.*,\"confirmed\",")));
   EXPECT_THAT(Lines({"sessions", "--csv", "--player", "bob"}),
               ElementsAre(HasSubstr(",labels"), HasSubstr(R"({""platform"":""switch""})")));
   EXPECT_EQ(Lines({"players", "--csv", "--id", "nobody"}).size(), 1);
@@ -87,6 +88,48 @@ TEST_F(ListsTest, CsvHasEveryRowUnderOneHeaderAndNoFormula) {
   Checkpoint();
   EXPECT_EQ(Lines({"players", "--csv"}).size(), 1 + kLargestPage + 3);
   EXPECT_THAT(Out({"players", "--limit", "1002"}), HasSubstr("Players, 1002 of 1003\n"));
+}
+
+TEST_F(ListsTest, CsvGuardsIdsThatASpreadsheetWouldAlterAndAnExportDoesNot) {
+  Define("g");
+  Play("76561198000000001");
+  Send("42", "s", Turns("talk", 1));
+  Checkpoint();
+  for (const char* list : {"players", "sessions", "shifts"})
+    EXPECT_THAT(Out({list, "--csv"}), HasSubstr("\n\"'76561198000000001\",")) << list;
+  EXPECT_THAT(Out({"sessions", "--csv"}), AllOf(HasSubstr(",\"'007\","), HasSubstr("\n\"42\",")));
+  EXPECT_THAT(Out({"export", "events"}), HasSubstr("\n\"76561198000000001\",\"007\","));
+}
+
+TEST_F(ListsTest, TheSummaryHasFavoritesUnderALabelAndByDay) {
+  SetClock("2026-05-01T12:00:00Z");
+  PlayThree();
+  SetClock("2026-05-02T12:00:00Z");
+  Send("dee", "s", Turns("read", 50));
+  Checkpoint();
+  EXPECT_THAT(Out({"game", "summary", "--label", "platform=switch"}),
+              ContainsRegex("Favorites\n +TYPE +PLAYERS\n +talk +1\n\n"));
+  EXPECT_THAT(Out({"game", "summary", "--by-day"}),
+              ContainsRegex("DATE +read +talk\n +2026-05-01 +2 +1\n +2026-05-02 +1 +0\n"));
+  const ProcessResult slip = Try({"game", "summary", "--label", "platform=Switch"});
+  EXPECT_EQ(slip.out, "");
+  EXPECT_THAT(slip.err, HasSubstr("Did you mean \"platform=switch\"?"));
+}
+
+TEST_F(ListsTest, APlayerIsSaidToBeLosingInterestAsInTheList) {
+  Define("g");
+  for (int day = 1; day <= 9; ++day) {
+    SetClock(absl::StrCat("2026-05-0", day, "T12:00:00Z"));
+    Send("ann", absl::StrCat(day), Turns("talk", 5));
+  }
+  SetClock("2026-05-15T12:00:00Z");
+  Send("anna", "s", Turns("talk", 5));
+  Send("an", "s", Turns("talk", 5));
+  Checkpoint();
+  ASSERT_THAT(Ids({"players", "--losing-interest"}), ElementsAre("ann"));
+  EXPECT_THAT(Out({"player", "ann", "--limit", "2"}), HasSubstr("is losing interest"));
+  EXPECT_EQ(nlohmann::json::parse(Out({"player", "ann", "--json"})).at("losingInterest"), true);
+  EXPECT_THAT(Out({"player", "an"}), testing::Not(HasSubstr("losing interest")));
 }
 
 TEST_F(ListsTest, FollowingAppliesTheFiltersOfTheList) {

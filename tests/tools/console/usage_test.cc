@@ -42,7 +42,9 @@ TEST(UsageTest, ASlipIsAnErrorThatSaysWhatWasMeant) {
       {{"sessions", "--status", "lve"}, "Did you mean \"live\"?"},
       {{"export", "event"}, "Did you mean \"events\"?"},
       {{"--json", "games"}, "--json goes after the command, as in `playvane games --json`"},
-      {{"shifts", "town"}, "To name a game, give --game"},
+      {{"player", "ann", "town"}, "To name a game, give --game"},
+      {{"players", "--style", "read"}, "given by its number. `playvane styles` lists"},
+      {{"shifts", "--to-style", "-1"}, "--to-style: a style is a kind of player"},
       {{"game", "show", "a", "--game", "b"}, "excludes"},
       {{"player", "p", "--style", "1"}, "excludes"},
       {{"game", "put"}, "See `playvane help game put`"}};
@@ -58,7 +60,7 @@ TEST(UsageTest, AnErrorRepeatsNoSecret) {
               AllOf(HasSubstr("PLAYVANE_KEY"), Not(HasSubstr("sesame"))));
   const std::string url = "postgres://me:sesame@127.0.0.1:1/" + std::string(200, 'x');
   for (const Words& words :
-       {Words{url}, {"help", url}, {"games", url}, {"games", "--server", url}}) {
+       {Words{url}, {"help", url}, {"games", url}, {"players", url}, {"games", "--server", url}}) {
     EXPECT_THAT(RunPlayvane(words).err, AllOf(HasSubstr("URL"), Not(HasSubstr("sesame"))));
   }
 }
@@ -70,6 +72,21 @@ TEST_F(ConsoleTest, EveryGameCommandTakesTheGameAsAnArgument) {
   for (const char* command : {"show", "revisions", "summary"}) {
     EXPECT_EQ(Out({"game", command, "town"}), Out({"game", command, "--game", "town"}));
     EXPECT_NE(Out({"game", command, "town"}), Out({"game", command, "g"}));
+  }
+  const std::string sheet = files_.Write("sheet.csv", "id,type\nmap,read\n");
+  const auto with = [](Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  };
+  for (const Words& command : {Words{"players"},
+                               {"sessions"},
+                               {"shifts"},
+                               {"styles"},
+                               {"export", "models"},
+                               {"game", "export", "distractions"},
+                               {"game", "import", "distractions", sheet, "--dry-run"}}) {
+    EXPECT_EQ(Out(with(command, {"town"})), Out(with(command, {"--game", "town"})));
+    EXPECT_THAT(Try(with(command, {"nowhere"})).err, HasSubstr("nowhere"));
   }
   EXPECT_THAT(Out({"game", "rollback", "town", "--revision", "1"}), HasSubstr("revision 3."));
   EXPECT_THAT(Out({"games"}), AllOf(HasSubstr("town"), Out({"game", "list"})));

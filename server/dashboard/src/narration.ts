@@ -30,7 +30,7 @@ function opening(shift: Shift): string {
 }
 
 /** What moved most, for a shift that leaves the favourite where it was. */
-function largestChange({ changes, neutral }: Shift): string {
+export function largestChange({ changes, neutral }: Shift): string {
   const size = ({ before, after }: Shift["changes"][number]) => Math.abs(after - before);
   const all = neutral ? [...changes, { ...neutral, type: "neutral actions" }] : changes;
   const largest = all.toSorted((a, b) => size(b) - size(a))[0];

@@ -46,7 +46,7 @@ export function tasteChangeText(changes: TasteChange[]): string {
     return "There is no play to compare on one side of it, so its effect cannot be seen.";
   const tell = ({ type, share, other = 0 }: TasteChange, verb: string, sign: number) =>
     sign * (share - other) >= LEAST_TOLD_CHANGE
-      ? [`“${type}” ${verb} from ${percent(other)} of players to ${percent(share)}`]
+      ? [`“${type}” ${verb} from ${percent(other)} of daily players to ${percent(share)}`]
       : [];
   const moves = [...tell(changes[0], "rose", 1), ...tell(changes.at(-1)!, "fell", -1)];
   return moves.length ? `As a favourite, ${moves.join(", and ")}.` : "Favourites hardly moved.";

@@ -77,11 +77,14 @@ describe("editing a game", () => {
     await press("Review and publish");
     return confirm(revision);
   };
-  const upload = async (list, buffer, prepare) => {
-    await press("Upload CSV", card(list));
+  const sendFile = async (buffer, prepare) => {
     await field("CSV file").setInputFiles({ name: "sheet.csv", mimeType: "text/csv", buffer });
     await prepare?.();
     await press("Review changes");
+  };
+  const upload = async (list, buffer) => {
+    await press("Upload CSV", card(list));
+    await sendFile(buffer);
   };
   /** Runs the commands that a card shows, as they are, in a shell. */
   const runCommandsOf = async (title) => {
@@ -126,13 +129,13 @@ describe("editing a game", () => {
     await fillIn("Create a game", { Id: "town", "Action types": "fight" }, "Create");
     await see("There is already a game called “town”.", dialog());
     await field("Id").fill(` ${game} `);
-    await field("Action types").fill("don't `stop`\n\n loot ");
+    await field("Action types").fill("don't `stop`\n\n loot , fight,talk,");
     await press("Create", dialog());
     writeFileSync(join(directory, "events.csv"), "player,action\nann,loot\nann,loot\n");
     await runCommandsOf("Nobody has played yet");
 
     const { game: made, unmappedTypes } = await getGame();
-    assert.deepEqual(made.actionTypes, ["don't `stop`", "loot"]);
+    assert.deepEqual(made.actionTypes, ["don't `stop`", "loot", "fight", "talk"]);
     assert.equal(made.rollout.shadow, true);
     assert.deepEqual(unmappedTypes, []);
     const actionsOf = async (playerId) =>
@@ -190,7 +193,10 @@ describe("editing a game", () => {
     await field("Name").fill("chatt");
     await press("Apply");
     await fillIn("Edit chatt", { Name: "chat" }, "Apply");
-    const made = await publish(2);
+    await press("Review and publish");
+    await seeRow("actionTypes[talk] talk renamed to “chat”", dialog());
+    await seeRow("actionTypes[chat] called “talk” chat", dialog());
+    const made = await confirm(2);
     assert.deepEqual(made.actionTypes, ["look", "chat", "read"]);
     assert.deepEqual(made.typeAliases, { talk: "chat" });
     assert.equal(made.distractions[1].type, "chat");
@@ -206,7 +212,9 @@ describe("editing a game", () => {
     await press("Remove chat");
     await field("Count its actions as").selectOption("look");
     await press("Remove", dialog());
-    const merged = await publish(3);
+    await press("Review and publish");
+    await seeRow(/^actionTypes\[chat\].* merged into “look”/, dialog());
+    const merged = await confirm(3);
     assert.deepEqual(merged.typeAliases, { talk: "look", chat: "look" });
     assert.deepEqual(merged.content[0].types, { look: 4 });
   });
@@ -291,6 +299,10 @@ describe("editing a game", () => {
       "speak",
       "talk ",
     ]);
+    await page.getByText("from revision 4.").waitFor({ state: "detached" });
+    await put();
+    await see("Revision 6");
+    assert.equal(await page.getByText("Published as").count(), 0);
   });
 
   it("takes catalogues to and from a spreadsheet", async () => {
@@ -306,16 +318,12 @@ describe("editing a game", () => {
       await press("Cancel");
     }
     await upload("Distractions", Buffer.from("id,type\nbell,ring\n"));
-    await see(/ring/, card("Distractions").getByRole("alert"));
+    await see(/ring/, dialog().getByRole("alert"));
 
-    await upload(
-      "Distractions",
-      Buffer.from("id,type,artist\népée,look,Ann\n", "latin1"),
-      async () => {
-        await field("Encoding").selectOption("windows-1252");
-        await field("Keep what the file does not list").check();
-      },
-    );
+    await sendFile(Buffer.from("id,type,artist\népée,look,Ann\n", "latin1"), async () => {
+      await field("Encoding").selectOption("windows-1252");
+      await field("Keep what the file does not list").check();
+    });
     await see("These columns are ignored: “artist”.", dialog());
     const idsOf = ({ distractions }) => distractions.map(({ id }) => id);
     assert.deepEqual(idsOf(await confirm(2)), ["<u>map</u>", "gossip", "épée"]);
@@ -323,6 +331,37 @@ describe("editing a game", () => {
     await upload("Distractions", Buffer.from("id,type\népée,look\n"));
     await see("2 changes. 2 need care.", dialog());
     assert.deepEqual(idsOf(await confirm(3)), ["épée"]);
+    await seeFocusOn(button("Upload CSV", card("Distractions")));
+  });
+
+  it("asks before a download leaves out unpublished changes", async () => {
+    await edit();
+    await fillIn("Add a distraction", { Id: "bell" }, "Add");
+    await Promise.all([page.waitForEvent("download"), press("Download CSV", card("Content"))]);
+    await press("Download CSV", card("Distractions"));
+    await see("This list has unpublished changes", dialog());
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      press("Download revision 1"),
+    ]);
+    assert.match(readFileSync(await download.path(), "utf8"), /gossip/);
+  });
+
+  it("leads from a shift that a slip caused to adopting it", async () => {
+    await put();
+    const visits = (types) => Array(60).fill(types).flat();
+    await play([
+      ...visits(["talk", "talk", "talk", "talk", "look"]),
+      ...visits(["talk", "Talk", "talk", "Talk", "Talk", "talk", "Talk", "talk", "Talk", "look"]),
+    ]);
+    await open("shifts", { outcome: "confirmed" });
+    const row = page.getByRole("row", {
+      name: /talk Unchanged, but neutral actions went from \d+% to \d+%/,
+    });
+    await row.first().getByRole("link").first().click();
+    await see("Unmapped types count as neutral actions, and this game has “Talk”.");
+    await page.getByRole("link", { name: "Adopt unmapped types" }).click();
+    await button("Adopt “Talk”").waitFor();
   });
 
   it("lists every change of a large patch, with the risky ones first", async () => {

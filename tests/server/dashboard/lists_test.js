@@ -140,6 +140,21 @@ describe("the lists", () => {
     await page.reload();
     await seeTotal(1);
     assert.deepEqual(await column("Player"), ["bored Losing interest"]);
+    await link("bored").click();
+    await card("Model").waitFor();
+    await see("Losing interest", page.locator(".heading"));
+  });
+
+  it("folds the filters and the sorting away on a phone", async () => {
+    await page.setViewportSize(PHONE);
+    await open("players", { who: "shifted" });
+    const { y } = await page.locator("tbody tr").first().boundingBox();
+    assert.ok(y < PHONE.height / 2, `${y}`);
+    await button("Filter and sort (1 in use)").click();
+    await button("Actions").click();
+    await choose("who", "Losing interest");
+    await seeTotal(1);
+    await page.setViewportSize(DESKTOP);
   });
 
   it("finds ids whoever added the stray spaces", async () => {
@@ -237,6 +252,7 @@ describe("the lists", () => {
       for (const name of ["players", "player", "shifts", "sessions", "styles"]) {
         await open(name, { game: crowded.GAME, ...(name === "player" && { player: "p11" }) });
         await page.locator("tbody tr").first().waitFor();
+        for (const fold of await button("Filter and sort").all()) await fold.click();
         const outside = await page
           .locator("main :is(td, select, input, button, canvas, dd, li)")
           .evaluateAll(

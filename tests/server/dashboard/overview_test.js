@@ -139,11 +139,15 @@ describe("the overview", () => {
     await card("Tastes by day")
       .getByRole("link", { name: /^Revision 2,/ })
       .click();
-    await see(/“read” rose from 0% of players to [45]\d%/);
+    await see(/“read” rose from 0% of daily players to [45]\d%/);
     await see("distractions[library]");
     await see("against the 3 days before");
     const earlier = await summaryOf({ since: dateOf(5), until: dateOf(3) });
     assert.equal(`${await figure("Sessions", 1)}`, earlier.totals.sessions);
+    const [now, was] = [await figure("Confirmed shifts"), await figure("Confirmed shifts", 1)];
+    await see(`▲ ${now - was} from ${was}`, headline("Confirmed shifts"));
+    await see("A player counts once for each day played.", card("Change in tastes"));
+    assert.equal(await card("Change in tastes").getByRole("link").count(), 0);
   });
 
   it("compares a span with the one before, and a label with another", async () => {

@@ -97,7 +97,7 @@ function AdoptDialog({
 /** `asked` is a type that the link to this page asks to adopt. */
 export function UnmappedTypes({ definition, asked }: { definition: GameReply; asked?: string }) {
   const { game, unmappedTypes, unmappedTypeCount } = definition;
-  const [progress, run] = useCommand();
+  const [progress, run] = useCommand(definition.revision);
   const readOnly = useReadOnlyReason();
   const [name, setName] = useState<string>();
   useEffect(() => {
@@ -108,10 +108,10 @@ export function UnmappedTypes({ definition, asked }: { definition: GameReply; as
     else setName(asked);
   }, [asked]);
   const adopt = (plan: Plan, as: string) =>
-    run(
-      async () =>
-        `“${name}” now counts as ${as}, from revision ${(await makeEdit(plan)).revision}.`,
-    );
+    run(async () => {
+      const { revision } = await makeEdit(plan);
+      return { done: `“${name}” now counts as ${as}, from revision ${revision}.`, revision };
+    });
   const some = unmappedTypes.length < unmappedTypeCount;
   return (
     <>

@@ -193,7 +193,7 @@ export function CatalogueCard<T extends Item>({
 }) {
   const { list } = catalogue;
   const [open, setOpen] = useState<{ item?: T }>();
-  const [progress, run] = useCommand();
+  const [progress, run] = useCommand(draft.revision);
   const items = draft.game[list] as T[];
   const published = useMemo(
     () => new Map(draft.base[list].map((item) => [item.id, item])),

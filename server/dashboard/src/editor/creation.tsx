@@ -38,13 +38,15 @@ function NewGameDialog({ onClose }: { onClose: () => void }) {
       <div class="pair">
         <NamesField
           label="Action types"
-          hint="What a player can prefer, such as fight or talk. One to a line."
+          hint="What a player can prefer, such as fight, talk. Use commas or new lines."
+          commas
           required
           {...bind("actionTypes")}
         />
         <NamesField
           label="Neutral types"
-          hint="What is never a taste, such as move. One to a line."
+          hint="What is never a taste, such as move, menu."
+          commas
           problem={both && `“${both}” is already an action type.`}
           {...bind("neutralTypes")}
         />

@@ -18,6 +18,8 @@ interface Stored {
 }
 
 export interface Draft extends Stored {
+  /** The revision in use. */
+  revision: number;
   changed: boolean;
   edit: (change: (game: Game) => Game) => void;
   /** Ends it once it is published, unless it has been edited since. */
@@ -69,7 +71,7 @@ export function draftOn(published: GameReply): Draft {
   const finish = () => {
     if (stored && drafts.get().get(base.id) === stored) discardDraft(base.id);
   };
-  return { ...draft, changed, edit, finish };
+  return { ...draft, revision: published.revision, changed, edit, finish };
 }
 
 export function useDraft(published: GameReply): Draft {

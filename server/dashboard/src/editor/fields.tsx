@@ -75,11 +75,17 @@ export function TextField({ required, ...field }: FieldProps<string> & { require
   );
 }
 
-/** One name to a line. A name that was there keeps its stray spaces, since a build sends them. */
-export function NamesField(field: FieldProps<string[]> & { required?: boolean }) {
+/**
+ * One name to a line, or with `commas` several. A name that was there keeps its stray spaces, since
+ * a build sends them.
+ */
+export function NamesField({
+  commas,
+  ...field
+}: FieldProps<string[]> & { required?: boolean; commas?: boolean }) {
   const [first] = useState(field.value);
   const read = (text: string) =>
-    text.split("\n").map((line) => (first.includes(line) ? line : line.trim()));
+    text.split(commas ? /[\n,]/ : "\n").map((line) => (first.includes(line) ? line : line.trim()));
   return (
     <TextField
       {...field}

@@ -30,7 +30,7 @@ function OthersEdits({
 
 export function PublishBar({ draft }: { draft: Draft }) {
   const game = draft.game.id;
-  const [progress, run] = useCommand();
+  const [progress, run] = useCommand(draft.revision);
   const [asked, setAsked] = useState<{ plan: Plan; draft: Draft }>();
   const [discarding, setDiscarding] = useState(false);
   const shown = draft.changed ? { ...progress, done: undefined } : progress;
@@ -46,7 +46,7 @@ export function PublishBar({ draft }: { draft: Draft }) {
     run(async () => {
       const { revision } = await makeEdit(plan);
       reviewed.finish();
-      return `Published as revision ${revision}.`;
+      return { done: `Published as revision ${revision}.`, revision };
     });
   return (
     <div class="publish">

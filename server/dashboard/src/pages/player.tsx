@@ -1,5 +1,5 @@
-import { useRef } from "preact/hooks";
-import { usePoll } from "../api";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { ask, usePoll } from "../api";
 import { ModelChart } from "../charts/bars";
 import { count, label, percent, plural } from "../format";
 import type { Model, Story } from "../messages";
@@ -11,6 +11,7 @@ import { SessionTable, ShiftTable } from "../views/records";
 import { SharedIdAdvice } from "../views/shared_ids";
 import { StoryList } from "../views/stories";
 import { Weights } from "../views/story_weights";
+import { LOSING_INTEREST } from "../views/styles";
 import { TesterCard } from "../views/tester";
 import type { PageProps } from "./props";
 
@@ -51,6 +52,25 @@ function StoryCards({ game, player, story }: { game: string; player: string; sto
       </Card>
     </>
   );
+}
+
+/** Only the list of players has the flag. That takes a search, so it asks once. */
+function LosingInterest({ game, player }: { game: string; player: string }) {
+  const [losing, setLosing] = useState(false);
+  useEffect(() => {
+    const segment = { idContains: player, losingInterest: true };
+    ask("OpsService/ListPlayers", { game, segment, includeTest: true, pageSize: 1000 }).then(
+      ({ players }) => setLosing(players.some(({ playerId }) => playerId === player)),
+      // The page's own calls report a server that fails.
+      () => undefined,
+    );
+  }, []);
+  return losing ? (
+    <>
+      {" "}
+      <Badge value="LOSING_INTEREST" /> {LOSING_INTEREST}
+    </>
+  ) : null;
 }
 
 const paceOf = ({ paceIntervalMs }: Model): Stat =>
@@ -160,6 +180,9 @@ export function PlayerPage({ game, definition, params: { player = "" } }: PagePr
             {" "}
             <Badge value="LINKED" /> This is a guest's id, and has been linked to an account.
           </>
+        )}
+        {polled.data && (
+          <LosingInterest key={JSON.stringify(request)} game={game} player={player} />
         )}
       </Heading>
       <Loaded from={polled}>

@@ -78,7 +78,7 @@ export function RevisionsPage({ game, definition, params: { page, show } }: Page
     pageToken: page,
     definitionsOnly,
   });
-  const [progress, run] = useCommand();
+  const [progress, run] = useCommand(definition.revision);
   const [asked, setAsked] = useState<{ target: Target; plan: Plan }>();
   const preview = (target: Target) =>
     run(async () =>
@@ -90,7 +90,8 @@ export function RevisionsPage({ game, definition, params: { page, show } }: Page
   const rollBack = (target: Target, plan: Plan) =>
     run(async () => {
       const { revision } = await makeEdit(plan);
-      return `Rolled back to ${nameOf(target)}. The game is now at revision ${revision}.`;
+      const done = `Rolled back to ${nameOf(target)}. The game is now at revision ${revision}.`;
+      return { done, revision };
     });
   return (
     <>

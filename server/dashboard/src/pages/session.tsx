@@ -1,8 +1,9 @@
 import { usePoll } from "../api";
 import { plural, time } from "../format";
-import type { Timeline } from "../messages";
+import type { GameReply, Timeline } from "../messages";
 import { mainShift, narrateSession } from "../narration";
 import { DecisionsCard } from "../views/decisions";
+import { UnmappedNote } from "../views/input_problems";
 import { Badge, PlayerLink, SessionLabels, shiftHref, ShiftLink } from "../views/labels";
 import { Card, Heading, Loaded } from "../views/layout";
 import { PlacementsCard } from "../views/placements";
@@ -12,7 +13,15 @@ import { TestMark } from "../views/test_mark";
 import { PartialNote, WithFormerTypes, ZoomableTimeline } from "../views/timeline";
 import type { PageProps } from "./props";
 
-function Session({ request, timeline }: { request: object; timeline: Timeline }) {
+function Session({
+  definition,
+  request,
+  timeline,
+}: {
+  definition: GameReply;
+  request: object;
+  timeline: Timeline;
+}) {
   const { session, points, shifts, placements, partial } = timeline;
   const { playerId } = session;
   const story = narrateSession(timeline);
@@ -31,6 +40,7 @@ function Session({ request, timeline }: { request: object; timeline: Timeline })
             `This session has ${shifts.length} records, and here is the last${told?.outcome === "OUTCOME_CONFIRMED" ? " that was confirmed" : ""}. `}
           {story} {told && <a href={shiftHref(told)}>See shift {told.number}</a>}
         </p>
+        <UnmappedNote shift={told} definition={definition} />
         <PartialNote of={timeline} />
         {points.length > 0 && (
           <ZoomableTimeline request={request} timeline={timeline} description={story} />
@@ -64,11 +74,11 @@ function Session({ request, timeline }: { request: object; timeline: Timeline })
   );
 }
 
-export function SessionPage({ game, params }: PageProps) {
+export function SessionPage({ game, definition, params }: PageProps) {
   const request = { game, playerId: params.player, sessionId: params.session };
   return (
     <Loaded from={usePoll("OpsService/GetTimeline", request)}>
-      {(timeline) => <Session request={request} timeline={timeline} />}
+      {(timeline) => <Session definition={definition} request={request} timeline={timeline} />}
     </Loaded>
   );
 }

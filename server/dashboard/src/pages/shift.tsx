@@ -1,10 +1,11 @@
 // One record of a player's, from before its onset to after its end, in whichever sessions that was.
 import { usePoll } from "../api";
 import { count, percent, time } from "../format";
-import type { Shift, Timeline } from "../messages";
+import type { GameReply, Shift, Timeline } from "../messages";
 import { narrateShift, spentOn } from "../narration";
 import { href } from "../route";
 import { DecisionsCard } from "../views/decisions";
+import { UnmappedNote } from "../views/input_problems";
 import { PlayerLink, SessionLink, shiftHref } from "../views/labels";
 import { Card, Empty, Heading, Loaded } from "../views/layout";
 import { PlacementsCard } from "../views/placements";
@@ -33,10 +34,12 @@ function Neighbours({ game, shift: { playerId, number } }: { game: string; shift
 }
 
 function Story({
+  definition,
   request,
   timeline,
   shift,
 }: {
+  definition: GameReply;
   request: { game: string };
   timeline: Timeline;
   shift: Shift;
@@ -65,6 +68,7 @@ function Story({
             !timeline.partial &&
             `The player took ${count(spent.filter(({ taken }) => taken).length)} of ${count(spent.length)}.`}
         </p>
+        <UnmappedNote shift={shift} definition={definition} />
         <PartialNote of={timeline} />
         {timeline.points.length > 0 && (
           <ZoomableTimeline request={request} timeline={timeline} description={story} />
@@ -101,7 +105,7 @@ function Story({
   );
 }
 
-export function ShiftPage({ game, params }: PageProps) {
+export function ShiftPage({ game, definition, params }: PageProps) {
   const shiftNumber = Number(params.number);
   const named = !!params.player && /^[1-9]\d{0,8}$/.test(params.number ?? "");
   const request = { game, playerId: params.player, shiftNumber };
@@ -117,6 +121,7 @@ export function ShiftPage({ game, params }: PageProps) {
     <Loaded from={polled}>
       {(timeline) => (
         <Story
+          definition={definition}
           request={request}
           timeline={timeline}
           shift={timeline.shifts.find(({ number }) => number === shiftNumber)!}

@@ -156,7 +156,7 @@ function TastesByDay({ axis: { dates, tracks, patches } }: { axis: Axis }) {
 function TasteTable({ figures, other }: { figures: Figures; other?: Compared }) {
   const changes = tasteChanges(figures.days, other?.figures.days);
   const compared = changes[0]?.other !== undefined;
-  const share: Column<TasteChange> = ["Players", (row) => percent(row.share), "number"];
+  const share: Column<TasteChange> = ["Share", (row) => percent(row.share), "number"];
   const comparison: Column<TasteChange>[] = [
     [other?.lag ? "Before" : "Other label", (row) => percent(row.other ?? 0), "number"],
     [
@@ -168,21 +168,14 @@ function TasteTable({ figures, other }: { figures: Figures; other?: Compared }) 
   return (
     <Card
       title={compared ? "Change in tastes" : "Tastes in all"}
-      note={`Each favourite's share of players, ${spanText(figures.charted)}${compared ? `, against ${other!.name}` : ""}.`}
+      note={`Each favourite's share of daily players, ${spanText(figures.charted)}${compared ? `, against ${other!.name}` : ""}. A player counts once for each day played.`}
     >
       <div class="taste-table">
         <Table
           rows={changes}
           empty="Nobody had a favourite on these days."
           columns={[
-            [
-              "Favourite",
-              ({ type }) => (
-                <a href={playersOf(figures.charted, { liked: type })}>
-                  <TypeName type={type} />
-                </a>
-              ),
-            ],
+            ["Favourite", ({ type }) => <TypeName type={type} />],
             share,
             ...(compared ? comparison : []),
           ]}

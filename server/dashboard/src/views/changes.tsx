@@ -1,9 +1,10 @@
 // What an edit changes, with the risks first, and the question that shows it.
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Plan } from "../edits";
 import { count, plural } from "../format";
 import type { Change } from "../messages";
+import { renameNotes } from "../renames";
 import { Confirm } from "./commands";
 import { Table } from "./layout";
 
@@ -27,6 +28,7 @@ export function Changes({
 }) {
   const [rows, setRows] = useState(ROWS_AT_FIRST);
   const shown = changes.slice(0, rows);
+  const renames = useMemo(() => renameNotes(changes), [changes]);
   const risky = changes.filter(({ risk }) => risk).length;
   const more = shown.length < changes.length ? () => setRows(rows * 5) : onMore;
   return (
@@ -55,8 +57,8 @@ export function Changes({
               </>
             ),
           ],
-          ["Before", ({ path, before }) => before || absent(path, "absent")],
-          ["After", ({ path, after }) => after || absent(path, "removed")],
+          ["Before", ({ path, before }) => before || (renames.get(path) ?? absent(path, "absent"))],
+          ["After", ({ path, after }) => after || (renames.get(path) ?? absent(path, "removed"))],
         ]}
       />
       {shown.length < changeCount && (

@@ -9,20 +9,26 @@ interface Progress {
   error?: string;
 }
 
-/** The work may return a sentence that says what it did. */
-export type Run = (work: () => Promise<string | void>) => void;
+/** What an edit did, and the revision that it made. */
+interface Published {
+  done: string;
+  revision: number;
+}
 
-/** Runs work that a button asked for. */
-export function useCommand() {
-  const [progress, setProgress] = useState<Progress>({});
+/** The work may return a sentence that says what it did. */
+export type Run = (work: () => Promise<string | Published | void>) => void;
+
+/** Runs work that a button asked for. News of an edit lasts until `revisionNow` passes its own. */
+export function useCommand(revisionNow = 0): [Progress, Run] {
+  const [progress, setProgress] = useState<Progress & { revision?: number }>({});
   const run: Run = (work) => {
     setProgress({ busy: true });
     work().then(
-      (done) => setProgress({ done: done ?? undefined }),
+      (result) => setProgress(typeof result === "string" ? { done: result } : (result ?? {})),
       (cause: Error) => setProgress({ error: cause.message }),
     );
   };
-  return [progress, run] as const;
+  return [(progress.revision ?? Infinity) < revisionNow ? {} : progress, run];
 }
 
 /**

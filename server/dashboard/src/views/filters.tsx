@@ -181,10 +181,14 @@ export function SpanFilter({ title = "Span", unset = "All time", defaultDays = 0
 }
 
 const NOT_FILTERS = ["game", "order", "page", "row"];
-export const isFiltered = () =>
-  Object.keys(currentRoute().params).some((name) => !NOT_FILTERS.includes(name));
+const filtersInUse = () =>
+  Object.keys(currentRoute().params).filter((name) => !NOT_FILTERS.includes(name)).length;
+export const isFiltered = () => filtersInUse() > 0;
 
-/** The filters above a list. Those in `more` are folded away until one is asked for or in use. */
+/**
+ * The filters above a list. Those in `more` are folded away until one is asked for or in use. On a
+ * phone all are folded away at first, with the list's headings that sort.
+ */
 export function ListFilters({
   children,
   more,
@@ -196,8 +200,12 @@ export function ListFilters({
   const inUse = !!more?.names.some((name) => params[name]);
   const [open, setOpen] = useState(inUse);
   useEffect(() => setOpen((was) => was || inUse), [inUse]);
+  const [unfolded, setUnfolded] = useState(false);
   return (
-    <div class="list-filters">
+    <div class={unfolded ? "list-filters" : "list-filters folded"}>
+      <button class="fold" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+        Filter and sort{isFiltered() && ` (${filtersInUse()} in use)`}
+      </button>
       <div class="fields">
         {children}
         {open && more?.filters}

@@ -51,9 +51,15 @@ const HEADLINES: Headline[] = [
   },
 ];
 
+/** A percentage of fewer than this makes a few players look like a trend. */
+const LEAST_PERCENT_BASE = 50;
+
 function changeText(now: number, before: number): string {
   if (now === before) return "Same";
-  const size = before ? percent(Math.abs(now / before - 1)) : "";
+  const size =
+    before < LEAST_PERCENT_BASE
+      ? count(Math.abs(now - before))
+      : percent(Math.abs(now / before - 1));
   return `${now > before ? "▲" : "▼"} ${size === "0%" ? "<1%" : size}`;
 }
 

@@ -1,6 +1,6 @@
 // What a game sends that Playvane cannot use.
-import { count, time } from "../format";
-import type { GameReply, Summary } from "../messages";
+import { count, percent, time } from "../format";
+import type { GameReply, Shift, Summary } from "../messages";
 import { href } from "../route";
 import { Card, Table } from "./layout";
 
@@ -11,6 +11,29 @@ export function FullNamesBanner({ groups }: { groups: Summary["fullNameGroups"] 
       <strong>The game has sent too many names</strong> like{" "}
       {groups.map(({ kind, example }) => `the ${kind} “${example}”`).join(", ")}. Further ones like
       them are stored, but not counted, and no filter finds them.
+    </p>
+  );
+}
+
+const NAMED_TYPES = 3;
+
+/** A slip in a type's name looks like a player who has turned idle. */
+export function UnmappedNote({ shift, definition }: { shift?: Shift; definition: GameReply }) {
+  const { game, unmappedTypes, unmappedTypeCount, nearTypes } = definition;
+  const neutral = shift?.neutral;
+  if (!unmappedTypeCount || !neutral || percent(neutral.before) === percent(neutral.after))
+    return null;
+  const named = [...new Set([...Object.keys(nearTypes).sort(), ...unmappedTypes])].slice(
+    0,
+    NAMED_TYPES,
+  );
+  const more = unmappedTypeCount - named.length;
+  return (
+    <p class="warning">
+      <strong>Unmapped types count as neutral actions,</strong> and this game has{" "}
+      <span class="verbatim">{named.map((name) => `“${name}”`).join(", ")}</span>
+      {more > 0 && ` and ${count(more)} more`}. If this player sent any, that may be what changed.{" "}
+      <a href={href("game", { game: game.id })}>Adopt unmapped types</a>.
     </p>
   );
 }

@@ -1,7 +1,7 @@
 // The columns of sessions and shifts, which several pages show.
 import { label, shortTime, time } from "../format";
 import type { Session, Shift } from "../messages";
-import { isUnmet } from "../narration";
+import { isUnmet, largestChange } from "../narration";
 import { Badge, PlayerLink, SessionLabels, SessionLink, ShiftLink, TypeName } from "./labels";
 import { Rows, type Field } from "./tables";
 import { TestMark } from "./test_mark";
@@ -91,6 +91,28 @@ export function ShiftBadges({ of: shift }: { of: Shift }) {
   );
 }
 
+/** What a confirmed shift changed, if that was not the favourite. */
+const otherChange = (shift: Shift) =>
+  shift.outcome === "OUTCOME_CONFIRMED" && shift.fromType === shift.toType
+    ? largestChange(shift)
+    : undefined;
+
+function Favourites({ of: shift }: { of: Shift }) {
+  const { fromType, toType } = shift;
+  const change = otherChange(shift);
+  return (
+    <>
+      <TypeName type={fromType} />{" "}
+      {toType !== fromType && (
+        <>
+          <span class="note">→</span> <TypeName type={toType} />
+        </>
+      )}
+      {change && <span class="note other-change">Unchanged, but {change}</span>}
+    </>
+  );
+}
+
 export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
   {
     heading: "Shift",
@@ -101,16 +123,7 @@ export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
   {
     heading: "Favourite",
     orderBy: "from_type",
-    cell: ({ fromType, toType }) => (
-      <>
-        <TypeName type={fromType} />{" "}
-        {toType !== fromType && (
-          <>
-            <span class="note">→</span> <TypeName type={toType} />
-          </>
-        )}
-      </>
-    ),
+    cell: (shift) => <Favourites of={shift} />,
   },
   { heading: "From", value: (shift) => shift.fromType, exportOnly: true },
   { heading: "To", value: (shift) => shift.toType, exportOnly: true },
@@ -143,6 +156,7 @@ export const shiftFields = (markTests?: boolean): Field<Shift>[] => [
     align: "number",
   },
   timeField("Opened", "alarm_time", (shift) => shift.alarmTime),
+  { heading: "Other change", value: otherChange, exportOnly: true },
 ];
 
 export function SessionTable({ sessions, empty, markTests }: ListProps & { sessions: Session[] }) {

@@ -359,7 +359,7 @@ describe("editing a game", () => {
       name: /talk Unchanged, but neutral actions went from \d+% to \d+%/,
     });
     await row.first().getByRole("link").first().click();
-    await see("Unmapped types count as neutral actions, and this game has “Talk”.");
+    await see("Unmapped types count as neutral actions. This game has “Talk”.");
     await page.getByRole("link", { name: "Adopt unmapped types" }).click();
     await button("Adopt “Talk”").waitFor();
   });

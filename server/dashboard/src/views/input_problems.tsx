@@ -1,5 +1,5 @@
 // What a game sends that Playvane cannot use.
-import { count, percent, time } from "../format";
+import { count, time } from "../format";
 import type { GameReply, Shift, Summary } from "../messages";
 import { href } from "../route";
 import { Card, Table } from "./layout";
@@ -16,12 +16,18 @@ export function FullNamesBanner({ groups }: { groups: Summary["fullNameGroups"] 
 }
 
 const NAMED_TYPES = 3;
+/** A smaller change in the share of neutral actions explains no shift. */
+const LEAST_NEUTRAL_CHANGE = 0.05;
 
 /** A slip in a type's name looks like a player who has turned idle. */
 export function UnmappedNote({ shift, definition }: { shift?: Shift; definition: GameReply }) {
   const { game, unmappedTypes, unmappedTypeCount, nearTypes } = definition;
   const neutral = shift?.neutral;
-  if (!unmappedTypeCount || !neutral || percent(neutral.before) === percent(neutral.after))
+  if (
+    !unmappedTypeCount ||
+    !neutral ||
+    Math.abs(neutral.after - neutral.before) < LEAST_NEUTRAL_CHANGE
+  )
     return null;
   const named = [...new Set([...Object.keys(nearTypes).sort(), ...unmappedTypes])].slice(
     0,
@@ -29,8 +35,8 @@ export function UnmappedNote({ shift, definition }: { shift?: Shift; definition:
   );
   const more = unmappedTypeCount - named.length;
   return (
-    <p class="warning">
-      <strong>Unmapped types count as neutral actions,</strong> and this game has{" "}
+    <p class="warning unmapped">
+      <strong>Unmapped types count as neutral actions.</strong> This game has{" "}
       <span class="verbatim">{named.map((name) => `“${name}”`).join(", ")}</span>
       {more > 0 && ` and ${count(more)} more`}. If this player sent any, that may be what changed.{" "}
       <a href={href("game", { game: game.id })}>Adopt unmapped types</a>.

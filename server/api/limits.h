@@ -45,6 +45,12 @@ inline constexpr std::chrono::seconds kGrpcClientPingInterval{5};
 // For clients to take their last replies at shutdown. The two ports together stay within the 10
 // seconds that Docker allows before SIGKILL.
 inline constexpr std::chrono::seconds kShutdownGrace{3};
+// Questions and links in one Step. They take about as long as the most events that it can hold.
+inline constexpr size_t kQuestionsPerStep = 10'000;
+// How many of them wait at one time, as for players to be loaded. More would fill those queues.
+inline constexpr size_t kOpenQuestionsPerStep = 32;
+// Their answers together. With the acknowledgements, that stays within what a gRPC client takes.
+inline constexpr size_t kAnswerBytesPerStep = size_t{3} << 20;
 // Several times the depth of the deepest message.
 inline constexpr size_t kJsonDepth = 32;
 

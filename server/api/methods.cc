@@ -8,6 +8,7 @@
 #include "server/api/auth/access.h"
 #include "server/api/cluster_methods.h"
 #include "server/api/play.h"
+#include "server/api/step.h"
 #include "server/api/typed.h"
 #include "server/api/watch.h"
 #include "server/ops/catalogues.h"
@@ -224,12 +225,15 @@ MethodTable MakeMethodTable(Services& services) {
                                      std::function<void()> applied) {
     services.engine.Ingest(std::move(request), std::move(reply), std::move(applied));
   };
+  IngestHandler ingest_in_step = ingest;
   if (cluster != nullptr) {
     RouteMethods(methods, *cluster, engine);
-    ingest = std::bind_front(&Cluster::Ingest, cluster);
+    ingest = std::bind_front(&Cluster::Ingest, cluster, PartFailure::kFailsTheCall);
+    ingest_in_step = std::bind_front(&Cluster::Ingest, cluster, PartFailure::kMarksItsEntries);
   }
   // The rest route themselves, or need no routing.
   const PlayCalls play{ingest, /*decide=*/methods[0].unary, /*rank=*/methods[1].unary};
+  methods.push_back(Unary(game("Step"), kPlay, here, StepHandler(engine, ingest_in_step, methods)));
   methods.push_back(
       Unary(game("Ingest"), kPlay, here, [ingest](std::string request, Reply<std::string> reply) {
         ingest(std::move(request), std::move(reply), nullptr);

@@ -6,6 +6,7 @@
 #include "google/protobuf/unknown_field_set.h"
 #include "server/api/oversized.h"
 #include "server/api/play_envelope.h"
+#include "server/engine/part_error.h"
 
 namespace playvane {
 namespace {
@@ -15,8 +16,7 @@ using ::google::protobuf::UnknownFieldSet;
 std::string PlayFailure(uint64_t request_id, const absl::Status& status) {
   v1::PlayResponse response;
   response.set_request_id(request_id);
-  response.mutable_error()->set_code(status.raw_code());
-  response.mutable_error()->set_message(std::string(status.message()));
+  *response.mutable_error() = PlayErrorOf(status);
   return response.SerializeAsString();
 }
 

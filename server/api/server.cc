@@ -121,6 +121,7 @@ struct Server::Parts {
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
+  PV_ASSIGN(const CorsPolicy cors, CorsPolicy::For(options.cors_origins));
   // All that can be is checked before the database is opened, so that a mistake neither creates a
   // file nor waits for the journal to replay.
   PV_ASSIGN(const ListenAddress grpc_address, ParseListenAddress(options.grpc_address));
@@ -178,10 +179,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   const auto scoped_metrics = [&all = *parts](const Grant& grant) {
     return Metrics::RenderScoped(all.engine->Stats(), grant);
   };
-  PV_ASSIGN(parts->http, HttpServer::Start(
-                             http_address,
-                             HttpRoutes(parts->methods, ready, metrics, {&keyring, scoped_metrics}),
-                             threads, options.tls));
+  PV_ASSIGN(parts->http, HttpServer::Start(http_address,
+                                           HttpRoutes(parts->methods, ready, metrics,
+                                                      {&keyring, scoped_metrics, cors}),
+                                           threads, options.tls));
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 

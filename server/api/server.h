@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/api/auth/tls.h"
@@ -33,6 +34,8 @@ struct ServerOptions {
   bool behind_tls_proxy = false;
   // If set, a file whose secret becomes an admin key, unless it is or ever was a key.
   std::string admin_key_file;
+  // Web pages that may call GameService, as in https://play.example.com.
+  std::vector<std::string> cors_origins;
 };
 
 // The whole service: a store, an engine, and the gRPC and HTTP ports in front of them.

@@ -123,8 +123,10 @@ ClusterStats Cluster::Stats() const {
           .lease_losses = membership_->losses()};
 }
 
-void Cluster::Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied) {
-  RouteIngest(*router_, *engine_, std::move(request), std::move(reply), std::move(applied));
+void Cluster::Ingest(PartFailure failure, std::string request, Reply<std::string> reply,
+                     std::function<void()> applied) {
+  RouteIngest(*router_, *engine_, failure, std::move(request), std::move(reply),
+              std::move(applied));
 }
 
 void Cluster::CallOwner(const std::string& method, absl::string_view game, absl::string_view player,

@@ -12,6 +12,7 @@
 #include "server/cluster/mover.h"
 #include "server/cluster/peer_identity.h"
 #include "server/cluster/relayed_calls.h"
+#include "server/cluster/routed_ingest.h"
 #include "server/cluster/router.h"
 #include "server/engine/peers.h"
 
@@ -48,7 +49,8 @@ class Cluster final : public Peers {
   ClusterStats Stats() const;
 
   // None of these blocks.
-  void Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied);
+  void Ingest(PartFailure failure, std::string request, Reply<std::string> reply,
+              std::function<void()> applied);
   // Has the player's owner answer. For an unknown game or no player, this server does.
   void CallOwner(const std::string& method, absl::string_view game, absl::string_view player,
                  std::string request, Reply<std::string> reply);

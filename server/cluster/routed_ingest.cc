@@ -12,16 +12,18 @@
 #include "base/mutex.h"
 #include "base/try.h"
 #include "server/engine/ingest/wire_request.h"
+#include "server/engine/part_error.h"
 
 namespace playvane {
 namespace {
 
 class RoutedIngest : public std::enable_shared_from_this<RoutedIngest> {
  public:
-  RoutedIngest(Router& router, Engine& engine, Reply<std::string> reply,
+  RoutedIngest(Router& router, Engine& engine, PartFailure failure, Reply<std::string> reply,
                std::function<void()> applied)
       : router_(router),
         engine_(engine),
+        failure_(failure),
         reply_(std::move(reply)),
         streamed_(applied != nullptr),
         deadline_(router.Deadline()),
@@ -122,7 +124,13 @@ class RoutedIngest : public std::enable_shared_from_this<RoutedIngest> {
   void Answered(const Part& part, absl::StatusOr<std::string> response) {
     if (IsWhole(part)) return Finish(std::move(response));
     MutexLock lock(mutex_);
-    status_.Update(response.ok() ? Distribute(part, *response) : response.status());
+    const absl::Status outcome = response.ok() ? Distribute(part, *response) : response.status();
+    if (failure_ == PartFailure::kFailsTheCall) {
+      status_.Update(outcome);
+    } else if (!outcome.ok()) {
+      const std::string failed = FailedPart(outcome);
+      for (const uint32_t entry : part.entries) acks_[entry] = failed;
+    }
     unanswered_ -= part.entries.size();
     if (unanswered_ > 0) return;
     const absl::Status status = status_;
@@ -157,6 +165,7 @@ class RoutedIngest : public std::enable_shared_from_this<RoutedIngest> {
 
   Router& router_;
   Engine& engine_;
+  const PartFailure failure_;
   const Reply<std::string> reply_;
   const bool streamed_;
   const Router::Time deadline_;
@@ -173,9 +182,9 @@ class RoutedIngest : public std::enable_shared_from_this<RoutedIngest> {
 
 }  // namespace
 
-void RouteIngest(Router& router, Engine& engine, std::string request, Reply<std::string> reply,
-                 std::function<void()> applied) {
-  std::make_shared<RoutedIngest>(router, engine, std::move(reply), std::move(applied))
+void RouteIngest(Router& router, Engine& engine, PartFailure failure, std::string request,
+                 Reply<std::string> reply, std::function<void()> applied) {
+  std::make_shared<RoutedIngest>(router, engine, failure, std::move(reply), std::move(applied))
       ->Start(std::move(request));
 }
 

@@ -39,6 +39,11 @@ absl::Status AddContent(const GameView& view, const TallyReader& tallies,
         return symbol != 0 && (catalogue == nullptr || catalogue->Find(symbol) == nullptr);
       },
       static_cast<size_t>(1 + view.edition->record().game().content_size())};
+  const GameView::Filter no_distraction{
+      [&](uint32_t symbol) { return symbol != 0 && view.edition->Slot(symbol) == kNeutral; },
+      static_cast<size_t>(1 + view.edition->record().game().distractions_size())};
+  PV_ASSIGN(*summary.mutable_unknown_distractions(),
+            view.Commonest(tallies, Tally::kUnknownDistraction, 50, no_distraction));
   PV_ASSIGN(*summary.mutable_unknown_content(),
             view.Commonest(tallies, Tally::kUnknownContent, 50, undefined));
   if (catalogue == nullptr) return absl::OkStatus();

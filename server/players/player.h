@@ -26,6 +26,7 @@ struct Count {
     kContentShown,
     kContentTaken,
     kUnknownContent,
+    kUnknownDistraction,
     kMetric
   };
 
@@ -165,7 +166,7 @@ class Player {
   void FoldOffer(Step& step, const v1::OfferChange& change);
   void FoldDetail(Step& step);
   void FoldPlot(Step& step);
-  void CountUnknownContent(Step& step) const;
+  void CountUnknownIds(Step& step) const;
   void NoteShown(Step& step, uint32_t distraction);
   void NoteExposure(const Step& step) { facts_.exposed_in = step.edition.experiment().number(); }
   void AddCount(Step& step, Count::Kind kind, uint32_t symbol, double amount = 1) const;

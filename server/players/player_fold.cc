@@ -44,7 +44,8 @@ void Player::Apply(Session& session, const Event& event, const Edition& edition,
             facts_.action_count,
             /*backlog=*/event.restored && session.evidence_mark != facts_.evidence_count};
   Fold(step);
-  if (!event.content.empty()) CountUnknownContent(step);
+  if (!event.content.empty() || !event.placed.empty() || !event.distraction.empty())
+    CountUnknownIds(step);
   if (!step.news.empty()) RecordShifts(step);
 
   session.next_seq += event.span();
@@ -221,12 +222,18 @@ void Player::FoldPlot(Step& step) {
       {id_, facts_.story->finished(), game_, step.time_ms, CanonicalBytes(*finished), facts_.test});
 }
 
-void Player::CountUnknownContent(Step& step) const {
+void Player::CountUnknownIds(Step& step) const {
   const Catalogue* catalogue = step.edition.rules().content.get();
   for (const Name& item : step.event.content) {
     if (catalogue == nullptr || catalogue->Find(item.symbol) == nullptr)
       AddCount(step, Count::Kind::kUnknownContent, item.symbol);
   }
+  const auto check = [&](const Name& id) {
+    if (!id.empty() && step.edition.Slot(id.symbol) == kNeutral)
+      AddCount(step, Count::Kind::kUnknownDistraction, id.symbol);
+  };
+  check(step.event.distraction);
+  std::ranges::for_each(step.event.placed, check);
 }
 
 void Player::NoteShown(Step& step, uint32_t distraction) {

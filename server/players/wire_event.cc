@@ -10,15 +10,13 @@
 #include "server/games/ids.h"
 #include "server/games/limits.h"
 #include "server/players/event_detail.h"
+#include "server/players/malformed.h"
 #include "server/players/wire_field.h"
 
 namespace playvane {
 namespace {
 
 using protozero::pbf_reader;
-
-// Reserved in event.proto.
-constexpr int kMalformedFieldNumber = 2047;
 
 // Reads one event, and remembers the first thing wrong with it.
 class EventParser {
@@ -209,12 +207,6 @@ void ReadWireEvent(absl::string_view bytes, const Edition& edition, Vocabulary& 
     fault = Fault::kUnreadable;
   }
   if (fault != Fault::kNone) event = Rejection(bytes, fault);
-}
-
-std::string MalformedEvent(absl::string_view cause) {
-  std::string bytes;
-  protozero::pbf_writer(bytes).add_string(kMalformedFieldNumber, cause.data(), cause.size());
-  return bytes;
 }
 
 std::string Explain(Fault fault, absl::string_view bytes) {

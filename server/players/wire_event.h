@@ -22,9 +22,6 @@ inline Event ReadWireEvent(absl::string_view bytes, const Edition& edition,
   return event;
 }
 
-// A serialized Event message that stands for one which a transport could not read.
-std::string MalformedEvent(absl::string_view cause);
-
 // Why the serialized Event message `bytes` was rejected.
 std::string Explain(Fault fault, absl::string_view bytes);
 

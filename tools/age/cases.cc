@@ -116,6 +116,11 @@ class CaseList {
       Add(method, "many sessions", Player(Cohort::kRegular), OneRow);
     }
     Add("Decide", "in recovery", Player(Cohort::kTester) + "available: 'talk'", OneRow);
+    Add("Step", "a decision and a ranking",
+        StrCat("decide { ", Player(Cohort::kVeteran), "} rank { ", Player(Cohort::kRegular), "}"),
+        RowsOf<v1::StepResponse>([](const auto& reply) {
+          return !reply.decisions(0).has_error() && !reply.rankings(0).has_error();
+        }));
     Add("Play", "a decision",
         StrCat("decide { ", TextField("game", kGame), Player(Cohort::kVeteran), "}"),
         RowsOf<v1::PlayResponse>(std::mem_fn(&v1::PlayResponse::has_decide)));

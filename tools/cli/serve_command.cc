@@ -99,6 +99,9 @@ void AddServeCommand(CLI::App& app) {
                   "A proxy ends TLS, so serve without it off loopback");
   add("--admin-key-file", "FILE", server.admin_key_file,
       "Make the secret in this file an admin key");
+  add("--cors-origin", "ORIGIN", server.cors_origins,
+      "Let pages from here call GameService, as in https://play.example.com. May be repeated")
+      ->delimiter(',');
   add("--max-live-sessions", "N", server.engine.live_sessions,
       "Past this many, the idlest sessions expire early")
       ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}).description(""));

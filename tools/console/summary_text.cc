@@ -180,6 +180,9 @@ std::string SummaryText(const v1::GetSummaryRequest& request,
   parts.push_back(
       CountsText("Alarms by location", "LOCATION", "ALARMS", summary.shift_locations()));
   parts.push_back(TitledTable("Distractions", uses));
+  if (!summary.unknown_distractions().empty())
+    parts.push_back(CountsText("Distractions that the definition lacks", "ID", "EVENTS",
+                               summary.unknown_distractions()));
   if (!summary.content().empty()) parts.push_back(ContentText(summary));
   if (!summary.unknown_content().empty())
     parts.push_back(

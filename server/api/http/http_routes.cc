@@ -16,17 +16,19 @@ namespace {
 // Any web page can make a browser call loopback: directly, which shows in Origin, or by pointing
 // its own name at 127.0.0.1, which shows in Host. Keys make this check needless, since a browser
 // never sends one unasked.
-absl::Status CheckLocalCaller(const HttpRequest& request) {
+absl::Status CheckLocalCaller(const HttpRequest& request, bool is_listed) {
   const absl::string_view host = request.Header("Host");
   if (!host.empty() && !IsLoopbackAuthority(host)) {
     return absl::PermissionDeniedError("the Host header must name localhost or a loopback address");
   }
   absl::string_view origin = request.Header("Origin");
-  if (origin.empty()) return absl::OkStatus();
+  if (origin.empty() || is_listed) return absl::OkStatus();
   const bool web =
       absl::ConsumePrefix(&origin, "http://") || absl::ConsumePrefix(&origin, "https://");
   if (!web || !IsLoopbackAuthority(origin)) {
-    return absl::PermissionDeniedError("the Origin header must name a page served from loopback");
+    return absl::PermissionDeniedError(
+        "the Origin header must name a page served from loopback, or for GameService one in "
+        "--cors-origin");
   }
   return absl::OkStatus();
 }
@@ -65,6 +67,7 @@ HttpHandler MetricsHandler(std::function<std::string()> metrics, RouteAccess acc
 HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready,
                        std::function<std::string()> metrics, RouteAccess access) {
   const Keyring* keyring = access.keyring;
+  const CorsPolicy cors = access.cors;
   std::map<std::string, HttpHandler, std::less<>> routes;
   for (const Method& method : methods) routes[method.Path()] = ConnectHandler(method);
   for (const DashboardFile& file : DashboardFiles()) {
@@ -81,9 +84,11 @@ HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready,
                    : PlainText(503, "the database is refusing writes, or out of reach\n");
   });
 
-  return [routes = std::move(routes), keyring](HttpRequest request, const HttpResponder& respond) {
+  return [routes = std::move(routes), keyring, cors](HttpRequest request,
+                                                     const HttpResponder& respond) {
+    const bool is_listed = cors.Allows(request);
     if (keyring == nullptr || !keyring->enforcing()) {
-      const absl::Status status = CheckLocalCaller(request);
+      const absl::Status status = CheckLocalCaller(request, is_listed);
       if (!status.ok()) return RespondWith(respond, ConnectError(status));
     }
     const auto route = routes.find(request.path);
@@ -91,6 +96,7 @@ HttpHandler HttpRoutes(const MethodTable& methods, std::function<bool()> ready,
       return RespondWith(respond,
                          NotACall(404, absl::StrCat("nothing is served at ", request.path)));
     }
+    if (is_listed) return ServeAcrossOrigins(std::move(request), respond, route->second);
     route->second(std::move(request), respond);
   };
 }

@@ -3,16 +3,18 @@
 #include <functional>
 #include <string>
 
+#include "server/api/http/cors.h"
 #include "server/api/http/http_message.h"
 #include "server/api/method.h"
 
 namespace playvane {
 
-// How API keys apply to what is not a method.
+// Who may call, beyond what each method says.
 struct RouteAccess {
   const Keyring* keyring = nullptr;
   // Answers /metrics for a key that reaches only some games.
   std::function<std::string(const Grant&)> scoped_metrics;
+  CorsPolicy cors;
 };
 
 // Everything on the HTTP port: each method by the Connect protocol, the dashboard's files,

@@ -10,8 +10,9 @@
 
 namespace playvane {
 
-// InvalidArgument, naming the field, for one that is unknown or has the wrong type. Inside an Event
-// that is no error: the event is marked, so that the engine rejects it alone.
+// Also takes what engines write where it can mean only one thing, as docs/build/http.md lists.
+// InvalidArgument, naming the field, for one that is unknown or has a wrong value. An event with
+// either, or an entry or question with a wrong value, is marked instead, and then fails alone.
 absl::StatusOr<std::string> JsonToWire(const google::protobuf::Descriptor& type,
                                        absl::string_view json);
 

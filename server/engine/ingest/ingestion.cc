@@ -13,6 +13,7 @@
 #include "server/games/limits.h"
 #include "server/model/detectors/verdict_cache.h"
 #include "server/players/event_detail.h"
+#include "server/players/malformed.h"
 #include "server/players/wire_event.h"
 
 namespace playvane {
@@ -24,6 +25,7 @@ struct Ingestion::Ack {
   bool barred = false;
   bool holdout = false;
   std::vector<uint32_t> withdraw;
+  std::vector<std::string> unknown_distractions;
   std::vector<std::pair<uint64_t, std::string>> rejected;
 };
 
@@ -32,8 +34,11 @@ namespace {
 constexpr size_t kUsualAckBytes = 10;
 // Entries between asking for memory and using it: about as long as memory takes to answer.
 constexpr size_t kLookAhead = 2;
+// game_service.proto states it.
+constexpr size_t kUnknownIdsInAnAck = 16;
 
 absl::Status CheckEntry(const WireEntry& entry, bool known) {
+  if (!entry.malformed.empty()) return MalformedError(entry.malformed);
   // Ids that are known were checked when they first arrived.
   if (!known) {
     PV_TRY(CheckName("playerId", entry.player_id));
@@ -284,6 +289,7 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Hel
     if (event.fault == Fault::kNone) {
       event.restored |= entry.restored;
       ++accepted_;
+      NoteUnknownDistractions(event, ack);
     } else {
       ack.rejected.emplace_back(session->next_seq, Explain(event.fault, wires[i]));
     }
@@ -292,6 +298,23 @@ void Ingestion::ApplyNewEvents(const WireEntry& entry, Partition& partition, Hel
   ack.next_seq = session->next_seq;
   ack.phase = session->phase;
   NoteWithdrawals(*session, ack);
+}
+
+void Ingestion::NoteUnknownDistractions(const Event& event, Ack& ack) const {
+  std::vector<std::string>& ids = ack.unknown_distractions;
+  const auto note = [&](absl::string_view id) {
+    if (ids.size() < kUnknownIdsInAnAck && std::ranges::count(ids, id) == 0) ids.emplace_back(id);
+  };
+  const auto check = [&](const Name& id) {
+    if (!id.empty() && edition_->Slot(id.symbol) == kNeutral) note(game_->vocabulary().Text(id));
+  };
+  check(event.distraction);
+  std::ranges::for_each(event.placed, check);
+  if (event.kind != Event::Kind::kDetail) return;
+  const v1::Event detail = DetailOf(event);
+  for (const std::string& id : detail.offer().placed()) {
+    if (edition_->DistractionSymbol(id) == 0) note(id);
+  }
 }
 
 void Ingestion::NoteWithdrawals(const Session& session, Ack& ack) const {
@@ -358,7 +381,7 @@ void Ingestion::Respond(const Ack& ack) {
   out.add_uint64(v1::SessionAck::kNextSeqFieldNumber, ack.next_seq);
   out.add_enum(v1::SessionAck::kPhaseFieldNumber, static_cast<int>(ack.phase));
   if (ack.duplicates != 0) out.add_uint32(v1::SessionAck::kDuplicatesFieldNumber, ack.duplicates);
-  if (ack.holdout) out.add_bool(v1::SessionAck::kHoldoutFieldNumber, true);
+
   for (const auto& [seq, reason] : ack.rejected) {
     protozero::pbf_writer rejection(out, v1::SessionAck::kRejectedFieldNumber);
     rejection.add_uint64(v1::Rejection::kSeqFieldNumber, seq);
@@ -368,6 +391,10 @@ void Ingestion::Respond(const Ack& ack) {
     if (!has_room()) break;
     const absl::string_view id = game_->vocabulary().Text({.symbol = symbol});
     out.add_string(v1::SessionAck::kWithdrawFieldNumber, id.data(), id.size());
+  }
+  if (ack.holdout) out.add_bool(v1::SessionAck::kHoldoutFieldNumber, true);
+  for (const std::string& id : ack.unknown_distractions) {
+    if (has_room()) out.add_string(v1::SessionAck::kUnknownDistractionsFieldNumber, id);
   }
 }
 

@@ -66,6 +66,7 @@ class Ingestion {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(partition.mutex);
   absl::Status CompareResent(const WireEntry& entry, uint64_t end_seq, const History& history,
                              Store& store, Ack& ack);
+  void NoteUnknownDistractions(const Event& event, Ack& ack) const;
   void NoteWithdrawals(const Session& session, Ack& ack) const;
   void NoteRejections(const WireEntry& entry, const Ack& ack);
   void Respond(const Ack& ack);

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "playvane/v1/game_service.pb.h"
+#include "server/players/malformed.h"
 #include "server/players/wire_field.h"
 
 namespace playvane {
@@ -32,6 +33,9 @@ void ParseEntry(absl::string_view bytes, WireRequest& request) {
         break;
       case VarintField(v1::SessionEvents::kRestoredFieldNumber):
         entry.restored = message.get_uint64() != 0;
+        break;
+      case BytesField(kMalformedFieldNumber):
+        entry.malformed = View(message);
         break;
       case BytesField(v1::SessionEvents::kEventsFieldNumber):
         request.events.push_back(View(message));

@@ -17,6 +17,7 @@ struct WireEntry {
   absl::string_view bytes;
   absl::string_view player_id;
   absl::string_view session_id;
+  absl::string_view malformed;  // Why a transport could not read it.
   uint64_t first_seq = 0;
   bool gap_lost = false;
   bool restored = false;

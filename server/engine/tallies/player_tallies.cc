@@ -125,9 +125,10 @@ void PlayerTallies::Attend(Attendance::What what, const Player& player,
 void PlayerTallies::NoteCount(const Count& count, const Session& session, uint32_t day) {
   using enum Count::Kind;
   // In the order of Count::Kind.
-  constexpr std::array kTallies = {Tally::kDistraction,    Tally::kDistraction, Tally::kUnmapped,
-                                   Tally::kUnknownPlot,    Tally::kContent,     Tally::kContent,
-                                   Tally::kUnknownContent, Tally::kPlay};
+  constexpr std::array kTallies = {
+      Tally::kDistraction, Tally::kDistraction, Tally::kUnmapped,       Tally::kUnknownPlot,
+      Tally::kContent,     Tally::kContent,     Tally::kUnknownContent, Tally::kUnknownDistraction,
+      Tally::kPlay};
   const Tally kind = kTallies.at(static_cast<size_t>(count.kind));
   const uint32_t which = count.kind == kTaken || count.kind == kContentTaken ? 1 : 0;
   ForGameAndLabels(session.labels, [&](uint32_t label) {

@@ -36,7 +36,8 @@ enum class Tally : uint8_t {
   kCohort = 14,  // By the day of enrolment: likewise.
   // The two halves of a shared player's Id. It counts their sessions, and not by day.
   kShared = 15,
-  kConfirmedLocation = 16,  // As kLocation, for the alarms that were then confirmed.
+  kConfirmedLocation = 16,   // As kLocation, for the alarms that were then confirmed.
+  kUnknownDistraction = 17,  // As kUnknownContent.
   // A partition that has no player left of a deleted game. Not by day.
   kErased = 255,
 };

@@ -11,3 +11,6 @@ target_compile_definitions(api_test PRIVATE PLAYVANE_SOURCE_DIR="${PROJECT_SOURC
                                             PLAYVANE_NODE_PATH="${PLAYVANE_NODE_PATH}")
 
 playvane_test(access SOURCES access_test.cc DEPS playvane_api_callers)
+
+find_package(nlohmann_json CONFIG REQUIRED)
+playvane_test(step SOURCES step_test.cc DEPS playvane_api_callers nlohmann_json::nlohmann_json)

@@ -164,7 +164,7 @@ TEST_F(AccessTest, EveryRpcAnswersEveryKindOfCallerAsTheTableSays) {
   }
   // A letter for each secret: Unauthenticated, Denied, or + for a call that reaches its handler.
   const std::map<std::string, std::vector<std::string>> table = {
-      {"UUU+D++D+DDD", {"Ingest", "Decide", "Rank", "ManageStory", "LinkPlayer", "Play"}},
+      {"UUU+D++D+DDD", {"Step", "Ingest", "Decide", "Rank", "ManageStory", "LinkPlayer", "Play"}},
       {"UUU++++++DDD", {"GetPlayer"}},
       {"UUUD++D++DDD",
        {"GetGame", "ListSessions", "GetSession", "ListShifts", "WatchShifts", "ListPlayers",

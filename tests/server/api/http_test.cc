@@ -81,8 +81,9 @@ TEST_F(HttpTest, JsonRepliesPrintZeroFields) {
         {"action": {"type": "talk"}, "playTimeMs": 5200},
         {"action": {"type": "read", "distraction": "old-map"}},
         {"end": {}}]}]})");
-  EXPECT_EQ(ingest.body, R"({"sessions":[{"nextSeq":"5","phase":"PHASE_LEARNING","duplicates":0,)"
-                         R"("rejected":[],"withdraw":[],"holdout":false}]})");
+  EXPECT_EQ(ingest.body,
+            R"({"sessions":[{"nextSeq":"5","phase":"PHASE_LEARNING","duplicates":0,)"
+            R"("rejected":[],"withdraw":[],"holdout":false,"unknownDistractions":[]}]})");
   EXPECT_THAT(ingest.trace, HasSubstr("< Content-Type: application/json"));
 
   const std::string player = R"({"game": "town", "playerId": "p1"})";
@@ -116,8 +117,9 @@ TEST_F(HttpTest, ServesProtobuf) {
 TEST_F(HttpTest, BadJsonIsRefusedWithItsCause) {
   EXPECT_THAT(Post("GameService/Ingest", R"({"game": "town", "sessions": [{"playerID": "p"}]})"),
               IsConnectError(400, "invalid_argument", "playerID"));
-  EXPECT_THAT(Post("GameService/Ingest", R"({"game": "town", "sessions": [{"firstSeq": -1}]})"),
-              IsConnectError(400, "invalid_argument", "sessions[0].firstSeq"));
+  EXPECT_THAT(
+      Post("GameService/Ingest", R"({"game": "town", "sessions": [{"firstSeq": -1}]})").body,
+      HasSubstr(R"("seq":"0","reason":"firstSeq: expected a whole number)"));
   for (const std::string& body :
        {std::string(), std::string("[]"), std::string("{\"game\": \"\xff"),
         "{\"sessions\":" + std::string(100'000, '[')}) {
@@ -128,7 +130,7 @@ TEST_F(HttpTest, BadJsonIsRefusedWithItsCause) {
 
 TEST_F(HttpTest, AnEventWithBadJsonIsRejectedAlone) {
   const CurlResult result = Post("GameService/Ingest", R"({"game": "town", "sessions": [
-      {"playerId": "p", "sessionId": "s", "firstSeq": "1", "events": [{"action": {"type": 5}}, null,
+      {"playerId": "p", "sessionId": "s", "firstSeq": "1", "events": [{"action": {"type": [5]}}, null,
         {"end": {}, "scene": {}}, {"acton": {}}, {"action": {"type": "talk"}, "playTimeMs": 5e3}]}]})");
   for (const char* part :
        {R"("nextSeq":"6")", R"("seq":"1","reason":"action.type: expected a string")",

@@ -177,6 +177,36 @@ TEST(ClusterFaultTest, ADatabaseThatLosesItsLatestCommitsIsReloadedAndClientsRes
   }
 }
 
+TEST(ClusterFaultTest, AStepServesThePlayersOfTheServersThatAreLeft) {
+  TestCluster cluster({"--lease", "60s"});
+  ApiClient client = cluster.client(0);
+  client.PutTown();
+  v1::StepRequest request;
+  for (int i = 0; i < 60; ++i) {
+    const v1::IngestRequest talk = Talk("p" + std::to_string(i), 1);
+    request.set_game(talk.game());
+    *request.add_sessions() = talk.sessions(0);
+    request.add_get_player()->set_player_id(talk.sessions(0).player_id());
+  }
+  const auto stored = [&] {
+    const auto reply = client.Call(&ApiClient::Game::Step, request);
+    EXPECT_TRUE(reply.status.ok());
+    int count = 0;
+    for (int i = 0; i < reply->sessions_size(); ++i) {
+      const bool failed = reply->sessions(i).error().retry();
+      EXPECT_EQ(reply->sessions(i).next_seq(), failed ? 0 : request.sessions(i).first_seq() + 1);
+      EXPECT_EQ(reply->players(i).error().retry(), failed);
+      EXPECT_EQ(reply->players(i).action_count(), failed ? 0 : request.sessions(i).first_seq());
+      count += failed ? 0 : 1;
+    }
+    return count;
+  };
+  EXPECT_EQ(stored(), 60);
+  cluster.server(1).Signal(SIGKILL);
+  for (v1::SessionEvents& entry : *request.mutable_sessions()) entry.set_first_seq(2);
+  EXPECT_THAT(stored(), testing::AllOf(testing::Gt(20), testing::Lt(60)));
+}
+
 TEST(ClusterFaultTest, ARollingRestartShowsAnSdkUserNoErrors) {
   TestCluster cluster({"--lease", "1m"});
   cluster.client(0).PutTown();

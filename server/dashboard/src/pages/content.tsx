@@ -15,6 +15,7 @@ import {
   useTakes,
   type Offered,
 } from "../views/take_rates";
+import { UnknownIds } from "../views/unknown_ids";
 import type { PageProps } from "./props";
 
 /** In the address, it selects the items that are in no pool. */
@@ -120,30 +121,6 @@ function Pools({ items }: { items: Item[] }) {
   );
 }
 
-function UnknownIds({ ids }: { ids: NameCount[] }) {
-  if (!ids.length) return null;
-  return (
-    <Card
-      title="Unknown ids"
-      note="The game showed or took these, but its definition lacks them, so nothing is learned from them. The 50 commonest at most."
-    >
-      <WholeTable
-        name="unknown-content"
-        rows={ids}
-        empty=""
-        fields={[
-          {
-            heading: "Id",
-            value: ({ name }) => name,
-            cell: ({ name }) => <span class="verbatim">“{name}”</span>,
-          },
-          { heading: "Events", value: (row) => Number(row.count), align: "number" },
-        ]}
-      />
-    </Card>
-  );
-}
-
 function Items({ items, days, params }: { items: Item[]; days: Day[]; params: Params }) {
   const { id = "", pool, only = "" } = params;
   const totals = takeTotals(items, CONTENT, days);
@@ -228,7 +205,7 @@ export function ContentPage({ game, definition, params }: PageProps) {
                 </Empty>
               </div>
             )}
-            <UnknownIds ids={unknownContent} />
+            <UnknownIds name="unknown-content" ids={unknownContent} />
           </>
         )}
       </Loaded>

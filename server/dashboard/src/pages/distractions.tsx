@@ -12,6 +12,7 @@ import {
   useTakes,
   type Offered,
 } from "../views/take_rates";
+import { UnknownIds } from "../views/unknown_ids";
 import type { PageProps } from "./props";
 
 const FLAGS = new Map<string, Offered["flag"]>([
@@ -34,7 +35,7 @@ export function DistractionsPage({ game, definition, params }: PageProps) {
         <LabelFilter labels={polled.data?.labels} />
       </div>
       <Loaded from={polled}>
-        {({ distractions, days }) => {
+        {({ distractions, unknownDistractions, days }) => {
           const rows = distractions.map(({ id, type, placed, taken, flag }) => ({
             id,
             type,
@@ -73,9 +74,10 @@ export function DistractionsPage({ game, definition, params }: PageProps) {
                   ]}
                 />
               </Card>
+              <UnknownIds name="unknown-distractions" ids={unknownDistractions} />
             </>
           );
-        }}
+        }}{" "}
       </Loaded>
     </>
   );

@@ -1,4 +1,4 @@
-// Covers the dashboard and its tests. Paths are from the project's root.
+// Covers the dashboard, its tests and the conformance suite. Paths are from the project's root.
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
@@ -19,7 +19,7 @@ export default typescript.config(
     },
   },
   {
-    files: ["tests/server/dashboard/*.js"],
+    files: ["tests/server/dashboard/*.js", "tests/conformance/**/*.js"],
     languageOptions: { globals: { fetch: "readonly", URLSearchParams: "readonly" } },
   },
 );

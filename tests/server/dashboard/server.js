@@ -31,8 +31,8 @@ async function serve(flags, { grpc, http }) {
     });
     exited.then(() => reject(new Error(`the server did not start: ${log}`)), reject);
   });
-  const stop = async () => {
-    child.kill();
+  const stop = async (signal) => {
+    child.kill(signal);
     await exited;
   };
   return { ...addresses, stop };
@@ -46,15 +46,17 @@ export async function startServer({ adminKey, daysAgo = 0 } = {}) {
   const directory = mkdtempSync(join(tmpdir(), "playvane-"));
   const keyFile = join(directory, "admin.key");
   if (adminKey) writeFileSync(keyFile, adminKey, { mode: 0o600 });
+  const database = newDatabase(directory);
   const flags = [
-    ...["--db", newDatabase(directory), "--no-background-fits"],
+    ...["--db", database, "--no-background-fits"],
     ...(adminKey ? ["--admin-key-file", keyFile] : []),
     ...(env.TEST_POSTGRES ? ["--lease", "3s", "--partitions", "4"] : []),
   ];
   let servers = env.TEST_POSTGRES ? [FREE_PORTS, FREE_PORTS] : [FREE_PORTS];
-  const halt = () => Promise.all(servers.map((server) => server.stop?.()));
-  const restart = async ({ daysAgo = 0 } = {}) => {
+  const halt = (signal) => Promise.all(servers.map((server) => server.stop?.(signal)));
+  const restart = async ({ daysAgo = 0, newPorts = false } = {}) => {
     await halt();
+    if (newPorts) servers = servers.map(() => FREE_PORTS);
     const start = (addresses) => serve([...flags, "--days-ago", `${daysAgo}`], addresses);
     servers = await Promise.all(servers.map(start));
     for (const { http } of servers)
@@ -62,7 +64,10 @@ export async function startServer({ adminKey, daysAgo = 0 } = {}) {
   };
   await restart({ daysAgo });
   return {
-    url: `http://${servers[0].http}/`,
+    get url() {
+      return `http://${servers[0].http}/`;
+    },
+    database,
     async call(method, request) {
       const response = await fetch(`http://${servers.at(-1).http}/playvane.v1.${method}`, {
         method: "POST",
@@ -84,7 +89,7 @@ export async function startServer({ adminKey, daysAgo = 0 } = {}) {
         encoding: "utf8",
         env: { ...env, ...(adminKey && { PLAYVANE_KEY: adminKey }) },
       }),
-    /** Stops serving until `restart`, which keeps the addresses and the data. */
+    /** Stops serving until `restart`, which keeps the data and, without `newPorts`, the addresses. */
     halt,
     restart,
     async stop() {

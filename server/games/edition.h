@@ -23,7 +23,7 @@ namespace playvane {
 
 // A game's definition and profile, compiled: it maps names to symbols and symbols to the model's
 // slots. Immutable.
-class Edition {
+class Edition : public std::enable_shared_from_this<Edition> {
  public:
   // The record that follows `previous`, which is null for a new game, when `game` is put.
   static stored::v1::Edition Revise(const Edition* previous, const v1::Game& game,

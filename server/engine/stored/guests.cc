@@ -9,6 +9,7 @@
 namespace playvane {
 
 absl::Status HeldPlayer::Apply(const LinkChange& change, const Edition& edition, Effects& effects) {
+  SettleFavorite();
   if (change.guest == 0) {
     change.seed != 0 ? player_.SetSeed(change.seed)
                      : player_.SetAccount(change.other, edition, change.time_ms, effects);
@@ -27,6 +28,7 @@ absl::Status HeldPlayer::Apply(const LinkChange& change, const Edition& edition,
   const bool test = facts.test;
   player_.AddGuestsPlay(facts.action_count - std::exchange(guest.actions, facts.action_count),
                         facts.exposed_in);
+  unsettled_ = edition.weak_from_this().lock();
   if (first && guest.gave_model) player_.TakeModelOf(std::move(held->player_), edition, effects);
   if (first_ms_ == 0) first_ms_ = change.guest_first_ms;
   if (!test) tallies_.Carry(held->tallies_, first, guest.carried, player_, edition);

@@ -47,8 +47,23 @@ HeldSession* HeldPlayer::Surplus() {
   return std::ranges::min_element(live_.begin(), live_.end() - 1, {}, &Session::last_event_ms);
 }
 
+void HeldPlayer::SettleFavorite() {
+  const std::shared_ptr<const Edition> edition = std::move(unsettled_);
+  if (edition == nullptr || player_.facts().edition > edition->number()) return;
+  player_.Read(*edition, [&](const PlayerModel& model) {
+    tallies_.SetDaysFavorite(
+        player_, edition->TypeSymbol(edition->TypeName(model.Favorite(edition->rules()))));
+  });
+}
+
 HeldSession& HeldPlayer::Apply(HeldSession& session, const Event& event, const Edition& edition,
                                int64_t time_ms, Effects& effects) {
+  // A detail may make them a test player, who is no longer counted.
+  if (unsettled_.get() != &edition || event.kind == Event::Kind::kDetail ||
+      (time_ms != tallies_.last_ms() && DayOf(time_ms) != DayOf(tallies_.last_ms()))) {
+    SettleFavorite();
+    if (event.kind != Event::Kind::kExpiry) unsettled_ = edition.weak_from_this().lock();
+  }
   const uint64_t order = player_.facts().next_order;
   if (first_ms_ == 0) first_ms_ = time_ms;
   if (live_.size() >= kCrowd) WatchForSharing(session, event, time_ms);

@@ -111,6 +111,9 @@ class HeldPlayer {
   HeldSession& Refile(HeldSession& session);
   // Notes that `session` is about to have an event, while several others are live.
   void WatchForSharing(const HeldSession& session, const Event& event, int64_t time_ms);
+  // Counts their latest day under the favourite that its last event left them with. Doing so before
+  // the day or the edition changes makes that independent of when checkpoints fall.
+  void SettleFavorite();
   PlayerRow Row();
   SessionRow RowOf(HeldSession& session) const;
 
@@ -121,6 +124,8 @@ class HeldPlayer {
   absl::node_hash_map<uint64_t, HeldSession> closed_;
   int64_t first_ms_ = 0;
   PlayerTallies tallies_;
+  // That of their latest event, until SettleFavorite.
+  std::shared_ptr<const Edition> unsettled_;
   std::vector<Guest> guests_;
   uint32_t crowded_turns_ = 0;
 };

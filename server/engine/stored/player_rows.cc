@@ -138,6 +138,7 @@ void HeldPlayer::Save(const Edition& edition, Commit& commit, TallyChanges& tall
     phase = model.phase(edition.rules());
     favorite = edition.TypeName(model.Favorite(edition.rules()));
   });
+  SettleFavorite();
   ForEachSession([&](HeldSession& session) { tallies_.Settle(session.labels, session.tally); });
   tallies_.MoveTo(tallies, player_, edition.TypeSymbol(favorite), live_.size());
   PlayerRow& row = commit.players.emplace_back(Row());

@@ -195,7 +195,7 @@ void PlayerTallies::MoveTo(TallyChanges& changes, const Player& player, uint32_t
                                   .sessions = sessions_,
                                   .live_sessions = static_cast<uint32_t>(live_sessions)};
   stored_.AddTo(player.game(), player.id(), 1, changes);
-  if (stored_.player) attendance_.SetFavorite(favorite, pending_);
+
   pending_.MoveTo(player.game(), changes);
   experiments_.SetCounts(InExperiments(facts));
   experiments_.MoveTo(player.game(), changes);

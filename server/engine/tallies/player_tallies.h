@@ -78,6 +78,11 @@ class PlayerTallies {
   // A session has a new label. Checkpoints count its changes under its labels, so this makes up for
   // those before, by which it was `live` and had `actions`.
   void NoteLabel(uint32_t label, bool test, bool live, uint64_t actions);
+  // `favorite` is a symbol, or zero.
+  void SetDaysFavorite(const Player& player, uint32_t favorite) {
+    if (!player.facts().test && !player.facts().linked())
+      attendance_.SetFavorite(favorite, pending_);
+  }
   // Call for each session that has changed, before MoveTo.
   void Settle(std::span<const uint32_t> labels, SessionTally& tally);
   // Takes on what `guest` has done since `carried`, which it then brings up to date. It is the

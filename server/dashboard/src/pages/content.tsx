@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { count, countedPercent, decimal } from "../format";
-import type { Day, GameReply, NameCount, Summary } from "../messages";
+import type { Day, GameReply, Summary } from "../messages";
 import { href, hrefWith, type Params } from "../route";
 import { Choice, LabelFilter, SpanFilter, TextFilter } from "../views/filters";
 import { TypeNames } from "../views/labels";

@@ -77,7 +77,7 @@ export function DistractionsPage({ game, definition, params }: PageProps) {
               <UnknownIds name="unknown-distractions" ids={unknownDistractions} />
             </>
           );
-        }}{" "}
+        }}
       </Loaded>
     </>
   );

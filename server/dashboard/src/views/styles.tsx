@@ -49,7 +49,8 @@ export function StyleList({ styles }: { styles: Style[] }) {
           <div>
             <strong>{style.name ?? `Style ${style.style}`}</strong>
             <div class="note">
-              <Linked to={style.href}>{plural(style.players, "player")}</Linked> · {countedPercent(style.players, everyone)}
+              <Linked to={style.href}>{plural(style.players, "player")}</Linked> ·{" "}
+              {countedPercent(style.players, everyone)}
             </div>
             {style.aside && <div class="note">{style.aside}</div>}
           </div>
@@ -61,7 +62,9 @@ export function StyleList({ styles }: { styles: Style[] }) {
             )}
           </div>
           <div>
-            <Linked to={style.href}><MixBar of={style} /></Linked>
+            <Linked to={style.href}>
+              <MixBar of={style} />
+            </Linked>
             <div class="legend note">
               {style.mix.slice(0, NAMED_TYPES).map(({ name, count }) => (
                 <span>

@@ -95,7 +95,7 @@ class RecordChecker {
   }
 
   static absl::Status Check(const SymbolRow& row) {
-    const bool known = row.kind >= 0 && row.kind <= static_cast<int>(NameKind::kLabel);
+    const bool known = row.kind >= 0 && row.kind < static_cast<int>(kNameKinds);
     return known ? absl::OkStatus() : absl::DataLossError("its kind is unknown");
   }
 

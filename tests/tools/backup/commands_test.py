@@ -104,6 +104,14 @@ class CommandsTest(unittest.TestCase):
             server.call("Ingest", game="later", sessions=[events])
             self.assertEqual(count(server, "barred", "later"), 0)
 
+    def test_a_game_with_content_and_metrics_is_backed_up(self) -> None:
+        with self.serve() as server:
+            server.call("PutGame", game={**TOWN, "content": [{"id": "inn", "types": {"talk": 1}}]})
+            server.ingest("town", "buyer", 1, [{"metric": {"name": "revenue", "value": 5}}])
+        self.back_up()
+        self.restore()
+        self.run_to(0, "check", self.db)
+
     def test_check_and_a_refused_backup_change_nothing(self) -> None:
         self.back_up()
         before = self.files()

@@ -10,6 +10,13 @@ export const lostReply = (call) => call.forward().then(() => BROKEN);
 export const hang = () => new Promise(() => {});
 export const slow = (call) => sleep(100).then(() => call.forward());
 
+/** Gives a fault that holds calls back, and a function that lets them all go on. */
+export function held() {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  return [(call) => released.then(() => call.forward()), release];
+}
+
 export async function cutReply(call) {
   const real = await call.forward();
   return real === BROKEN ? real : { ...real, cutAt: real.body.length >> 1 };

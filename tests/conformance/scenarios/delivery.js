@@ -79,7 +79,7 @@ export default [
   restart("SIGKILL"),
   {
     name: "every kind of event",
-    async play({ game, drain }) {
+    async play({ game }) {
       const session = game.session("ann");
       game.scene(session, "square", ON_OFFER, ["old-map", "gossip"]);
       game.action(session, "read", { distraction: "old-map" });
@@ -87,7 +87,6 @@ export default [
       game.scene(session, "", []);
       game.metric(session, "revenue", 4.99);
       game.end(session);
-      await drain();
     },
   },
   {
@@ -116,13 +115,12 @@ export default [
     name: `a ${late} that arrives late`,
     async play({ game, proxy, drain }) {
       const sessions = crowd(game);
-      let release;
-      const released = new Promise((resolve) => (release = resolve));
-      let reply;
+      const [hold, release] = faults.held();
       const struck = proxy.inject((call) => {
         proxy.heal();
-        const early = late === "reply" && call.forward();
-        return (reply = released.then(() => early || call.forward()));
+        if (late === "request") return hold(call);
+        const reply = call.forward();
+        return hold({ forward: () => reply });
       });
       game.play(sessions, 3);
       await proxy.strikes(struck, 1);
@@ -131,7 +129,7 @@ export default [
       // It arrives while the client waits for other events, which it must not be taken to settle.
       const next = proxy.inject(async () => {
         release();
-        await reply;
+        await struck[0].reply;
         return BROKEN;
       });
       game.play(sessions, 3);

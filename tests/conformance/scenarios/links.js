@@ -46,10 +46,20 @@ export default [
     name: "a link keeps its place",
     async play(stage) {
       stage.proxy.inject(faults.slow);
-      const answer = logIn(stage.game);
-      const account = await stage.game.player("account");
-      if (!account.error) assert.equal(account.actions, 13, "a question overtook the link");
-      await expectCarried(stage, answer);
+      await expectCarried(stage, logIn(stage.game));
+    },
+  },
+  {
+    name: "a question waits for a link",
+    async play({ game }) {
+      game.play([game.session("guest")], 3);
+      const [, { actions, error }] = await Promise.all([
+        game.link("guest", "account"),
+        game.player("account"),
+      ]);
+      // On a busy machine it may time out.
+      assert.doesNotMatch(error ?? "", /no event of this player/);
+      if (!error) assert.equal(actions, 3);
     },
   },
   delayed("a link in an outage", faults.page(502), always),

@@ -7,29 +7,60 @@ import { ON_OFFER, TOWN } from "../town.js";
 
 const QUEUE = 50;
 
+/** Copies the stopped server's file. Gives a function that stops it again, and puts the copy back. */
+async function backUp({ server, drain, halt, resume }) {
+  const backup = `${server.database}.backup`;
+  await drain();
+  await halt();
+  await copyFile(server.database, backup);
+  await resume();
+  return async () => {
+    await drain();
+    await halt();
+    await copyFile(backup, server.database);
+  };
+}
+
 export default [
   {
     name: "a restore from a backup",
-    async play({ game, server, drain, halt, resume }) {
-      const backup = `${server.database}.backup`;
+    async play(stage) {
+      const { game, drain, resume } = stage;
       const early = ["ann", "ann", "bob"].map((player) => game.session(player));
       const untouched = game.session("cat");
       game.play([...early, untouched], 2);
-      await drain();
-      await halt();
-      await copyFile(server.database, backup);
-      await resume();
+      const restore = await backUp(stage);
       // The backup knows nothing of this one.
       const sessions = [...early, game.session("dan")];
       game.fated(Fate.LOST, () => game.play(sessions, 3));
-      await drain();
-
-      await halt();
-      await copyFile(backup, server.database);
+      await restore();
       game.play([...sessions, untouched], 2);
       await resume();
       await drain();
       game.play(sessions, 1);
+    },
+  },
+  {
+    // If a call declares the second gap while the first stops the events between, those are lost.
+    name: "a restore, and then a dropped event",
+    async play(stage) {
+      const { game, proxy, resume } = stage;
+      const session = game.session("ann");
+      game.play([session], 1);
+      const restore = await backUp(stage);
+      game.fated(Fate.LOST, () => game.play([session], 1));
+      await restore();
+      await resume();
+      // Another session's call is held meanwhile, so that the next call can take all these events.
+      const [hold, release] = faults.held();
+      const struck = proxy.inject(hold);
+      game.action(game.session("ann"), "talk");
+      await proxy.strikes(struck, 1);
+      game.play([session], 2);
+      game.action(session, BAD);
+      game.play([session], 2);
+      await game.stats();
+      release();
     },
   },
   {
@@ -69,6 +100,19 @@ export default [
         game.fated(Fate.MALFORMED, mistake);
         game.play([ann, bob], 1);
       }
+    },
+  },
+  {
+    name: "rejections whose reply is lost",
+    async play({ game, proxy }) {
+      const session = game.session("ann");
+      const struck = proxy.inject(faults.lostReply);
+      game.play([session], 1);
+      game.fated(Fate.MALFORMED, () => game.metric(session, "revenue", 1e16));
+      game.play([session], 1);
+      await game.stats();
+      await proxy.strikes(struck, struck.length + 2);
+      await struck.at(-1).reply;
     },
   },
   {

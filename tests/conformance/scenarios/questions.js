@@ -38,16 +38,15 @@ const failing = (name, ...troubles) => ({
 export default [
   failing("questions that hang", faults.hang),
   failing("questions that meet an outage", faults.lostRequest, faults.page(502)),
-  failing("questions that get a page or nothing", faults.page(200), faults.success("")),
+  failing("questions that get a page or nothing", faults.page(200), faults.success("{}")),
   {
     name: "questions whose answers come too late",
     async play({ game, proxy, drain }) {
       const session = game.session("ann");
       game.play([session], 1);
       await drain();
-      let release;
-      const released = new Promise((resolve) => (release = resolve));
-      const struck = proxy.inject((call) => released.then(() => call.forward()), asks);
+      const [hold, release] = faults.held();
+      const struck = proxy.inject(hold, asks);
       await expectFailures(game, session);
       release();
       await Promise.all(struck.map((call) => call.reply));
@@ -77,12 +76,13 @@ export default [
     async play({ game, proxy }) {
       const session = game.session("ann");
       proxy.inject(faults.page(413), (call) => call.events > 20);
-      const { actions } = await game.answered(async () => {
-        await game.flush();
+      for (let round = 0; round < 4; ++round) {
         game.action(session, "talk", { count: 30 });
-        return game.player("ann");
-      });
-      assert.equal(actions, game.actionsOf("ann"));
+        // It may fail with the call that was too large, but it may not leave events out.
+        const { actions, error } = await game.player("ann");
+        if (!error) assert.equal(actions, game.actionsOf("ann"));
+        await game.flush();
+      }
     },
   },
   {

@@ -80,25 +80,25 @@ sdk::Reply SendExportBatch(const ExportBatch& batch, sdk::Transport& transport,
 }
 
 absl::Status CountExportAck(const v1::SessionEvents& entry, const sdk::SentEntry& numbers,
-                            const v1::SessionAck& ack, DriveResult& sent) {
+                            const sdk::Acknowledgement& ack, DriveResult& sent) {
   if (entry.events().empty() || entry.events(0).kind_case() == v1::Event::KIND_NOT_SET) {
     return absl::OkStatus();
   }
-  if (ack.next_seq() != 0 && ack.next_seq() < entry.first_seq()) {
+  if (ack.next_seq != 0 && ack.next_seq < entry.first_seq()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "session ", Quoted(entry.session_id()), " of player ", Quoted(entry.player_id()),
-        " goes on from event ", entry.first_seq(), ", and the server expects event ",
-        ack.next_seq(), "; replay the earlier exports first"));
+        " goes on from event ", entry.first_seq(), ", and the server expects event ", ack.next_seq,
+        "; replay the earlier exports first"));
   }
   const sdk::VerdictCounts counts = sdk::CountVerdicts(ack, numbers);
   sent.events.accepted += counts.accepted;
   sent.events.duplicates += counts.duplicates;
   sent.events.rejected += counts.rejected;
-  for (const v1::Rejection& rejection : ack.rejected()) {
+  for (const sdk::Acknowledgement::Rejection& rejection : ack.rejected) {
     if (sent.problems.size() == kExportProblemsKept) break;
-    sent.problems.push_back({sdk::Problem::Kind::kRejected, rejection.reason(),
-                             rejection.seq() == 0 ? counts.rejected : 1, entry.player_id(),
-                             entry.session_id(), rejection.seq()});
+    sent.problems.push_back({sdk::Problem::Kind::kRejected, rejection.reason,
+                             rejection.seq == 0 ? counts.rejected : 1, entry.player_id(),
+                             entry.session_id(), rejection.seq});
   }
   return absl::OkStatus();
 }
@@ -122,9 +122,9 @@ absl::Status SendExport(std::span<const ExportedEvent> events, const ReplayOptio
     result.sent.interrupted = options.interrupted != nullptr && *options.interrupted;
     if (result.sent.interrupted) break;
     const ExportBatch batch = MakeExportBatch(events, options, limit.bytes());
-    v1::IngestResponse response;
-    const sdk::Reply outcome =
-        sdk::ReadVerdicts(SendExportBatch(batch, *transport, timeout), batch.entries, response);
+    sdk::StepReply reply(SendExportBatch(batch, *transport, timeout));
+    std::vector<sdk::Acknowledgement> acks;
+    const sdk::Reply outcome = sdk::ReadVerdicts(reply, batch.entries, acks);
     const auto now = std::chrono::steady_clock::now();
     if (outcome.code != sdk::Code::kOk) {
       if (now - heard_at >= options.patience) {
@@ -136,9 +136,8 @@ absl::Status SendExport(std::span<const ExportedEvent> events, const ReplayOptio
       if (!too_large || batch.rows == 1) std::this_thread::sleep_for(kRetryPause);
       continue;
     }
-    for (int i = 0; i < response.sessions_size(); ++i) {
-      PV_TRY(CountExportAck(batch.request.sessions(i), batch.entries[i], response.sessions(i),
-                            result.sent));
+    for (int i = 0; i < batch.request.sessions_size(); ++i) {
+      PV_TRY(CountExportAck(batch.request.sessions(i), batch.entries[i], acks[i], result.sent));
     }
     limit.NoteSuccess();
     events = events.subspan(batch.rows);

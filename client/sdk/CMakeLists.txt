@@ -2,7 +2,8 @@ find_package(utf8cpp CONFIG REQUIRED)
 
 file(GLOB core_sources CONFIGURE_DEPENDS cpp/*.cc)
 list(APPEND core_sources cpp/transports/address_list.cc cpp/transports/bearer.cc
-                         cpp/transports/failover.cc)
+                         cpp/transports/connect_error.cc cpp/transports/failover.cc
+                         cpp/transports/ip_address.cc)
 set(abseil flat_hash_map strings)
 set(PLAYVANE_SDK_ABSEIL ${abseil} PARENT_SCOPE)
 list(TRANSFORM abseil PREPEND absl::)

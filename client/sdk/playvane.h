@@ -189,7 +189,8 @@ typedef enum playvane_problem_kind {
   PLAYVANE_PROBLEM_DROPPED,
   PLAYVANE_PROBLEM_REJECTED,
   PLAYVANE_PROBLEM_LOST,
-  PLAYVANE_PROBLEM_SPOOL
+  PLAYVANE_PROBLEM_SPOOL,
+  PLAYVANE_PROBLEM_UNKNOWN_DISTRACTION
 } playvane_problem_kind;
 
 typedef struct playvane_distraction {

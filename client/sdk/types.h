@@ -198,7 +198,7 @@ struct Decision {
   Reason reason = Reason::kUnknown;
   // Empty if the server answered. Otherwise the cause, and `place` is empty.
   std::string error;
-  // If the server answered: when the call left, after the wait for earlier events, and came back.
+  // If the server answered: when the call left, with any of the earlier events, and came back.
   std::chrono::steady_clock::time_point sent_at;
   std::chrono::steady_clock::time_point answered_at;
   // Everyone whom it covers, once each and starting with player_id, even after a failure.
@@ -385,8 +385,8 @@ struct ShiftNotice {
 // Something for the game's log.
 struct Problem {
   enum class Kind {
-    // A whole call failed, whether at the server or on the way, as with a refused key or an unknown
-    // game. Its events, or its link, stay queued and will be sent again.
+    // A call failed, whether at the server or on the way, as with a refused key or an unknown
+    // game, or some players' part of it did. Those events, or the link, will be sent again.
     kRetrying,
     // The SDK gave events up.
     kDropped,
@@ -396,6 +396,9 @@ struct Problem {
     kLost,
     // The spool is full, damaged or unusable. Delivery from memory goes on.
     kSpool,
+    // Events named a distraction that the game does not define. They are stored, and count as if
+    // they had not named it.
+    kUnknownDistraction,
   };
 
   Kind kind = Kind::kRetrying;

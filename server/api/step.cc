@@ -193,6 +193,13 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
     if (!acks_.ok() &&
         (!PlayErrorOf(acks_.status()).retry() || std::ranges::none_of(questions_, answered)))
       return acks_.status();
+    // A server that can do nothing says so in its status, which sends a client to another.
+    const auto unavailable = [](const Question& question) {
+      return absl::IsUnavailable(question.answer.status());
+    };
+    if (entry_players_.empty() && !questions_.empty() &&
+        std::ranges::all_of(questions_, unavailable))
+      return questions_.front().answer.status();
     // An IngestResponse reads as a StepResponse.
     std::string response = acks_.ok() ? *std::move(acks_) : "";
     protozero::pbf_writer out(response);

@@ -33,6 +33,8 @@ static_assert(PLAYVANE_MANAGER_ACTION_REENABLE ==
 static_assert(PLAYVANE_RANK_BASIS_HOLDOUT == static_cast<int>(sdk::RankBasis::kHoldout));
 static_assert(PLAYVANE_GROUP_HOLDOUT == static_cast<int>(sdk::Group::kHoldout));
 static_assert(PLAYVANE_PROBLEM_SPOOL == static_cast<int>(sdk::Problem::Kind::kSpool));
+static_assert(PLAYVANE_PROBLEM_UNKNOWN_DISTRACTION ==
+              static_cast<int>(sdk::Problem::Kind::kUnknownDistraction));
 
 // A fixed buffer, so that running out of memory can be reported.
 thread_local std::array<char, 256> last_error;

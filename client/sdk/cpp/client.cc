@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/mutex.h"
+#include "client/sdk/cpp/mutex.h"
 #include "client/sdk/cpp/question.h"
 #include "client/sdk/cpp/queued_event.h"
 #include "client/sdk/cpp/report.h"
@@ -237,7 +237,7 @@ class Client::Impl {
 
   // Empty if the event can be queued. It may overfill the queue by `reserve` bytes.
   std::string_view WhyDropped(bool sendable, size_t bytes, size_t reserve = 0) const
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+      PV_REQUIRES(mutex_) {
     if (closed_) return kClosed;
     if (!sendable) return TextCheck::kFailure;
     const size_t queued = admitted_bytes_ - report_.freed_bytes + bytes;
@@ -247,17 +247,16 @@ class Client::Impl {
     return {};
   }
 
-  void SendBy(Clock::time_point time) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  void SendBy(Clock::time_point time) PV_REQUIRES(mutex_) {
     if (time >= inbox_due_) return;
     inbox_due_ = time;
     work_arrived_.Signal();
   }
 
-  void SendNow() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { SendBy({}); }
+  void SendNow() PV_REQUIRES(mutex_) { SendBy({}); }
 
   // Waits until `reached` has passed every event queued so far.
-  bool AwaitPosition(const uint64_t& reached, milliseconds timeout)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  bool AwaitPosition(const uint64_t& reached, milliseconds timeout) PV_REQUIRES(mutex_) {
     const uint64_t position = next_position_;
     SendNow();
     if (timeout > milliseconds::zero()) {
@@ -309,8 +308,7 @@ class Client::Impl {
         stopping = stopping_;
       }
       spool.Append(events);
-      for (QueuedEvent& event : events) sender_.Push(std::move(event));
-      for (Question& question : questions) sender_.Push(std::move(question));
+      sender_.Push(events, questions);
       for (const Sender::Completion& completion : completions) completion(Clock::now());
       events.clear();
       questions.clear();
@@ -343,29 +341,29 @@ class Client::Impl {
   CondVar work_arrived_;
   CondVar reported_;
   // The inbox, and when the background thread should take its events and questions.
-  std::vector<QueuedEvent> events_ ABSL_GUARDED_BY(mutex_);
-  std::vector<Question> questions_ ABSL_GUARDED_BY(mutex_);
-  std::vector<Sender::Completion> completions_ ABSL_GUARDED_BY(mutex_);
-  Clock::time_point inbox_due_ ABSL_GUARDED_BY(mutex_) = Clock::time_point::max();
-  bool sync_wanted_ ABSL_GUARDED_BY(mutex_) = false;
+  std::vector<QueuedEvent> events_ PV_GUARDED_BY(mutex_);
+  std::vector<Question> questions_ PV_GUARDED_BY(mutex_);
+  std::vector<Sender::Completion> completions_ PV_GUARDED_BY(mutex_);
+  Clock::time_point inbox_due_ PV_GUARDED_BY(mutex_) = Clock::time_point::max();
+  bool sync_wanted_ PV_GUARDED_BY(mutex_) = false;
   // Its counts are totals since the start. Its updates are those since the last Poll.
-  Report report_ ABSL_GUARDED_BY(mutex_);
-  uint64_t tracked_ ABSL_GUARDED_BY(mutex_) = 0;
-  size_t admitted_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  Report report_ PV_GUARDED_BY(mutex_);
+  uint64_t tracked_ PV_GUARDED_BY(mutex_) = 0;
+  size_t admitted_bytes_ PV_GUARDED_BY(mutex_) = 0;
   // Events dropped for want of memory, which Poll has yet to turn into a Problem.
-  uint64_t out_of_memory_drops_ ABSL_GUARDED_BY(mutex_) = 0;
-  uint64_t next_position_ ABSL_GUARDED_BY(mutex_) = kFirstPosition;
+  uint64_t out_of_memory_drops_ PV_GUARDED_BY(mutex_) = 0;
+  uint64_t next_position_ PV_GUARDED_BY(mutex_) = kFirstPosition;
   // The server has answered for every event before this position.
-  uint64_t settled_position_ ABSL_GUARDED_BY(mutex_) = options_.spool_directory.empty()
-                                                           ? kFirstPosition
-                                                           : kRestoredPosition;
+  uint64_t settled_position_ PV_GUARDED_BY(mutex_) = options_.spool_directory.empty()
+                                                         ? kFirstPosition
+                                                         : kRestoredPosition;
   // Every event before this one is answered for or synced to the spool, so a crash loses none.
-  uint64_t safe_position_ ABSL_GUARDED_BY(mutex_) = settled_position_;
-  RequestId last_request_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t safe_position_ PV_GUARDED_BY(mutex_) = settled_position_;
+  RequestId last_request_ PV_GUARDED_BY(mutex_) = 0;
   // The steps of Shutdown: nothing new is taken, the thread is told to end, it has ended.
-  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
-  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
-  bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
+  bool closed_ PV_GUARDED_BY(mutex_) = false;
+  bool stopping_ PV_GUARDED_BY(mutex_) = false;
+  bool stopped_ PV_GUARDED_BY(mutex_) = false;
 
   // Only the background thread uses it.
   alignas(kCacheLineBytes) Sender sender_;

@@ -18,12 +18,15 @@ Scene Decision::SceneFor(const std::string& member_id) const {
               .decision_timed_out = !error.empty(),
               .content = content,
               .rank_token = rank_token};
-  const auto member = std::ranges::find(members, member_id, &Member::player_id);
+  const auto member = std::find_if(members.begin(), members.end(), [&](const Member& listed) {
+    return listed.player_id == member_id;
+  });
   if (member != members.end()) scene.decision_token = member->token;
   for (const Distraction& distraction : place) {
-    const bool own = distraction.meant_for.empty()
-                         ? member_id == player_id
-                         : std::ranges::count(distraction.meant_for, member_id) > 0;
+    const bool own =
+        distraction.meant_for.empty()
+            ? member_id == player_id
+            : std::count(distraction.meant_for.begin(), distraction.meant_for.end(), member_id) > 0;
     (own ? scene.placed : scene.placed_for_others).push_back(distraction.id);
   }
   return scene;

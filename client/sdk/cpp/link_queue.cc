@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/sdk/cpp/question.h"
-#include "playvane/v1/game_service.pb.h"
+#include "client/sdk/cpp/fields.h"
+#include "client/sdk/cpp/protobuf.h"
 
 namespace playvane::sdk {
 namespace {
@@ -12,15 +12,25 @@ namespace {
 // Keeps a rush of logins, or the end of an outage, from opening thousands of calls at once.
 constexpr size_t kMaxLinkCalls = 32;
 
-// An event is resent after any status, but a link cannot be: one that the server will never take
-// would hold up its players for good.
-bool RefusesLink(Code code) {
-  return FaultsQuestion(code) || code == Code::kNotFound || code == Code::kUnimplemented;
+// Nothing if the link must be tried again, in which case `result` says why.
+std::optional<LinkResult> DecodeLinkResult(StepResult& result) {
+  if (result.retry) return std::nullopt;
+  if (result.reply.code != Code::kOk)
+    return LinkResult{.error = result.reply.body, .refused = true};
+  LinkResult link;
+  bool ok = true;
+  for (ProtoReader in(result.reply.body, ok); in.Next();) {
+    in.Field(field::LinkPlayerResponse::kModelCarried, link.model_carried);
+    in.Field(field::LinkPlayerResponse::kGroup, link.group, Group::kHoldout);
+  }
+  if (ok) return link;
+  result.reply = {Code::kUnknown, std::string(kMalformedReply)};
+  return std::nullopt;
 }
 
 }  // namespace
 
-LinkQueue::LinkQueue(const ClientOptions& options, std::vector<Lane>& lanes, uint32_t seed)
+LinkQueue::LinkQueue(const ClientOptions& options, std::deque<Lane>& lanes, uint32_t seed)
     : options_(options), lanes_(lanes), random_(seed) {}
 
 void LinkQueue::Push(QueuedEvent&& event) {
@@ -29,22 +39,19 @@ void LinkQueue::Push(QueuedEvent&& event) {
     std::vector<Side> sides = {{player}};
     if (const size_t guest = HashPlayer(link->guest_id); guest != player) sides.push_back({guest});
     Pending& pending = links_[++last_number_] = {std::move(event), std::move(sides)};
-    for (const Side& side : pending.sides) {
-      links_of_player_[side.player].push_back(&pending);
-      LaneOf(lanes_, side.player).WatchDrain(side.player);
-    }
+    for (const Side& side : pending.sides) links_of_player_[side.player].push_back(&pending);
     return;
   }
   const auto found = links_.empty() ? links_of_player_.end() : links_of_player_.find(player);
   if (found == links_of_player_.end()) return LaneOf(lanes_, player).Push(std::move(event));
   std::vector<Side>& sides = found->second.back()->sides;
-  std::ranges::find(sides, player, &Side::player)->held.push_back(std::move(event));
+  (sides.front().player == player ? sides.front() : sides.back()).held.push_back(std::move(event));
 }
 
 bool LinkQueue::IsNext(const Pending& pending) const {
-  return std::ranges::all_of(pending.sides, [&](const Side& side) {
+  return std::all_of(pending.sides.begin(), pending.sides.end(), [&](const Side& side) {
     return links_of_player_.at(side.player).front() == &pending &&
-           !LaneOf(lanes_, side.player).IsDraining(side.player);
+           !LaneOf(lanes_, side.player).Holds(side.player);
   });
 }
 
@@ -57,36 +64,31 @@ std::vector<LinkQueue::Call> LinkQueue::StartCalls(Clock::time_point now, Clock:
       wake = std::min(wake, pending.backoff.retry_at());
       continue;
     }
-    v1::LinkPlayerRequest request;
-    request.set_game(options_.game);
-    request.set_guest_id(LinkIn(pending.event)->guest_id);
-    request.set_player_id(pending.event.session->player_id);
-    calls.push_back({number, request.SerializeAsString()});
+    std::string request;
+    ProtoWriter out(request);
+    out.Field(field::StepRequest::kGame, options_.game);
+    const size_t link = out.Open(field::StepRequest::kLink);
+    out.Field(field::LinkPlayerRequest::kGuestId, LinkIn(pending.event)->guest_id);
+    out.Field(field::LinkPlayerRequest::kPlayerId, pending.event.session->player_id);
+    out.Close(link);
+    calls.push_back({number, std::move(request)});
     pending.in_flight = true;
     ++calls_in_flight_;
   }
   return calls;
 }
 
-void LinkQueue::FinishCall(uint64_t number, const Reply& reply, Clock::time_point now,
+void LinkQueue::FinishCall(uint64_t number, StepReply& reply, Clock::time_point now,
                            Report& report) {
   Pending& pending = links_.at(number);
   pending.in_flight = false;
   --calls_in_flight_;
-  v1::LinkPlayerResponse response;
-  std::string error = reply.code == Code::kUnimplemented
-                          ? DescribeMissingMethod("LinkPlayer", reply)
-                          : ParseAnswer(reply, response);
-  if (error.empty() || RefusesLink(reply.code)) {
-    return Remove(number,
-                  {.model_carried = response.model_carried(),
-                   .group = DecodeGroup(response.group()),
-                   .error = std::move(error),
-                   .refused = RefusesLink(reply.code)},
-                  report);
-  }
+  StepResult result = reply.Take(field::StepResponse::kLinks);
+  if (std::optional<LinkResult> link = DecodeLinkResult(result))
+    return Remove(number, *std::move(link), report);
   report.Add({.kind = Problem::Kind::kRetrying,
-              .message = (RefusesAccess(reply.code) ? "access refused: " : "LinkPlayer: ") + error,
+              .message = (RefusesAccess(result.reply.code) ? "access refused: " : "LinkPlayer: ") +
+                         result.reply.body,
               .player_id = pending.event.session->player_id});
   pending.backoff.NoteFailure(options_, random_, now);
 }
@@ -101,15 +103,10 @@ void LinkQueue::Remove(uint64_t number, LinkResult result, Report& report) {
   report.freed_bytes += pending.event.bytes;
 
   for (Side& side : pending.sides) {
-    Lane& lane = LaneOf(lanes_, side.player);
-    lane.Merge(std::move(side.held));
+    LaneOf(lanes_, side.player).Merge(std::move(side.held));
     std::vector<Pending*>& links = links_of_player_.at(side.player);
     links.erase(links.begin());
-    if (links.empty()) {
-      links_of_player_.erase(side.player);
-    } else {
-      lane.WatchDrain(side.player);
-    }
+    if (links.empty()) links_of_player_.erase(side.player);
   }
   links_.erase(number);
 }

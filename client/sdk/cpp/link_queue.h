@@ -1,21 +1,22 @@
-// Keeps each LinkPlayer call in order with its two players' events. Not part of the public API.
+// Keeps each link in order with its two players' events. Not part of the public API.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <random>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "client/sdk/client.h"
 #include "client/sdk/cpp/backoff.h"
 #include "client/sdk/cpp/lane.h"
 #include "client/sdk/cpp/queued_event.h"
 #include "client/sdk/cpp/report.h"
-#include "client/sdk/transport.h"
+#include "client/sdk/cpp/step_reply.h"
 
 namespace playvane::sdk {
 
@@ -24,14 +25,14 @@ namespace playvane::sdk {
 // else. It has no thread, clock or I/O. Not thread-safe.
 class LinkQueue {
  public:
-  // A serialised LinkPlayerRequest, and the number to give to FinishCall.
+  // A serialised StepRequest with one link, and the number to give to FinishCall.
   struct Call {
     uint64_t number;
     std::string request;
   };
 
   // `options` and `lanes` must outlive the queue. `seed` drives the jitter.
-  LinkQueue(const ClientOptions& options, std::vector<Lane>& lanes, uint32_t seed);
+  LinkQueue(const ClientOptions& options, std::deque<Lane>& lanes, uint32_t seed);
 
   // Takes every event and link, in order of position. An event that waits for no link goes straight
   // to its lane.
@@ -40,7 +41,7 @@ class LinkQueue {
   std::vector<Call> StartCalls(Clock::time_point now, Clock::time_point& wake);
   // If `reply` accepts or refuses the link, reports that and gives the events behind it to their
   // lanes. Otherwise the link is tried again after a pause.
-  void FinishCall(uint64_t number, const Reply& reply, Clock::time_point now, Report& report);
+  void FinishCall(uint64_t number, StepReply& reply, Clock::time_point now, Report& report);
   void ResetBackoff();
   // Fails every link, and gives the events behind them to their lanes.
   void CancelAll(Report& report);
@@ -71,13 +72,13 @@ class LinkQueue {
   void Remove(uint64_t number, LinkResult result, Report& report);
 
   const ClientOptions& options_;
-  std::vector<Lane>& lanes_;
+  std::deque<Lane>& lanes_;
   std::minstd_rand random_;
   // Numbered in order. Positions would not do, as everything from a spool shares one.
   std::map<uint64_t, Pending> links_;
   uint64_t last_number_ = 0;
   // Oldest first, and never empty.
-  absl::flat_hash_map<size_t, std::vector<Pending*>> links_of_player_;
+  std::unordered_map<size_t, std::vector<Pending*>> links_of_player_;
   size_t calls_in_flight_ = 0;
 };
 

@@ -1,19 +1,14 @@
-// A Decide, Rank, ManageStory or GetPlayer call that awaits its answer. Not part of the public API.
+// A Decide, Rank, ManageStory or GetPlayer that awaits its answer. Not part of the public API.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "client/sdk/transport.h"
 #include "client/sdk/types.h"
-
-namespace google::protobuf {
-class MessageLite;
-}
 
 namespace playvane::sdk {
 
@@ -22,23 +17,16 @@ inline bool FaultsQuestion(Code code) {
   return code == Code::kInvalidArgument || code == Code::kFailedPrecondition;
 }
 
-// Returns the cause of a failure, in which case `response` is left empty, or else nothing.
-// An empty body parses as any message, and is what a proxy's bare status 200 gives.
-std::string ParseAnswer(const Reply& reply, google::protobuf::MessageLite& response,
-                        bool may_be_empty = false);
-// The cause to give for kUnimplemented, as gRPC gives none. The method came after release 0.1.2.
-std::string DescribeMissingMethod(const std::string& method, const Reply& reply);
-// Takes a value of the API's Group.
-Group DecodeGroup(int group);
-
 struct Question {
   enum class Kind { kDecide, kGetPlayer, kManageStory, kRank };
 
   // Whether its text can go on the wire.
   bool Sendable() const;
-  std::string_view Method() const;
-  std::string Serialize(const std::string& game) const;
-  // Adds the server's answer to `updates`, or the fallback if `reply` is a failure.
+  // The question as a field of a StepRequest, ready to be appended to one.
+  std::string Encode() const;
+  // The field of a StepResponse that lists its answer.
+  uint32_t AnswerList() const;
+  // Adds to `updates` the answer in this question's result, or the fallback if that is a failure.
   void Answer(const Reply& reply, Updates& updates) const;
 
   Kind kind = Kind::kDecide;
@@ -59,9 +47,9 @@ struct Question {
   bool explain = false;
 
   RequestId id = 0;
-  // It is sent once its players' events before this position are settled.
+  // It must see its players' events before this position.
   uint64_t position = 0;
-  // How many of its players may still have such events.
+  // How many of its players still have such events that are not settled.
   size_t unsettled_players = 0;
   std::chrono::steady_clock::time_point deadline;
   // As in Decision.

@@ -30,9 +30,13 @@ struct SessionState {
   // Where the server last said that the session stands. Only the sender thread uses it.
   uint64_t acknowledged_seq = 1;
   // The distractions in its scene that the game has not been asked to withdraw, and whether a
-  // SceneWatch lists it. Only the sender thread uses them.
+  // SceneWatch lists it. Only the sender thread uses them, and the two below.
   std::vector<std::string> distractions;
   bool watched = false;
+  // Whether its lane has yet to send a check of it.
+  bool check_queued = false;
+  // While a lane fills a batch, the number after the session's last event in it. Otherwise 0.
+  uint64_t batched_seq = 0;
   // The number for the next event tracked. Guarded by the client's mutex.
   alignas(kCacheLineBytes) uint64_t next_seq = 1;
 };

@@ -16,9 +16,9 @@ std::array<std::string, 2> CacheKeys(const Question& question) {
                 .candidates = question.candidates,
                 .pool = question.pool,
                 .count = question.count};
-  std::string shared = like.Serialize("");
+  std::string shared = like.Encode();
   like.player_id = question.player_id;
-  return {like.Serialize(""), std::move(shared)};
+  return {like.Encode(), std::move(shared)};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ constexpr size_t kMaxProblems = 100;
 constexpr size_t kMaxNotices = 10'000;
 
 void ListProblem(Problem problem, std::vector<Problem>& problems) {
-  const auto same = std::ranges::find_if(problems, [&](const Problem& listed) {
+  const auto same = std::find_if(problems.begin(), problems.end(), [&](const Problem& listed) {
     return listed.kind == problem.kind && listed.message == problem.message;
   });
   if (same != problems.end()) {
@@ -21,6 +21,11 @@ void ListProblem(Problem problem, std::vector<Problem>& problems) {
   } else if (problems.size() < kMaxProblems) {
     problems.push_back(std::move(problem));
   }
+}
+
+template <typename Item>
+void MoveAll(std::vector<Item>& from, std::vector<Item>& to) {
+  std::move(from.begin(), from.end(), std::back_inserter(to));
 }
 
 }  // namespace
@@ -44,6 +49,7 @@ void Report::Add(Problem problem) {
       stats.lost += events;
       break;
     case Problem::Kind::kSpool:
+    case Problem::Kind::kUnknownDistraction:
       break;
   }
 }
@@ -58,12 +64,12 @@ void Report::Merge(Report later) {
   stats.restored += later.stats.restored;
   stats.torn_records += later.stats.torn_records;
   freed_bytes += later.freed_bytes;
-  std::ranges::move(later.updates.decisions, std::back_inserter(updates.decisions));
-  std::ranges::move(later.updates.players, std::back_inserter(updates.players));
-  std::ranges::move(later.updates.story_decisions, std::back_inserter(updates.story_decisions));
-  std::ranges::move(later.updates.withdrawals, std::back_inserter(updates.withdrawals));
-  std::ranges::move(later.updates.rankings, std::back_inserter(updates.rankings));
-  std::ranges::move(later.updates.links, std::back_inserter(updates.links));
+  MoveAll(later.updates.decisions, updates.decisions);
+  MoveAll(later.updates.players, updates.players);
+  MoveAll(later.updates.story_decisions, updates.story_decisions);
+  MoveAll(later.updates.withdrawals, updates.withdrawals);
+  MoveAll(later.updates.rankings, updates.rankings);
+  MoveAll(later.updates.links, updates.links);
   for (ShiftNotice& notice : later.updates.notices) {
     if (updates.notices.size() < kMaxNotices) updates.notices.push_back(std::move(notice));
   }

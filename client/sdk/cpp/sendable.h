@@ -2,17 +2,14 @@
 // the server's, which rejects a bad event alone. Not part of the public API.
 #pragma once
 
-#include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "client/sdk/cpp/queued_event.h"
-#include "utf8cpp/utf8/core.h"
+#include "client/sdk/cpp/text.h"
 
 namespace playvane::sdk {
 
@@ -23,10 +20,7 @@ class TextCheck {
   TextCheck& Add(std::string_view text) {
     bytes_ += text.size();
     // Protobuf refuses to parse a message in which any string is not UTF-8.
-    // Most names are ASCII, which is far cheaper to pass over than to decode.
-    const std::string_view::const_iterator rest =
-        std::ranges::find_if_not(text, absl::ascii_isascii);
-    if (rest != text.end()) utf8_ = utf8_ && utf8::is_valid(rest, text.end());
+    utf8_ = utf8_ && IsUtf8(text);
     return *this;
   }
 
@@ -58,9 +52,11 @@ class TextCheck {
   bool utf8_ = true;
 };
 
-template <typename Body>
-requires std::same_as<Body, Action> || std::same_as<Body, PackedAction> TextCheck
-CheckText(const Body& action) {
+inline TextCheck CheckText(const Action& action) {
+  return TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
+}
+
+inline TextCheck CheckText(const PackedAction& action) {
   return TextCheck().Add(action.type).Add(action.distraction).Add(action.location);
 }
 

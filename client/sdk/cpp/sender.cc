@@ -2,15 +2,32 @@
 
 #include <algorithm>
 #include <random>
+#include <string_view>
 #include <utility>
 
+#include "client/sdk/cpp/fields.h"
+#include "client/sdk/cpp/protobuf.h"
 #include "client/sdk/cpp/sendable.h"
 
 namespace playvane::sdk {
 namespace {
 
-constexpr std::string_view kIngestMethod = "/playvane.v1.GameService/Ingest";
-constexpr std::string_view kLinkMethod = "/playvane.v1.GameService/LinkPlayer";
+constexpr std::string_view kStepMethod = "/playvane.v1.GameService/Step";
+// A call of questions alone is closed once it has this many bytes, which is a few hundred
+// decisions. More would wait for each other, while the server has other threads.
+constexpr size_t kQuestionCallBytes = size_t{16} << 10;
+
+// gRPC gives no cause for kUnimplemented, and HTTP gives only its status.
+std::string DescribeMissingStep(const std::string& cause) {
+  return "the server does not have Step, which needs a release after 0.1.2: upgrade it, or mend "
+         "the route to it" +
+         (cause.empty() ? "" : " (" + cause + ")");
+}
+
+void ForEachPlayer(const Question& question, const auto& visit) {
+  visit(HashPlayer(question.player_id));
+  for (const std::string& member : question.party) visit(HashPlayer(member));
+}
 
 }  // namespace
 
@@ -19,11 +36,9 @@ Sender::Sender(const ClientOptions& options, std::unique_ptr<Transport> transpor
     : options_(options),
       post_(std::move(post)),
       links_(options, lanes_, std::random_device()()),
-      waiting_(options.batches_in_flight),
       watch_(options),
       transport_(std::move(transport)) {
   std::random_device seeds;
-  lanes_.reserve(options.batches_in_flight);
   while (lanes_.size() < options.batches_in_flight) lanes_.emplace_back(options, seeds());
 }
 
@@ -38,19 +53,38 @@ void Sender::Push(Question question) {
     question.Answer({Code::kInvalidArgument, std::string(TextCheck::kFailure)}, report_.updates);
     return;
   }
-  const RequestId id = question.id;
-  Wait({id, HashPlayer(question.player_id)}, question.position);
-  for (const std::string& member : question.party)
-    Wait({id, HashPlayer(member)}, question.position);
+  const Ticket ticket = ++last_ticket_;
   question.unsettled_players = 1 + question.party.size();
-  questions_.emplace(id, std::move(question));
+  const auto added = questions_.emplace_hint(questions_.end(), ticket, std::move(question));
+  ForEachPlayer(added->second, [&](size_t player) { Wait(ticket, player); });
 }
 
-void Sender::Wait(const Waiter& waiter, uint64_t position) {
-  std::deque<Waiter>& waiting = links_.Holds(waiter.player_hash, position)
-                                    ? waiting_for_links_
-                                    : waiting_[waiter.player_hash % lanes_.size()];
-  waiting.insert(std::ranges::upper_bound(waiting, waiter.question, {}, &Waiter::question), waiter);
+void Sender::Push(std::span<QueuedEvent> events, std::span<Question> questions) {
+  auto question = questions.begin();
+  for (QueuedEvent& event : events) {
+    for (; question != questions.end() && question->position <= event.position; ++question) {
+      Push(std::move(*question));
+    }
+    Push(std::move(event));
+  }
+  for (; question != questions.end(); ++question) Push(std::move(*question));
+}
+
+void Sender::Wait(Ticket ticket, size_t player) {
+  const auto found = questions_.find(ticket);
+  if (found == questions_.end()) return;
+  if (links_.Holds(player, found->second.position)) {
+    waiting_for_links_.push_back({ticket, player});
+  } else if (Lane& lane = LaneOf(lanes_, player); lane.Holds(player)) {
+    lane.Await(player, ticket);
+  } else {
+    Release(ticket);
+  }
+}
+
+void Sender::Release(Ticket ticket) {
+  const auto found = questions_.find(ticket);
+  if (found != questions_.end() && --found->second.unsettled_players == 0) ready_.push_back(ticket);
 }
 
 Clock::time_point Sender::Advance(Clock::time_point now) {
@@ -58,132 +92,170 @@ Clock::time_point Sender::Advance(Clock::time_point now) {
     Answer(questions_.begin()->first,
            {Code::kDeadlineExceeded, "the server did not answer within answer_timeout"}, now);
   }
-  while (!waiting_for_links_.empty() && !questions_.contains(waiting_for_links_.front().question)) {
+  while (!waiting_for_links_.empty() && !questions_.contains(waiting_for_links_.front().ticket)) {
     waiting_for_links_.pop_front();
   }
-  Clock::time_point wake =
-      questions_.empty() ? Clock::time_point::max() : questions_.begin()->second.deadline;
-  for (size_t i = 0; i < lanes_.size(); ++i) {
-    StartQuestions(i, now);
-    if (lanes_[i].ready_at() <= now) StartBatch(lanes_[i]);
-    Overtake(i, now);
-    wake = std::min(wake, lanes_[i].ready_at());
+  StartQuestions(std::exchange(ready_, {}), now);
+  for (const std::shared_ptr<SessionState>& session : watch_.TakeDue(now)) {
+    LaneOf(lanes_, session->player_hash).Check(session);
+  }
+  Clock::time_point wake = watch_.due();
+  for (Lane& lane : lanes_) {
+    for (const auto& [ticket, failure] : lane.Hopeless(now)) Answer(ticket, failure, now);
+    if (lane.ready_at() <= now) StartBatch(lane, now);
+    wake = std::min(wake, lane.ready_at());
   }
   for (LinkQueue::Call& call : links_.StartCalls(now, wake)) StartLink(std::move(call));
-  for (SceneWatch::Check& check : watch_.StartChecks(now)) StartCheck(std::move(check));
-  return std::min(wake, watch_.due());
+  return questions_.empty() ? wake : std::min(wake, questions_.begin()->second.deadline);
 }
 
-void Sender::StartCheck(SceneWatch::Check check) {
-  std::string request = std::exchange(check.request, {});
-  transport_->Call(kIngestMethod, std::move(request), options_.ingest_timeout,
-                   [this, check = std::move(check)](Reply reply) {
-                     post_([this, check, reply = std::move(reply)](Clock::time_point /*now*/) {
-                       watch_.FinishCheck(check, reply, report_.updates);
-                     });
-                   });
+void Sender::Call(std::string request, std::chrono::milliseconds timeout, ReplyHandler handle) {
+  // The transport may copy its callback, and a handler can hold thousands of tickets.
+  const auto shared = std::make_shared<ReplyHandler>(std::move(handle));
+  transport_->Call(kStepMethod, std::move(request), timeout, [this, shared](Reply reply) {
+    if (reply.code == Code::kUnimplemented) reply.body = DescribeMissingStep(reply.body);
+    post_([shared, reply = std::move(reply)](Clock::time_point now) {
+      StepReply step(reply);
+      (*shared)(step, now);
+    });
+  });
+}
+
+void Sender::StartBatch(Lane& lane, Clock::time_point now) {
+  Lane::Batch batch = lane.StartBatch(now);
+  if (batch.request.empty()) return;
+  std::vector<Asked> riders;
+  std::sort(batch.completes.begin(), batch.completes.end());
+  for (auto next = batch.completes.begin(); next != batch.completes.end();) {
+    const Ticket ticket = *next;
+    size_t players = 0;
+    for (; next != batch.completes.end() && *next == ticket; ++next) ++players;
+    Question& question = questions_.at(ticket);
+    // Others in its party have events elsewhere.
+    if (players < question.unsettled_players) continue;
+    const std::string bytes = question.Encode();
+    if (!lane.Carry(bytes.size())) continue;
+    batch.request += bytes;
+    question.sent_at = now;
+    riders.push_back({ticket, question.AnswerList()});
+  }
+  Call(std::move(batch.request), options_.ingest_timeout,
+       [this, &lane, riders = std::move(riders)](StepReply& reply, Clock::time_point at) {
+         FinishBatch(lane, riders, reply, at);
+       });
+}
+
+void Sender::FinishBatch(Lane& lane, const std::vector<Asked>& riders, StepReply& reply,
+                         Clock::time_point now) {
+  for (const Ticket ticket : lane.FinishBatch(reply, now, report_)) Release(ticket);
+  for (const Asked& rider : riders) {
+    const StepResult result = reply.Take(rider.list);
+    const auto found = questions_.find(rider.ticket);
+    // An answer is void if events before it must be sent again, and the question then rides with
+    // those. After a failure that may pass it is in ready_, and so gets a call of its own.
+    if (found == questions_.end() || found->second.unsettled_players > 0 || result.retry) continue;
+    Answer(rider.ticket, result.reply, now);
+  }
+  for (ShiftNotice& notice : lane.TakeNotices()) Announce(std::move(notice), now);
+  ReleaseNotices();
+}
+
+void Sender::StartQuestions(std::span<const Ticket> tickets, Clock::time_point now) {
+  while (!tickets.empty()) {
+    std::string request;
+    ProtoWriter(request).Field(field::StepRequest::kGame, options_.game);
+    std::vector<Asked> asked;
+    Clock::time_point deadline = now;
+    for (; !tickets.empty() && (asked.empty() || request.size() < kQuestionCallBytes);
+         tickets = tickets.subspan(1)) {
+      const auto found = questions_.find(tickets.front());
+      if (found == questions_.end() || found->second.deadline <= now) continue;
+      Question& question = found->second;
+      request += question.Encode();
+      question.sent_at = now;
+      deadline = std::max(deadline, question.deadline);
+      asked.push_back({found->first, question.AnswerList()});
+    }
+    if (asked.empty()) return;
+    Call(std::move(request), std::chrono::ceil<std::chrono::milliseconds>(deadline - now),
+         [this, asked = std::move(asked)](StepReply& reply, Clock::time_point at) {
+           FinishQuestions(asked, reply, at);
+         });
+  }
+}
+
+void Sender::FinishQuestions(const std::vector<Asked>& asked, StepReply& reply,
+                             Clock::time_point now) {
+  // Those that may have failed only because they shared the call: it was too large for a proxy, or
+  // its reply was full. They are asked again in smaller calls.
+  std::vector<Ticket> crowded;
+  for (const Asked& question : asked) {
+    const Reply result = reply.Take(question.list).reply;
+    const bool whole = reply.failure() != nullptr;
+    if (asked.size() > 1 &&
+        (whole ? MayBeTooLarge(result.code) : result.code == Code::kResourceExhausted)) {
+      crowded.push_back(question.ticket);
+    } else {
+      Answer(question.ticket, result, now);
+    }
+  }
+  const std::span<const Ticket> again = crowded;
+  StartQuestions(again.first(again.size() / 2), now);
+  StartQuestions(again.subspan(again.size() / 2), now);
 }
 
 void Sender::StartLink(LinkQueue::Call call) {
-  transport_->Call(kLinkMethod, std::move(call.request), options_.ingest_timeout,
-                   [this, number = call.number](Reply reply) {
-                     post_([this, number, reply = std::move(reply)](Clock::time_point now) {
-                       links_.FinishCall(number, reply, now, report_);
-                       for (const Waiter& waiter : std::exchange(waiting_for_links_, {})) {
-                         const auto found = questions_.find(waiter.question);
-                         if (found != questions_.end()) Wait(waiter, found->second.position);
-                       }
-                     });
-                   });
+  Call(std::move(call.request), options_.ingest_timeout,
+       [this, number = call.number](StepReply& reply, Clock::time_point now) {
+         links_.FinishCall(number, reply, now, report_);
+         for (const LinkWaiter& waiter : std::exchange(waiting_for_links_, {})) {
+           Wait(waiter.ticket, waiter.player);
+         }
+       });
 }
 
-void Sender::StartBatch(Lane& lane, std::optional<size_t> only_player) {
-  transport_->Call(kIngestMethod, lane.StartBatch(only_player), options_.ingest_timeout,
-                   [this, &lane](Reply reply) {
-                     post_([this, &lane, reply = std::move(reply)](Clock::time_point now) {
-                       lane.FinishBatch(reply, now, report_);
-                       for (ShiftNotice& notice : lane.TakeNotices()) Announce(std::move(notice));
-                       ReleaseNotices();
-                     });
-                   });
+void Sender::Answer(Ticket ticket, const Reply& reply, Clock::time_point now) {
+  const auto node = questions_.extract(ticket);
+  if (!node) return;
+  Question& question = node.mapped();
+  if (question.unsettled_players > 0) {
+    ForEachPlayer(question,
+                  [&](size_t player) { LaneOf(lanes_, player).StopAwaiting(player, ticket); });
+  }
+  if (const auto favorite = favorites_.extract(ticket)) {
+    Updates answer;
+    question.Answer(reply, answer);
+    const PlayerModel& model = answer.players.front();
+    if (!model.from_population) favorite.mapped()->notice.favorite = model.favorite;
+    favorite.mapped()->complete = true;
+    return ReleaseNotices();
+  }
+  question.answered_at = now;
+  question.Answer(reply, report_.updates);
+  if (question.kind != Question::Kind::kRank) return;
+  Ranking& ranking = report_.updates.rankings.back();
+  if (ranking.error.empty()) {
+    rankings_.Put(question, ranking.items);
+  } else if (!FaultsQuestion(reply.code)) {
+    ranking.items = rankings_.Find(question);
+  }
 }
 
-void Sender::Announce(ShiftNotice notice) {
+void Sender::Announce(ShiftNotice notice, Clock::time_point now) {
   const bool complete = notice.kind == ShiftNotice::Kind::kRecoveryBegan;
   HeldNotice& held = notices_.emplace_back(HeldNotice{std::move(notice), complete});
   if (complete) return;
-  const Question question{.kind = Question::Kind::kGetPlayer, .player_id = held.notice.player_id};
-  transport_->Call(question.Method(), question.Serialize(options_.game), options_.answer_timeout,
-                   [this, &held, question](Reply reply) {
-                     post_([this, &held, question, reply = std::move(reply)](Clock::time_point) {
-                       Updates answer;
-                       question.Answer(reply, answer);
-                       const PlayerModel& model = answer.players.front();
-                       if (!model.from_population) held.notice.favorite = model.favorite;
-                       held.complete = true;
-                       ReleaseNotices();
-                     });
-                   });
+  const Ticket ticket = ++last_ticket_;
+  questions_[ticket] = {.kind = Question::Kind::kGetPlayer,
+                        .player_id = held.notice.player_id,
+                        .deadline = now + options_.answer_timeout};
+  favorites_[ticket] = &held;
+  ready_.push_back(ticket);
 }
 
 void Sender::ReleaseNotices() {
   for (; !notices_.empty() && notices_.front().complete; notices_.pop_front()) {
     report_.updates.notices.push_back(std::move(notices_.front().notice));
-  }
-}
-
-void Sender::StartQuestions(size_t lane, Clock::time_point now) {
-  const uint64_t settled = lanes_[lane].oldest().value_or(next_position_);
-  for (std::deque<Waiter>& waiting = waiting_[lane]; !waiting.empty(); waiting.pop_front()) {
-    const auto found = questions_.find(waiting.front().question);
-    if (found == questions_.end()) continue;  // It was overdue.
-    if (found->second.position > settled) return;
-    Release(found->second, now);
-  }
-}
-
-void Sender::Overtake(size_t lane, Clock::time_point now) {
-  Lane& queue = lanes_[lane];
-  std::deque<Waiter>& waiting = waiting_[lane];
-  for (auto waiter = waiting.begin(); waiter != waiting.end() && queue.blocked();) {
-    const auto found = questions_.find(waiter->question);
-    if (found == questions_.end()) {
-      ++waiter;
-    } else if (!queue.MayOvertake(waiter->player_hash)) {
-      if (const Reply* refusal = queue.refusal()) Answer(waiter->question, *refusal, now);
-      ++waiter;
-    } else if (queue.Holds(waiter->player_hash, found->second.position)) {
-      StartBatch(queue, waiter->player_hash);
-    } else {
-      Release(found->second, now);
-      waiter = waiting.erase(waiter);
-    }
-  }
-}
-
-void Sender::Release(Question& question, Clock::time_point now) {
-  if (--question.unsettled_players > 0) return;
-  question.sent_at = now;
-  transport_->Call(question.Method(), question.Serialize(options_.game),
-                   std::chrono::ceil<std::chrono::milliseconds>(question.deadline - now),
-                   [this, id = question.id](Reply reply) {
-                     post_([this, id, reply = std::move(reply)](Clock::time_point answered_at) {
-                       Answer(id, reply, answered_at);
-                     });
-                   });
-}
-
-void Sender::Answer(RequestId id, const Reply& reply, Clock::time_point now) {
-  const auto question = questions_.extract(id);
-  if (!question) return;
-  question.mapped().answered_at = now;
-  question.mapped().Answer(reply, report_.updates);
-  if (question.mapped().kind != Question::Kind::kRank) return;
-  Ranking& ranking = report_.updates.rankings.back();
-  if (ranking.error.empty()) {
-    rankings_.Put(question.mapped(), ranking.items);
-  } else if (!FaultsQuestion(reply.code)) {
-    ranking.items = rankings_.Find(question.mapped());
   }
 }
 
@@ -201,8 +273,7 @@ void Sender::Stop() {
   transport_.reset();
   links_.CancelAll(report_);
   for (Lane& lane : lanes_) lane.DropAll(report_);
-  for (HeldNotice& held : notices_) held.complete = true;
-  ReleaseNotices();
+
   while (!questions_.empty()) {
     Answer(questions_.begin()->first, {Code::kCancelled, "the client shut down"}, {});
   }

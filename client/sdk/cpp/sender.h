@@ -1,13 +1,14 @@
 // Everything that the client's background thread does. Not part of the public API.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,15 @@
 #include "client/sdk/cpp/ranking_cache.h"
 #include "client/sdk/cpp/report.h"
 #include "client/sdk/cpp/scene_watch.h"
+#include "client/sdk/cpp/step_reply.h"
 #include "client/sdk/transport.h"
 
 namespace playvane::sdk {
 
-// Turns events, links and questions into calls, and replies into a Report. Not thread-safe.
+// Turns events, links and questions into Step calls, and replies into a Report.
+//
+// A question *rides* in the batch that carries the last of its players' earlier events. If it has
+// none to wait for, or they left without it, it goes in a call of questions alone. Not thread-safe.
 class Sender {
  public:
   // Applies a reply. It must run on the thread that uses the Sender.
@@ -34,10 +39,12 @@ class Sender {
   Sender(const ClientOptions& options, std::unique_ptr<Transport> transport,
          std::function<void(Completion)> post);
 
-  // Events and links come in order of position, and a question comes after the events that it must
-  // see.
+  // Events, links and questions come in order of position. A question that comes late waits for the
+  // later events too.
   void Push(QueuedEvent event);
   void Push(Question question);
+  // Moves from both lists, and merges them by position.
+  void Push(std::span<QueuedEvent> events, std::span<Question> questions);
 
   // Starts the calls that can start, and gives up overdue questions. Returns when it next has
   // something to do, if nothing arrives before.
@@ -59,40 +66,55 @@ class Sender {
     bool complete = false;
   };
 
-  // A question that waits for the events of one of its players.
-  struct Waiter {
-    RequestId question;
-    size_t player_hash;
+  // A question that waits for a link of one of its players.
+  struct LinkWaiter {
+    Ticket ticket;
+    size_t player;
   };
 
-  void StartBatch(Lane& lane, std::optional<size_t> only_player = std::nullopt);
-  void StartCheck(SceneWatch::Check check);
+  // A question in a call, and the list of the reply that has its answer.
+  struct Asked {
+    Ticket ticket;
+    uint32_t list;
+  };
+
+  using ReplyHandler = std::function<void(StepReply& reply, Clock::time_point now)>;
+
+  // Makes a Step call, and has `handle` run as a completion.
+  void Call(std::string request, std::chrono::milliseconds timeout, ReplyHandler handle);
+  void StartBatch(Lane& lane, Clock::time_point now);
+  void FinishBatch(Lane& lane, const std::vector<Asked>& riders, StepReply& reply,
+                   Clock::time_point now);
+  // Asks, with no events, those of these questions that are still open.
+  void StartQuestions(std::span<const Ticket> tickets, Clock::time_point now);
+  void FinishQuestions(const std::vector<Asked>& asked, StepReply& reply, Clock::time_point now);
   void StartLink(LinkQueue::Call call);
-  // Queues a waiter for its player's lane, or first for their link if one precedes the question.
-  void Wait(const Waiter& waiter, uint64_t position);
+
+  // Has a question wait for a player's links and events before it, if there are any.
+  void Wait(Ticket ticket, size_t player);
+  // Notes that a question no longer waits for one of its players.
+  void Release(Ticket ticket);
+  // Does nothing if the question has had its answer.
+  void Answer(Ticket ticket, const Reply& reply, Clock::time_point now);
+
   // Queues a notice, and asks for the favourite if it needs one.
-  void Announce(ShiftNotice notice);
+  void Announce(ShiftNotice notice, Clock::time_point now);
   void ReleaseNotices();
-  void StartQuestions(size_t lane, Clock::time_point now);
-  // While a lane is blocked, sends ahead the events of each player whom a question waits for. A
-  // question whose own player's events are refused falls back without waiting for its deadline.
-  void Overtake(size_t lane, Clock::time_point now);
-  // Notes that one player's events are settled, and asks the question if they were the last.
-  void Release(Question& question, Clock::time_point now);
-  void Answer(RequestId id, const Reply& reply, Clock::time_point now);
 
   const ClientOptions& options_;
   const std::function<void(Completion)> post_;
-  std::vector<Lane> lanes_;
+  std::deque<Lane> lanes_;
   LinkQueue links_;
-  // In order of id, which is also the order of deadline.
-  std::map<RequestId, Question> questions_;
-  // For each lane, the questions that wait for its events, once for each of their players.
-  std::vector<std::deque<Waiter>> waiting_;
-  // Those that wait for a link first. Like the above, they are in order of id.
-  std::deque<Waiter> waiting_for_links_;
+  // Tickets rise, so this is also the order of deadline.
+  std::map<Ticket, Question> questions_;
+  Ticket last_ticket_ = 0;
+  // Those that wait for nothing more, and are in no call.
+  std::vector<Ticket> ready_;
+  std::deque<LinkWaiter> waiting_for_links_;
   // Notices wait here behind any that lacks its favourite, which keeps them in order.
   std::deque<HeldNotice> notices_;
+  // The questions that ask for those favourites, which the game does not see.
+  std::map<Ticket, HeldNotice*> favorites_;
   SceneWatch watch_;
   RankingCache rankings_;
   uint64_t next_position_ = kFirstPosition;

@@ -10,10 +10,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "client/sdk/cpp/sendable.h"
-#include "client/sdk/cpp/wire_event.h"
-#include "google/protobuf/arena.h"
-#include "playvane/v1/game_service.pb.h"
+#include "client/sdk/cpp/spool_record.h"
 
 namespace playvane::sdk {
 namespace {
@@ -24,70 +21,6 @@ constexpr size_t kSegmentsWhenFull = 16;
 // One record holds events that take about this much of the queue's memory. That bounds what one
 // torn write loses.
 constexpr size_t kRecordBytes = size_t{64} << 10;
-// A link is an entry with this first_seq, no events, and the guest's id in place of a session's.
-// Release 0.1.2 passes over such an entry.
-constexpr uint64_t kLinkSeq = 0;
-
-using RestoredSessions =
-    std::map<std::pair<std::string, std::string>, std::shared_ptr<SessionState>>;
-
-std::string EncodeRecord(const std::string& game, std::span<const QueuedEvent> events) {
-  google::protobuf::Arena arena;
-  auto& record = *google::protobuf::Arena::CreateMessage<v1::IngestRequest>(&arena);
-  record.set_game(game);
-  const QueuedEvent* previous = nullptr;
-  v1::SessionEvents* entry = nullptr;
-  for (const QueuedEvent& event : events) {
-    if (const Link* link = LinkIn(event)) {
-      entry = record.add_sessions();
-      entry->set_player_id(event.session->player_id);
-      entry->set_session_id(link->guest_id);
-      entry->set_first_seq(kLinkSeq);
-      previous = nullptr;
-      continue;
-    }
-    if (previous == nullptr || previous->session != event.session ||
-        previous->seq + 1 != event.seq) {
-      entry = record.add_sessions();
-      entry->set_player_id(event.session->player_id);
-      entry->set_session_id(event.session->id);
-      entry->set_first_seq(event.seq);
-    }
-    EncodeEvent(event.body, *entry->add_events());
-    previous = &event;
-  }
-  return record.SerializeAsString();
-}
-
-void RestoreRecord(const v1::IngestRequest& record, RestoredSessions& sessions,
-                   std::vector<QueuedEvent>& events) {
-  for (const v1::SessionEvents& entry : record.sessions()) {
-    if (entry.first_seq() == kLinkSeq) {
-      QueuedEvent& link = events.emplace_back(QueuedLink({entry.session_id()}, entry.player_id()));
-      link.position = kRestoredPosition;
-      link.spooled = true;
-      continue;
-    }
-    std::shared_ptr<SessionState>& session = sessions[{entry.player_id(), entry.session_id()}];
-    if (!session) {
-      session = std::make_shared<SessionState>(
-          SessionState{entry.player_id(), entry.session_id(), HashPlayer(entry.player_id()), true});
-    }
-    uint64_t seq = entry.first_seq();
-    for (const v1::Event& event : entry.events()) {
-      EventBody body = DecodeEvent(event);
-      const size_t bytes =
-          sizeof(QueuedEvent) +
-          std::visit([](const auto& kind) { return CheckText(kind).bytes(); }, body);
-      events.push_back({.session = session,
-                        .body = std::move(body),
-                        .seq = seq++,
-                        .position = kRestoredPosition,
-                        .bytes = bytes,
-                        .spooled = true});
-    }
-  }
-}
 
 // The spool's files by number. Anything else in the directory is left alone.
 std::map<uint64_t, std::filesystem::path> ListSegments(const std::filesystem::path& directory) {
@@ -131,13 +64,10 @@ void Spool::Open() {
     const std::string contents = SpoolFile(file, O_RDONLY).ReadToEnd();
     std::string_view rest = contents;
     for (const std::string_view bytes : TakeRecords(rest)) {
-      v1::IngestRequest record;
-      if (!record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
-          record.game() != options_.game) {
+      if (!RestoreRecord(bytes, options_.game, sessions, restored_)) {
         throw std::runtime_error(
-            absl::StrCat("it holds another game's events, those of \"", record.game(), "\""));
+            absl::StrCat("it holds another game's events, those of \"", RecordGame(bytes), "\""));
       }
-      RestoreRecord(record, sessions, restored_);
     }
     if (!rest.empty()) {
       ++report_.stats.torn_records;

@@ -7,13 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "client/sdk/cpp/step_reply.h"
 #include "client/sdk/transport.h"
-
-namespace playvane::v1 {
-class IngestResponse;
-class SessionAck;
-}  // namespace playvane::v1
+#include "client/sdk/types.h"
 
 namespace playvane::sdk {
 
@@ -30,10 +29,28 @@ struct SentEntry {
   uint64_t end_seq() const { return first_seq + count; }
 };
 
-// Parses the reply to an Ingest of `sent`. Gives kOk if `response` now acknowledges each entry, and
-// otherwise a failure that has a message.
-Reply ReadVerdicts(const Reply& reply, std::span<const SentEntry> sent,
-                   v1::IngestResponse& response);
+// As the API's SessionAck.
+struct Acknowledgement {
+  struct Rejection {
+    uint64_t seq = 0;
+    std::string reason;
+  };
+
+  uint64_t next_seq = 0;
+  Phase phase = Phase::kUnknown;
+  uint32_t duplicates = 0;
+  std::vector<Rejection> rejected;
+  std::vector<std::string> withdraw;
+  bool holdout = false;
+  std::vector<std::string> unknown_distractions;
+  // If set, the entry failed alone and must be sent again, and the rest is empty.
+  std::string error;
+};
+
+// Takes the acknowledgements of `sent` from `reply`. Gives kOk if `acks` now has one for each
+// entry, and otherwise a failure that has a message.
+Reply ReadVerdicts(StepReply& reply, std::span<const SentEntry> sent,
+                   std::vector<Acknowledgement>& acks);
 
 // Each of an entry's events that the server has answered for is in exactly one of these.
 struct VerdictCounts {
@@ -42,8 +59,8 @@ struct VerdictCounts {
   uint64_t rejected = 0;
 };
 
-// `ack` must have passed ReadVerdicts.
-VerdictCounts CountVerdicts(const v1::SessionAck& ack, const SentEntry& sent);
+// `ack` must have passed ReadVerdicts, and have no error.
+VerdictCounts CountVerdicts(const Acknowledgement& ack, const SentEntry& sent);
 
 // Whether a failure is due to the key.
 inline bool RefusesAccess(Code code) {

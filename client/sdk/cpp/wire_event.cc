@@ -1,164 +1,176 @@
 #include "client/sdk/cpp/wire_event.h"
 
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
-#include <vector>
 
-#include "playvane/v1/event.pb.h"
+#include "client/sdk/cpp/fields.h"
 
 namespace playvane::sdk {
 namespace {
 
-using WireNames = google::protobuf::RepeatedPtrField<std::string>;
+// In the functions that list a message's fields, `wire` is a ProtoWriter or a ProtoReader.
 
-void EncodeNames(const std::vector<std::string>& names, WireNames* field) {
-  field->Add(names.begin(), names.end());
+void TimeFields(auto& wire, auto& body) {
+  wire.Field(field::Event::kPlayTimeMs, body.play_time_ms);
+  wire.Field(field::Event::kClientTimeMs, body.client_time_ms);
 }
 
-std::vector<std::string> DecodeNames(const WireNames& field) {
-  return {field.begin(), field.end()};
+void ActionFields(auto& wire, auto& action, auto& content) {
+  wire.Field(field::Action::kType, action.type);
+  wire.Field(field::Action::kDistraction, action.distraction);
+  wire.Field(field::Action::kLocation, action.location);
+  wire.Field(field::Action::kForced, action.forced);
+  wire.Field(field::Action::kContent, content);
 }
+
+void AlternativeFields(auto& wire, auto& alternative) {
+  wire.Field(field::Alternative::kId, alternative.id);
+  wire.Field(field::Alternative::kFeatures, alternative.features);
+}
+
+void PlotAlternatives(ProtoWriter& out, const Plot& plot) {
+  for (const Plot::Alternative& alternative : plot.alternatives) {
+    out.Message(field::Plot::kAlternatives, [&] { AlternativeFields(out, alternative); });
+  }
+}
+
+void PlotAlternatives(ProtoReader& in, Plot& plot) {
+  if (!in.At(field::Plot::kAlternatives)) return;
+  Plot::Alternative& alternative = plot.alternatives.emplace_back();
+  for (ProtoReader inner = in.Message(); inner.Next();) AlternativeFields(inner, alternative);
+}
+
+// For each kind of boxed event: its field in an Event, and its own fields.
+template <typename Body>
+struct WireForm;
+
+template <>
+struct WireForm<Scene> {
+  static constexpr uint32_t kField = field::Event::kScene;
+  static void Fields(auto& wire, auto& scene) {
+    wire.Field(field::Scene::kLocation, scene.location);
+    wire.Field(field::Scene::kAvailable, scene.available);
+    wire.Field(field::Scene::kPlaced, scene.placed);
+    wire.Field(field::Scene::kDecisionToken, scene.decision_token);
+    wire.Field(field::Scene::kDecisionTimedOut, scene.decision_timed_out);
+    wire.Field(field::Scene::kFailed, scene.failed);
+    wire.Field(field::Scene::kPlacedForOthers, scene.placed_for_others);
+    wire.Field(field::Scene::kContent, scene.content);
+    wire.Field(field::Scene::kRankToken, scene.rank_token);
+  }
+};
+
+template <>
+struct WireForm<OfferChange> {
+  static constexpr uint32_t kField = field::Event::kOffer;
+  static void Fields(auto& wire, auto& change) {
+    wire.Field(field::OfferChange::kAdd, change.add);
+    wire.Field(field::OfferChange::kWithdraw, change.withdraw);
+    wire.Field(field::OfferChange::kPlaced, change.placed);
+    wire.Field(field::OfferChange::kGone, change.gone);
+  }
+};
+
+template <>
+struct WireForm<SessionOptions> {
+  static constexpr uint32_t kField = field::Event::kStart;
+  static void Fields(auto& wire, auto& start) {
+    wire.Field(field::Start::kLabels, start.labels);
+    wire.Field(field::Start::kTestPlayer, start.test_player);
+  }
+};
+
+template <>
+struct WireForm<Plot> {
+  static constexpr uint32_t kField = field::Event::kPlot;
+  static void Fields(auto& wire, auto& plot) {
+    wire.Field(field::Plot::kId, plot.id);
+    wire.Field(field::Plot::kManagerAction, plot.manager_action);
+    wire.Field(field::Plot::kRestart, plot.restart);
+    wire.Field(field::Plot::kFeatures, plot.features);
+    PlotAlternatives(wire, plot);
+  }
+};
+
+template <>
+struct WireForm<Metric> {
+  static constexpr uint32_t kField = field::Event::kMetric;
+  static void Fields(auto& wire, auto& metric) {
+    wire.Field(field::Metric::kName, metric.name);
+    wire.Field(field::Metric::kValue, metric.value);
+  }
+};
 
 template <typename Body>
-void EncodeTimes(const Body& body, v1::Event& event) {
-  if (body.play_time_ms) event.set_play_time_ms(*body.play_time_ms);
-  if (body.client_time_ms) event.set_client_time_ms(*body.client_time_ms);
+constexpr bool kHasTimes = !std::is_same_v<Body, SessionOptions>;
+
+template <typename Body>
+void Encode(const Boxed<Body>& body, ProtoWriter& out) {
+  out.Message(WireForm<Body>::kField, [&] { WireForm<Body>::Fields(out, *body); });
+  if constexpr (kHasTimes<Body>) TimeFields(out, *body);
 }
 
-void Encode(const PackedAction& action, v1::Event& event) {
-  v1::Action& message = *event.mutable_action();
-  message.set_type(action.type);
-  // Setting an empty string would still allocate one.
-  if (!action.distraction.empty()) message.set_distraction(action.distraction);
-  if (!action.location.empty()) message.set_location(action.location);
-  message.set_forced(action.forced);
-  if (action.has_play_time) event.set_play_time_ms(action.play_time_ms);
-  if (action.has_client_time) event.set_client_time_ms(action.client_time_ms);
-}
-
-void Encode(const Boxed<ContentAction>& taking, v1::Event& event) {
-  Encode(taking->action, event);
-  event.mutable_action()->set_content(taking->content);
-}
-
-void Encode(const Boxed<Scene>& scene, v1::Event& event) {
-  v1::Scene& message = *event.mutable_scene();
-  message.set_location(scene->location);
-  EncodeNames(scene->available, message.mutable_available());
-  EncodeNames(scene->placed, message.mutable_placed());
-  if (!scene->decision_token.empty()) message.set_decision_token(scene->decision_token);
-  message.set_decision_timed_out(scene->decision_timed_out);
-  EncodeNames(scene->failed, message.mutable_failed());
-  EncodeNames(scene->placed_for_others, message.mutable_placed_for_others());
-  EncodeNames(scene->content, message.mutable_content());
-  if (!scene->rank_token.empty()) message.set_rank_token(scene->rank_token);
-  EncodeTimes(*scene, event);
-}
-
-void Encode(const Boxed<OfferChange>& change, v1::Event& event) {
-  v1::OfferChange& message = *event.mutable_offer();
-  EncodeNames(change->add, message.mutable_add());
-  EncodeNames(change->withdraw, message.mutable_withdraw());
-  EncodeNames(change->placed, message.mutable_placed());
-  EncodeNames(change->gone, message.mutable_gone());
-  EncodeTimes(*change, event);
-}
-
-void Encode(const Boxed<SessionOptions>& start, v1::Event& event) {
-  v1::Start& message = *event.mutable_start();
-  message.mutable_labels()->insert(start->labels.begin(), start->labels.end());
-  message.set_test_player(start->test_player);
-}
-
-void Encode(const Boxed<Plot>& plot, v1::Event& event) {
-  v1::Plot& message = *event.mutable_plot();
-  message.set_id(plot->id);
-  message.set_manager_action(plot->manager_action);
-  message.set_restart(plot->restart);
-  message.mutable_features()->insert(plot->features.begin(), plot->features.end());
-  for (const Plot::Alternative& alternative : plot->alternatives) {
-    v1::Alternative& added = *message.add_alternatives();
-    added.set_id(alternative.id);
-    added.mutable_features()->insert(alternative.features.begin(), alternative.features.end());
+void Encode(const PackedAction& action, ProtoWriter& out, const std::string& content = {}) {
+  out.Message(field::Event::kAction, [&] { ActionFields(out, action, content); });
+  if (action.has_play_time) out.Number(field::Event::kPlayTimeMs, action.play_time_ms);
+  if (action.has_client_time) {
+    out.Number(field::Event::kClientTimeMs, static_cast<uint64_t>(action.client_time_ms));
   }
-  EncodeTimes(*plot, event);
 }
 
-void Encode(const Boxed<Metric>& metric, v1::Event& event) {
-  event.mutable_metric()->set_name(metric->name);
-  event.mutable_metric()->set_value(metric->value);
-  EncodeTimes(*metric, event);
+void Encode(const Boxed<ContentAction>& taking, ProtoWriter& out) {
+  Encode(taking->action, out, taking->content);
 }
 
 // A link never reaches a lane, and the spool writes it in a form of its own.
-void Encode(const Boxed<Link>& /*link*/, v1::Event& /*event*/) {}
+void Encode(const Boxed<Link>& /*link*/, ProtoWriter& /*out*/) {}
 
-void Encode(const End& /*end*/, v1::Event& event) { event.mutable_end(); }
+void Encode(const End& /*end*/, ProtoWriter& out) { out.Bytes(field::Event::kEnd, {}); }
 
-template <typename Body>
-Body WithTimes(Body body, const v1::Event& event) {
-  if (event.has_play_time_ms()) body.play_time_ms = event.play_time_ms();
-  if (event.has_client_time_ms()) body.client_time_ms = event.client_time_ms();
-  return body;
+EventBody DecodeAction(ProtoReader event, ProtoReader in) {
+  Action action;
+  std::string content;
+  while (in.Next()) ActionFields(in, action, content);
+  while (event.Next()) TimeFields(event, action);
+  PackedAction packed(std::move(action));
+  if (content.empty()) return packed;
+  return Box(ContentAction{std::move(packed), std::move(content)});
 }
 
-Plot DecodePlot(const v1::Plot& message) {
-  Plot plot{.id = message.id(),
-            .manager_action = message.manager_action(),
-            .restart = message.restart(),
-            .features = {message.features().begin(), message.features().end()}};
-  for (const v1::Alternative& alternative : message.alternatives()) {
-    plot.alternatives.push_back(
-        {alternative.id(), {alternative.features().begin(), alternative.features().end()}});
+template <typename Body>
+EventBody DecodeBoxed(ProtoReader event, ProtoReader in) {
+  Body body;
+  while (in.Next()) WireForm<Body>::Fields(in, body);
+  while (event.Next()) {
+    if constexpr (kHasTimes<Body>) TimeFields(event, body);
   }
-  return plot;
+  return Box(std::move(body));
 }
 
 }  // namespace
 
-void EncodeEvent(const EventBody& body, v1::Event& event) {
-  std::visit([&](const auto& kind) { Encode(kind, event); }, body);
+void EncodeEntryHead(const SessionState& session, uint64_t first_seq, ProtoWriter& out) {
+  out.Field(field::SessionEvents::kPlayerId, session.player_id);
+  out.Field(field::SessionEvents::kSessionId, session.id);
+  out.Field(field::SessionEvents::kFirstSeq, first_seq);
 }
 
-EventBody DecodeEvent(const v1::Event& event) {
-  if (event.has_action()) {
-    const v1::Action& action = event.action();
-    PackedAction packed(WithTimes(Action{.type = action.type(),
-                                         .distraction = action.distraction(),
-                                         .location = action.location(),
-                                         .forced = action.forced()},
-                                  event));
-    if (action.content().empty()) return packed;
-    return Box(ContentAction{std::move(packed), action.content()});
-  }
-  if (event.has_scene()) {
-    const v1::Scene& scene = event.scene();
-    return Box(WithTimes(Scene{.location = scene.location(),
-                               .available = DecodeNames(scene.available()),
-                               .placed = DecodeNames(scene.placed()),
-                               .decision_token = scene.decision_token(),
-                               .decision_timed_out = scene.decision_timed_out(),
-                               .failed = DecodeNames(scene.failed()),
-                               .placed_for_others = DecodeNames(scene.placed_for_others()),
-                               .content = DecodeNames(scene.content()),
-                               .rank_token = scene.rank_token()},
-                         event));
-  }
-  if (event.has_offer()) {
-    const v1::OfferChange& change = event.offer();
-    return Box(WithTimes(OfferChange{DecodeNames(change.add()), DecodeNames(change.withdraw()),
-                                     DecodeNames(change.placed()), DecodeNames(change.gone())},
-                         event));
-  }
-  if (event.has_start()) {
-    const v1::Start& start = event.start();
-    return Box(SessionOptions{.labels = {start.labels().begin(), start.labels().end()},
-                              .test_player = start.test_player()});
-  }
-  if (event.has_plot()) return Box(WithTimes(DecodePlot(event.plot()), event));
-  if (event.has_metric()) {
-    return Box(WithTimes(Metric{event.metric().name(), event.metric().value()}, event));
+void EncodeEvent(const EventBody& body, ProtoWriter& out) {
+  out.Message(field::SessionEvents::kEvents,
+              [&] { std::visit([&](const auto& kind) { Encode(kind, out); }, body); });
+}
+
+EventBody DecodeEvent(ProtoReader in) {
+  // The times may come before the kind or after it, so they are read from a copy.
+  for (const ProtoReader event = in; in.Next();) {
+    if (in.At(field::Event::kAction)) return DecodeAction(event, in.Message());
+    if (in.At(field::Event::kScene)) return DecodeBoxed<Scene>(event, in.Message());
+    if (in.At(field::Event::kOffer)) return DecodeBoxed<OfferChange>(event, in.Message());
+    if (in.At(field::Event::kStart)) return DecodeBoxed<SessionOptions>(event, in.Message());
+    if (in.At(field::Event::kPlot)) return DecodeBoxed<Plot>(event, in.Message());
+    if (in.At(field::Event::kMetric)) return DecodeBoxed<Metric>(event, in.Message());
   }
   return End{};
 }

@@ -13,6 +13,7 @@
 #include "client/sdk/cpp/hang_detector.h"
 #include "client/sdk/cpp/transports/address_list.h"
 #include "gmock/gmock.h"
+#include "playvane/v1/game_service.pb.h"
 #include "tests/client/sdk/sdk_town.h"
 #include "tests/client/sdk/tampered_transport.h"
 #include "tests/harness/loopback_post.h"
@@ -260,7 +261,36 @@ TEST(FailoverAccessTest, AKeyInClearGoesOnlyToTheLoopbackAddresses) {
   EXPECT_EQ(other.connections(), 0);
 }
 
-// Every server fails the requests that name the player "orphan", after carrying them out.
+// Fails the entries and decisions of the player "orphan" as a cluster does when it cannot reach
+// them: alone, or with the whole call if that has nothing else. False if it has none of theirs.
+bool FailOrphan(const std::string& bytes, Reply& reply) {
+  v1::StepRequest request;
+  v1::StepResponse response;
+  request.ParseFromString(bytes);
+  response.ParseFromString(reply.body);
+  int failed = 0;
+  const auto fail = [&](const auto& parts, auto* results) {
+    for (int i = 0; i < parts.size() && i < results->size(); ++i) {
+      if (parts[i].player_id() != "orphan") continue;
+      ++failed;
+      (*results)[i].Clear();
+      v1::PlayError& error = *(*results)[i].mutable_error();
+      error.set_code(static_cast<int>(Code::kUnavailable));
+      error.set_message("being taken over");
+      error.set_retry(true);
+    }
+  };
+  fail(request.sessions(), response.mutable_sessions());
+  fail(request.decide(), response.mutable_decisions());
+  if (failed == 0) return false;
+  const bool all =
+      failed == request.sessions_size() + request.decide_size() + request.get_player_size();
+  reply = all ? Reply{Code::kUnavailable, "being taken over"}
+              : Reply{.body = response.SerializeAsString()};
+  return true;
+}
+
+// Every server fails the player "orphan", after carrying their requests out.
 class TakeoverTest : public testing::Test {
  protected:
   TakeoverTest() {
@@ -274,8 +304,7 @@ class TakeoverTest : public testing::Test {
       return std::make_unique<TamperedTransport>(
           server_.grpc_address(), [this, name](const std::string& request, Reply& reply) {
             const MutexLock lock(mutex_);
-            if (taking_over_ && request.find("orphan") != std::string::npos) {
-              reply = {Code::kUnavailable, "being taken over"};
+            if (taking_over_ && FailOrphan(request, reply)) {
               ++refusals_;
             } else {
               answered_by_.insert(name);
@@ -316,8 +345,8 @@ TEST_F(TakeoverTest, OtherPlayersGetAnswersThatSeeTheirEvents) {
     EXPECT_EQ(decision.player_id, "p1");
     EXPECT_EQ(decision.error, "");
   }
-  // One round for the shared batch, and one for the orphan's own, however often they ask.
-  EXPECT_EQ(refusals_, 6);
+  // The orphan's entry fails once in the shared batch, however often they ask.
+  EXPECT_EQ(refusals_, 1);
   EXPECT_THAT(AnsweredBy(), SizeIs(1));
   EXPECT_EQ(client.stats().queued, 15);
 
@@ -329,6 +358,18 @@ TEST_F(TakeoverTest, OtherPlayersGetAnswersThatSeeTheirEvents) {
         Outline(StoredEvents(server_.grpc_address(), "town", session.player_id(), session.id())),
         std::vector<std::string>(15, "talk"));
   }
+}
+
+TEST_F(TakeoverTest, AQuestionGetsThroughWhatLooksLikeAnOutage) {
+  Client client(options_, Cluster());
+  client.TrackAction(client.StartSession("orphan"), {"talk"});
+  client.Flush({});
+  EXPECT_THAT(client.Poll(kPatience).problems.at(0).message, HasSubstr("being taken over"));
+  client.TrackAction(client.StartSession("p1"), {"talk"});
+  client.GetPlayer("p1");
+  EXPECT_EQ(Listener(client).AwaitModel().action_count, 1);
+  EXPECT_EQ(refusals_, 3);
+  EXPECT_EQ(client.stats().queued, 1);
 }
 
 TEST_F(TakeoverTest, AQuestionThatEveryServerRefusesMovesNothing) {

@@ -18,12 +18,14 @@ TEST(SdkBackoffTest, PausesDoubleUpToTheLimitWithJitter) {
   Lane lane(options, /*seed=*/1);
   lane.Push({std::make_shared<SessionState>(SessionState{"p1", "s1"}), End{}, 1});
   Report report;
-  const Clock::time_point now(std::chrono::hours(1));
+  Clock::time_point now(std::chrono::hours(1));
   Clock::duration previous{};
   for (const int limit : {100, 200, 400, 500, 500}) {
-    lane.StartBatch();
+    now = std::max(now, lane.ready_at());
+    lane.StartBatch(now);
     EXPECT_EQ(lane.ready_at(), Clock::time_point::max());
-    lane.FinishBatch({Code::kResourceExhausted, "busy"}, now, report);
+    StepReply reply({Code::kResourceExhausted, "busy"});
+    lane.FinishBatch(reply, now, report);
     const Clock::duration pause = lane.ready_at() - now;
     EXPECT_GE(pause, milliseconds(limit / 2));
     EXPECT_LE(pause, milliseconds(limit));
@@ -52,19 +54,26 @@ class SdkLaneTest : public testing::Test {
     return {.body = response.SerializeAsString()};
   }
 
+  Lane::Batch Start() {
+    now_ = std::max(now_, lane_.ready_at());
+    return lane_.StartBatch(now_);
+  }
+
+  std::vector<Ticket> Finish(const Reply& reply) {
+    StepReply step(reply);
+    return lane_.FinishBatch(step, now_, report_);
+  }
+
   // Sends a batch through a proxy that fails any over `limit` with `code`. Returns its size.
   size_t SendThrough(size_t limit, Code code) {
-    now_ = std::max(now_, lane_.ready_at());
-    const std::string bytes = lane_.StartBatch();
+    const std::string bytes = Start().request;
     v1::IngestRequest request;
     request.ParseFromString(bytes);
     v1::IngestResponse response;
     for (const v1::SessionEvents& entry : request.sessions()) {
       response.add_sessions()->set_next_seq(entry.first_seq() + entry.events_size());
     }
-    lane_.FinishBatch(
-        bytes.size() > limit ? Reply{code, "no"} : Reply{.body = response.SerializeAsString()},
-        now_, report_);
+    Finish(bytes.size() > limit ? Reply{code, "no"} : Reply{.body = response.SerializeAsString()});
     return bytes.size();
   }
 
@@ -79,8 +88,8 @@ class SdkLaneTest : public testing::Test {
 TEST_F(SdkLaneTest, NoStatusSettlesAnEvent) {
   Queue(3);
   for (int code = 1; code <= 17; ++code) {
-    lane_.StartBatch();
-    lane_.FinishBatch({static_cast<Code>(code), ""}, now_, report_);
+    Start();
+    Finish({static_cast<Code>(code), ""});
     ASSERT_EQ(lane_.oldest(), 1) << code;
   }
   EXPECT_EQ(report_.stats.retries, 17);
@@ -104,14 +113,14 @@ TEST_F(SdkLaneTest, OnlyAnAcknowledgementThatFitsSettlesEvents) {
     replies.push_back({.body = right.body.substr(0, size)});
   }
   for (const Reply& reply : replies) {
-    lane_.StartBatch();
-    lane_.FinishBatch(reply, now_, report_);
+    Start();
+    Finish(reply);
   }
   EXPECT_EQ(report_.stats.retries, replies.size());
   EXPECT_EQ(report_.stats.accepted + report_.stats.duplicates + report_.stats.rejected, 0);
 
-  lane_.StartBatch();
-  lane_.FinishBatch(right, now_, report_);
+  Start();
+  Finish(right);
   EXPECT_EQ(lane_.oldest(), std::nullopt);
   EXPECT_EQ(report_.stats.accepted, 3);
   EXPECT_EQ(report_.stats.rejected, 1);
@@ -150,12 +159,53 @@ TEST_F(SdkLaneTest, AnOutageCostsOneSmallBatch) {
 TEST_F(SdkLaneTest, APlayerWhoWasSetAsideGetsATurnInALaneThatNeverEmpties) {
   Queue(1);
   SendThrough(0, Code::kInvalidArgument);
+  const Clock::time_point turn = lane_.ready_at();
   for (int i = 0; i < 17; ++i) {
-    ASSERT_EQ(lane_.oldest(), 1);
     Queue(1, "p2");
     SendThrough(SIZE_MAX, Code::kInvalidArgument);
+    ASSERT_EQ(lane_.oldest(), 1);
+    ASSERT_EQ(lane_.ready_at(), turn);
   }
+  Queue(1, "p2");
+  now_ = turn;
+  SendThrough(SIZE_MAX, Code::kInvalidArgument);
   EXPECT_EQ(lane_.oldest(), std::nullopt);
+}
+
+TEST_F(SdkLaneTest, AnEntryThatFailsAloneRestsItsPlayerAndEndsNoWait) {
+  Queue(2);
+  Queue(1, "p2");
+  lane_.Await(HashPlayer("p1"), 1);
+  lane_.Await(HashPlayer("p2"), 2);
+  EXPECT_THAT(Start().completes, testing::UnorderedElementsAre(1, 2));
+  EXPECT_THAT(Finish(Acknowledging("sessions { error { code: 14 message: 'moving' retry: true } }"
+                                   "sessions { next_seq: 2 }")),
+              testing::ElementsAre(2));
+  EXPECT_THAT(report_.updates.problems, testing::ElementsAre(testing::FieldsAre(
+                                            Problem::Kind::kRetrying, "moving", 2, "p1", "s1", 1)));
+  EXPECT_GT(lane_.ready_at(), now_);
+
+  EXPECT_THAT(Start().completes, testing::ElementsAre(1));
+  EXPECT_THAT(Finish(Acknowledging("sessions { next_seq: 3 }")), testing::ElementsAre(1));
+  EXPECT_EQ(report_.stats.accepted, 3);
+}
+
+TEST_F(SdkLaneTest, InAnOutageEachPlayersQuestionsGetOneTryAndInOverloadNone) {
+  for (const Code code : {Code::kUnavailable, Code::kResourceExhausted}) {
+    Queue(1);
+    SendThrough(0, code);
+    const Clock::time_point end = lane_.ready_at();
+    Queue(1, "p2");
+    int tries = 0;
+    for (Ticket ticket = 1; ticket <= 5; ++ticket) {
+      lane_.Await(HashPlayer("p2"), ticket);
+      for (; lane_.ready_at() <= now_; ++tries) SendThrough(0, code);
+    }
+    EXPECT_EQ(tries, code == Code::kUnavailable ? 1 : 0);
+    EXPECT_EQ(lane_.ready_at(), end);
+    SendThrough(SIZE_MAX, code);
+    ASSERT_EQ(lane_.oldest(), std::nullopt);
+  }
 }
 
 TEST_F(SdkLaneTest, EventsThatWereHeldBackTakeTheirPlacesAroundABatchInFlight) {
@@ -165,17 +215,16 @@ TEST_F(SdkLaneTest, EventsThatWereHeldBackTakeTheirPlacesAroundABatchInFlight) {
     events.push_back({held, End{}, held->next_seq++, ++position_});
     Queue(1);
   }
-  lane_.StartBatch();
+  Start();
   lane_.Merge(std::move(events));
-  lane_.WatchDrain(held->player_hash);
   EXPECT_EQ(lane_.oldest(), 1);
-  lane_.FinishBatch(Acknowledging("sessions { next_seq: 4 }"), now_, report_);
-  EXPECT_FALSE(lane_.Holds(HashPlayer("p1"), position_ + 1));
-  EXPECT_TRUE(lane_.IsDraining(held->player_hash));
+  Finish(Acknowledging("sessions { next_seq: 4 }"));
+  EXPECT_FALSE(lane_.Holds(HashPlayer("p1")));
+  EXPECT_TRUE(lane_.Holds(held->player_hash));
 
   SendThrough(SIZE_MAX, Code::kOk);
   EXPECT_EQ(held->acknowledged_seq, 4);
-  EXPECT_FALSE(lane_.IsDraining(held->player_hash));
+  EXPECT_FALSE(lane_.Holds(held->player_hash));
   EXPECT_EQ(report_.stats.accepted, 6);
 }
 

@@ -57,9 +57,10 @@ class LossyProxy::Impl {
     if (!Await() || !buffer.DumpToSingleSlice(&bytes).ok()) return true;
 
     const std::string request(bytes.begin(), bytes.end());
-    const sdk::Reply reply = context.method().ends_with("/Ingest")
-                                 ? Ingest(context.method(), request)
-                                 : Forward(context.method(), request);
+    const sdk::Reply reply =
+        context.method().ends_with("/Step") || context.method().ends_with("/Ingest")
+            ? Ingest(context.method(), request)
+            : Forward(context.method(), request);
     if (reply.code == sdk::Code::kOk) {
       const grpc::Slice body(reply.body);
       stream.WriteAndFinish(grpc::ByteBuffer(&body, 1), {}, grpc::Status::OK, this);
@@ -78,6 +79,7 @@ class LossyProxy::Impl {
     return future.get();
   }
 
+  // A Step reads as an Ingest whose questions and answers are unknown fields, which are kept.
   sdk::Reply Ingest(const std::string& method, const std::string& bytes) {
     v1::IngestRequest request;
     request.ParseFromString(bytes);

@@ -23,7 +23,8 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// Real gRPC, but while `code` is not kOk, LinkPlayer gets that instead of reaching the server.
+// Real gRPC, but while `code` is not kOk, a call with a link gets that instead of reaching the
+// server.
 class LinkFailingTransport final : public Transport {
  public:
   LinkFailingTransport(const std::string& server, const std::atomic<Code>& code)
@@ -32,7 +33,9 @@ class LinkFailingTransport final : public Transport {
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
             std::function<void(Reply)> done) override {
     const Code code = code_;
-    if (code != Code::kOk && method.ends_with("/LinkPlayer")) return done({code, "not now"});
+    v1::StepRequest step;
+    step.ParseFromString(request);
+    if (code != Code::kOk && step.link_size() > 0) return done({code, "not now"});
     real_->Call(method, std::move(request), timeout, std::move(done));
   }
 
@@ -278,9 +281,12 @@ TEST_F(SdkExperimentTest, LinksKeepTheirOrderAndARefusalLetsTheEventsBehindItGo)
 
   client.LinkPlayer("\xff", "account");
   EXPECT_THAT(Next(client, &Updates::links).error, HasSubstr("UTF-8"));
+  // A proxy can send this status, so it does not cost the link.
   code = Code::kUnimplemented;
   client.LinkPlayer("phone", "account");
-  EXPECT_THAT(Next(client, &Updates::links).error, HasSubstr("a release after 0.1.2"));
+  EXPECT_THAT(Next(client, &Updates::problems).message, HasSubstr("a release after 0.1.2"));
+  code = Code::kOk;
+  EXPECT_EQ(Next(client, &Updates::links).error, "");
   EXPECT_TRUE(client.Shutdown(kPatience));
   client.LinkPlayer("phone", "account");
   EXPECT_THAT(Next(client, &Updates::links).error, HasSubstr("shut down"));

@@ -15,14 +15,14 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// Calls a method that the server lacks in place of Rank, as a 0.1.2 server lacks Rank itself.
-class RanklessTransport final : public Transport {
+// Calls a method that the server lacks in place of Step, as a 0.1.2 server lacks Step itself.
+class SteplessTransport final : public Transport {
  public:
-  explicit RanklessTransport(std::unique_ptr<Transport> real) : real_(std::move(real)) {}
+  explicit SteplessTransport(std::unique_ptr<Transport> real) : real_(std::move(real)) {}
 
   void Call(std::string_view method, std::string request, std::chrono::milliseconds timeout,
             std::function<void(Reply)> done) override {
-    if (method.ends_with("/Rank")) method = "/playvane.v1.GameService/Absent";
+    method = "/playvane.v1.GameService/Absent";
     real_->Call(method, std::move(request), timeout, std::move(done));
   }
 
@@ -212,11 +212,15 @@ TEST_P(SdkRankTest, AWrongQuestionIsRefusedWithoutEarlierItems) {
 }
 
 TEST_P(SdkRankTest, NamesAServerThatIsTooOld) {
-  Client client(options_, std::make_unique<RanklessTransport>(Connect()));
-  const Ranking ranking = AwaitRanking(client, Fan(client, "read"));
+  Client client(options_, std::make_unique<SteplessTransport>(Connect()));
+  const Session session = client.StartSession("p");
+  client.TrackAction(session, {"read"});
+  client.Flush({});
+  EXPECT_THAT(client.Poll(kPatience).problems.at(0).message, HasSubstr("does not have Step"));
+  const Ranking ranking = AwaitRanking(client, session);
   EXPECT_TRUE(ranking.refused);
   EXPECT_THAT(ranking.error, HasSubstr("a release after 0.1.2"));
-  EXPECT_EQ(client.stats().accepted, 40);
+  EXPECT_EQ(client.stats().queued, 1);
 }
 
 TEST(RankingCacheTest, ForgetsTheOldestBeyondItsLimit) {

@@ -1,19 +1,23 @@
 #include "client/sdk/cpp/transports/bearer.h"
 
-#include <arpa/inet.h>
-#include <netinet/in.h>
-
-#include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
+#include "client/sdk/cpp/text.h"
+#include "client/sdk/cpp/transports/ip_address.h"
 
 namespace playvane::sdk {
 namespace {
 
 // Well under the 8 KiB that gRPC allows for all of a call's headers.
 constexpr size_t kMaxKeyBytes = 1024;
+
+void RedactKey(const std::string& key, std::string& text) {
+  constexpr std::string_view kMark = "[key]";
+  for (size_t at = text.find(key); at != std::string::npos;
+       at = text.find(key, at + kMark.size())) {
+    text.replace(at, key.size(), kMark);
+  }
+}
 
 }  // namespace
 
@@ -22,14 +26,9 @@ bool IsLoopback(std::string_view authority) {
   const bool has_port = colon != std::string_view::npos && authority[colon] == ':';
   const std::string host(has_port ? authority.substr(0, colon) : authority);
   if (host.starts_with('[') && host.ends_with(']')) {
-    in6_addr address{};
-    return inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &address) == 1 &&
-           IN6_IS_ADDR_LOOPBACK(&address);
+    return ParseIpv6(host.substr(1, host.size() - 2)) == Ipv6Address{0, 0, 0, 0, 0, 0, 0, 1};
   }
-  in_addr address{};
-  return absl::AsciiStrToLower(host) == "localhost" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 &&
-          ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
+  return Lowercase(host) == "localhost" || ParseIpv4(host).value_or(0) >> 24 == 127;
 }
 
 Bearer::Bearer(std::string key, bool may_send) : key_(std::move(key)), may_send_(may_send) {}
@@ -39,7 +38,7 @@ void Bearer::set_key(std::string key) { key_ = std::move(key); }
 std::optional<Reply> Bearer::Refusal() const {
   if (key_.empty()) return std::nullopt;
   // A line break would start another HTTP header, and gRPC aborts on one.
-  if (key_.size() > kMaxKeyBytes || !std::ranges::all_of(key_, absl::ascii_isgraph)) {
+  if (key_.size() > kMaxKeyBytes || !IsGraphic(key_)) {
     return Reply{Code::kUnauthenticated,
                  "the key was not sent: it must be at most 1024 printable ASCII characters, with "
                  "no space or line break"};
@@ -55,7 +54,7 @@ std::string Bearer::Header() const { return key_.empty() ? "" : "Bearer " + key_
 std::function<void(Reply)> Bearer::Redacting(std::function<void(Reply)> done) const {
   if (key_.empty()) return done;
   return [key = key_, done = std::move(done)](Reply reply) {
-    if (reply.code != Code::kOk) absl::StrReplaceAll({{key, "[key]"}}, &reply.body);
+    if (reply.code != Code::kOk) RedactKey(key, reply.body);
     done(std::move(reply));
   };
 }

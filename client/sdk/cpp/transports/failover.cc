@@ -10,9 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "base/mutex.h"
 #include "client/sdk/cpp/hang_detector.h"
+#include "client/sdk/cpp/mutex.h"
 
 namespace playvane::sdk {
 namespace {
@@ -40,7 +39,8 @@ bool MayBeLocal(Code code) {
 // batch moves on after every failure but overload, which it would only spread. Other calls stay
 // with the codes that can be the server's answer to them.
 bool IsWorthAnotherServer(std::string_view method, Code code) {
-  if (method.ends_with("/Ingest")) return code != Code::kOk && code != Code::kResourceExhausted;
+  if (method.ends_with("/Step") || method.ends_with("/Ingest"))
+    return code != Code::kOk && code != Code::kResourceExhausted;
   return MayBeLocal(code) || code == Code::kUnimplemented || code == Code::kPermissionDenied;
 }
 
@@ -62,7 +62,7 @@ class MisaddressedTransport final : public Transport {
 class FailoverTransport final : public Transport {
  public:
   FailoverTransport(std::vector<std::string> addresses, const OpenTransport& open) {
-    std::ranges::shuffle(addresses, std::random_device());
+    std::shuffle(addresses.begin(), addresses.end(), std::random_device());
     for (const std::string& address : addresses) servers_.push_back({address, open(address)});
     thread_ = std::thread([this] { Run(); });
   }
@@ -214,8 +214,8 @@ class FailoverTransport final : public Transport {
   // Gives each server's cause. A refused key sets the code, as waiting does not cure it.
   Reply FailureOf(const OpenCall& call) const {
     const auto any = [&](Code code) {
-      return std::ranges::any_of(call.failures,
-                                 [&](const auto& failure) { return failure.second.code == code; });
+      return std::any_of(call.failures.begin(), call.failures.end(),
+                         [&](const auto& failure) { return failure.second.code == code; });
     };
     Reply reply = {call.failures.at(call.server).code};
     if (reply.code != Code::kDeadlineExceeded && any(Code::kUnavailable)) {
@@ -223,15 +223,15 @@ class FailoverTransport final : public Transport {
     }
     if (any(Code::kUnauthenticated)) reply.code = Code::kUnauthenticated;
     for (const auto& [server, failure] : call.failures) {
-      absl::StrAppend(&reply.body, reply.body.empty() ? "" : "; ", servers_[server].address, ": ",
-                      failure.body);
+      if (!reply.body.empty()) reply.body += "; ";
+      reply.body += servers_[server].address + ": " + failure.body;
     }
     return reply;
   }
 
   Mutex mutex_;
   CondVar posted_;
-  std::vector<std::function<void()>> tasks_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::function<void()>> tasks_ PV_GUARDED_BY(mutex_);
 
   // Only the thread uses these.
   std::vector<Server> servers_;

@@ -15,10 +15,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "base/mutex.h"
 #include "client/sdk/client.h"
 #include "client/sdk/cpp/hang_detector.h"
+#include "client/sdk/cpp/mutex.h"
 #include "client/sdk/cpp/transports/address_list.h"
 #include "client/sdk/cpp/transports/bearer.h"
 #include "client/sdk/cpp/transports/failover.h"
@@ -176,7 +175,7 @@ class GrpcTransport final : public Transport {
     return channel.GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_READY;
   }
 
-  void StartAttempt(OpenCall call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  void StartAttempt(OpenCall call) PV_REQUIRES(mutex_) {
     auto owned = std::make_unique<Attempt>();
     Attempt& attempt = *owned;
     open_.emplace(&attempt, std::move(owned));
@@ -198,8 +197,7 @@ class GrpcTransport final : public Transport {
     if (attempt.status.error_code() != grpc::UNAVAILABLE) return false;
     const std::string message = attempt.status.error_message();
     // HTTP/2's two ways to say that a request was not read. Error code 7 is REFUSED_STREAM.
-    if (absl::StartsWith(message, "GOAWAY") ||
-        absl::EndsWith(message, "RST_STREAM with error code 7")) {
+    if (message.starts_with("GOAWAY") || message.ends_with("RST_STREAM with error code 7")) {
       return true;
     }
     // This call may have been carried out. That is harmless for a game's, unlike for CreateKey.
@@ -250,10 +248,10 @@ class GrpcTransport final : public Transport {
   grpc::CompletionQueue queue_;
   // It also guards the SilenceWatch of every open call.
   Mutex mutex_;
-  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
-  std::shared_ptr<SilenceWatch> silence_ ABSL_GUARDED_BY(mutex_) = std::make_shared<SilenceWatch>();
-  std::unordered_map<void*, std::unique_ptr<Attempt>> open_ ABSL_GUARDED_BY(mutex_);
-  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  std::shared_ptr<grpc::Channel> channel_ PV_GUARDED_BY(mutex_);
+  std::shared_ptr<SilenceWatch> silence_ PV_GUARDED_BY(mutex_) = std::make_shared<SilenceWatch>();
+  std::unordered_map<void*, std::unique_ptr<Attempt>> open_ PV_GUARDED_BY(mutex_);
+  bool closing_ PV_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };
 

@@ -1,36 +1,23 @@
 // The names and the table of statuses are from https://connectrpc.com/docs/protocol.
 #include "client/sdk/http_transport.h"
 
-#include <algorithm>
-#include <array>
 #include <exception>
 #include <optional>
 #include <string_view>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "base/mutex.h"
+#include "client/sdk/cpp/mutex.h"
+#include "client/sdk/cpp/text.h"
 #include "client/sdk/cpp/transports/address_list.h"
 #include "client/sdk/cpp/transports/bearer.h"
+#include "client/sdk/cpp/transports/connect_error.h"
 #include "client/sdk/cpp/transports/failover.h"
-#include "google/protobuf/struct.pb.h"
-#include "google/protobuf/util/json_util.h"
 
 namespace playvane::sdk {
 namespace {
 
 constexpr char kProtoContentType[] = "application/proto";
-// Far above any error of the server's. It keeps a proxy's pages out of the game's problems.
-constexpr size_t kMaxErrorBytes = size_t{16} << 10;
 // Connect-Timeout-Ms has at most ten digits.
 constexpr std::chrono::milliseconds kMaxConnectTimeout{9'999'999'999};
-
-// In the order of Code, from kCancelled.
-constexpr std::array<std::string_view, 16> kConnectCodes = {
-    "canceled",       "unknown",           "invalid_argument",   "deadline_exceeded",   "not_found",
-    "already_exists", "permission_denied", "resource_exhausted", "failed_precondition", "aborted",
-    "out_of_range",   "unimplemented",     "internal",           "unavailable",         "data_loss",
-    "unauthenticated"};
 
 // For errors that come from something in between, such as a proxy.
 Code CodeOfHttpStatus(int status) {
@@ -55,7 +42,7 @@ Code CodeOfHttpStatus(int status) {
 
 bool IsProto(const std::string& content_type) {
   const std::string media_type = content_type.substr(0, content_type.find(';'));
-  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(media_type), kProtoContentType);
+  return Lowercase(Trimmed(media_type)) == kProtoContentType;
 }
 
 Reply ReplyOfHttp(HttpResponse response) {
@@ -66,24 +53,16 @@ Reply ReplyOfHttp(HttpResponse response) {
   }
   Reply reply = {CodeOfHttpStatus(response.status),
                  "HTTP status " + std::to_string(response.status)};
-  google::protobuf::Struct error;
-  if (response.body.size() <= kMaxErrorBytes &&
-      google::protobuf::util::JsonStringToMessage(response.body, &error).ok()) {
-    auto& fields = *error.mutable_fields();
-    const auto* name =
-        std::find(kConnectCodes.begin(), kConnectCodes.end(), fields["code"].string_value());
-    if (name != kConnectCodes.end()) {
-      reply.code = static_cast<Code>(name - kConnectCodes.begin() + 1);
-      const std::string& message = fields["message"].string_value();
-      if (!message.empty()) reply.body = message;
-    }
+  if (std::optional<Reply> error = ReadConnectError(response.body)) {
+    reply.code = error->code;
+    if (!error->body.empty()) reply.body = std::move(error->body);
   }
   // Connect's table leaves this status out. Whatever the body says, a smaller request may pass.
   if (response.status == 413) reply.code = Code::kInvalidArgument;
   return reply;
 }
 
-bool IsHttps(const std::string& url) { return absl::StartsWithIgnoreCase(url, "https://"); }
+bool IsHttps(const std::string& url) { return Lowercase(url).starts_with("https://"); }
 
 bool IsLoopbackUrl(std::string_view url) {
   constexpr std::string_view kScheme = "http://";
@@ -96,7 +75,7 @@ bool IsLoopbackUrl(std::string_view url) {
 // game's HTTP client cannot cancel a request and may answer one at any later time.
 struct HttpGate {
   Mutex mutex;
-  bool open ABSL_GUARDED_BY(mutex) = true;
+  bool open PV_GUARDED_BY(mutex) = true;
 };
 
 // Gives exactly one reply while the transport lives, whatever the host does.
@@ -158,12 +137,18 @@ class HttpTransport final : public Transport {
     if (std::string header = bearer_.Header(); !header.empty()) {
       post.headers.emplace_back("Authorization", std::move(header));
     }
+    const auto respond = [call](HttpResponse response) {
+      call->Finish(ReplyOfHttp(std::move(response)));
+    };
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
-      (*post_)(std::move(post),
-               [call](HttpResponse response) { call->Finish(ReplyOfHttp(std::move(response))); });
+      (*post_)(std::move(post), respond);
     } catch (const std::exception& error) {
-      call->Finish(ReplyOfHttp({.body = error.what()}));
+      respond({.body = error.what()});
     }
+#else
+    (*post_)(std::move(post), respond);
+#endif
   }
 
   void SetKey(const std::string& key) override { bearer_.set_key(key); }

@@ -19,21 +19,20 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(absl CONFIG REQUIRED)
-find_package(Protobuf MODULE REQUIRED)
 if(PLAYVANE_GRPC)
+  find_package(absl CONFIG REQUIRED)
+  find_package(Protobuf MODULE REQUIRED)
   find_package(gRPC CONFIG REQUIRED)
+endif()
+
+# A game that fetches this project gets the SDK alone, and builds only the parts that it links.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(client/sdk EXCLUDE_FROM_ALL)
+  return()
 endif()
 
 include(cmake/targets.cmake)
 include(cmake/sanitize.cmake)
-
-# A game that fetches this project gets the SDK alone, and builds only the parts that it links.
-if(NOT PROJECT_IS_TOP_LEVEL)
-  add_subdirectory(proto EXCLUDE_FROM_ALL)
-  add_subdirectory(client/sdk EXCLUDE_FROM_ALL)
-  return()
-endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(spdlog CONFIG REQUIRED)

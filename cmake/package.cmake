@@ -7,13 +7,14 @@ install(FILES deploy/playvane.service DESTINATION lib/systemd/system)
 install(DIRECTORY docs/ client/sdk/examples TYPE DOC)
 install(DIRECTORY proto/playvane/v1 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/playvane)
 install(FILES client/sdk/playvane.h TYPE INCLUDE)
-install(FILES client/sdk/client.h client/sdk/http_transport.h client/sdk/transport.h
-              client/sdk/types.h
+install(FILES client/sdk/client.h client/sdk/http_transport.h client/sdk/spool_directory.h
+              client/sdk/transport.h client/sdk/types.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/playvane/client/sdk)
 
 set(config_directory ${CMAKE_INSTALL_LIBDIR}/cmake/playvane)
-install(TARGETS playvane_c EXPORT playvane-c INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS playvane_sdk_core playvane_game_messages EXPORT playvane-sdk-core
+install(TARGETS playvane_c playvane_c_core EXPORT playvane-c
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS playvane_sdk_core EXPORT playvane-sdk-core
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/playvane)
 install(TARGETS playvane_sdk EXPORT playvane-sdk)
 foreach(part IN ITEMS c sdk-core sdk)
@@ -30,10 +31,9 @@ function(playvane_pkg_config name description requires include_suffix libs)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 playvane_pkg_config(playvane "Playvane's C library" "" "" -lplayvane)
-list(TRANSFORM PLAYVANE_SDK_ABSEIL PREPEND absl_ OUTPUT_VARIABLE abseil_packages)
-list(JOIN abseil_packages " " abseil_packages)
-playvane_pkg_config(playvane-sdk-core "Playvane's C++ SDK without gRPC"
-  "protobuf ${abseil_packages}" /playvane "-lplayvane_sdk_core -lplayvane_game_messages -pthread")
+playvane_pkg_config(playvane-core "Playvane's C library without gRPC" "" "" -lplayvane_core)
+playvane_pkg_config(playvane-sdk-core "Playvane's C++ SDK without gRPC" "" /playvane
+  "-lplayvane_sdk_core -pthread")
 playvane_pkg_config(playvane-sdk "Playvane's C++ SDK" "playvane-sdk-core grpc++" /playvane
   -lplayvane_sdk)
 

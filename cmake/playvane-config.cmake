@@ -1,18 +1,18 @@
-# Components: c, sdk_core and sdk. Each looks only for the libraries that it needs. The default is all.
+# Components: c, c_core, sdk_core and sdk. Only sdk needs other packages. The default is all.
 include(CMakeFindDependencyMacro)
 
 if(NOT playvane_FIND_COMPONENTS)
-  set(playvane_FIND_COMPONENTS c sdk_core sdk)
+  set(playvane_FIND_COMPONENTS c c_core sdk_core sdk)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/playvane-c.cmake)
 if("sdk_core" IN_LIST playvane_FIND_COMPONENTS OR "sdk" IN_LIST playvane_FIND_COMPONENTS)
   find_dependency(Threads)
-  find_dependency(absl CONFIG)
-  find_dependency(Protobuf MODULE)
   include(${CMAKE_CURRENT_LIST_DIR}/playvane-sdk-core.cmake)
 endif()
 if("sdk" IN_LIST playvane_FIND_COMPONENTS)
+  find_dependency(absl CONFIG)
+  find_dependency(Protobuf MODULE)
   find_dependency(gRPC CONFIG)
   include(${CMAKE_CURRENT_LIST_DIR}/playvane-sdk.cmake)
 endif()

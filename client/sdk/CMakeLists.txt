@@ -1,41 +1,38 @@
-find_package(utf8cpp CONFIG REQUIRED)
+# This is also built outside the project, on any platform, so it uses nothing from cmake/.
+find_package(Threads REQUIRED)
 
-file(GLOB core_sources CONFIGURE_DEPENDS cpp/*.cc)
-list(APPEND core_sources cpp/transports/address_list.cc cpp/transports/bearer.cc
-                         cpp/transports/connect_error.cc cpp/transports/failover.cc
-                         cpp/transports/ip_address.cc)
-set(abseil flat_hash_map strings)
-set(PLAYVANE_SDK_ABSEIL ${abseil} PARENT_SCOPE)
-list(TRANSFORM abseil PREPEND absl::)
-set(core_libraries ${abseil} $<BUILD_INTERFACE:utf8cpp> Threads::Threads)
+# Gives playvane_NAME its public name, playvane::NAME, and what every part of the SDK needs.
+function(playvane_sdk_part name)
+  set_target_properties(playvane_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  # Otherwise position-independent code would inline less.
+  target_compile_options(playvane_${name} PRIVATE
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<PLATFORM_ID:Linux>>:-fno-semantic-interposition>)
+  add_library(playvane::${name} ALIAS playvane_${name})
+endfunction()
 
-# The client, with no gRPC or OpenSSL.
-playvane_library(sdk_core SOURCES ${core_sources} cpp/transports/http_transport.cc)
-target_link_libraries(playvane_sdk_core PRIVATE playvane_game_messages ${core_libraries})
-target_compile_features(playvane_sdk_core PUBLIC cxx_std_20)
-set_target_properties(playvane_sdk_core PROPERTIES EXPORT_NAME sdk_core)
-add_library(playvane::sdk_core ALIAS playvane_sdk_core)
-
-if(NOT PLAYVANE_GRPC)
-  return()
+if(WIN32)
+  set(system cpp/system/windows_directory.cc)
+  # The macros of windows.h must not reach the other files.
+  set_source_files_properties(${system} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+elseif(UNIX)
+  set(system cpp/system/posix_directory.cc)
+else()
+  set(system cpp/system/no_directory.cc)
 endif()
 
-# The core and its gRPC transport.
-playvane_library(sdk SOURCES cpp/transports/grpc_transport.cc DEPS playvane_sdk_core)
-target_link_libraries(playvane_sdk PRIVATE gRPC::grpc++)
-set_target_properties(playvane_sdk PROPERTIES EXPORT_NAME sdk)
-add_library(playvane::sdk ALIAS playvane_sdk)
+# The client and its HTTP transport. It needs only the standard library.
+file(GLOB core_sources CONFIGURE_DEPENDS cpp/*.cc cpp/transports/*.cc)
+list(FILTER core_sources EXCLUDE REGEX /grpc_transport\\.cc$)
+add_library(playvane_sdk_core STATIC ${core_sources} ${system})
+target_include_directories(playvane_sdk_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(playvane_sdk_core PUBLIC Threads::Threads)
+target_compile_features(playvane_sdk_core PUBLIC cxx_std_20)
+playvane_sdk_part(sdk_core)
 
-# libplayvane.so. It compiles the core again, against the lite messages.
-add_library(playvane_c SHARED ${core_sources} cpp/transports/grpc_transport.cc c/c_api.cc)
-configure_file(playvane.h include/playvane.h COPYONLY)
-target_include_directories(playvane_c PRIVATE ${PROJECT_SOURCE_DIR}
-                           INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)
-target_link_libraries(playvane_c PRIVATE playvane_lite_messages gRPC::grpc++ ${core_libraries})
-set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-# gRPC's threads can outlive a client, so dlclose must not unload the code that they run.
-target_link_options(playvane_c PRIVATE LINKER:--version-script=${exports},-z,defs,-z,nodelete)
-set_target_properties(playvane_c PROPERTIES
-  OUTPUT_NAME playvane EXPORT_NAME c LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-add_library(playvane::c ALIAS playvane_c)
+if(PLAYVANE_GRPC)
+  add_library(playvane_sdk STATIC cpp/transports/grpc_transport.cc)
+  target_link_libraries(playvane_sdk PUBLIC playvane_sdk_core PRIVATE gRPC::grpc++)
+  playvane_sdk_part(sdk)
+endif()
+
+add_subdirectory(c)

@@ -10,10 +10,12 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "client/sdk/spool_directory.h"
 #include "client/sdk/transport.h"
 #include "client/sdk/types.h"
 
@@ -61,7 +63,17 @@ struct ClientOptions {
   // How often to ask whether distractions that are in a scene should be withdrawn: at least 10 ms.
   // Shorter reaches idle players sooner, for more calls. With none in any scene, nothing is asked.
   std::chrono::milliseconds withdrawal_interval{2'000};
+
+  // Starts the client's one background thread, in place of std::thread. It must call `run` once on
+  // another thread, where it lasts until Shutdown, or else return false as NoThread does.
+  std::function<bool(std::function<void()> run)> start_thread;
+  // Opens spool_directory, in place of OpenSystemDirectory.
+  OpenSpoolDirectory open_spool_directory;
 };
+
+// For ClientOptions::start_thread. The client then works only inside Poll, the flushes and
+// Shutdown: it starts calls, takes replies and writes the spool there. So poll every frame.
+inline bool NoThread(const std::function<void()>& /*run*/) { return false; }
 
 struct SessionState;
 
@@ -83,7 +95,8 @@ class Session {
 };
 
 // Serves any number of players of one game. Every method is thread-safe, and only the flushes,
-// Shutdown and a Poll with a `wait` ever wait for the network or the disk.
+// Shutdown and a Poll with a `wait` ever wait for the network. The same goes for the disk, unless
+// the client has NoThread.
 class Client {
  public:
   // Talks gRPC to options.server, which need not be up yet.

@@ -33,7 +33,7 @@ struct HttpResponse {
   std::string body;
 };
 
-// Starts a POST and returns without waiting. It runs on one background thread. Call `done`
+// Starts a POST and returns without waiting. It runs on the client's thread. Call `done`
 // on any thread within the request's timeout, even if the client is gone by then. Throwing, or
 // destroying `done` uncalled, counts as a failed call, which the client retries.
 using HttpPost = std::function<void(HttpRequest request, std::function<void(HttpResponse)> done)>;

@@ -1,5 +1,5 @@
-// The C interface of libplayvane.so, for C99 and for any language that can call C. It mirrors
-// client.h and types.h, which describe each call and field in full.
+// The C interface of libplayvane and libplayvane_core, for C99 and for any language that can call
+// C. It mirrors client.h and types.h, which describe each call and field in full.
 //
 // Text is UTF-8 that ends in a zero byte, and NULL text is taken as empty. The library copies what
 // it is given. What it returns through a pointer is the caller's, to be freed once by the matching
@@ -21,7 +21,8 @@ typedef struct playvane_session playvane_session;
 // A number left at 0 takes its default.
 typedef struct playvane_options {
   // Required. HOST:PORT of the server's gRPC port, or those of a cluster's servers, separated by
-  // commas. With an empty or malformed item in the list, no client is made.
+  // commas. With an empty or malformed item in the list, no client is made. With
+  // playvane_host.post, they are URLs of the HTTP port, such as "http://127.0.0.1:7471".
   const char* server;
   // Required. The id of a game that is defined on the server.
   const char* game;
@@ -45,6 +46,64 @@ typedef struct playvane_access {
   // Without TLS a key goes only to loopback, unless this is set.
   bool allow_key_in_clear;
 } playvane_access;
+
+typedef struct playvane_header {
+  const char* name;
+  const char* value;
+} playvane_header;
+
+// It and all that it points to are valid until it is given to playvane_http_finish.
+typedef struct playvane_http_request {
+  const char* url;
+  // The HTTP client adds Host and Content-Length.
+  const playvane_header* headers;
+  size_t header_count;
+  const void* body;
+  size_t body_size;
+  // When to give up, and finish with status 0.
+  uint32_t timeout_ms;
+  // With an https URL, the PEM file of the only roots to trust. Empty means the system's.
+  const char* ca_file;
+} playvane_http_request;
+
+// Takes what the host gives it through playvane_sink_put, until the function that got it returns.
+typedef struct playvane_sink playvane_sink;
+
+// The host's own storage for the spool, as spool_directory.h describes it. Every function is
+// required, and gets playvane_host.context. All but `close` return NULL, or the cause of a failure,
+// which the library copies at once.
+typedef struct playvane_files {
+  // Makes the directory if it is missing, and keeps other clients out of it until `close`.
+  const char* (*open)(void* context, const char* path);
+  void (*close)(void* context);
+  // Puts each file's name by itself, without a zero byte.
+  const char* (*list)(void* context, playvane_sink* names);
+  // Puts a whole file, in any number of parts.
+  const char* (*read)(void* context, const char* name, playvane_sink* bytes);
+  // Makes the file if it is missing.
+  const char* (*append)(void* context, const char* name, const void* bytes, size_t size);
+  // Makes a file survive a power cut.
+  const char* (*sync)(void* context, const char* name);
+  // Succeeds too if there is no such file.
+  const char* (*remove)(void* context, const char* name);
+} playvane_files;
+
+// What the host does for the library. Every field may be left at zero.
+typedef struct playvane_host {
+  // Given to each function, until the client is freed.
+  void* context;
+  // Starts a POST and returns without waiting. It must not log the headers or follow redirects, as
+  // they hold the key. NULL means gRPC, which libplayvane_core lacks.
+  void (*post)(void* context, const playvane_http_request* request);
+  // Calls run(argument) once on another thread, where it lasts until the client shuts down. If it
+  // returns false instead, the client goes on as with `no_thread`.
+  bool (*start_thread)(void* context, void (*run)(void*), void* argument);
+  // The client then works only inside playvane_poll, the flushes and its shutdown, and calls the
+  // host's functions from there. So poll every frame.
+  bool no_thread;
+  // NULL means the system's.
+  const playvane_files* files;
+} playvane_host;
 
 typedef struct playvane_names {
   const char* const* items;
@@ -419,6 +478,16 @@ playvane_client* playvane_client_new(const playvane_options* options);
 // The same, for a server with keys or TLS.
 playvane_client* playvane_client_new_with_access(const playvane_options* options,
                                                  const playvane_access* access);
+// The same, with the host's HTTP client, thread or files. `access` may be NULL.
+playvane_client* playvane_client_new_with_host(const playvane_options* options,
+                                               const playvane_access* access,
+                                               const playvane_host* host);
+// Gives the response to a request, and frees it. Call it exactly once for each, on any thread, even
+// if the client is gone by then. A `status` of 0 says that none came, and `body` may say why.
+void playvane_http_finish(const playvane_http_request* request, int status,
+                          const char* content_type, const void* body, size_t body_size);
+// If it fails, so does the function that got the sink.
+bool playvane_sink_put(playvane_sink* sink, const void* bytes, size_t size);
 // Replaces the API key, and sends the events that a refused key has held back.
 bool playvane_set_key(playvane_client* client, const char* key);
 // Waits up to shutdown_timeout_ms for queued events.

@@ -65,6 +65,14 @@ class Transport {
 
   // Replaces the API key for later calls. It never runs at the same time as Call.
   virtual void SetKey(const std::string& /*key*/) {}
+
+  // These let a transport with work of its own, such as timers, do without a thread. A Client calls
+  // the first once, before any Call. It calls the second on its thread, soon after any thread calls
+  // `wake`, and by the time that the second last returned.
+  virtual void UseClientThread(const std::function<void()>& /*wake*/) {}
+  virtual std::chrono::steady_clock::time_point WorkOnClientThread() {
+    return std::chrono::steady_clock::time_point::max();
+  }
 };
 
 // gRPC to HOST:PORT. Connects when first used, and again when the connection breaks or goes silent.

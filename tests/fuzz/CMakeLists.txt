@@ -17,7 +17,7 @@ find_package(utf8cpp CONFIG REQUIRED)
 set(api server/api/http/json_reader.cc server/api/http/json_writer.cc server/api/play_envelope.cc
         server/api/text_field.cc server/ops/tokens.cc)
 
-set(spool protobuf report spool spool_file spool_record text wire_event)
+set(spool protobuf report spool spool_file spool_record system/posix_directory text wire_event)
 
 list(TRANSFORM spool REPLACE .+ client/sdk/cpp/\\0.cc)
 foreach(part api spool)

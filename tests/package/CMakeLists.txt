@@ -20,6 +20,8 @@ playvane_script_test(CExample main-job ${server} grpc $<TARGET_FILE:town_c>)
 playvane_script_test(PythonExample main-job ${server} grpc
                      ${CMAKE_CURRENT_SOURCE_DIR}/python-example)
 playvane_script_test(HostsOwnHttpClient main-job ${server} http $<TARGET_FILE:http_host>)
-playvane_script_test(Linking check-linking $<TARGET_FILE:playvane_c> $<TARGET_FILE:http_host>)
+playvane_script_test(Linking check-linking $<TARGET_FILE:playvane_c>
+                     $<TARGET_FILE:playvane_c_core> $<TARGET_FILE:http_host>)
 playvane_script_test(Deb use-deb ${PROJECT_BINARY_DIR})
 playvane_script_test(FetchContent use-fetch-content ${server})
+playvane_script_test(SourcePackage use-source-package ${server})

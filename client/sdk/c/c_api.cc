@@ -1,12 +1,10 @@
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <exception>
 #include <forward_list>
-#include <span>
 #include <stdexcept>
 #include <utility>
 
+#include "client/sdk/c/guard.h"
+#include "client/sdk/c/host.h"
 #include "client/sdk/client.h"
 #include "client/sdk/cpp/transports/address_list.h"
 #include "client/sdk/playvane.h"
@@ -23,6 +21,11 @@ struct playvane_session {
 
 namespace {
 
+using playvane::c::Guarded;
+using playvane::c::ItemsOf;
+using playvane::c::Required;
+using playvane::c::SetLastError;
+using playvane::c::TextOf;
 using Milliseconds = std::chrono::milliseconds;
 
 static_assert(PLAYVANE_PHASE_RECOVERING == static_cast<int>(sdk::Phase::kRecovering));
@@ -35,30 +38,6 @@ static_assert(PLAYVANE_GROUP_HOLDOUT == static_cast<int>(sdk::Group::kHoldout));
 static_assert(PLAYVANE_PROBLEM_SPOOL == static_cast<int>(sdk::Problem::Kind::kSpool));
 static_assert(PLAYVANE_PROBLEM_UNKNOWN_DISTRACTION ==
               static_cast<int>(sdk::Problem::Kind::kUnknownDistraction));
-
-// A fixed buffer, so that running out of memory can be reported.
-thread_local std::array<char, 256> last_error;
-
-void SetLastError(const char* cause) {
-  (void)std::snprintf(last_error.data(), last_error.size(), "%s", cause);
-}
-
-// Turns an exception into NULL, false or 0.
-template <typename Body>
-auto Guarded(Body body) noexcept -> decltype(body()) {
-  try {
-    return body();
-  } catch (const std::exception& error) {
-    SetLastError(error.what());
-    return {};
-  }
-}
-
-template <typename T>
-T& Required(T* pointer, const char* name) {
-  if (pointer == nullptr) throw std::invalid_argument(std::string(name) + " is NULL");
-  return *pointer;
-}
 
 sdk::Client& ClientOf(playvane_client* client) { return Required(client, "client").client; }
 
@@ -76,8 +55,6 @@ bool Drained(bool drained) {
   return drained;
 }
 
-std::string TextOf(const char* text) { return text == nullptr ? "" : text; }
-
 std::vector<std::string> NamesOf(playvane_names names) {
   if (names.count > 0) Required(names.items, "items");
   std::vector<std::string> texts(names.count);
@@ -92,12 +69,6 @@ std::optional<T> OptionalOf(const T* value) {
 
 std::vector<std::string> NamesOf(const playvane_names* names) {
   return NamesOf(OptionalOf(names).value_or(playvane_names{}));
-}
-
-template <typename T>
-std::span<const T> ItemsOf(const T* items, size_t count, const char* name) {
-  if (count > 0) Required(items, name);
-  return {items, count};
 }
 
 std::map<std::string, double> FeaturesOf(playvane_features features) {
@@ -138,13 +109,12 @@ sdk::Plot PlotOf(const playvane_plot& given) {
   return plot;
 }
 
-sdk::ClientOptions OptionsOf(const playvane_options& given) {
+sdk::ClientOptions OptionsOf(const playvane_options& given, sdk::AddressForm form) {
   sdk::ClientOptions options = {.server = TextOf(given.server),
                                 .game = TextOf(given.game),
                                 .spool_directory = TextOf(given.spool_directory)};
   if (options.server.empty()) throw std::invalid_argument("options.server is required");
-  const sdk::AddressList list =
-      sdk::ParseAddressList(options.server, sdk::AddressForm::kHostAndPort);
+  const sdk::AddressList list = sdk::ParseAddressList(options.server, form);
   if (!list.error.empty()) throw std::invalid_argument(list.error);
   if (options.game.empty()) throw std::invalid_argument("options.game is required");
   const auto set = []<typename T>(T& option, auto value) {
@@ -306,20 +276,33 @@ class OwnedUpdates : public playvane_updates {
 
 }  // namespace
 
-const char* playvane_last_error() { return last_error.data(); }
+const char* playvane_last_error() { return playvane::c::last_error.data(); }
 
 playvane_client* playvane_client_new(const playvane_options* options) {
-  const playvane_access none = {};
-  return playvane_client_new_with_access(options, &none);
+  const playvane_host none = {};
+  return playvane_client_new_with_host(options, nullptr, &none);
 }
 
 playvane_client* playvane_client_new_with_access(const playvane_options* options,
                                                  const playvane_access* access) {
+  const playvane_host none = {};
+  return Guarded(
+      [&] { return playvane_client_new_with_host(options, &Required(access, "access"), &none); });
+}
+
+playvane_client* playvane_client_new_with_host(const playvane_options* options,
+                                               const playvane_access* access,
+                                               const playvane_host* host) {
   return Guarded([&] {
-    sdk::ClientOptions all = OptionsOf(Required(options, "options"));
-    const playvane_access& given = Required(access, "access");
+    const bool http = Required(host, "host").post != nullptr;
+    sdk::ClientOptions all =
+        OptionsOf(Required(options, "options"),
+                  http ? sdk::AddressForm::kUrl : sdk::AddressForm::kHostAndPort);
+    const playvane_access given = OptionalOf(access).value_or(playvane_access{});
     all.access = {TextOf(given.key), given.tls, TextOf(given.ca_file), given.allow_key_in_clear};
-    return new playvane_client{sdk::Client(all)};
+    playvane::c::UseHost(*host, all);
+    return new playvane_client{sdk::Client(
+        all, http ? playvane::c::HostTransport(*host, all) : playvane::c::BuiltInTransport(all))};
   });
 }
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <mutex>
 #include <new>
+#include <optional>
 #include <random>
 #include <string_view>
 #include <thread>
 #include <type_traits>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "client/sdk/cpp/mutex.h"
 #include "client/sdk/cpp/question.h"
 #include "client/sdk/cpp/queued_event.h"
@@ -53,7 +53,10 @@ ClientOptions Bounded(ClientOptions options) {
 std::string RandomSessionId() {
   thread_local std::random_device random;
   std::string id;
-  for (int i = 0; i < 4; ++i) absl::StrAppend(&id, absl::Hex(random(), absl::kZeroPad8));
+  for (int word = 0; word < 4; ++word) {
+    uint32_t bits = random();
+    for (int digit = 0; digit < 8; ++digit, bits >>= 4) id += "0123456789abcdef"[bits & 0xf];
+  }
   return id;
 }
 
@@ -71,21 +74,41 @@ End& Hold(End& end) { return end; }
 template <typename Held>
 using Alternative = std::conditional_t<std::is_same_v<Held, Action>, PackedAction, Held>;
 
+// False if memory ran out during `step`. Without exceptions, that ends the process.
+template <typename Step>
+bool WithinMemory(const Step& step) noexcept {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+  try {
+    step();
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+#else
+  step();
+#endif
+  return true;
+}
+
 }  // namespace
 
 // Games' threads leave work in an inbox and take results from a report, under one mutex. The
-// background thread swaps those out, so it never holds the mutex while it encodes or calls.
+// worker swaps those out, so it never holds the mutex while it encodes or calls. The worker is the
+// background thread or, without one, each thread in turn that is inside Await.
 class Client::Impl {
  public:
   Impl(const ClientOptions& options, std::unique_ptr<Transport> transport)
       : options_(Bounded(options)),
+        transport_(*transport),
         sender_(options_, std::move(transport),
-                [this](Sender::Completion completion) {
-                  const MutexLock lock(mutex_);
-                  completions_.push_back(std::move(completion));
-                  work_arrived_.Signal();
-                }),
-        thread_([this] { Run(); }) {}
+                [this](Sender::Completion completion) { Post(std::move(completion)); }) {
+    transport_.UseClientThread([this] { Post([](Clock::time_point /*now*/) {}); });
+    if (!options_.start_thread) {
+      thread_ = std::thread([this] { Run(); });
+    } else if (!options_.start_thread([this] { Run(); })) {
+      const MutexLock lock(mutex_);
+      threadless_ = true;
+    }
+  }
 
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
@@ -100,13 +123,13 @@ class Client::Impl {
     ++tracked_;
     // A dropped event uses up its number too, so that the server records the gap.
     const uint64_t seq = session->next_seq++;
-    try {
-      if (const std::string_view cause = WhyDropped(session->sendable && text.sendable(), bytes);
-          !cause.empty()) {
+    const std::string_view cause = WhyDropped(session->sendable && text.sendable(), bytes);
+    const bool had_memory = WithinMemory([&] {
+      mutex_.AssumeHeld();
+      if (!cause.empty()) {
         report_.Add(
             {Problem::Kind::kDropped, std::string(cause), 1, session->player_id, session->id, seq});
-        reported_.SignalAll();
-        return false;
+        return;
       }
       auto&& held = Hold(body);
       // Filled in place, because moving the strings a second time is a good part of the cost.
@@ -117,8 +140,9 @@ class Client::Impl {
       event.position = next_position_;
       event.bytes = bytes;
       event.tag = tag;
-    } catch (const std::bad_alloc&) {
-      ++out_of_memory_drops_;
+    });
+    if (!had_memory) ++out_of_memory_drops_;
+    if (!had_memory || !cause.empty()) {
       reported_.SignalAll();
       return false;
     }
@@ -171,12 +195,10 @@ class Client::Impl {
 
   Updates Poll(milliseconds wait) {
     const MutexLock lock(mutex_);
-    if (wait > milliseconds::zero()) {
-      const Clock::time_point deadline = Clock::now() + Bounded(wait);
-      while (report_.updates.empty() && out_of_memory_drops_ == 0 && !stopped_) {
-        if (!reported_.WaitUntil(mutex_, deadline)) break;
-      }
-    }
+    Await(Clock::now() + Bounded(wait), [this] {
+      mutex_.AssumeHeld();
+      return !report_.updates.empty() || out_of_memory_drops_ > 0;
+    });
     if (out_of_memory_drops_ > 0) {
       report_.Add({Problem::Kind::kDropped, "memory ran out", out_of_memory_drops_});
       out_of_memory_drops_ = 0;
@@ -208,8 +230,9 @@ class Client::Impl {
         const MutexLock lock(mutex_);
         stopping_ = true;
         SendNow();
+        Await(Clock::time_point::max(), [] { return false; });
       }
-      thread_.join();
+      if (thread_.joinable()) thread_.join();
     });
     const MutexLock lock(mutex_);
     return settled_position_ == next_position_;
@@ -220,7 +243,7 @@ class Client::Impl {
     if (stopping_) return;
     completions_.emplace_back(
         [this, key = std::move(key)](Clock::time_point /*now*/) { sender_.SetKey(key); });
-    work_arrived_.Signal();
+    WakeWorker();
   }
 
   Stats stats() const {
@@ -233,6 +256,19 @@ class Client::Impl {
   }
 
  private:
+  // What one round of work takes, and gives. It is kept for its vectors' memory.
+  struct Round {
+    std::vector<QueuedEvent> events;
+    std::vector<Question> questions;
+    std::vector<Sender::Completion> completions;
+    bool sync = false;
+    bool stopping = false;
+
+    Clock::time_point wake;
+    uint64_t settled_position = 0;
+    uint64_t synced_position = 0;
+  };
+
   static constexpr std::string_view kClosed = "the client is shut down";
 
   // Empty if the event can be queued. It may overfill the queue by `reserve` bytes.
@@ -250,7 +286,7 @@ class Client::Impl {
   void SendBy(Clock::time_point time) PV_REQUIRES(mutex_) {
     if (time >= inbox_due_) return;
     inbox_due_ = time;
-    work_arrived_.Signal();
+    WakeWorker();
   }
 
   void SendNow() PV_REQUIRES(mutex_) { SendBy({}); }
@@ -259,13 +295,38 @@ class Client::Impl {
   bool AwaitPosition(const uint64_t& reached, milliseconds timeout) PV_REQUIRES(mutex_) {
     const uint64_t position = next_position_;
     SendNow();
-    if (timeout > milliseconds::zero()) {
-      const Clock::time_point deadline = Clock::now() + Bounded(timeout);
-      while (reached < position && !stopped_) {
-        if (!reported_.WaitUntil(mutex_, deadline)) break;
-      }
-    }
+    Await(Clock::now() + Bounded(timeout), [&] { return reached >= position; });
     return reached >= position;
+  }
+
+  // Waits until `done`, the deadline or the client's end. With no thread it does the work that is
+  // due meanwhile, and at least what is due now.
+  template <typename Done>
+  void Await(Clock::time_point deadline, const Done& done) PV_REQUIRES(mutex_) {
+    for (;;) {
+      if (threadless_ && WorkDue() <= Clock::now()) Work();
+      if (done() || stopped_ || deadline <= Clock::now()) return;
+      reported_.WaitUntil(mutex_, threadless_ ? std::min(deadline, WorkDue()) : deadline);
+    }
+  }
+
+  void Post(Sender::Completion completion) {
+    const MutexLock lock(mutex_);
+    completions_.push_back(std::move(completion));
+    WakeWorker();
+  }
+
+  void WakeWorker() PV_REQUIRES(mutex_) {
+    if (threadless_) {
+      reported_.SignalAll();
+    } else {
+      work_arrived_.Signal();
+    }
+  }
+
+  Clock::time_point WorkDue() const PV_REQUIRES(mutex_) {
+    if (working_ || stopped_) return Clock::time_point::max();
+    return completions_.empty() ? std::min(wake_, inbox_due_) : Clock::time_point();
   }
 
   void Restore(std::vector<QueuedEvent> events) {
@@ -281,57 +342,71 @@ class Client::Impl {
     admitted_bytes_ += bytes;
   }
 
+  // The host's thread is not joined, so this must touch nothing after it lets go of the mutex.
   void Run() {
-    Report spool_report;
-    Spool spool(options_, spool_report);
-    Restore(spool.TakeRestored());
-
-    std::vector<QueuedEvent> events;
-    std::vector<Question> questions;
-    std::vector<Sender::Completion> completions;
-    // The first round sends what was restored.
-    Clock::time_point wake;
-    for (bool stopping = false; !stopping;) {
-      bool sync = false;
-      {
-        const MutexLock lock(mutex_);
-        while (completions_.empty() && Clock::now() < std::min(wake, inbox_due_)) {
-          work_arrived_.WaitUntil(mutex_, std::min(wake, inbox_due_));
-        }
-        completions.swap(completions_);
-        if (inbox_due_ <= Clock::now()) {
-          events.swap(events_);
-          questions.swap(questions_);
-          sync = std::exchange(sync_wanted_, false);
-          inbox_due_ = Clock::time_point::max();
-        }
-        stopping = stopping_;
-      }
-      spool.Append(events);
-      sender_.Push(events, questions);
-      for (const Sender::Completion& completion : completions) completion(Clock::now());
-      events.clear();
-      questions.clear();
-      completions.clear();
-
-      // Read before Stop drops what is left, which must not pass for a finished Flush.
-      const uint64_t settled_position = sender_.settled_position();
-      if (stopping) {
-        sender_.Stop();
+    const MutexLock lock(mutex_);
+    while (!stopped_) {
+      if (const Clock::time_point due = WorkDue(); due <= Clock::now()) {
+        Work();
       } else {
-        wake = sender_.Advance(Clock::now());
+        work_arrived_.WaitUntil(mutex_, due);
       }
-      spool.Release(settled_position);
-      if (sync || stopping) spool.Sync();
-
-      const MutexLock lock(mutex_);
-      report_.Merge(sender_.TakeReport());
-      report_.Merge(std::exchange(spool_report, {}));
-      settled_position_ = settled_position;
-      safe_position_ = std::max(settled_position, spool.synced_position());
-      stopped_ = stopping;
-      reported_.SignalAll();
     }
+  }
+
+  // Takes the inbox, works without the mutex, and publishes the results.
+  void Work() noexcept PV_REQUIRES(mutex_) {
+    working_ = true;
+    round_.sync = false;
+    if (inbox_due_ <= Clock::now()) {
+      round_.events.swap(events_);
+      round_.questions.swap(questions_);
+      round_.sync = std::exchange(sync_wanted_, false);
+      inbox_due_ = Clock::time_point::max();
+    }
+    round_.stopping = stopping_;
+
+    mutex_.Unlock();
+    RunRound();
+    mutex_.Lock();
+
+    report_.Merge(sender_.TakeReport());
+    report_.Merge(std::exchange(spool_report_, {}));
+    settled_position_ = round_.settled_position;
+    safe_position_ = std::max(round_.settled_position, round_.synced_position);
+    wake_ = round_.wake;
+    stopped_ = round_.stopping;
+    working_ = false;
+    reported_.SignalAll();
+  }
+
+  void RunRound() {
+    if (!spool_) Restore(spool_.emplace(options_, spool_report_).TakeRestored());
+    spool_->Append(round_.events);
+    sender_.Push(round_.events, round_.questions);
+    // First, so that a question whose reply the transport holds is not given up.
+    transport_.WorkOnClientThread();
+    {
+      const MutexLock lock(mutex_);
+      round_.completions.swap(completions_);
+    }
+    for (const Sender::Completion& completion : round_.completions) completion(Clock::now());
+    round_.events.clear();
+    round_.questions.clear();
+    round_.completions.clear();
+
+    // Read before Stop drops what is left, which must not pass for a finished Flush.
+    round_.settled_position = sender_.settled_position();
+    if (round_.stopping) {
+      sender_.Stop();
+    } else {
+      const Clock::time_point wake = sender_.Advance(Clock::now());
+      round_.wake = std::min(wake, transport_.WorkOnClientThread());
+    }
+    spool_->Release(round_.settled_position);
+    if (round_.sync || round_.stopping) spool_->Sync();
+    round_.synced_position = spool_->synced_position();
+    if (round_.stopping) spool_.reset();
   }
 
   const ClientOptions options_;
@@ -340,7 +415,7 @@ class Client::Impl {
   mutable Mutex mutex_;
   CondVar work_arrived_;
   CondVar reported_;
-  // The inbox, and when the background thread should take its events and questions.
+  // The inbox, and when the worker should take its events and questions.
   std::vector<QueuedEvent> events_ PV_GUARDED_BY(mutex_);
   std::vector<Question> questions_ PV_GUARDED_BY(mutex_);
   std::vector<Sender::Completion> completions_ PV_GUARDED_BY(mutex_);
@@ -360,13 +435,23 @@ class Client::Impl {
   // Every event before this one is answered for or synced to the spool, so a crash loses none.
   uint64_t safe_position_ PV_GUARDED_BY(mutex_) = settled_position_;
   RequestId last_request_ PV_GUARDED_BY(mutex_) = 0;
-  // The steps of Shutdown: nothing new is taken, the thread is told to end, it has ended.
+  // The steps of Shutdown: nothing new is taken, the worker is told to end, it has ended.
   bool closed_ PV_GUARDED_BY(mutex_) = false;
   bool stopping_ PV_GUARDED_BY(mutex_) = false;
   bool stopped_ PV_GUARDED_BY(mutex_) = false;
 
-  // Only the background thread uses it.
-  alignas(kCacheLineBytes) Sender sender_;
+  bool threadless_ PV_GUARDED_BY(mutex_) = false;
+  bool working_ PV_GUARDED_BY(mutex_) = false;
+  // When the next round is due if nothing arrives. The first is at once, to send what was restored.
+  Clock::time_point wake_ PV_GUARDED_BY(mutex_);
+
+  // Only the worker uses these. The sender owns the transport, until it stops.
+  alignas(kCacheLineBytes) Round round_;
+  Transport& transport_;
+  Sender sender_;
+  Report spool_report_;
+  std::optional<Spool> spool_;
+
   std::thread thread_;
 };
 

@@ -17,6 +17,14 @@
 namespace playvane::sdk {
 
 class PV_LOCKING(capability("mutex")) Mutex {
+ public:
+  // For a function that lets go of its caller's lock for a while.
+  void Unlock() PV_LOCKING(release_capability()) { mutex_.unlock(); }
+  void Lock() PV_LOCKING(acquire_capability()) { mutex_.lock(); }
+  // Tells the analysis that the lock is held, where it cannot see that, as in a lambda.
+  void AssumeHeld() const PV_LOCKING(assert_capability(this)) {}
+
+ private:
   friend class MutexLock;
   friend class CondVar;
   std::mutex mutex_;

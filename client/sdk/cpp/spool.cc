@@ -1,21 +1,17 @@
 #include "client/sdk/cpp/spool.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
+#include <charconv>
 #include <map>
-#include <stdexcept>
-#include <system_error>
 #include <utility>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
+#include "client/sdk/cpp/spool_file.h"
 #include "client/sdk/cpp/spool_record.h"
 
 namespace playvane::sdk {
 namespace {
 
-constexpr const char* kSpoolExtension = ".spool";
+constexpr char kSpoolExtension[] = ".spool";
 // Space comes back a file at a time, so a full spool is this many files.
 constexpr size_t kSegmentsWhenFull = 16;
 // One record holds events that take about this much of the queue's memory. That bounds what one
@@ -23,50 +19,47 @@ constexpr size_t kSegmentsWhenFull = 16;
 constexpr size_t kRecordBytes = size_t{64} << 10;
 
 // The spool's files by number. Anything else in the directory is left alone.
-std::map<uint64_t, std::filesystem::path> ListSegments(const std::filesystem::path& directory) {
-  std::map<uint64_t, std::filesystem::path> paths;
-  for (const auto& file : std::filesystem::directory_iterator(directory)) {
+std::map<uint64_t, std::string> NumberSegments(const std::vector<std::string>& names) {
+  std::map<uint64_t, std::string> segments;
+  for (const std::string& name : names) {
     uint64_t number = 0;
-    if (file.is_regular_file() && file.path().extension() == kSpoolExtension &&
-        absl::SimpleAtoi(file.path().stem().string(), &number)) {
-      paths[number] = file.path();
+    const auto parsed = std::from_chars(name.data(), name.data() + name.size(), number);
+    if (parsed.ec == std::errc() && std::string_view(parsed.ptr) == kSpoolExtension) {
+      segments[number] = name;
     }
   }
-  return paths;
+  return segments;
 }
 
 }  // namespace
 
 Spool::Spool(const ClientOptions& options, Report& report) : options_(options), report_(report) {
   if (options.spool_directory.empty()) return;
-  try {
-    Open();
-  } catch (const std::runtime_error& error) {
-    ReportFailure(absl::StrCat("is not in use: ", error.what()));
-    directory_.reset();
-    restored_.clear();
-    segments_.clear();
-  }
+  const std::string error = Open();
+  if (error.empty()) return;
+  ReportFailure("is not in use: " + error);
+  directory_.reset();
+  restored_.clear();
+  segments_.clear();
 }
 
-void Spool::Open() {
-  const std::filesystem::path path = std::filesystem::absolute(options_.spool_directory);
-  if (std::filesystem::create_directories(path)) {
-    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
-    SpoolFile(path / "..", O_RDONLY | O_DIRECTORY).Sync();
-  }
-  directory_.emplace(path, O_RDONLY | O_DIRECTORY);
-  if (!directory_->TryLock()) throw std::runtime_error("another client has it");
-  path_ = path;
+std::string Spool::Open() {
+  std::string error;
+  const std::string& path = options_.spool_directory;
+  directory_ = options_.open_spool_directory ? options_.open_spool_directory(path, error)
+                                             : OpenSystemDirectory(path, error);
+  if (!directory_) return error.empty() ? "it cannot be opened" : error;
+  std::vector<std::string> names;
+  if (error = directory_->List(names); !error.empty()) return error;
 
   RestoredSessions sessions;
-  for (const auto& [number, file] : ListSegments(path)) {
-    const std::string contents = SpoolFile(file, O_RDONLY).ReadToEnd();
+  for (const auto& [number, file] : NumberSegments(names)) {
+    std::string contents;
+    if (error = directory_->Read(file, contents); !error.empty()) return error;
     std::string_view rest = contents;
     for (const std::string_view bytes : TakeRecords(rest)) {
       if (!RestoreRecord(bytes, options_.game, sessions, restored_)) {
-        throw std::runtime_error(
-            absl::StrCat("it holds another game's events, those of \"", RecordGame(bytes), "\""));
+        return "it holds another game's events, those of \"" + RecordGame(bytes) + "\"";
       }
     }
     if (!rest.empty()) {
@@ -77,6 +70,7 @@ void Spool::Open() {
     bytes_ += contents.size();
     last_number_ = number;
   }
+  return {};
 }
 
 std::vector<QueuedEvent> Spool::TakeRestored() { return std::exchange(restored_, {}); }
@@ -103,52 +97,47 @@ bool Spool::Write(const std::string& record, uint64_t end, size_t events) {
     ReportFailure("has reached max_spool_bytes", events);
     return false;
   }
-  try {
-    if (!tail_ || segments_.back().bytes > options_.max_spool_bytes / kSegmentsWhenFull) {
-      std::filesystem::path path = path_ / absl::StrCat(++last_number_, kSpoolExtension);
-      tail_.emplace(path, O_WRONLY | O_CREAT | O_EXCL);
-      segments_.push_back({std::move(path)});
-    }
-    // Counted first, as a write that fails may still leave part of the record.
-    Segment& segment = segments_.back();
-    segment.bytes += record.size();
-    segment.synced = false;
-    bytes_ += record.size();
-    tail_->Write(record);
+  if (!appendable_ || segments_.back().bytes > options_.max_spool_bytes / kSegmentsWhenFull) {
+    segments_.push_back({std::to_string(++last_number_) + kSpoolExtension});
+  }
+  // Counted first, as a write that fails may still leave part of the record.
+  Segment& segment = segments_.back();
+  segment.bytes += record.size();
+  segment.synced = false;
+  bytes_ += record.size();
+  const std::string error = directory_->Append(segment.name, record);
+  // Nothing may follow a torn record.
+  appendable_ = error.empty();
+  if (error.empty()) {
     segment.end = end;
     return true;
-  } catch (const std::system_error& error) {
-    // Nothing may follow a torn record.
-    tail_.reset();
-    ReportFailure(absl::StrCat("cannot be written: ", error.what()), events);
-    return false;
   }
+  ReportFailure("cannot be written: " + error, events);
+  // A file whose first write failed has no events.
+  if (segment.end == 0) {
+    Remove(segment);
+    segments_.pop_back();
+  }
+  return false;
 }
 
 void Spool::Sync() {
   if (!directory_ || synced_position_ == appended_position_) return;
-  try {
-    for (Segment& segment : segments_) {
-      if (!std::exchange(segment.synced, true)) SpoolFile(segment.path, O_RDONLY).Sync();
-    }
-    directory_->Sync();
-  } catch (const std::system_error& error) {
+  for (Segment& segment : segments_) {
+    if (std::exchange(segment.synced, true)) continue;
+    const std::string error = directory_->Sync(segment.name);
+    if (error.empty()) continue;
     // A second fsync can succeed without the data, so these events are never taken as synced.
-    tail_.reset();
+    appendable_ = false;
     AddGap(synced_position_, appended_position_);
-    ReportFailure(absl::StrCat("cannot be synced: ", error.what()));
+    ReportFailure("cannot be synced: " + error);
   }
   synced_position_ = appended_position_;
 }
 
 void Spool::Release(uint64_t settled_position) {
-  // A file whose first write failed has no events, and need not wait for those before it.
-  if (!segments_.empty() && segments_.back().end == 0) {
-    Remove(segments_.back());
-    segments_.pop_back();
-  }
   for (; !segments_.empty() && segments_.front().end <= settled_position; segments_.pop_front()) {
-    if (segments_.size() == 1) tail_.reset();
+    if (segments_.size() == 1) appendable_ = false;
     Remove(segments_.front());
   }
   while (!gaps_.empty() && gaps_.front().end <= settled_position) gaps_.pop_front();
@@ -159,10 +148,8 @@ uint64_t Spool::synced_position() const {
 }
 
 void Spool::Remove(const Segment& segment) {
-  std::error_code error;
-  std::filesystem::remove(segment.path, error);
-  if (error) {
-    ReportFailure(absl::StrCat("cannot be cleared: ", error.message()));
+  if (const std::string error = directory_->Remove(segment.name); !error.empty()) {
+    ReportFailure("cannot be cleared: " + error);
   } else {
     bytes_ -= segment.bytes;
   }
@@ -177,7 +164,7 @@ void Spool::AddGap(uint64_t begin, uint64_t end) {
 
 void Spool::ReportFailure(const std::string& cause, uint64_t events) {
   report_.Add({.kind = Problem::Kind::kSpool,
-               .message = absl::StrCat("the spool in ", options_.spool_directory, " ", cause),
+               .message = "the spool in " + options_.spool_directory + " " + cause,
                .events = events});
 }
 

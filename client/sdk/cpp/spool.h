@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <filesystem>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,7 +12,7 @@
 #include "client/sdk/client.h"
 #include "client/sdk/cpp/queued_event.h"
 #include "client/sdk/cpp/report.h"
-#include "client/sdk/cpp/spool_file.h"
+#include "client/sdk/spool_directory.h"
 
 namespace playvane::sdk {
 
@@ -38,7 +37,7 @@ class Spool {
 
  private:
   struct Segment {
-    std::filesystem::path path;
+    std::string name;
     size_t bytes = 0;
     // Its events are before this position.
     uint64_t end = 0;
@@ -50,7 +49,8 @@ class Spool {
     uint64_t end;
   };
 
-  void Open();
+  // Returns the cause of its failure, or nothing.
+  std::string Open();
   // False if the record was not kept. `end` is the position after its last event.
   bool Write(const std::string& record, uint64_t end, size_t events);
   void Remove(const Segment& segment);
@@ -60,13 +60,12 @@ class Spool {
   const ClientOptions& options_;
   Report& report_;
   // Set, and locked, while the spool is in use.
-  std::optional<SpoolFile> directory_;
-  // Absolute, as a game may change its working directory.
-  std::filesystem::path path_;
+  std::unique_ptr<SpoolDirectory> directory_;
   std::vector<QueuedEvent> restored_;
-  // Oldest first. `tail_` is the last one's file, while it takes more records.
+  // Oldest first.
   std::deque<Segment> segments_;
-  std::optional<SpoolFile> tail_;
+  // Whether the last of them takes more records.
+  bool appendable_ = false;
   uint64_t last_number_ = 0;
   size_t bytes_ = 0;
   std::deque<Gap> gaps_;

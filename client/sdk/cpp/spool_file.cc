@@ -1,22 +1,15 @@
 #include "client/sdk/cpp/spool_file.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
+#include <cstddef>
 #include <cstdint>
-#include <system_error>
-
-#include "google/protobuf/io/coded_stream.h"
 
 namespace playvane::sdk {
 namespace {
 
-// A 32-bit length and a 64-bit checksum, both little-endian.
-constexpr size_t kHeaderBytes = sizeof(uint32_t) + sizeof(uint64_t);
+// A record's header is these two numbers, both little-endian.
+constexpr size_t kLengthBytes = 4;
+constexpr size_t kChecksumBytes = 8;
+constexpr size_t kHeaderBytes = kLengthBytes + kChecksumBytes;
 
 // 64-bit FNV-1a. zlib's CRC would bring symbols that engines have their own copies of.
 uint64_t RecordChecksum(std::string_view bytes) {
@@ -25,70 +18,33 @@ uint64_t RecordChecksum(std::string_view bytes) {
   return hash;
 }
 
-// Makes a system call, again if a signal interrupts it.
-template <typename Call>
-auto CallSystem(const char* name, Call call) {
-  for (;;) {
-    const auto result = call();
-    if (result >= 0) return result;
-    if (errno != EINTR) throw std::system_error(errno, std::generic_category(), name);
+void AppendLittleEndian(uint64_t number, size_t size, std::string& bytes) {
+  for (size_t i = 0; i < size; ++i) bytes += static_cast<char>(number >> (8 * i));
+}
+
+uint64_t ReadLittleEndian(std::string_view bytes) {
+  uint64_t number = 0;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    number |= uint64_t{static_cast<uint8_t>(bytes[i])} << (8 * i);
   }
+  return number;
 }
 
 }  // namespace
 
-SpoolFile::SpoolFile(const std::filesystem::path& path, int flags)
-    : descriptor_(CallSystem(
-          "open", [&] { return open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR); })) {}
-
-SpoolFile::~SpoolFile() { close(descriptor_); }
-
-bool SpoolFile::TryLock() const {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno == EWOULDBLOCK) return false;
-  throw std::system_error(errno, std::generic_category(), "flock");
-}
-
-void SpoolFile::Write(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    bytes.remove_prefix(
-        CallSystem("write", [&] { return write(descriptor_, bytes.data(), bytes.size()); }));
-  }
-}
-
-std::string SpoolFile::ReadToEnd() const {
+std::string FrameRecord(std::string_view record) {
   std::string bytes;
-  std::array<char, 16'384> buffer{};
-  while (const ssize_t count =
-             CallSystem("read", [&] { return read(descriptor_, buffer.data(), buffer.size()); })) {
-    bytes.append(buffer.data(), count);
-  }
+  AppendLittleEndian(record.size(), kLengthBytes, bytes);
+  AppendLittleEndian(RecordChecksum(record), kChecksumBytes, bytes);
+  bytes += record;
   return bytes;
 }
 
-void SpoolFile::Sync() const {
-  CallSystem("fsync", [&] { return fsync(descriptor_); });
-}
-
-std::string FrameRecord(std::string_view record) {
-  using google::protobuf::io::CodedOutputStream;
-  std::array<uint8_t, kHeaderBytes> header{};
-  CodedOutputStream::WriteLittleEndian64ToArray(
-      RecordChecksum(record), CodedOutputStream::WriteLittleEndian32ToArray(
-                                  static_cast<uint32_t>(record.size()), header.data()));
-  return std::string(header.begin(), header.end()).append(record);
-}
-
 std::vector<std::string_view> TakeRecords(std::string_view& bytes) {
-  using google::protobuf::io::CodedInputStream;
   std::vector<std::string_view> records;
   while (bytes.size() >= kHeaderBytes) {
-    uint32_t length = 0;
-    uint64_t checksum = 0;
-    CodedInputStream::ReadLittleEndian64FromArray(
-        CodedInputStream::ReadLittleEndian32FromArray(
-            reinterpret_cast<const uint8_t*>(bytes.data()), &length),
-        &checksum);
+    const auto length = static_cast<size_t>(ReadLittleEndian(bytes.substr(0, kLengthBytes)));
+    const uint64_t checksum = ReadLittleEndian(bytes.substr(kLengthBytes, kChecksumBytes));
     const std::string_view record = bytes.substr(kHeaderBytes, length);
     if (record.size() != length || RecordChecksum(record) != checksum) break;
     records.push_back(record);

@@ -18,3 +18,12 @@ target_link_libraries(party_game PRIVATE playvane_sdk)
 target_compile_options(party_game PRIVATE -O0)
 add_dependencies(party_test party_game)
 target_compile_definitions(party_test PRIVATE PARTY_GAME="$<TARGET_FILE:party_game>")
+
+add_subdirectory(portable)
+add_test(NAME Sdk.Portable COMMAND ${PROJECT_SOURCE_DIR}/tests/package/main-job
+         $<TARGET_FILE:playvane> http $<TARGET_FILE:portable_test>)
+set_tests_properties(Sdk.Portable PROPERTIES TIMEOUT ${PLAYVANE_TEST_TIMEOUT} ENVIRONMENT "OUTPUT=*PASSED*")
+add_test(NAME Sdk.Conformance COMMAND node ${PROJECT_SOURCE_DIR}/tests/conformance/run.js C++ --
+         $<TARGET_FILE:conformance_driver>)
+set_tests_properties(Sdk.Conformance PROPERTIES TIMEOUT ${PLAYVANE_TEST_TIMEOUT}
+                     ENVIRONMENT PLAYVANE=$<TARGET_FILE:playvane>)

@@ -57,19 +57,22 @@ class MisaddressedTransport final : public Transport {
   const std::string error_;
 };
 
-// All the work is done on one thread of its own. So the servers' transports are never called from
-// inside their own callbacks, or from two threads.
+// All the work is done on one thread: the client's, or without a client one of its own. So the
+// servers' transports are never called from inside their own callbacks, or from two threads.
 class FailoverTransport final : public Transport {
  public:
   FailoverTransport(std::vector<std::string> addresses, const OpenTransport& open) {
     std::shuffle(addresses.begin(), addresses.end(), std::random_device());
     for (const std::string& address : addresses) servers_.push_back({address, open(address)});
-    thread_ = std::thread([this] { Run(); });
   }
 
   ~FailoverTransport() override {
-    Post([this] { stopping_ = true; });
-    thread_.join();
+    {
+      const MutexLock lock(mutex_);
+      stopping_ = true;
+      posted_.Signal();
+    }
+    if (thread_.joinable()) thread_.join();
     // They post their last replies, so they must go before the queue does.
     servers_.clear();
   }
@@ -84,6 +87,18 @@ class FailoverTransport final : public Transport {
     Post([this, key] {
       for (const Server& server : servers_) server.transport->SetKey(key);
     });
+  }
+
+  void UseClientThread(const std::function<void()>& wake) override {
+    const MutexLock lock(mutex_);
+    if (!thread_.joinable()) wake_client_ = wake;
+  }
+
+  std::chrono::steady_clock::time_point WorkOnClientThread() override {
+    MutexLock lock(mutex_);
+    if (!wake_client_) return Time::max();
+    lock.Unlock();
+    return Work();
   }
 
  private:
@@ -111,19 +126,29 @@ class FailoverTransport final : public Transport {
 
   void Post(std::function<void()> task) {
     const MutexLock lock(mutex_);
+    if (stopping_) return;
     tasks_.push_back(std::move(task));
+    if (wake_client_) return wake_client_();
+    if (!thread_.joinable()) thread_ = std::thread([this] { Run(); });
     posted_.Signal();
   }
 
   void Run() {
-    while (!stopping_) {
-      const Time wake = StartHealthChecks();
-      MutexLock lock(mutex_);
-      if (tasks_.empty()) posted_.WaitUntil(mutex_, wake);
-      const std::vector<std::function<void()>> tasks = std::exchange(tasks_, {});
-      lock.Unlock();
-      for (const std::function<void()>& task : tasks) task();
+    for (;;) {
+      const Time wake = Work();
+      const MutexLock lock(mutex_);
+      if (tasks_.empty() && !stopping_) posted_.WaitUntil(mutex_, wake);
+      if (stopping_) return;
     }
+  }
+
+  // Returns when there is more to do, if nothing is posted before.
+  Time Work() {
+    MutexLock lock(mutex_);
+    const std::vector<std::function<void()>> tasks = std::exchange(tasks_, {});
+    lock.Unlock();
+    for (const std::function<void()>& task : tasks) task();
+    return StartHealthChecks();
   }
 
   // Returns when the next health check is due.
@@ -233,12 +258,14 @@ class FailoverTransport final : public Transport {
   CondVar posted_;
   std::vector<std::function<void()>> tasks_ PV_GUARDED_BY(mutex_);
 
+  std::function<void()> wake_client_ PV_GUARDED_BY(mutex_);
+  bool stopping_ PV_GUARDED_BY(mutex_) = false;
+
   // Only the thread uses these.
   std::vector<Server> servers_;
   size_t current_ = 0;
   std::map<uint64_t, OpenCall> calls_;
   uint64_t last_call_ = 0;
-  bool stopping_ = false;
 
   std::thread thread_;
 };

@@ -45,10 +45,9 @@ export async function perform({ play, queue = 0, adminKey, defined = true }, com
     await driver.finish();
     assert.ok(proxy.offences.length === 0, proxy.offences[0]);
   } catch (error) {
-    error.transcript = [
-      ...proxy.offences.slice(0, 1),
-      ...driver.transcript.slice(-TRANSCRIPT_LINES),
-    ];
+    // A client that is stuck says the same thing over and over.
+    const lines = driver.transcript.filter((line, i, all) => line !== all[i - 1]);
+    error.transcript = [...proxy.offences.slice(0, 1), ...lines.slice(-TRANSCRIPT_LINES)];
     throw error;
   } finally {
     driver.kill();

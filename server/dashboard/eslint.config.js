@@ -1,11 +1,12 @@
-// Covers the dashboard, its tests and the conformance suite. Paths are from the project's root.
+// Covers all of the TypeScript and JavaScript. Paths are from the project's root.
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
 export default typescript.config(
+  { ignores: ["client/sdk/typescript/dist"] },
   js.configs.recommended,
   {
-    files: ["server/dashboard/src/**/*.{ts,tsx}"],
+    files: ["server/dashboard/src/**/*.{ts,tsx}", "client/sdk/typescript/src/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -19,7 +20,11 @@ export default typescript.config(
     },
   },
   {
-    files: ["tests/server/dashboard/*.js", "tests/conformance/**/*.js"],
+    files: ["tests/server/dashboard/*.js", "tests/{conformance,client}/**/*.js"],
     languageOptions: { globals: { fetch: "readonly", URLSearchParams: "readonly" } },
+  },
+  {
+    files: ["client/sdk/typescript/examples/*.mjs"],
+    languageOptions: { globals: { console: "readonly", process: "readonly" } },
   },
 );

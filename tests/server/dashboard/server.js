@@ -42,13 +42,13 @@ async function serve(flags, { grpc, http }) {
  * With `adminKey`, the server needs keys, and `call` and `run` send that one. With `daysAgo`, its
  * clock is that far behind.
  */
-export async function startServer({ adminKey, daysAgo = 0 } = {}) {
+export async function startServer({ adminKey, daysAgo = 0, extraFlags = [] } = {}) {
   const directory = mkdtempSync(join(tmpdir(), "playvane-"));
   const keyFile = join(directory, "admin.key");
   if (adminKey) writeFileSync(keyFile, adminKey, { mode: 0o600 });
   const database = newDatabase(directory);
   const flags = [
-    ...["--db", database, "--no-background-fits"],
+    ...["--db", database, "--no-background-fits", ...extraFlags],
     ...(adminKey ? ["--admin-key-file", keyFile] : []),
     ...(env.TEST_POSTGRES ? ["--lease", "3s", "--partitions", "4"] : []),
   ];

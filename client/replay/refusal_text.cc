@@ -63,7 +63,7 @@ std::string RefusalText(const Endpoint& server, const sdk::Reply& reply) {
                         " is not Playvane, or is too old for this command",
                         cause.empty() ? "" : " (" + cause + ")");
   }
-  const std::string text = absl::StrReplaceAll(cause, kAdviceWords);
+  std::string text = absl::StrReplaceAll(cause, kAdviceWords);
   for (const auto& [field, words] : kFieldWords) {
     if (absl::string_view rest = text; absl::ConsumePrefix(&rest, field)) {
       return absl::StrCat(words, rest);

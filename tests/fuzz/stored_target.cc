@@ -1,5 +1,6 @@
 // Bytes that we wrote ourselves, and that may come back damaged.
 #include "client/sdk/cpp/spool.h"
+#include "client/sdk/cpp/spool_file.h"
 #include "server/engine/commit/journal.h"
 #include "server/engine/stored/manifest.h"
 #include "server/ops/tokens.h"

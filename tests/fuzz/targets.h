@@ -29,10 +29,11 @@ Target EnvelopeTarget();
 Target JsonTarget();
 Target LogTarget();
 Target CatalogueTarget();
+Target ReplyTarget();
 
-inline std::array<Target, 8> Targets() {
-  return {IngestTarget(), StateTarget(), DefinitionTarget(), StoredTarget(),
-          JsonTarget(),   LogTarget(),   EnvelopeTarget(),   CatalogueTarget()};
+inline std::array<Target, 9> Targets() {
+  return {IngestTarget(), StateTarget(),    DefinitionTarget(), StoredTarget(), JsonTarget(),
+          LogTarget(),    EnvelopeTarget(), CatalogueTarget(),  ReplyTarget()};
 }
 
 // Unlike assert, it holds in every build.

@@ -61,8 +61,8 @@ v1::IngestRequest PlayOfDay(const Script& script, uint64_t day, SplitMix& random
 
 Case SummaryOfDays(const std::string& variant, const std::string& fields, int days) {
   const absl::CivilDay today = absl::ToCivilDay(absl::Now(), absl::UTCTimeZone());
-  const std::string request = absl::StrCat("by_day: true since: '",
-                                           absl::FormatCivilTime(today - (days - 1)), "' ", fields);
+  std::string request = absl::StrCat("by_day: true since: '",
+                                     absl::FormatCivilTime(today - (days - 1)), "' ", fields);
   return {.method = "GetSummary",
           .variant = variant,
           .request = [request](int /*round*/) { return request; },

@@ -108,7 +108,7 @@ std::string VerdictText(const analysis::v1::Verdict& verdict) {
 
 std::string AlarmsText(const Analysis& analysis) {
   if (analysis.watched_players() == 0) return "No player has enough actions to raise an alarm.\n";
-  const std::string raised =
+  std::string raised =
       StrCat(Counted(analysis.shifts_size(), "alarm"), ", from ", analysis.shifted_players(),
              " of ", Counted(analysis.watched_players(), "player"), " with enough actions.\n");
   if (analysis.shifts().empty()) return raised;

@@ -32,7 +32,10 @@ test("the installed rock recovers a shift", async (t) => {
   const version = run(env.PLAYVANE, ["--version"]).trim().split(" ")[1];
   assert.equal(rock, `playvane-${version}-1.all.rock`);
   luarocks("install", "--tree", tree, rock);
-  const examples = join(luarocks("show", "--tree", tree, "--rock-dir", "playvane").trim(), "examples");
+  const examples = join(
+    luarocks("show", "--tree", tree, "--rock-dir", "playvane").trim(),
+    "examples",
+  );
   rmSync(source, { recursive: true });
 
   const modules = join(tree, "share/lua/5.1");

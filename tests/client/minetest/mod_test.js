@@ -24,9 +24,17 @@ function scenario(name, play) {
     const start = (settings) => world.start({ "playvane.url": server.url, ...settings });
     try {
       await play({ server, world, start, t });
-      assert.equal(world.log.match(/WARNING.*(deprecated|undeclared).*|.*callback failed.*/i), null);
+      assert.equal(
+        world.log.match(/WARNING.*(deprecated|undeclared).*|.*callback failed.*/i),
+        null,
+      );
     } catch (error) {
-      console.log(world.log.match(/.*(ERROR|WARNING|ACTION).*/g)?.slice(-12).join("\n"));
+      console.log(
+        world.log
+          .match(/.*(ERROR|WARNING|ACTION).*/g)
+          ?.slice(-12)
+          .join("\n"),
+      );
       throw error;
     }
   });
@@ -104,10 +112,16 @@ scenario("a miner turns to farming, and the mod follows", async ({ server, world
   assert.deepEqual(await bot.stage("inventory"), ["playvane:chest"]);
 
   // It has the means for everything. It digs, and now and then crafts or lays a plank.
-  const kit = { main: [...PICK, "default:wood 99", "farming:hoe_wood"], craft: ["default:tree 99"] };
+  const kit = {
+    main: [...PICK, "default:wood 99", "farming:hoe_wood"],
+    craft: ["default:tree 99"],
+  };
   await bot.stage("carry", kit);
   for (let scene = 0; scene < 12; ++scene) {
-    for (const aside of [() => bot.craft(), () => bot.place({ ...beside(bot), z: -3 - scene }, 1)]) {
+    for (const aside of [
+      () => bot.craft(),
+      () => bot.place({ ...beside(bot), z: -3 - scene }, 1),
+    ]) {
       for (let i = 0; i < 3; ++i) await Promise.all([dig(bot), bot.stage("pass", 5)]);
       aside();
       await bot.stage("pass", 3);
@@ -300,21 +314,24 @@ scenario("without HTTP it says what to do", async ({ world, start }) => {
   assert.equal((await openChest(bot)).length, 3);
 });
 
-scenario("the engine follows a redirect, and leaves the key behind", async ({ world, start, t }) => {
-  const keys = {};
-  async function listen(name, status, headers) {
-    const mock = createServer((request, response) => {
-      keys[name] = request.headers.authorization ?? "none";
-      response.writeHead(status, headers).end("{}");
-    });
-    await once(mock.listen(0, "127.0.0.1"), "listening");
-    t.after(() => mock.close().closeAllConnections());
-    return `http://127.0.0.1:${mock.address().port}`;
-  }
-  const proxy = await listen("proxy", 307, { Location: await listen("elsewhere", 200) });
-  await start({ "playvane.url": proxy, "playvane.key": "s3cret" });
-  await dig(await world.join("ann"));
-  await world.logs(/does not answer the call/);
-  assert.deepEqual(keys, { proxy: "Bearer s3cret", elsewhere: "none" });
-  assert.doesNotMatch(world.log, /s3cret/);
-});
+scenario(
+  "the engine follows a redirect, and leaves the key behind",
+  async ({ world, start, t }) => {
+    const keys = {};
+    async function listen(name, status, headers) {
+      const mock = createServer((request, response) => {
+        keys[name] = request.headers.authorization ?? "none";
+        response.writeHead(status, headers).end("{}");
+      });
+      await once(mock.listen(0, "127.0.0.1"), "listening");
+      t.after(() => mock.close().closeAllConnections());
+      return `http://127.0.0.1:${mock.address().port}`;
+    }
+    const proxy = await listen("proxy", 307, { Location: await listen("elsewhere", 200) });
+    await start({ "playvane.url": proxy, "playvane.key": "s3cret" });
+    await dig(await world.join("ann"));
+    await world.logs(/does not answer the call/);
+    assert.deepEqual(keys, { proxy: "Bearer s3cret", elsewhere: "none" });
+    assert.doesNotMatch(world.log, /s3cret/);
+  },
+);

@@ -11,7 +11,11 @@ import { Bot } from "./bot.js";
 // From deploy/install-packages. The script in /usr/games would use the system's settings and log.
 const PROGRAM = "/usr/local/bin/minetestserver";
 const WORLD = {
- gameid: "minetest", player_backend: "sqlite3", auth_backend: "sqlite3", mod_storage_backend: "sqlite3"};
+  gameid: "minetest",
+  player_backend: "sqlite3",
+  auth_backend: "sqlite3",
+  mod_storage_backend: "sqlite3",
+};
 const SETTINGS = {
   bind_address: "127.0.0.1",
   ipv6_server: false,

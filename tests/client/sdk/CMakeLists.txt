@@ -1,5 +1,6 @@
-playvane_test(sdk SOURCES lane_test.cc lossy_proxy.cc sdk_rank_test.cc sdk_story_test.cc sdk_test.cc
-  spool_test.cc DEPS playvane_harness playvane_replay gRPC::grpc++)
+playvane_test(sdk SOURCES fields_test.cc lane_test.cc lossy_proxy.cc sdk_rank_test.cc
+  sdk_story_test.cc sdk_test.cc spool_test.cc DEPS playvane_harness playvane_replay gRPC::grpc++)
+target_compile_definitions(sdk_test PRIVATE FIELDS_HEADER="${PROJECT_SOURCE_DIR}/client/sdk/cpp/fields.h")
 playvane_test(failover SOURCES failover_test.cc DEPS playvane_harness playvane_replay)
 playvane_test(proxy SOURCES proxy_test.cc DEPS playvane_harness playvane_replay absl::str_format)
 target_compile_definitions(proxy_test

@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t kPatienceMs = std::chrono::milliseconds(kPatience).count();
 
 class CHostTest : public testing::Test {
- protected:
+ public:
   using CClient = std::unique_ptr<playvane_client, decltype(&playvane_client_free)>;
   using CUpdates = std::unique_ptr<playvane_updates, decltype(&playvane_updates_free)>;
 
@@ -37,36 +37,6 @@ class CHostTest : public testing::Test {
     playvane_http_finish(given, response.status, response.content_type.c_str(),
                          response.body.data(), response.body.size());
   }
-
-  // They live in files_.
-  static constexpr playvane_files kFiles = {
-      .open = [](void* context, const char* /*path*/) -> const char* {
-        return std::exchange(Of(context).open_, true) ? "it is open already" : nullptr;
-      },
-      .close = [](void* context) { Of(context).open_ = false; },
-      .list = [](void* context, playvane_sink* names) -> const char* {
-        for (const auto& file : Of(context).files_) {
-          playvane_sink_put(names, file.first.data(), file.first.size());
-        }
-        return nullptr;
-      },
-      .read = [](void* context, const char* name, playvane_sink* bytes) -> const char* {
-        for (const char& byte : Of(context).files_[name].bytes) playvane_sink_put(bytes, &byte, 1);
-        return nullptr;
-      },
-      .append = [](void* context, const char* name, const void* bytes, size_t size) -> const char* {
-        Of(context).files_[name].bytes.append(static_cast<const char*>(bytes), size);
-        return nullptr;
-      },
-      .sync = [](void* context, const char* name) -> const char* {
-        File& file = Of(context).files_[name];
-        file.synced = file.bytes.size();
-        return nullptr;
-      },
-      .remove = [](void* context, const char* name) -> const char* {
-        Of(context).files_.erase(name);
-        return nullptr;
-      }};
 
   CClient NewClient() {
     return {playvane_client_new_with_host(&options_, nullptr, &host_), playvane_client_free};
@@ -93,7 +63,38 @@ class CHostTest : public testing::Test {
   std::map<std::string, File> files_;
   bool open_ = false;
   const playvane_http_request* held_ = nullptr;
+  static const playvane_files kFiles;
 };
+
+// They live in the test's `files_`.
+const playvane_files CHostTest::kFiles = {
+    .open = [](void* context, const char* /*path*/) -> const char* {
+      return std::exchange(Of(context).open_, true) ? "it is open already" : nullptr;
+    },
+    .close = [](void* context) { Of(context).open_ = false; },
+    .list = [](void* context, playvane_sink* names) -> const char* {
+      for (const auto& file : Of(context).files_) {
+        playvane_sink_put(names, file.first.data(), file.first.size());
+      }
+      return nullptr;
+    },
+    .read = [](void* context, const char* name, playvane_sink* bytes) -> const char* {
+      for (const char& byte : Of(context).files_[name].bytes) playvane_sink_put(bytes, &byte, 1);
+      return nullptr;
+    },
+    .append = [](void* context, const char* name, const void* bytes, size_t size) -> const char* {
+      Of(context).files_[name].bytes.append(static_cast<const char*>(bytes), size);
+      return nullptr;
+    },
+    .sync = [](void* context, const char* name) -> const char* {
+      File& file = Of(context).files_[name];
+      file.synced = file.bytes.size();
+      return nullptr;
+    },
+    .remove = [](void* context, const char* name) -> const char* {
+      Of(context).files_.erase(name);
+      return nullptr;
+    }};
 
 TEST_F(CHostTest, NamesWhatIsMissing) {
   EXPECT_EQ(playvane_client_new(&options_), nullptr);

@@ -9,6 +9,7 @@
 #include "server/engine/ingest/wire_request.h"
 #include "server/engine/memory.h"
 #include "storage/store.h"
+#include "absl/container/flat_hash_set.h"
 
 namespace playvane {
 
@@ -81,6 +82,9 @@ class Ingestion {
   std::vector<Event> events_;  // Of the entry that is being applied.
   absl::flat_hash_map<const WireEntry*, Partition::Fetched> fetched_;
   std::vector<GuestOfAccount> guests_;
+  // The sessions, by player and id, that had an entry turned back for a gap. Its events are not
+  // lost, whatever a later entry of this request says.
+  absl::flat_hash_set<std::pair<absl::string_view, absl::string_view>> turned_back_;
   size_t next_entry_ = 0;
   uint64_t accepted_ = 0;
   uint64_t duplicates_ = 0;

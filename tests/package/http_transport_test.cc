@@ -58,9 +58,12 @@ TEST(HttpTransportTest, TellsTheServerItsTimeout) {
   EXPECT_THAT(seen.headers, testing::Contains(testing::Pair("Connect-Timeout-Ms", "500")));
 }
 
-TEST(HttpTransportTest, AHostThatThrowsOrForgetsFailsTheCall) {
+TEST(HttpTransportTest, AHostThatThrowsFailsTheCall) {
   EXPECT_THAT(RepliesThrough([](auto&&, auto&&) { throw std::runtime_error("offline"); }),
               IsOnly(Code::kUnavailable, "offline"));
+}
+
+TEST(HttpTransportTest, AHostThatForgetsFailsTheCall) {
   EXPECT_THAT(RepliesThrough([](auto&&, auto&&) {}), IsOnly(Code::kUnavailable, "abandoned"));
 }
 

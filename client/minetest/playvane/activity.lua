@@ -1,4 +1,5 @@
--- Reads the engine's events as the four types of action, and says which of them a player has at hand.
+-- Reads the engine's events as the four types of action, and says which of them a player has at
+-- hand.
 local activity = {}
 
 local TYPES = { "dig", "build", "farm", "craft" }

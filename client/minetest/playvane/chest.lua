@@ -5,8 +5,8 @@ local FORM = "playvane:chest"
 local SLOTS = 3
 local RESTOCK_SECONDS = 60 * (tonumber(core.settings:get("playvane.restock_minutes")) or 10)
 
--- Content's `data` is a type of action and an item, as in "farm farming:seed_wheat 8". Returns nil if
--- this world has no such item.
+-- Content's `data` is a type of action and an item, as in "farm farming:seed_wheat 8". Returns nil
+-- if this world has no such item.
 local function read_gift(content)
   local action_type, name, count = (content.data or ""):match("^(%S+) (%S+) ?(%d*)$")
   local stack = name and ItemStack(name .. " " .. count)

@@ -1,6 +1,6 @@
--- How each distraction of game.json looks, and what it gives. All of a type share a shape and a hint,
--- so that a player learns to know them. All glow alike and give a like amount, since a better prize
--- would be taken whatever the player's taste.
+-- How each distraction of game.json looks, and what it gives. All of a type share a shape and a
+-- hint, so that a player learns to know them. All glow alike and give a like amount, since a better
+-- prize would be taken whatever the player's taste.
 local function boxes(...)
   return { type = "fixed", fixed = { ... } }
 end

@@ -1,5 +1,5 @@
--- Puts distractions into the world, and takes them out again. One only ever replaces air, and only a
--- distraction is ever removed. Nothing about them is saved, so any that a crash left are strays.
+-- Puts distractions into the world, and takes them out again. One only ever replaces air, and only
+-- a distraction is ever removed. Nothing about them is saved, so any that a crash left are strays.
 local kinds, give = ...
 
 local distractions = { ids = {} }

@@ -13,13 +13,14 @@ uint64_t CommittedEvents(const Acknowledgement& ack, const SentEntry& sent) {
   return std::clamp(ack.next_seq, sent.first_seq, sent.end_seq()) - sent.first_seq;
 }
 
-// Whether a server could have given `ack` for `sent`.
-bool AckFits(const Acknowledgement& ack, const SentEntry& sent) {
+// Whether a server could have given `ack` for `sent`, given whether it `turned_back` an earlier
+// entry of the call.
+bool AckFits(const Acknowledgement& ack, const SentEntry& sent, bool turned_back) {
   if (ack.next_seq == 0) {
     return ack.rejected.size() == 1 && ack.rejected[0].seq == 0 && !ack.rejected[0].reason.empty();
   }
   // A server applies an entry whole, unless it follows a gap that was not declared lost.
-  const bool gap = ack.next_seq < sent.first_seq && !sent.gap_lost;
+  const bool gap = ack.next_seq < sent.first_seq && (!sent.gap_lost || turned_back);
   const uint64_t committed = CommittedEvents(ack, sent);
   if ((committed < sent.count && !gap) || ack.duplicates > committed) return false;
 
@@ -64,9 +65,11 @@ Reply ReadVerdicts(StepReply& reply, std::span<const SentEntry> sent,
   if (const Reply* failure = reply.failure()) return *failure;
   acks.assign(sent.size(), {});
   bool fit = reply.size(field::StepResponse::kSessions) == sent.size();
+  bool turned_back = false;
   for (size_t i = 0; fit && i < sent.size(); ++i) {
     fit = DecodeAck(reply.Take(field::StepResponse::kSessions).reply, acks[i]) &&
-          (!acks[i].error.empty() || AckFits(acks[i], sent[i]));
+          (!acks[i].error.empty() || AckFits(acks[i], sent[i], turned_back));
+    turned_back |= acks[i].next_seq != 0 && acks[i].next_seq < sent[i].first_seq;
   }
   if (fit) return {};
   return {Code::kUnknown, "the reply does not acknowledge the request"};

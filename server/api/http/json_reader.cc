@@ -150,10 +150,10 @@ MaybeMistake WriteMessage(const FieldDescriptor& field, JsonValue json, pbf_writ
   std::string bytes;
   pbf_writer nested(bytes);
   MaybeMistake mistake = WriteFields(type, json, nested);
-  // An event fails alone, and so does an entry or a question, unless the mistake is bound to be in
-  // all of them.
+  // An event, a question or an entry fails alone. But a mistake that is bound to be in every entry
+  // fails the call, so that their events are kept.
   if (mistake && type.IsReservedNumber(kMalformedFieldNumber) &&
-      (!mistake->is_in_schema || &type == v1::Event::descriptor())) {
+      (!mistake->is_in_schema || &type != v1::SessionEvents::descriptor())) {
     bytes = MalformedMessage(std::exchange(mistake, {})->ToString());
   }
   out.add_message(field.number(), bytes);

@@ -223,7 +223,8 @@ absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store,
   const bool turned_back =
       entry.first_seq > ack.next_seq &&
       (!entry.gap_lost || turned_back_.contains({entry.player_id, entry.session_id}));
-  if (turned_back && entry.event_count > 0) turned_back_.insert({entry.player_id, entry.session_id});
+  if (turned_back && entry.event_count > 0)
+    turned_back_.insert({entry.player_id, entry.session_id});
   if (end_seq > ack.next_seq && !turned_back) {
     if (player == nullptr) player = &partition.OpenPlayer(*game_, key, entry.player_id);
     if (session == nullptr)

@@ -5,11 +5,11 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "server/engine/ingest/wire_request.h"
 #include "server/engine/memory.h"
 #include "storage/store.h"
-#include "absl/container/flat_hash_set.h"
 
 namespace playvane {
 

@@ -1,4 +1,5 @@
--- What the conformance suite cannot see: the client's own interface, over a host that the test plays.
+-- What the conformance suite cannot see: the client's own interface, over a host that the test
+-- plays.
 local json = require("playvane.json")
 local playvane = require("playvane")
 
@@ -84,8 +85,8 @@ end
 
 -- Whatever one byte of a reply becomes, the client raises no error, and answers exactly once.
 function tests.damaged_replies_break_nothing()
-  local reply = '{"sessions":[{"nextSeq":"3","duplicates":1,"phase":"PHASE_RECOVERING","withdraw":["a"],'
-    .. '"rejected":[{"seq":"2","reason":"\\u00e9"}],"unknownDistractions":["b"]}],'
+  local reply = '{"sessions":[{"nextSeq":"3","duplicates":1,"phase":"PHASE_RECOVERING",'
+    .. '"withdraw":["a"],"rejected":[{"seq":"2","reason":"\\u00e9"}],"unknownDistractions":["b"]}],'
     .. '"decisions":[{"place":[{"id":"a","meantFor":["p"]}],"members":[{"playerId":"p"}]}]}'
   local pieces = { "", '"', "[", "]", "{", "}", ",", "0", "9", "-", "\\", "\255", "null", "1e999" }
   for at = 1, #reply do

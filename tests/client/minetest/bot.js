@@ -1,5 +1,6 @@
 // A Minetest client with no screen. It joins, walks, digs, places, crafts and fills in forms by the
 // same messages as a player's.
+import { Buffer } from "node:buffer";
 import { until } from "../../conformance/patience.js";
 import { Connection, int8, int16, int32 } from "./connection.js";
 

@@ -1,5 +1,7 @@
 // Minetest's transport over UDP: numbered, acknowledged packets, and long messages in chunks.
+import { Buffer } from "node:buffer";
 import { createSocket } from "node:dgram";
+import { clearInterval, setInterval } from "node:timers";
 
 const PROTOCOL_ID = 0x4f457403;
 const FIRST_SEQ = 65500;

@@ -1,5 +1,6 @@
 // A bot plays the installed mod, with its own definition, against a real Playvane.
 import assert from "node:assert/strict";
+import { log } from "node:console";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -29,7 +30,7 @@ function scenario(name, play) {
         null,
       );
     } catch (error) {
-      console.log(
+      log(
         world.log
           .match(/.*(ERROR|WARNING|ACTION).*/g)
           ?.slice(-12)
@@ -257,6 +258,8 @@ scenario("distractions harm nothing, and do not stay", async ({ server, world, s
   // Those that a crash leaves in the saved map go, even if the mod has lost its HTTP.
   const strays = await meetDistractions(bot);
   const mapSaved = world.log.length;
+  // They may be saved already, and the log mentions only a save that writes something.
+  await setNode(bot, { x: -30, y: GROUND, z: -30 }, "default:glass");
   await until("the map to be saved", () => /ServerMap: Written/.test(world.log.slice(mapSaved)));
   await world.stop("SIGKILL");
   await start({ "secure.http_mods": "" });

@@ -95,6 +95,25 @@ describe("the client", () => {
     assert.deepEqual(sent, actions);
   });
 
+  it("names a misspelt field or option", async (t) => {
+    const { client, problems } = connect(t);
+    const session = client.startSession("typist");
+    session.trackAction({ type: "read", distration: "old-map" });
+    assert.match((await session.rank({ pol: "quests" })).error, /unknown field "pol"/);
+    assert.match((await session.decide({ availble: [] })).error, /unknown field "availble"/);
+    await client.close();
+    assert.match(problems[0].message, /unknown field "distration"/);
+    assert.throws(() => connect(t, { apiKey: "k" }), /no option apiKey/);
+  });
+
+  it("refuses a number that may stand for another player", async (t) => {
+    const { client, problems } = connect(t);
+    client.startSession(Number("76561198000000101")).trackAction({ type: "read" });
+    await client.close();
+    assert.equal(client.stats().rejected, 1);
+    assert.match(problems[0].message, /below 2\^53/);
+  });
+
   it("tells a party's members their own distractions from their friends'", async (t) => {
     const { client } = connect(t);
     const [host, friend] = ["host", "friend"].map((id) =>
@@ -194,7 +213,7 @@ describe("the client", () => {
         client.link(value, "somebody"),
       );
     }
-    const good = session.decide({ available: ["talk"], misspelt: true });
+    const good = session.decide({ available: ["talk"] });
     assert.ok(await client.flush(PATIENCE), JSON.stringify(problems.at(-1)));
     await Promise.all(answers);
     assert.equal((await good).error, undefined);

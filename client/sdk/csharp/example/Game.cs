@@ -2,7 +2,6 @@ using System;
 using Playvane;
 
 using var client = new PlayvaneClient(new PlayvaneOptions { Server = args[0], Game = "town" });
-client.ProblemFound += Console.Error.WriteLine;
 client.Noticed += notice => Console.WriteLine($"{notice.Kind} {notice.Favorite}");
 var session = client.StartSession(args[1]);
 var town = new Town();
@@ -13,3 +12,4 @@ town.Entering += (room, onOffer) => session.Decide(room, onOffer, decision =>
     session.TrackScene(decision.ToScene());
 });
 while (town.NextFrame()) client.Poll();
+session.End();

@@ -1,30 +1,39 @@
--- The world of main.lua. A player tires of talking and wants to read, which no room offers. The game's
--- definition is client/sdk/examples/town.json.
+-- The world of main.lua. A player tires of talking and wants to read, which no room offers. The
+-- game's definition is client/sdk/examples/town.json.
 local socket = require("socket")
 
 local town = {}
 
 local ROOMS_FOR_EACH_TASTE = 40
 
-local function play_room(wants)
-  local spawned
-  town.on_room({
-    available = { "look", "talk", "move" },
-    spawn = function(distractions)
-      spawned = distractions
-    end,
-  })
-  while not spawned do
-    coroutine.yield()
-  end
-  for _, distraction in ipairs(spawned) do
+-- What the player does in a room that has these distractions.
+local function actions_among(distractions, wants)
+  local actions = {}
+  for _, distraction in ipairs(distractions) do
     print("placed " .. distraction.id)
-    if distraction.type == wants then town.on_action(wants, distraction.id) end
+    if distraction.type == wants then
+      table.insert(actions, { type = wants, distraction = distraction.id })
+    end
   end
   for _ = 1, wants == "talk" and 3 or 0 do
-    town.on_action("talk")
+    table.insert(actions, { type = "talk" })
   end
-  town.on_action("move")
+  table.insert(actions, { type = "move" })
+  return actions
+end
+
+local function play_room(wants)
+  local played = false
+  town.on_room({
+    available = { "look", "talk", "move" },
+    play = function(distractions)
+      played = true
+      return actions_among(distractions, wants)
+    end,
+  })
+  while not played do
+    coroutine.yield()
+  end
 end
 
 local player = coroutine.create(function()

@@ -82,8 +82,8 @@ end
 
 Endpoint.GARBLED = "the reply does not answer the call, so it may be a proxy's"
 
--- Starts a call. `lists` has the JSON of each part, under the names of the request's lists. Returns a
--- function that gives nil until the call is over, and then `{results}` under the same names, or
+-- Starts a call. `lists` has the JSON of each part, under the names of the request's lists. Returns
+-- a function that gives nil until the call is over, and then `{results}` under the same names, or
 -- `{failure, too_large}`.
 function Endpoint:start(lists, timeout)
   local fields = { '{"game":' .. self.game }
@@ -95,6 +95,9 @@ function Endpoint:start(lists, timeout)
     if not started then return { failure = tostring(poll) } end
     local ok, status, body = pcall(poll)
     if not ok then return { failure = tostring(status) } end
+    if status == 0 and self.url:find(":7470/", 1, true) then
+      body = tostring(body) .. " (7470 is the port for gRPC, and 7471 for HTTP)"
+    end
     return status and read_reply(status, body, lists)
   end
 end

@@ -98,7 +98,7 @@ local function read_id(id)
     return ("%.0f"):format(id)
   end
   if type(id) ~= "string" then
-    error("playvane: a player's id must be text or a whole number", 3)
+    error("playvane: a player's id must be text, or a whole number below 2^53", 3)
   end
   return id
 end
@@ -159,12 +159,14 @@ end
 
 -- Replaces the key. Events that the old one held up are sent at once.
 function Client:set_key(key)
+  key = key and key:match("^%s*(.-)%s*$")
   self._endpoint.key = key ~= "" and key or nil
   if self._endpoint.key then self._report:hide(key) end
   self._sender:resume()
 end
 
--- Returns counts of events: queued, accepted, duplicates, rejected, dropped and lost, and of retries.
+-- Returns counts of events: queued, accepted, duplicates, rejected, dropped and lost, and of
+-- retries.
 function Client:stats()
   local stats = answers.convert(self._report.stats)
   stats.queued = self._outbox.events
@@ -195,8 +197,8 @@ function Client:step()
   self._report:deliver()
 end
 
--- Blocks until everything is delivered, for `timeout` seconds at most (default 2). Reports the rest as
--- dropped, and answers every open question. Returns whether nothing was left.
+-- Blocks until everything is delivered, for `timeout` seconds at most (default 2). Reports the rest
+-- as dropped, and answers every open question. Returns whether nothing was left.
 function Client:close(timeout)
   local outbox, deadline = self._outbox, self._host.now() + (timeout or 2)
   self._sender:resume()

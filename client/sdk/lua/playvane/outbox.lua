@@ -1,9 +1,9 @@
 -- The events and links that the server has not acknowledged. Each player has a lane, which keeps
 -- their order, so a player whom the server cannot serve holds up nobody else.
 --
--- A lane holds items at the positions `first` to `last`. An item is an event `{stream, seq, text}`, or
--- a link `{lanes, text, callback}`, which stands in the lanes of both its ids. A stream is what the
--- client knows of a session.
+-- A lane holds items at the positions `first` to `last`. An item is an event `{stream, seq, text}`,
+-- or a link `{lanes, text, callback}`, which stands in the lanes of both its ids. A stream is what
+-- the client knows of a session.
 local Outbox = {}
 Outbox.__index = Outbox
 
@@ -121,7 +121,8 @@ local function take_events(batch, lane, max_bytes)
   end
 end
 
--- Returns what to send next: about `max_bytes`, and at least one item if any may go. They stay queued.
+-- Returns what to send next: about `max_bytes`, and at least one item if any may go. They stay
+-- queued.
 function Outbox:next_batch(max_bytes, now)
   local batch = { entries = {}, links = {}, carried = {}, events = 0, bytes = 0 }
   local turns, served = {}, {}

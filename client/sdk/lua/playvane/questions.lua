@@ -1,5 +1,5 @@
--- Questions that have no answer yet. Each waits for its players' earlier events, or goes in the call
--- that carries the last of them, and gets exactly one answer.
+-- Questions that have no answer yet. Each waits for its players' earlier events, or goes in the
+-- call that carries the last of them, and gets exactly one answer.
 local Outbox = require("playvane.outbox")
 local answers = require("playvane.answers")
 local json = require("playvane.json")
@@ -13,17 +13,14 @@ local MAX_BYTES_IN_A_CALL = 128 * 1024
 local MAX_OPEN = 10000
 
 function Questions.new(options, endpoint, report)
-  return setmetatable(
-    {
-      options = options,
-      endpoint = endpoint,
-      report = report,
-      open = {},
-      calls = {},
-      call_count = 0,
-    },
-    Questions
-  )
+  return setmetatable({
+    options = options,
+    endpoint = endpoint,
+    report = report,
+    open = {},
+    calls = {},
+    call_count = 0,
+  }, Questions)
 end
 
 -- `finish` gets the answer. After a failure, that has only `error` and `refused`.

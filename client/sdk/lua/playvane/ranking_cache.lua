@@ -1,5 +1,5 @@
--- Recent rankings, so that a game has something to show in an outage. Two questions are alike if they
--- have the same count, pool, candidates and location.
+-- Recent rankings, so that a game has something to show in an outage. Two questions are alike if
+-- they have the same count, pool, candidates and location.
 local json = require("playvane.json")
 
 local RankingCache = {}

@@ -1,5 +1,5 @@
--- What the game is told: its callbacks, problems and counts. Callbacks are only listed here, and run
--- when the client's state is whole again, so they may call the client or raise an error.
+-- What the game is told: its callbacks, problems and counts. Callbacks are only listed here, and
+-- run when the client's state is whole again, so they may call the client or raise an error.
 local Report = {}
 Report.__index = Report
 

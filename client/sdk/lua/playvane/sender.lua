@@ -20,8 +20,8 @@ function Sender.new(parts, seed)
   return setmetatable(parts, Sender)
 end
 
--- Pauses the sender or one lane. The jitter has its own generator (Park and Miller's), so that a game
--- which seeds math.random keeps its sequence.
+-- Pauses the sender or one lane. The jitter has its own generator (Park and Miller's), so that a
+-- game which seeds math.random keeps its sequence.
 function Sender:back_off(paused, now)
   self.seed = self.seed * 16807 % 2147483647
   local pause = math.min(self.options.min_backoff * 2 ^ paused.failures, self.options.max_backoff)
@@ -90,7 +90,11 @@ local function read_ack(ack, entry)
   end
   if not is_count(ack.next_seq, entry.stream.next_seq) then return false end
   if ack.next_seq == 0 then return #ack.rejected > 0 end
-  if not is_count(ack.duplicates, #entry.texts - #ack.rejected) then return false end
+  if not is_count(ack.duplicates, #entry.texts) or #ack.rejected > #entry.texts then
+    return false
+  end
+  -- The server counts the resend of an event that it rejected as a duplicate too.
+  ack.duplicates = math.min(ack.duplicates, #entry.texts - #ack.rejected)
   if ack.next_seq >= entry.first_seq + #entry.texts then return true end
   -- Only a gap leaves events out, and there is none after one has been declared.
   return ack.next_seq < entry.first_seq and not entry.gap_lost

@@ -1,7 +1,8 @@
 -- One player's stretch of play. Make one with `client:start_session`.
 --
--- An event is a table with the fields of its message in event.proto, and may have `play_time_ms`. It
--- is copied at once. Tracking returns false if the event was dropped, and a problem then says why.
+-- An event is a table with the fields of its message in event.proto, and may have `play_time_ms`.
+-- It is copied at once. Tracking returns false if the event was dropped, and a problem then says
+-- why.
 local answers = require("playvane.answers")
 local json = require("playvane.json")
 
@@ -54,8 +55,8 @@ function Session:finish()
   return (track(self, "end", {}))
 end
 
--- Returns a copy of the question, which the game may then reuse. The server would fail the whole call
--- for a field that it does not know.
+-- Returns a copy of the question, which the game may then reuse. The server would fail the whole
+-- call for a field that it does not know.
 local function read_question(session, question, known)
   for name in pairs(question) do
     if not known:find(" " .. tostring(name) .. " ", 1, true) then

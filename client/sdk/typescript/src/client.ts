@@ -23,12 +23,13 @@ export class Client {
   }
 
   startSession(playerId: string, options?: api.SessionOptions): api.Session {
-    return new LiveSession(toId(playerId), options, this.#sender, this.#rankings);
+    return new LiveSession(this.#id(playerId), options, this.#sender, this.#rankings);
   }
 
   /** The model that the game should go by, after the player's earlier events. */
   async getPlayer(playerId: string): Promise<api.PlayerModel> {
-    return readPlayer(await this.#sender.ask("getPlayer", { playerId }, [toId(playerId)]));
+    const id = this.#id(playerId);
+    return readPlayer(await this.#sender.ask("getPlayer", { playerId: id }, [id]));
   }
 
   /**
@@ -36,7 +37,7 @@ export class Client {
    * outage. Later events and questions of both ids wait for it. It is safe to repeat.
    */
   async link(guestId: string, playerId: string): Promise<api.LinkResult> {
-    return readLink(await this.#sender.link(toId(guestId), toId(playerId)));
+    return readLink(await this.#sender.link(this.#id(guestId), this.#id(playerId)));
   }
 
   /** Replaces the key. Events that a refused key held up are sent at once. */
@@ -56,5 +57,14 @@ export class Client {
   /** As `flush`, but what is left at the timeout is dropped and reported, as later events are. */
   close(timeoutMs = this.#sender.settings.closeTimeoutMs): Promise<boolean> {
     return this.#sender.close(timeoutMs);
+  }
+
+  #id(given: unknown): string {
+    const id = toId(given);
+    if (id === "" && given !== "") {
+      const message = "a player's id must be a string, a BigInt or a whole number below 2^53";
+      this.#sender.report.problem("rejected", 0, message);
+    }
+    return id;
   }
 }

@@ -4,6 +4,15 @@ import type { Action, Times } from "./types.js";
 
 const MAX_SHAPES = 16_384;
 const MAX_SHAPE_LENGTH = 256;
+const ACTION_FIELDS = new Set([
+  "type",
+  "forced",
+  "location",
+  "content",
+  "distraction",
+  "playTimeMs",
+  "clientTimeMs",
+]);
 
 // Printing a fraction costs as much as the rest of an action, and the server would round it.
 const timeJson = (time: number) =>
@@ -50,6 +59,8 @@ let shapes = 0;
 
 /** As eventJson, for the one kind that a game tracks many times in a frame. */
 export function actionJson(action: Action): string {
+  // The server names a field that is misspelt.
+  for (const field in action) if (!ACTION_FIELDS.has(field)) return eventJson("action", action);
   const shape = EMPTY.with("type", action.type)
     .with("forced", action.forced)
     .with("location", action.location)

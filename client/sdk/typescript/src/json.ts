@@ -23,9 +23,12 @@ export function toJson(root: unknown): string {
   return (json ?? "null").replace(/[\u007f-\uffff]/g, escape);
 }
 
-/** A number is taken for its digits. Anything else becomes the empty id, which the server refuses. */
+/**
+ * A whole number is taken for its digits, unless it is so large that it may have been rounded.
+ * Anything else becomes the empty id, which the server refuses.
+ */
 export const toId = (id: unknown): string =>
-  typeof id === "string" || typeof id === "bigint" || Number.isFinite(id) ? String(id) : "";
+  typeof id === "string" || typeof id === "bigint" || Number.isSafeInteger(id) ? String(id) : "";
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

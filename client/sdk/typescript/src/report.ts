@@ -44,7 +44,8 @@ export class Report {
     if (kind === "dropped" || kind === "rejected" || kind === "lost") this.counts[kind] += events;
     const like = this.#problems.get(kind + message);
     if (like) {
-      like.events += events;
+      // Each retry is of the same events.
+      like.events = kind === "retrying" ? Math.max(like.events, events) : like.events + events;
     } else {
       const ids = session && { playerId: session.playerId, sessionId: session.id };
       this.#problems.set(kind + message, { kind, message, events, ...ids });

@@ -71,16 +71,16 @@ export class LiveSession implements api.Session {
   }
 
   async decide(question?: api.DecideOptions) {
-    const { location, available, candidates, party, content, rankToken } = question ?? {};
+    const { location, available, party, content, rankToken, ...rest } = question ?? {};
     const scene = { location, available: copy(available), content: copy(content) };
-    const result = await this.#ask("decide", { ...scene, candidates }, party);
+    const result = await this.#ask("decide", { ...rest, ...scene }, party);
     return readDecision(result, this.playerId, { ...scene, rankToken });
   }
 
   async rank(question?: api.RankOptions) {
-    const { location, available, candidates, party, count, pool, explain } = question ?? {};
+    const { location, available, candidates, party, ...rest } = question ?? {};
     const scene = { location, available: copy(available) };
-    const request = { ...scene, candidates: copy(candidates), count, pool, explain };
+    const request = { ...rest, ...scene, candidates: copy(candidates) };
     const result = await this.#ask("rank", request, party);
     if (result.error && !result.error.retry) return readRanking(result, [], scene);
     const keys = rankingKeys(this.playerId, request);

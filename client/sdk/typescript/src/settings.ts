@@ -15,11 +15,26 @@ const DEFAULTS = {
   closeTimeoutMs: 2_000,
 };
 
+const OTHER_OPTIONS = [
+  "url",
+  "game",
+  "key",
+  "allowKeyInClear",
+  "onProblem",
+  "onNotice",
+  "onWithdrawal",
+];
+
 export type Settings = ClientOptions & typeof DEFAULTS;
 
 export function readSettings(options: ClientOptions): Settings {
   if (typeof options.game !== "string" || !options.game) {
     throw new TypeError("playvane: game must be the game's id");
+  }
+  for (const name of Object.keys(options)) {
+    if (!(name in DEFAULTS) && !OTHER_OPTIONS.includes(name)) {
+      throw new TypeError(`playvane: there is no option ${name}`);
+    }
   }
   const settings = { ...DEFAULTS, ...options };
   for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {

@@ -105,7 +105,8 @@ export class Transport {
       if (call.signal.aborted) return new Failure(`no reply came in ${timeoutMs} ms`);
       const cause = (error as Error).cause as { message?: string; code?: string } | undefined;
       // A browser hides the cause, and the likeliest is an origin that is not listed.
-      const hint = "document" in globalThis ? " (is this page's origin in --cors-origin?)" : "";
+      let hint = "document" in globalThis ? " (is this page's origin in --cors-origin?)" : "";
+      if (this.#url.includes(":7470/")) hint = " (7470 is the port for gRPC, and 7471 for HTTP)";
       const text = cause?.message || cause?.code || causeOf(error);
       return new Failure(`the call to ${this.#url} failed: ${tidy(text)}${hint}`);
     } finally {

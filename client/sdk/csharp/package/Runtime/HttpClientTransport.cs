@@ -55,7 +55,8 @@ namespace Playvane
             }
             catch (Exception failure)
             {
-                return new HttpReply("cannot reach the server: " + failure.GetBaseException().Message);
+                string hint = url.Contains(":7470/") ? " (7470 is the port for gRPC, and 7471 for HTTP)" : "";
+                return new HttpReply($"cannot reach {url}: {failure.GetBaseException().Message}{hint}");
             }
         }
 

@@ -44,7 +44,7 @@ namespace Playvane
         /// <summary>A distraction should leave a scene.</summary>
         public event Action<Withdrawal> Withdrawn;
 
-        /// <summary>Something for the game's log.</summary>
+        /// <summary>Something for the game's log. With no handler, it goes to Unity's console or standard error.</summary>
         public event Action<Problem> ProblemFound;
 
         /// <summary>Counts since the client was made.</summary>
@@ -236,9 +236,15 @@ namespace Playvane
             foreach (Delegate handler in handlers.GetInvocationList()) Guard(() => ((Action<T>)handler)(news));
         }
 
+#if UNITY_2021_3_OR_NEWER
+        private static void Log(Problem problem) => UnityEngine.Debug.LogWarning(problem);
+#else
+        private static void Log(Problem problem) => Console.Error.WriteLine(problem);
+#endif
+
         private void TellProblem(Problem problem)
         {
-            foreach (Delegate handler in ProblemFound?.GetInvocationList() ?? Array.Empty<Delegate>())
+            foreach (Delegate handler in (ProblemFound ?? Log).GetInvocationList())
             {
                 try
                 {

@@ -53,7 +53,8 @@ namespace Playvane.Internal
             foreach (Problem listed in _problems)
             {
                 if (listed.Kind != kind || listed.Message != message) continue;
-                listed.Events += events;
+                // Each retry is of the same events.
+                listed.Events = kind == ProblemKind.Retrying ? Math.Max(listed.Events, events) : listed.Events + events;
                 return;
             }
             if (_problems.Count < Limits.Problems) List(new Problem(kind, message, events, session, seq));

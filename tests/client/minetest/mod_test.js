@@ -262,9 +262,11 @@ scenario("distractions harm nothing, and do not stay", async ({ server, world, s
   await setNode(bot, { x: -30, y: GROUND, z: -30 }, "default:glass");
   await until("the map to be saved", () => /ServerMap: Written/.test(world.log.slice(mapSaved)));
   await world.stop("SIGKILL");
+  await start({ "secure.http_mods": "", "stage.keep_strays": true });
+  assert.deepEqual(await distractionsNear(await world.join("cy")), strays);
+  await world.stop("SIGKILL");
   await start({ "secure.http_mods": "" });
   bot = await world.join("cy");
-  assert.deepEqual(await distractionsNear(bot), strays);
   bot.moveTo(strays[0].pos.x, 0);
   await until("strays to go", async () => (await distractionsNear(bot)).length === 0);
 });

@@ -31,6 +31,13 @@ function core.is_protected()
   return protected
 end
 
+-- Lets the test look at strays before the mod clears them.
+if core.settings:get_bool("stage.keep_strays") then
+  for _, lbm in ipairs(core.registered_lbms) do
+    lbm.action = function() end
+  end
+end
+
 -- As a mod might, to make its own world repeatable.
 math.randomseed(1)
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/time_slice.h"
+
 namespace playvane {
 
 BackgroundThread::BackgroundThread(std::function<Rest()> step)
@@ -22,6 +24,7 @@ void BackgroundThread::Stop() {
 }
 
 void BackgroundThread::Run(const std::function<Rest()>& step) {
+  SetTimeSlice(TimeSlice::kBackground);
   while (true) {
     const Rest rest = step();
     const auto until = std::chrono::steady_clock::now() + rest;

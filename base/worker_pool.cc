@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/time_slice.h"
 
 namespace playvane {
 
@@ -56,6 +57,7 @@ WorkerPool::Queues::iterator WorkerPool::NextQueue() {
 }
 
 void WorkerPool::Work() {
+  SetTimeSlice(TimeSlice::kBackground);
   MutexLock lock(mutex_);
   while (true) {
     const auto next = NextQueue();

@@ -31,8 +31,7 @@ using Partitions = std::vector<uint32_t>;
 struct Section {
   uint32_t partition = 0;
   int64_t epoch = 0;  // Of the lease.
-  size_t bytes = 0;   // Its part of the journal row, which follows the last section's.
-  // Its journal rows below this position are deleted.
+  // It needs no journal row below this position.
   uint64_t trim_before = 0;
 };
 
@@ -40,6 +39,7 @@ struct Section {
 // the checkpoint.
 struct Commit {
   uint64_t position = 0;
+  // For each partition that changed: its number and a length, as varints, and that many bytes.
   std::string journal;
   std::vector<Section> sections;
   std::vector<NameRow> names;  // In rising order.

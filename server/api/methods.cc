@@ -233,7 +233,8 @@ MethodTable MakeMethodTable(Services& services) {
   }
   // The rest route themselves, or need no routing.
   const PlayCalls play{ingest, /*decide=*/methods[0].unary, /*rank=*/methods[1].unary};
-  methods.push_back(Unary(game("Step"), kPlay, here, StepHandler(engine, ingest_in_step, methods)));
+  methods.push_back(
+      Unary(game("Step"), kPlay, here, StepHandler(engine, cluster, ingest_in_step, methods)));
   methods.push_back(
       Unary(game("Ingest"), kPlay, here, [ingest](std::string request, Reply<std::string> reply) {
         ingest(std::move(request), std::move(reply), nullptr);

@@ -1,6 +1,8 @@
 #include "server/api/step.h"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 #include <memory>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
@@ -10,10 +12,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/check.h"
 #include "base/mutex.h"
+#include "base/try.h"
 #include "server/api/limits.h"
 #include "server/engine/part_error.h"
 #include "server/players/malformed.h"
 #include "server/players/wire_field.h"
+#include "spdlog/spdlog.h"
 
 namespace playvane {
 namespace {
@@ -30,8 +34,24 @@ absl::string_view LastText(absl::string_view message, int field) {
   return text;
 }
 
+// A Step of questions alone, which are thought to be about the called server's players.
+constexpr char kQuestionsCall[] = "StepQuestions";
+
+// What one of a StepResponse's results stands for.
+absl::StatusOr<std::string> ResultOf(absl::string_view part) {
+  // Every kind of result gives its error one number.
+  if (!HasField(part, v1::SessionAck::kErrorFieldNumber)) return std::string(part);
+  v1::SessionAck failed;
+  failed.ParseFromArray(part.data(), static_cast<int>(part.size()));
+  const int code = failed.error().code();
+  return absl::Status(code != 0 ? static_cast<absl::StatusCode>(code) : absl::StatusCode::kUnknown,
+                      failed.error().message());
+}
+
 struct StepCalls {
   const Engine& engine;
+  // If set, the questions for each other server go there in one call.
+  Cluster* cluster;
   IngestHandler ingest;
   // By the number of the request's field. That of the reply's is one less.
   absl::flat_hash_map<int, UnaryHandler> by_field;
@@ -94,11 +114,22 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
       return absl::InvalidArgumentError("the request is not a valid StepRequest message");
     }
     std::ranges::stable_sort(questions_, {}, &Question::field);
-    return calls_->engine.FindGame(game).status();
+    PV_ASSIGN(const std::shared_ptr<Game> found, calls_->engine.FindGame(game));
+    const MutexLock lock(mutex_);
+    for (Question& question : questions_) {
+      const bool routed = calls_->cluster != nullptr && question.answer.ok() && !question.is_link();
+      const int64_t owner = routed ? calls_->cluster->OtherOwner(*found, question.player) : 0;
+      owner != 0 ? unsent_[owner].push_back(&question) : unasked_.push_back(&question);
+    }
+    game_ = std::move(game);
+    return absl::OkStatus();
   }
 
   static Question ReadQuestion(int field, absl::string_view bytes, const std::string& game) {
-    Question question{field, std::string(LastText(bytes, kPartPlayer)), std::string(bytes)};
+    Question question{field, std::string(LastText(bytes, kPartPlayer))};
+    constexpr size_t kFieldHeadBytes = 4;
+    question.request.reserve(bytes.size() + kFieldHeadBytes + game.size());
+    question.request.append(bytes.data(), bytes.size());
     const absl::string_view named = LastText(bytes, kPartGame);
     if (HasField(bytes, kMalformedFieldNumber)) {
       question.answer = MalformedError(LastText(bytes, kMalformedFieldNumber));
@@ -125,14 +156,38 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
 
   void NoteAnswer(Question& question, absl::StatusOr<std::string> answer) {
     MutexLock lock(mutex_);
+    SetAnswer(question, std::move(answer));
+    --open_;
+    Advance(lock);
+  }
+
+  // Whatever the other server left unanswered is asked alone, which follows a player who has moved.
+  void NoteAnswers(const std::vector<Question*>& asked, const absl::StatusOr<std::string>& reply) {
+    MutexLock lock(mutex_);
+    auto next = asked.begin();
+    try {
+      protozero::pbf_reader in =
+          reply.ok() ? protozero::pbf_reader(*reply) : protozero::pbf_reader();
+      for (;
+           next != asked.end() && in.next() && in.tag_and_type() == BytesField((*next)->field - 1);
+           ++next)
+        SetAnswer(**next, ResultOf(View(in)));
+    } catch (const protozero::exception&) {
+      spdlog::warn("another server's answers to a Step are damaged");
+    }
+    unasked_.insert(unasked_.begin(), next, asked.end());
+    --open_;
+    Advance(lock);
+  }
+
+  void SetAnswer(Question& question, absl::StatusOr<std::string> answer)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (answer.ok() && !question.is_link() &&
         answer_bytes_ + answer->size() > limits::kAnswerBytesPerStep) {
       answer = absl::ResourceExhaustedError("the reply is full: ask fewer questions in one Step");
     }
     if (answer.ok()) answer_bytes_ += answer->size();
     question.answer = std::move(answer);
-    --open_;
-    Advance(lock);
   }
 
   void FindUnstored() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -142,13 +197,8 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
     }
     protozero::pbf_reader in(*acks_);
     for (size_t i = 0; i < entry_players_.size() && in.next(); ++i) {
-      const absl::string_view ack = View(in);
-      v1::SessionAck failed;
-      if (HasField(ack, v1::SessionAck::kErrorFieldNumber) &&
-          failed.ParseFromArray(ack.data(), static_cast<int>(ack.size()))) {
-        unstored_[entry_players_[i]] = absl::Status(
-            static_cast<absl::StatusCode>(failed.error().code()), failed.error().message());
-      }
+      if (const absl::string_view ack = View(in); HasField(ack, v1::SessionAck::kErrorFieldNumber))
+        unstored_[entry_players_[i]] = ResultOf(ack).status();
     }
   }
 
@@ -159,16 +209,35 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
   }
 
   bool MayAsk() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    if (!applied_ || next_ == questions_.size()) return false;
-    return questions_[next_].is_link() ? acknowledged_ && open_ == 0
+    if (!applied_ || unasked_.empty()) return false;
+    return unasked_.front()->is_link() ? acknowledged_ && open_ == 0
                                        : open_ < limits::kOpenQuestionsPerStep;
+  }
+
+  void Forward(int64_t server, std::vector<Question*> questions) {
+    std::string request;
+    protozero::pbf_writer out(request);
+    out.add_string(v1::StepRequest::kGameFieldNumber, game_);
+    for (const Question* question : questions) out.add_message(question->field, question->request);
+    calls_->cluster->CallServer(
+        server, kQuestionsCall, std::move(request),
+        [self = shared_from_this(), questions = std::move(questions)](
+            const absl::StatusOr<std::string>& reply) { self->NoteAnswers(questions, reply); });
   }
 
   // One thread at a time asks, so that answers which come at once do not deepen the stack.
   void Advance(MutexLock& lock) ABSL_NO_THREAD_SAFETY_ANALYSIS {
     if (std::exchange(asking_, true)) return;
+    while (applied_ && !unsent_.empty()) {
+      auto group = unsent_.extract(unsent_.begin());
+      ++open_;
+      lock.Unlock();
+      Forward(group.key(), std::move(group.mapped()));
+      lock.Lock();
+    }
     while (MayAsk()) {
-      Question& question = questions_[next_++];
+      Question& question = *unasked_.front();
+      unasked_.pop_front();
       FailIfUnstored(question);
       if (!question.answer.ok()) continue;
       ++open_;
@@ -218,6 +287,7 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
 
   const std::shared_ptr<const StepCalls> calls_;
   const Reply<std::string> reply_;
+  std::string game_;
   // One for each entry. They are left empty if there are no questions.
   std::vector<std::string> entry_players_;
   // In the order of the reply. Once it is read, only a holder of the mutex changes an answer.
@@ -229,15 +299,24 @@ class StepCall : public std::enable_shared_from_this<StepCall> {
   bool applied_ ABSL_GUARDED_BY(mutex_) = false;
   bool acknowledged_ ABSL_GUARDED_BY(mutex_) = false;
   bool asking_ ABSL_GUARDED_BY(mutex_) = false;
-  size_t next_ ABSL_GUARDED_BY(mutex_) = 0;
+  // By the server that they go to together, and those that go alone, with the links last.
+  std::map<int64_t, std::vector<Question*>> unsent_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Question*> unasked_ ABSL_GUARDED_BY(mutex_);
   size_t open_ ABSL_GUARDED_BY(mutex_) = 0;
   size_t answer_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
+UnaryHandler HandlerOver(const std::shared_ptr<const StepCalls>& calls) {
+  return [calls](std::string bytes, Reply<std::string> reply) {
+    std::make_shared<StepCall>(calls, std::move(reply))->Start(std::move(bytes));
+  };
+}
+
 }  // namespace
 
-UnaryHandler StepHandler(const Engine& engine, IngestHandler ingest, const MethodTable& methods) {
-  const auto calls = std::make_shared<StepCalls>(StepCalls{engine, std::move(ingest)});
+UnaryHandler StepHandler(const Engine& engine, Cluster* cluster, IngestHandler ingest,
+                         const MethodTable& methods) {
+  const auto calls = std::make_shared<StepCalls>(StepCalls{engine, cluster, std::move(ingest)});
   const google::protobuf::Descriptor& request = *v1::StepRequest::descriptor();
   for (const Method& method : methods) {
     for (int i = 0; i < request.field_count(); ++i) {
@@ -249,9 +328,12 @@ UnaryHandler StepHandler(const Engine& engine, IngestHandler ingest, const Metho
       calls->by_field[field.number()] = method.unary;
     }
   }
-  return [calls](std::string bytes, Reply<std::string> reply) {
-    std::make_shared<StepCall>(calls, std::move(reply))->Start(std::move(bytes));
-  };
+  if (cluster != nullptr) {
+    StepCalls for_peers = *calls;
+    for_peers.cluster = nullptr;
+    cluster->Offer(kQuestionsCall, HandlerOver(std::make_shared<StepCalls>(std::move(for_peers))));
+  }
+  return HandlerOver(calls);
 }
 
 }  // namespace playvane

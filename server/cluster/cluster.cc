@@ -14,6 +14,8 @@
 namespace playvane {
 namespace {
 
+// For the other servers to checkpoint every player, before a fit.
+constexpr absl::Duration kCheckpointWait = absl::Seconds(30);
 using peer::v1::RelayRequest;
 using peer::v1::RelayResponse;
 using peer::v1::SyncRequest;
@@ -146,6 +148,20 @@ void Cluster::CallAboutLink(uint32_t game, const PlayerKey& player, std::string 
                 std::move(reply));
 }
 
+int64_t Cluster::OtherOwner(const Game& game, absl::string_view player) const {
+  const std::shared_ptr<const ClusterView> view = membership_->view();
+  if (!view->valid()) return 0;
+  const uint32_t partition = game.hasher().Player(player).Partition(store_.layout().partitions);
+  const int64_t owner = view->roster.leases.at(partition).owner;
+  return owner == view->self ? 0 : owner;
+}
+
+void Cluster::CallServer(int64_t server, const std::string& method, std::string request,
+                         Reply<std::string> reply) {
+  router_->Send(*router_->view(), server, method, std::move(request), std::move(reply),
+                /*applied=*/{});
+}
+
 void Cluster::CallLeader(const std::string& method, std::string request, Reply<std::string> reply) {
   router_->Call(method, /*game=*/0, /*partition=*/0, std::move(request), std::move(reply));
 }
@@ -236,7 +252,7 @@ absl::Duration Cluster::CheckpointIfCheap(bool for_export) {
   request.set_checkpoint_if_cheap(true);
   request.set_for_export(for_export);
   const Gathered gathered = Gather(request, kQueryWait);
-  absl::Duration lag = gathered.complete ? absl::ZeroDuration() : kMaxCheckpointLag;
+  absl::Duration lag = gathered.complete ? absl::ZeroDuration() : engine_->options().checkpoint_lag;
   for (const SyncResponse& answer : gathered.answers) {
     lag = std::max(lag, absl::Milliseconds(answer.lag_ms()));
   }
@@ -246,7 +262,7 @@ absl::Duration Cluster::CheckpointIfCheap(bool for_export) {
 void Cluster::Checkpoint() {
   SyncRequest request;
   request.set_checkpoint(true);
-  Gather(request, kMaxCheckpointLag);
+  Gather(request, kCheckpointWait);
 }
 
 std::vector<v1::GetSummaryResponse> Cluster::Activities(const std::string& game) {

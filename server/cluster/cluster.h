@@ -54,6 +54,11 @@ class Cluster final : public Peers {
   // Has the player's owner answer. For an unknown game or no player, this server does.
   void CallOwner(const std::string& method, absl::string_view game, absl::string_view player,
                  std::string request, Reply<std::string> reply);
+  // The other server that holds the player now, or zero.
+  int64_t OtherOwner(const Game& game, absl::string_view player) const;
+  // Has that server answer. The call is not repeated.
+  void CallServer(int64_t server, const std::string& method, std::string request,
+                  Reply<std::string> reply);
   // Has one server answer, whichever is asked, so that changes to games and keys take turns.
   void CallLeader(const std::string& method, std::string request, Reply<std::string> reply);
   // Runs `done` once the other servers have read the games and keys again, or a lease has passed,

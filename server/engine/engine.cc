@@ -78,7 +78,8 @@ Engine::Engine(Store& store, EngineOptions options)
       loaders_(std::make_unique<WorkerPool>(
           store.remote() ? kRemoteLoaders : std::max(2U, std::thread::hardware_concurrency()),
           limits::kWaitingCallsPerGame)),
-      detector_threads_(std::make_unique<DetectorThreads>()) {}
+      detector_threads_(std::make_unique<DetectorThreads>()),
+      appliers_(std::make_unique<WorkerPool>(std::max(1U, std::thread::hardware_concurrency()))) {}
 
 Engine::~Engine() {
   if (linker_ != nullptr) linker_->Stop();

@@ -146,6 +146,7 @@ class Engine {
   absl::Duration CheckpointOwnIfCheap(bool for_export);
   // By the server's clock.
   int64_t NowMs() const { return absl::ToUnixMillis(options_.clock()); }
+  const EngineOptions& options() const { return options_; }
   // Null without a cluster.
   Peers* peers() const { return options_.peers; }
   // Expires idle sessions and evicts players at rest, as the engine does every few seconds.
@@ -172,6 +173,8 @@ class Engine {
   std::unique_ptr<Deleter> deleter_;
   std::unique_ptr<WorkerPool> loaders_;
   std::unique_ptr<DetectorThreads> detector_threads_;
+  // Apply large batches, which may then go on to either of the last two.
+  std::unique_ptr<WorkerPool> appliers_;
 };
 
 }  // namespace playvane

@@ -10,9 +10,6 @@ namespace playvane {
 
 class Peers;
 
-// How far the checkpointed tables may fall behind the journal on a busy server.
-inline constexpr absl::Duration kMaxCheckpointLag = absl::Seconds(30);
-
 struct EngineOptions {
   // A session with no events for this long expires and leaves memory. It resumes if more arrive.
   absl::Duration idle_timeout = absl::Minutes(30);
@@ -22,8 +19,10 @@ struct EngineOptions {
   // Checkpoints keep the journal near half this size, and Ingest slows down past it. More means
   // fewer checkpoints, and a longer start after a crash.
   size_t journal_bytes = size_t{48} << 20;
+  // How far the checkpointed tables may fall behind the journal on a busy server.
+  absl::Duration checkpoint_lag = absl::Seconds(30);
   // Past this many live sessions, the idlest of the game that has most expire early. Each takes
-  // about 2.5 KB.
+  // about 5 KB.
   size_t live_sessions = 1'000'000;
   // If false, only the journal's size, a request, fitting or a clean stop causes a checkpoint.
   bool timed_checkpoints = true;

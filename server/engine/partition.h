@@ -80,6 +80,14 @@ class alignas(64) Partition {
     return it == players_.end() ? nullptr : it->second.get();
   }
 
+  // Starts loading what Peek will read.
+  [[gnu::flatten]] void PrefetchPlace(const PlayerKey& player) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
+    players_.prefetch(player);
+    // As in PrefetchBytes.
+    asm volatile("");
+  }
+
   // These change state and record the change in the journal.
   HeldPlayer& OpenPlayer(const Game& game, const PlayerKey& key, absl::string_view id)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex);

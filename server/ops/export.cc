@@ -2,6 +2,7 @@
 // cursor is a manifest's own, an entry in it, and a sequence number in that entry.
 #include <algorithm>
 #include <deque>
+#include <protozero/pbf_writer.hpp>
 
 #include "absl/container/flat_hash_map.h"
 #include "base/try.h"
@@ -10,6 +11,7 @@
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
 #include "server/ops/queries.h"
+#include "server/ops/stored_events.h"
 
 namespace playvane {
 namespace {
@@ -27,6 +29,7 @@ class Exporter {
   Exporter(const GameView& view, v1::ExportKind kind, const FeedPlace& start)
       : view_(view), kind_(kind), manifest_(start.next), entry_(start.entry), seq_(start.seq) {}
 
+  // Adds all but the runs of events.
   absl::Status Fill(v1::ExportResponse& response) {
     while (true) {
       PV_ASSIGN(const auto manifest, view_.store.NextManifest(view_.game.number(), manifest_));
@@ -44,7 +47,7 @@ class Exporter {
         Ahead next = std::move(ahead_.front());
         ahead_.pop_front();
         if (!next.rows.test && kind_ == v1::EXPORT_KIND_EVENTS) {
-          PV_TRY(AddEvents(next, response));
+          PV_TRY(AddEvents(next));
           if (seq_ < entries[entry_].end_seq) {
             ahead_.clear();
             continue;
@@ -60,6 +63,9 @@ class Exporter {
       entry_ = 0;
     }
   }
+
+  // Those, as a serialized ExportResponse.
+  std::string TakeRuns() { return std::move(runs_); }
 
   FeedPlace place() const {
     return {static_cast<int64_t>(manifest_), static_cast<int64_t>(entry_),
@@ -98,20 +104,24 @@ class Exporter {
     return absl::OkStatus();
   }
 
-  absl::Status AddEvents(Ahead& next, v1::ExportResponse& response) {
+  absl::Status AddEvents(Ahead& next) {
     seq_ = next.name.first_seq;
     if (seq_ >= next.name.end_seq) return absl::OkStatus();
-    v1::ExportedRun& run = *response.add_runs();
+    v1::ExportedRun run;
     run.set_player_id(next.rows.player_id);
     run.set_session_id(next.rows.session_id);
     const auto row = players_.find(next.name.player);
     run.set_group(
         view_.GroupOf(run.player_id(), row != players_.end() ? SeedOfRow(row->second) : 0));
-    PV_ASSIGN(seq_, ReadEvents(view_.store, History{next.name.session, std::move(next.rows.chunks)},
-                               seq_, next.name.end_seq, kRunEvents, view_.game.vocabulary(),
-                               *run.mutable_events()));
-    bytes_ += run.ByteSizeLong();
-    if (run.events().empty() || run.player_id().empty()) response.mutable_runs()->RemoveLast();
+    run.SerializeToString(&run_);
+    const size_t head = run_.size();
+    PV_ASSIGN(seq_,
+              WriteEvents(view_.store, History{next.name.session, std::move(next.rows.chunks)},
+                          seq_, next.name.end_seq, kRunEvents, view_.game.vocabulary(),
+                          v1::ExportedRun::kEventsFieldNumber, run_));
+    bytes_ += run_.size();
+    if (run_.size() > head && !run.player_id().empty())
+      protozero::pbf_writer(runs_).add_message(v1::ExportResponse::kRunsFieldNumber, run_);
     return absl::OkStatus();
   }
 
@@ -130,6 +140,8 @@ class Exporter {
   uint64_t manifest_;
   size_t entry_;
   uint64_t seq_;
+  std::string runs_;
+  std::string run_;  // Kept for its memory.
   size_t bytes_ = 0;
   int visited_ = 0;
   std::deque<Ahead> ahead_;  // From `entry_` on.
@@ -138,7 +150,7 @@ class Exporter {
 
 }  // namespace
 
-absl::StatusOr<v1::ExportResponse> Queries::Export(const v1::ExportRequest& request) {
+absl::StatusOr<std::string> Queries::Export(const v1::ExportRequest& request) {
   v1::ExportResponse response;
   if (request.kind() == v1::EXPORT_KIND_SHIFTS) {
     v1::WatchShiftsRequest watch;
@@ -150,7 +162,7 @@ absl::StatusOr<v1::ExportResponse> Queries::Export(const v1::ExportRequest& requ
     response.set_cursor(changes.cursor());
     response.set_more(!changes.shifts().empty());
     response.mutable_shifts()->Swap(changes.mutable_shifts());
-    return response;
+    return response.SerializeAsString();
   }
   if (request.kind() != v1::EXPORT_KIND_EVENTS && request.kind() != v1::EXPORT_KIND_MODELS) {
     return absl::InvalidArgumentError("kind must say what to export: events, shifts or models");
@@ -163,7 +175,7 @@ absl::StatusOr<v1::ExportResponse> Queries::Export(const v1::ExportRequest& requ
   Exporter exporter(view, request.kind(), start);
   PV_TRY(exporter.Fill(response));
   PV_ASSIGN(*response.mutable_cursor(), cursor.Finish(exporter.place(), response.more()));
-  return response;
+  return exporter.TakeRuns() + response.SerializeAsString();
 }
 
 }  // namespace playvane

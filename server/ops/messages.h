@@ -17,10 +17,4 @@ v1::ToldStory ToMessage(const Listed<StoryRow>& listed);
 v1::Interval IntervalOf(double value, double low, double high);
 google::protobuf::Timestamp ToTimestamp(int64_t ms);
 
-// Adds a session's entries from `first_seq` up to `end_seq` to `events`, until it has added `most`
-// or about a megabyte. Returns the sequence number to go on from.
-absl::StatusOr<uint64_t> ReadEvents(Store& store, const History& history, uint64_t first_seq,
-                                    uint64_t end_seq, int most, const Vocabulary& vocabulary,
-                                    google::protobuf::RepeatedPtrField<v1::StoredEvent>& events);
-
 }  // namespace playvane

@@ -8,6 +8,7 @@
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
 #include "server/ops/queries.h"
+#include "server/ops/stored_events.h"
 #include "server/ops/tokens.h"
 
 namespace playvane {
@@ -154,7 +155,7 @@ class PlayerExport {
     run.set_group(view_.GroupOf(player_id_, seed_));
     PV_ASSIGN(const uint64_t next,
               ReadEvents(view_.store, session.history, begun ? place_[3] : 1, row.next_seq,
-                         10 * limits::kPageSize, view_.game.vocabulary(), *run.mutable_events()));
+                         10 * limits::kPageSize, view_.game.vocabulary(), run));
     bytes_ += run.ByteSizeLong();
     place_ = {kSessions, place.time_ms, place.id,
               next < row.next_seq ? static_cast<int64_t>(next) : 0};

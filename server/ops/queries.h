@@ -25,7 +25,8 @@ class Queries {
   absl::StatusOr<v1::GetSummaryResponse> GetSummary(const v1::GetSummaryRequest& request);
   // The parts of a summary that this server holds in memory.
   absl::StatusOr<v1::GetSummaryResponse> OwnActivity(const std::string& game);
-  absl::StatusOr<v1::ExportResponse> Export(const v1::ExportRequest& request);
+  // Gives a serialized ExportResponse.
+  absl::StatusOr<std::string> Export(const v1::ExportRequest& request);
   absl::StatusOr<v1::ExportPlayerResponse> ExportPlayer(const v1::ExportPlayerRequest& request);
   // The next message of a watch, at once. It has no records if none has changed.
   absl::StatusOr<v1::WatchShiftsResponse> PollShifts(const v1::WatchShiftsRequest& request);

@@ -4,6 +4,7 @@
 #include "server/ops/game_view.h"
 #include "server/ops/messages.h"
 #include "server/ops/queries.h"
+#include "server/ops/stored_events.h"
 #include "server/ops/tokens.h"
 
 namespace playvane {
@@ -21,7 +22,7 @@ absl::StatusOr<v1::GetSessionResponse> Queries::GetSession(const v1::GetSessionR
   *response.mutable_session() =
       view.Describe(Listed<SessionRow>{{}, request.player_id(), request.session_id(), row});
   PV_ASSIGN(const uint64_t next, ReadEvents(store_, history, after[0] + 1, row.next_seq, size,
-                                            view.game.vocabulary(), *response.mutable_events()));
+                                            view.game.vocabulary(), response));
   if (next < row.next_seq)
     response.set_next_page_token(tokens.Make({static_cast<int64_t>(next - 1)}));
   return response;

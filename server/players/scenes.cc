@@ -32,7 +32,10 @@ Scene SceneOf(const Event& event, const Edition& edition) {
   }
   scene.paused = event.waited;
   if (event.detail.empty()) return scene;
-  const v1::Event detail = DetailOf(event);
+  // Most scenes have a token, so the message is kept for its memory.
+  thread_local v1::Event detail;
+  detail.mutable_scene()->Clear();
+  detail.MergeFromString(event.detail);
   scene.excused = detail.scene().decision_timed_out() || !detail.scene().failed().empty();
   scene.personalized = OpenRanking(detail.scene().rank_token()) == v1::RANK_BASIS_PLAYER;
   for (const std::string& id : detail.scene().placed_for_others()) {

@@ -71,7 +71,7 @@ class EventParser {
     }
     if (!chosen_) return Fault::kNoKind;
     if (event_.kind == Event::Kind::kAction && event_.type.empty()) Note(Fault::kNoType);
-    if (has_detail_ && fault_ == Fault::kNone) ParseDetail(bytes);
+    if (fault_ == Fault::kNone && (has_detail_ || !WriteTokens())) ParseDetail(bytes);
     return fault_;
   }
 
@@ -82,6 +82,7 @@ class EventParser {
       event_ = {.restored = event_.restored,
                 .play_time_ms = event_.play_time_ms,
                 .client_time_ms = event_.client_time_ms};
+      decision_token_ = rank_token_ = {};
     }
     event_.kind = kind;
     chosen_ = true;
@@ -127,6 +128,12 @@ class EventParser {
         case BytesField(v1::Scene::kContentFieldNumber):
           event_.content.push_back(Resolve(NameKind::kContent, View(message)));
           break;
+        case BytesField(v1::Scene::kDecisionTokenFieldNumber):
+          decision_token_ = View(message);
+          break;
+        case BytesField(v1::Scene::kRankTokenFieldNumber):
+          rank_token_ = View(message);
+          break;
         case VarintField(v1::Scene::kWaitedTurnFieldNumber):
           event_.waited = message.get_uint64() != 0;
           break;
@@ -139,6 +146,22 @@ class EventParser {
         Note(Fault::kTooManyNames);
       }
     }
+  }
+
+  // Gives a scene whose only details are its tokens, as most are, the bytes that ParseDetail would.
+  // False if that must judge them.
+  bool WriteTokens() {
+    if (decision_token_.empty() && rank_token_.empty()) return true;
+    std::string scene;
+    for (const auto& [field, token] :
+         {std::pair(v1::Scene::kDecisionTokenFieldNumber, decision_token_),
+          std::pair(v1::Scene::kRankTokenFieldNumber, rank_token_)}) {
+      if (token.size() > limits::kNameBytes || !IsUtf8(token)) return false;
+      if (!token.empty())
+        protozero::pbf_writer(scene).add_string(field, token.data(), token.size());
+    }
+    protozero::pbf_writer(event_.detail).add_message(v1::Event::kSceneFieldNumber, scene);
+    return true;
   }
 
   void ParseDetail(absl::string_view bytes) {
@@ -191,6 +214,8 @@ class EventParser {
   Vocabulary& vocabulary_;
   std::vector<SymbolRow>* unknown_;
   Event& event_;
+  absl::string_view decision_token_;
+  absl::string_view rank_token_;
   bool chosen_ = false;
   bool has_detail_ = false;
   Fault fault_ = Fault::kNone;

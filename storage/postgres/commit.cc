@@ -295,44 +295,4 @@ void QueueRows(PostgresConnection& db, const Commit& commit, uint32_t partitions
   QueueDeletions(db, commit, partitions);
 }
 
-void PostgresJournal::Queue(PostgresConnection& db, const Commit& commit) {
-  QueueEach(db, commit.sections, "SELECT hold($1, $2)", &Section::partition, &Section::epoch);
-  struct Trim {
-    uint32_t partition;
-    uint64_t first;
-    uint64_t end;
-  };
-  struct Row {
-    uint32_t partition;
-    absl::string_view data;
-  };
-  std::vector<Trim> trims;
-  std::vector<Row> rows;
-  absl::string_view rest = commit.journal;
-  for (const Section& section : commit.sections) {
-    Span& span = spans_.at(section.partition);
-    // A failed commit is followed by a new epoch, so what this records of it does no harm.
-    if (span.epoch != section.epoch) span = {section.epoch, 0, commit.position};
-    if (span.first <= span.last && span.first < section.trim_before) {
-      trims.push_back({section.partition, span.first, section.trim_before});
-      span.first = section.trim_before;
-    }
-    // Every commit leaves a row, which is how a later owner learns where positions have got to.
-    if (section.bytes == 0 && (!commit.journal.empty() || !rows.empty())) continue;
-    rows.push_back({section.partition, rest.substr(0, section.bytes)});
-    rest.remove_prefix(section.bytes);
-    if (span.last < span.first) span.first = commit.position;
-    span.last = commit.position;
-  }
-  // As a join, it would scan the whole journal, which statistics mostly show to be nearly empty.
-  QueueEach(db, trims,
-            "DELETE FROM journal WHERE ctid = ANY (ARRAY(SELECT j.ctid FROM unnest($1, $2, $3) "
-            "t (p, first, past), LATERAL (SELECT ctid FROM journal WHERE partition = p AND "
-            "position >= first AND position < past OFFSET 0) j))",
-            &Trim::partition, &Trim::first, &Trim::end);
-  if (rows.empty()) return;
-  db.Queue("INSERT INTO journal (position, partition, data) SELECT $1, * FROM unnest($2, $3)",
-           commit.position, ArrayOf(rows, &Row::partition), ArrayOf(rows, &Row::data));
-}
-
 }  // namespace playvane

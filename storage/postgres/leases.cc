@@ -106,12 +106,14 @@ absl::StatusOr<Roster> PostgresLeases::Renew(int64_t server, bool leaving) {
 Store::Rows<LeaseRow> PostgresLeases::Take(int64_t server, const Partitions& partitions) {
   std::vector<LeaseRow> taken;
   PV_TRY(moves_.With([&](PostgresConnection& db) {
-    // No timeout covers a client that stops in the middle of sending a batch. A row's xmax names
-    // the transaction that has locked it.
+    // No timeout covers a client that stops in the middle of sending a batch. These locks are
+    // those of `hold`.
     db.Queue(
         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = current_user AND "
-        "application_name = encode($3, 'escape') AND backend_xid IN "
-        "(SELECT xmax FROM leases WHERE " OPEN_TO_SERVER ")",
+        "application_name = encode($3, 'escape') AND datname = current_database() AND pid IN "
+        "(SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND classid = "
+        "1349277295 AND "
+        "objid::bigint IN (SELECT partition FROM leases WHERE " OPEN_TO_SERVER "))",
         server, ArrayOf(partitions), kPostgresWriter);
     db.Queue("UPDATE leases SET owner = $1, epoch = epoch + 1 WHERE " OPEN_TO_SERVER
              " AND EXISTS (SELECT FROM servers WHERE id = $1) RETURNING partition, owner, epoch",

@@ -279,6 +279,59 @@ CREATE TABLE drop_marks (
 CREATE TABLE open_manifests (
   partition integer, game integer, position bigint NOT NULL, data bytea NOT NULL,
   time_ms bigint NOT NULL, PRIMARY KEY (partition, game)) WITH (fillfactor = 20);
+
+-- journal.h explains runs and marks. Each partition's earlier rows become a run under its number.
+ALTER TABLE journal RENAME COLUMN partition TO run;
+ALTER TABLE journal ALTER run TYPE bigint;
+-- `first` saves a trim from walking over index entries that are dead already.
+CREATE TABLE journal_runs (run bigint PRIMARY KEY, partitions bigint[] NOT NULL, first bigint NOT NULL)
+  WITH (fillfactor = 20);
+INSERT INTO journal_runs SELECT DISTINCT run, ARRAY[run], 0 FROM journal;
+CREATE TABLE journal_marks (partition integer PRIMARY KEY, position bigint NOT NULL)
+  WITH (fillfactor = 20);
+
+-- For the runs that have any of these partitions. One that another server is trimming is left to it.
+CREATE FUNCTION trim_journal(moved bigint[]) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = on SET enable_hashjoin = on AS $$
+DECLARE
+  r journal_runs;
+  needed bigint;
+BEGIN
+  FOR r IN SELECT * FROM journal_runs WHERE partitions && moved FOR UPDATE SKIP LOCKED LOOP
+    SELECT min(coalesce(position, 0)) INTO needed
+    FROM unnest(r.partitions) p LEFT JOIN journal_marks ON partition = p;
+    IF needed > r.first THEN PERFORM trim_run(r.run, r.first, needed); END IF;
+  END LOOP;
+END $$;
+-- Statistics mostly show the journal to be nearly empty, which would have it scanned whole.
+CREATE FUNCTION trim_run(id bigint, low bigint, past bigint) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off AS $$
+BEGIN
+  DELETE FROM journal WHERE run = id AND position >= low AND position < past;
+  -- A run that goes on always has its last row.
+  IF EXISTS (SELECT FROM journal WHERE run = id AND position >= past) THEN
+    UPDATE journal_runs SET first = past WHERE run = id;
+  ELSE
+    DELETE FROM journal_runs WHERE run = id;
+  END IF;
+END $$;
+
+-- Fences a commit, as before, but with locks that write nothing to the log. `epochs` has an item
+-- for every partition, which is negative unless it is in `partitions`.
+CREATE OR REPLACE FUNCTION hold(partitions bigint[], epochs bigint[]) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = on AS $$
+BEGIN
+  PERFORM count(pg_advisory_xact_lock_shared(1349277295, p::integer)) FROM unnest(partitions) p;
+  IF (SELECT count(*) FROM leases WHERE epoch = epochs[partition + 1]) < cardinality(partitions) THEN
+    RAISE 'another server has taken over a partition';
+  END IF;
+END $$;
+CREATE FUNCTION await_holder() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_advisory_xact_lock(1349277295, OLD.partition);
+  RETURN NEW;
+END $$;
+CREATE TRIGGER await_holder BEFORE UPDATE ON leases FOR EACH ROW EXECUTE FUNCTION await_holder();
 )sql";
 
 constexpr int64_t kLatestFormat = 2;

@@ -6,6 +6,7 @@
 #include "absl/types/span.h"
 #include "base/try.h"
 #include "storage/postgres/commit.h"
+#include "storage/postgres/journal.h"
 #include "storage/postgres/leases.h"
 #include "storage/postgres/lists.h"
 #include "storage/postgres/schema.h"
@@ -104,22 +105,13 @@ class PostgresStore final : public PostgresLeases {
   }
 
   absl::Status ReadJournal(const Partitions& partitions, JournalVisitor visit) override {
-    absl::Status status;
-    const auto each = [&](PostgresRow& row) {
-      const uint64_t position = row.Integer();
-      if (status.ok()) status = visit(position, row.Bytes());
-    };
-    for (const uint32_t partition : partitions) {
-      PV_TRY(readers_.Query("SELECT position, data FROM journal WHERE partition = $1 ORDER BY 1",
-                            each, partition));
-    }
-    return status;
+    return ReadPostgresJournal(readers_, partitions, visit);
   }
 
   absl::StatusOr<uint64_t> LastPosition() override {
     return Number(
-        "SELECT max((SELECT max(position) FROM journal WHERE partition = l.partition)) "
-        "FROM leases l");
+        "SELECT greatest(max((SELECT max(position) FROM journal WHERE run = r.run)), "
+        "(SELECT max(position) FROM journal_marks)) FROM journal_runs r");
   }
 
   absl::StatusOr<uint64_t> LastName(const Partitions& partitions) override {

@@ -44,8 +44,8 @@ absl::string_view SqliteRow::Bytes() {
 absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const std::string& path,
                                                                          const std::string& vfs,
                                                                          Access access) {
-  // A read-only connection never checkpoints the write-ahead log, not even on closing. SQLite 3.40
-  // can corrupt a file when one connection checkpoints while another writes.
+  // A read-only connection never checkpoints the write-ahead log, not even on closing. log_folder.h
+  // says why that matters.
   const int flags = access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
   sqlite3* db = nullptr;
   const int code = sqlite3_open_v2(path.c_str(), &db, flags | SQLITE_OPEN_NOMUTEX,
@@ -121,11 +121,33 @@ absl::Status SqliteConnection::TruncateLog() {
   return status.ok() ? SyncLog() : status;
 }
 
-absl::Status SqliteConnection::SyncLog() {
-  sqlite3_file* log = nullptr;
-  sqlite3_file_control(db_, "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
-  if (log == nullptr || log->pMethods == nullptr) return absl::OkStatus();
-  const int code = log->pMethods->xSync(log, SQLITE_SYNC_FULL);
+absl::StatusOr<int> SqliteConnection::FoldLog() {
+  int folded = 0;
+  if (sqlite3_wal_checkpoint_v2(db_, nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, &folded) !=
+      SQLITE_OK)
+    return Error();
+  return folded;
+}
+
+void SqliteConnection::LeaveLogToCaller() {
+  sqlite3_wal_hook(
+      db_,
+      [](void* self, sqlite3* /*db*/, const char* /*name*/, int pages) {
+        static_cast<SqliteConnection*>(self)->log_pages_ = pages;
+        return SQLITE_OK;
+      },
+      this);
+}
+
+absl::Status SqliteConnection::SyncLog() { return Sync(SQLITE_FCNTL_JOURNAL_POINTER); }
+
+absl::Status SqliteConnection::SyncFile() { return Sync(SQLITE_FCNTL_FILE_POINTER); }
+
+absl::Status SqliteConnection::Sync(int which) {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(db_, "main", which, static_cast<void*>(&file));
+  if (file == nullptr || file->pMethods == nullptr) return absl::OkStatus();
+  const int code = file->pMethods->xSync(file, SQLITE_SYNC_FULL);
   if (code == SQLITE_OK) return absl::OkStatus();
   return absl::UnavailableError(absl::StrCat("SQLite: ", sqlite3_errstr(code)));
 }

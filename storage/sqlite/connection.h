@@ -113,6 +113,14 @@ class SqliteConnection {
   absl::Status TruncateLog();
   // Makes all that the write-ahead log holds survive a power cut.
   absl::Status SyncLog();
+  // The same for the file itself.
+  absl::Status SyncFile();
+  // Copies into the file as much of the log as readers allow. Returns how many of its pages are
+  // there.
+  absl::StatusOr<int> FoldLog();
+  // From now on, commits leave it to the caller to fold the log, and set `log_pages`.
+  void LeaveLogToCaller();
+  int log_pages() const { return log_pages_; }
 
   // Replaces this database with one committed state of `source`, page for page.
   absl::Status CopyFrom(SqliteConnection& source);
@@ -132,6 +140,8 @@ class SqliteConnection {
   absl::StatusOr<sqlite3_stmt*> Prepare(const char* sql);
   absl::Status Step(sqlite3_stmt* statement, RowVisitor visit);
   absl::Status Error() const;
+  // `which` is the file control that finds the file.
+  absl::Status Sync(int which);
 
   template <std::integral T>
   static void Bind(sqlite3_stmt* statement, int index, T value) {
@@ -144,6 +154,7 @@ class SqliteConnection {
   static void Bind(sqlite3_stmt* statement, int index, Blob blob);
 
   sqlite3* db_;
+  int log_pages_ = 0;
   absl::flat_hash_map<const void*, sqlite3_stmt*> statements_;
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
 };

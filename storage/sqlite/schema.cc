@@ -207,6 +207,15 @@ CREATE TABLE tallies (
 INSERT INTO tallies SELECT game, kind, 0, a, b, value FROM undated_tallies;
 DROP TABLE undated_tallies;
 CREATE INDEX tallies_by_value ON tallies (game, kind, value, a) WHERE b = 0 AND period = 0;
+-- Rows in order of arrival, and a small index. As one tree in order of session, each new row took
+-- several pages' writing, and more as the table grew.
+ALTER TABLE chunks RENAME TO sorted_chunks;
+CREATE TABLE chunks (
+  session INTEGER NOT NULL, first_seq INTEGER NOT NULL, first_order INTEGER NOT NULL,
+  data BLOB NOT NULL, PRIMARY KEY (session, first_seq, first_order));
+INSERT INTO chunks SELECT * FROM sorted_chunks;
+DROP TABLE sorted_chunks;
+
 DROP VIEW players;
 CREATE VIEW players AS
 SELECT g.id AS game, n.text AS player_id,
@@ -265,13 +274,15 @@ absl::Status MigrateSqlite(SqliteConnection& db, absl::Span<const char* const> m
   if (vacuum_mode != kIncrementalVacuum) {
     PV_TRY(db.Script("PRAGMA auto_vacuum = INCREMENTAL; VACUUM"));
   }
+  if (version == latest) return absl::OkStatus();
   for (; version < latest; ++version) {
     PV_TRY(db.Transact([&] {
       return db.Script(absl::StrCat(migrations[version], "; PRAGMA application_id = ",
                                     kApplicationId, "; PRAGMA user_version = ", version + 1));
     }));
   }
-  return absl::OkStatus();
+  // Otherwise the next deletion would hold up commits while it gave up the old tables' pages.
+  return db.Script("PRAGMA incremental_vacuum");
 }
 
 }  // namespace playvane

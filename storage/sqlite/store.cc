@@ -18,6 +18,7 @@
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/damage.h"
 #include "storage/sqlite/lists.h"
+#include "storage/sqlite/log_folder.h"
 #include "storage/sqlite/rows.h"
 #include "storage/sqlite/schema.h"
 
@@ -41,6 +42,11 @@ Store::Rows<TallyRow> LargestFirst(Store::Rows<TallyRow> rows, size_t most) {
 
 class SqliteStore final : public Store {
  public:
+  ~SqliteStore() override {
+    const MutexLock lock(writer_mutex_);
+    if (folder_ != nullptr && !PauseFolder().ok()) writer_->set_checkpoint_on_close(false);
+  }
+
   absl::Status Open(const std::string& path, const SqliteOptions& options) {
     PV_TRY(CheckPartitionCount(options.partitions));
     std::error_code error;
@@ -66,8 +72,12 @@ class SqliteStore final : public Store {
   size_t DamagedTables() const override { return damage_.tables(); }
 
   absl::Status Write(const Commit& commit) override {
-    return WithWriter([&](SqliteConnection& db) { return WriteCommit(db, commit, eras_->back()); },
-                      commit.position);
+    const auto write = [&](SqliteConnection& db) {
+      PV_TRY(WriteCommit(db, commit, eras_->back()));
+      folder_->Advance(db);
+      return absl::OkStatus();
+    };
+    return WithWriter(write, commit.position);
   }
 
   absl::Status Scrub() override {
@@ -75,6 +85,7 @@ class SqliteStore final : public Store {
       return absl::DataLossError("a damaged table keeps its rows until `playvane salvage` is run");
     }
     const MutexLock lock(writer_mutex_);
+    PV_TRY(PauseFolder());
     // Free pages keep their old bytes, so the file gives them all up.
     PV_TRY(writer_->Script("PRAGMA incremental_vacuum"));
     return writer_->TruncateLog();
@@ -82,9 +93,12 @@ class SqliteStore final : public Store {
 
   absl::StatusOr<bool> PurgeGame(uint32_t game, int kept_kind) override {
     const MutexLock lock(writer_mutex_);
+    PV_TRY(folder_->status());
     for (const char* step : kGamePurge) {
       PV_ASSIGN(const int64_t dropped, writer_->Scalar(step, game, kept_kind));
-      if (dropped != 0) return true;
+      if (dropped == 0) continue;
+      folder_->Advance(*writer_);
+      return true;
     }
     return false;
   }
@@ -92,9 +106,14 @@ class SqliteStore final : public Store {
   absl::StatusOr<bool> Shrink() override {
     if (damage_.tables() > 0) return false;
     const MutexLock lock(writer_mutex_);
+    PV_TRY(folder_->status());
     PV_ASSIGN(const int64_t free_pages, writer_->Scalar("PRAGMA freelist_count"));
     PV_TRY(writer_->Script(absl::StrCat("PRAGMA incremental_vacuum(", kShrinkPages, ")")));
-    if (free_pages > kShrinkPages) return true;
+    if (free_pages > kShrinkPages) {
+      folder_->Advance(*writer_);
+      return true;
+    }
+    PV_TRY(PauseFolder());
     // The file gets shorter only when the log is folded into it.
     writer_->TruncateLog().IgnoreError();
     return false;
@@ -360,10 +379,19 @@ class SqliteStore final : public Store {
                  ? absl::OkStatus()
                  : absl::FailedPreconditionError("its file system cannot hold a write-ahead log");
     }));
-    PV_TRY(
-        writer_->Script("PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 16384;"
-                        "PRAGMA journal_size_limit = 100000000"));
+    PV_TRY(writer_->Script("PRAGMA cache_size = -4096; PRAGMA journal_size_limit = 100000000"));
+    writer_->LeaveLogToCaller();
+    PV_ASSIGN(auto second, SqliteConnection::Open(path_, vfs_, SqliteConnection::Access::kWrite));
+    second->set_checkpoint_on_close(false);
+    // A connection finds the log with its first read.
+    PV_TRY(second->Script("PRAGMA synchronous = FULL; PRAGMA user_version"));
+    folder_ = std::make_unique<LogFolder>(std::move(second));
     return damage_.Load(*writer_);
+  }
+
+  absl::Status PauseFolder() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_) {
+    folder_->Pause();
+    return folder_->status();
   }
 
   absl::Status Begin(SqliteConnection& db, uint32_t partitions) {
@@ -397,6 +425,7 @@ class SqliteStore final : public Store {
   // These two replace each damaged table that `work` meets, and then run it again.
   absl::Status WithWriter(Work work, uint64_t position = 0) {
     const MutexLock lock(writer_mutex_);
+    PV_TRY(folder_->status());
     while (true) {
       absl::Status status = work(*writer_);
       if (FailedSql(status).empty()) return status;
@@ -516,6 +545,7 @@ class SqliteStore final : public Store {
   // A reader takes it only to replace a damaged table.
   Mutex writer_mutex_;
   std::unique_ptr<SqliteConnection> writer_ ABSL_GUARDED_BY(writer_mutex_);
+  std::unique_ptr<LogFolder> folder_;
   Mutex readers_mutex_;
   std::vector<std::unique_ptr<SqliteConnection>> readers_ ABSL_GUARDED_BY(readers_mutex_);
 };

@@ -56,8 +56,8 @@ absl::StatusOr<std::vector<TableSource>> PrepareTableSources(SqliteConnection& d
       {"layout", absl::StrCat("SELECT *, ", format, " AS format FROM layout"), "format"},
       {"leases", "SELECT *, 0 AS owner, 0 AS epoch FROM every_partition", "partition"},
       // The tables hold all that the journal does. This row says where positions have got to.
-      {"journal",
-       "SELECT 0 AS partition, position, '' AS data FROM journal "
+      {"journal_marks",
+       "SELECT 0 AS partition, position FROM journal "
        "WHERE position = (SELECT max(position) FROM journal)",
        "position"},
       AsItIs("games", "game"),

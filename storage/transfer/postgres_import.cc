@@ -41,7 +41,8 @@ absl::Status RefuseData(PostgresConnection& db) {
   PV_ASSIGN(const std::vector<std::string> tables,
             Texts(db,
                   "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = 'playvane' AND "
-                  "tablename NOT IN ('layout', 'leases', 'servers', 'journal', 'progress', 'eras') "
+                  "tablename NOT IN ('layout', 'leases', 'servers', 'journal', 'journal_runs', "
+                  "'journal_marks', 'progress', 'eras') "
                   "ORDER BY 1"));
   std::vector<std::string> filled;
   for (const std::string& table : tables) {
@@ -120,7 +121,8 @@ absl::StatusOr<std::map<std::string, uint64_t>> ImportSqlite(const std::string& 
   PV_ASSIGN(const auto to, BeginImport(url));
   int64_t format = 0;
   to->Queue("DELETE FROM servers WHERE expires < clock_timestamp()");
-  for (const char* table : {"leases", "journal", "progress", "eras"}) {
+  for (const char* table :
+       {"leases", "journal", "journal_runs", "journal_marks", "progress", "eras"}) {
     to->Queue(absl::StrCat("DELETE FROM ", table));
   }
   to->Queue("DELETE FROM layout RETURNING format");

@@ -9,6 +9,7 @@
 #include "server/games/profile_message.h"
 #include "server/model/story/drama_manager.h"
 #include "server/players/answers.h"
+#include "server/players/event_detail.h"
 #include "server/players/wire_event.h"
 #include "tests/fuzz/sample_game.h"
 #include "tests/fuzz/targets.h"
@@ -38,6 +39,9 @@ class Stage {
           accepted = false;
         }
         Require(event == ReadWireEvent(wire, edition_, vocabulary_), "a resent event is the same");
+        if (v1::Event detail;
+            event.kind == Event::Kind::kScene && ReadDetail(wire, detail) == Fault::kNone)
+          Require(event.detail == CanonicalBytes(detail), "a scene's detail is canonical");
         CheckStoredForm(event);
         Apply(event);
       }

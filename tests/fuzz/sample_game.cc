@@ -65,6 +65,7 @@ v1::IngestRequest SamplePlay(int actions) {
       events {action {type: 'move' location: 'well'}}
       events {start {labels {key: 'build' value: '1'} test_player: true}}
       events {tester {command: TESTER_COMMAND_FORCE_RECOVERY}}
+      events {scene {decision_token: 'AQU' rank_token: 'r1'}}
       events {scene {decision_token: 'AQU' failed: 'bird' placed_for_others: 'book'}}
       events {offer {add: 'read' withdraw: 'look' placed: 'bard' gone: 'book'}}
       events {action {type: 'look' forced: true}}

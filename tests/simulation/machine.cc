@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/try.h"
 #include "server/ops/queries.h"
 #include "storage/sqlite/schema.h"
 #include "storage/sqlite/store.h"
@@ -209,7 +210,10 @@ absl::StatusOr<v1::ExportResponse> Machine::ExportEvents(const std::string& curs
   request.set_kind(v1::EXPORT_KIND_EVENTS);
   request.set_cursor(cursor);
   request.set_resume_anyway(resume_anyway);
-  return Queries(*engine_, *store_).Export(request);
+  PV_ASSIGN(const std::string bytes, Queries(*engine_, *store_).Export(request));
+  v1::ExportResponse page;
+  if (!page.ParseFromString(bytes)) return absl::InternalError("the page is no ExportResponse");
+  return page;
 }
 
 absl::StatusOr<std::string> Machine::FinalState() {

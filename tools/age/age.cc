@@ -54,7 +54,7 @@ class StoreRun {
             {"--no-background-fits", "--idle-timeout", "24h", "--admin-key-file",
              files_.Write("key", key_)},
             postgres_ ? postgres_->Url(postgres_->CreateDatabase()) : "",
-            key_};
+            {.key = key_}};
   }
 
   void Show(const std::string& step) const {

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <optional>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/text/quoting.h"
@@ -55,12 +57,19 @@ absl::Status ReadCursor(const std::string& path, v1::ExportRequest& request) {
 
 // Leaves the cursor after the last page in `request`.
 absl::Status WritePages(Console& console, v1::ExportRequest& request, bool csv, SafeOutput& out) {
-  for (bool first = true, more = true; more; first = false) {
-    PV_ASSIGN(const auto page, console.Call<v1::ExportResponse>("Export", request));
-    if (first && csv) PV_TRY(out.WriteLine(ExportHeader(request.kind())));
-    for (const std::string& row : ExportRows(page, csv)) PV_TRY(out.WriteLine(row));
+  OpsCaller& ops = console.ops();
+  std::optional<OpsCaller::OpenCall> call = ops.Start("OpsService", "Export", request);
+  for (bool first = true; call; first = false) {
+    google::protobuf::ArenaOptions large_blocks;
+    large_blocks.max_block_size = size_t{64} << 10;
+    google::protobuf::Arena arena(large_blocks);
+    auto& page = *google::protobuf::Arena::CreateMessage<v1::ExportResponse>(&arena);
+    PV_TRY(console.Explain(ops.Finish(*std::exchange(call, std::nullopt), page)));
     request.set_cursor(page.cursor());
-    more = page.more();
+    // The server makes the next page while this one is written.
+    if (page.more()) call = ops.Start("OpsService", "Export", request);
+    if (first && csv) PV_TRY(out.WriteLine(ExportHeader(request.kind())));
+    PV_TRY(out.Write(ExportLines(page, csv)));
   }
   return out.Commit();
 }

@@ -4,6 +4,8 @@
 #include <map>
 #include <span>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/check.h"
 #include "base/text/csv_cell.h"
@@ -49,14 +51,16 @@ const google::protobuf::FieldDescriptor* KindField(const v1::Event& event) {
   return v1::Event::descriptor()->FindFieldByNumber(event.kind_case());
 }
 
-std::string KindOf(const v1::StoredEvent& stored) {
+absl::string_view KindOf(const v1::StoredEvent& stored) {
+  if (stored.event().has_action()) return "action";
   if (!stored.has_event()) return stored.has_lost() ? "lost" : "rejected";
   const google::protobuf::FieldDescriptor* kind = KindField(stored.event());
-  return kind == nullptr ? "unknown" : kind->name();
+  if (kind == nullptr) return "unknown";
+  return kind->name();
 }
 
-// Whatever has no column of its own, or null.
-Field DetailsField(v1::Event event) {
+// Leaves whatever has no column of its own.
+void KeepDetails(v1::Event& event) {
   event.clear_play_time_ms();
   event.clear_client_time_ms();
   if (event.has_action()) {
@@ -72,6 +76,10 @@ Field DetailsField(v1::Event event) {
   if (kind != nullptr && v1::Event::GetReflection()->GetMessage(event, kind).ByteSizeLong() == 0) {
     event.clear_kind();
   }
+}
+
+// Null if there are none.
+Field DetailsField(const v1::Event& event) {
   if (event.ByteSizeLong() == 0) return {};
 
   google::protobuf::util::JsonPrintOptions options;
@@ -82,30 +90,6 @@ Field DetailsField(v1::Event event) {
   PV_CHECK(printed.ok());
   // Sorts the keys, so that an event is the same text in every export.
   return nlohmann::json::parse(text);
-}
-
-std::array<Field, kEventFields.size()> EventFields(const v1::ExportedRun& run,
-                                                   const v1::StoredEvent& stored) {
-  const v1::Event& event = stored.event();
-  const bool action = event.has_action();
-  const bool scene = event.has_scene();
-  return {run.player_id(),
-          run.session_id(),
-          Word(run.group()),
-          stored.seq(),
-          stored.order(),
-          TimeField(stored.receive_time()),
-          KindOf(stored),
-          FieldIf(action, event.action().type()),
-          FieldIf(action, event.action().distraction()),
-          FieldIf(action || scene, action ? event.action().location() : event.scene().location()),
-          FieldIf(scene, NamesField(event.scene().available())),
-          FieldIf(scene, NamesField(event.scene().placed())),
-          FieldIf(event.has_play_time_ms(), event.play_time_ms()),
-          FieldIf(event.has_client_time_ms(), event.client_time_ms()),
-          FieldIf(stored.has_rejected(), stored.rejected()),
-          FieldIf(stored.has_lost(), stored.lost()),
-          DetailsField(event)};
 }
 
 std::array<Field, kShiftFields.size()> ShiftFields(const v1::Shift& shift) {
@@ -171,30 +155,148 @@ std::array<Field, kSessionFields.size()> SessionFields(const v1::Session& sessio
 
 using TextCell = std::string (*)(std::string_view text);
 
-std::string CsvRow(std::span<const Field> fields, TextCell text_cell) {
-  return absl::StrJoin(fields, ",", [text_cell](std::string* line, const Field& field) {
-    if (field.is_null()) return;
-    if (field.is_number() || field.is_boolean()) {
-      line->append(field.dump());
-    } else if (field.is_string()) {
-      line->append(text_cell(field.get_ref<const std::string&>()));
-    } else {
-      line->append(CsvJsonCell(field.dump()));
-    }
-  });
+std::string CsvCell(const Field& field, TextCell text_cell) {
+  if (field.is_null()) return "";
+  if (field.is_number() || field.is_boolean()) return field.dump();
+  return field.is_string() ? text_cell(field.get_ref<const std::string&>())
+                           : CsvJsonCell(field.dump());
 }
 
 // A list is for a spreadsheet, where an export is for programs and `replay`.
-std::string ListRow(std::span<const Field> fields) { return CsvRow(fields, SheetTextCell); }
-
-template <size_t kSize>
-std::string RowText(const std::array<const char*, kSize>& names, std::array<Field, kSize> fields,
-                    bool csv) {
-  if (csv) return CsvRow(fields, CsvTextCell);
-  Field row;
-  for (size_t i = 0; i < kSize; ++i) row[names[i]] = std::move(fields[i]);
-  return row.dump(-1, ' ', /*ensure_ascii=*/true);
+std::string ListRow(std::span<const Field> fields) {
+  return absl::StrJoin(fields, ",", [](std::string* line, const Field& field) {
+    *line += CsvCell(field, SheetTextCell);
+  });
 }
+
+// Appends the lines of an export, a cell at a time.
+class LineWriter {
+ public:
+  LineWriter(std::span<const char* const> names, bool csv, std::string& out)
+      : csv_(csv), out_(out) {
+    for (const char* name : names) {
+      const bool first = openings_.empty();
+      openings_.push_back(csv ? (first ? "" : ",")
+                              : absl::StrCat(first ? "{" : ",", "\"", name, "\":"));
+    }
+  }
+
+  // The field, as Add takes it.
+  std::string Cell(const Field& field) const {
+    return csv_ ? CsvCell(field, CsvTextCell) : field.dump(-1, ' ', /*ensure_ascii=*/true);
+  }
+
+  void Add(const absl::AlphaNum& cell) {
+    out_.append(openings_[column_]).append(cell.data(), cell.size());
+    if (++column_ < openings_.size()) return;
+    column_ = 0;
+    out_ += csv_ ? "\n" : "}\n";
+  }
+
+  void AddAll(std::span<const Field> fields) {
+    for (const Field& field : fields) Add(Cell(field));
+  }
+
+ private:
+  const bool csv_;
+  std::string& out_;
+  std::vector<std::string> openings_;
+  size_t column_ = 0;
+};
+
+// Events are many and repeat themselves, so each distinct value is made into a cell once a page.
+class EventLineWriter {
+ public:
+  EventLineWriter(bool csv, std::string& out) : line_(kEventFields, csv, out) {}
+
+  void Add(const v1::ExportedRun& run) {
+    const std::array head = {line_.Cell(run.player_id()), line_.Cell(run.session_id()),
+                             line_.Cell(Word(run.group()))};
+    for (const v1::StoredEvent& stored : run.events()) {
+      for (const std::string& cell : head) line_.Add(cell);
+      AddRest(stored);
+    }
+  }
+
+ private:
+  using Names = google::protobuf::RepeatedPtrField<std::string>;
+
+  void AddRest(const v1::StoredEvent& stored) {
+    const v1::Event& event = stored.event();
+    const bool action = event.has_action();
+    const bool scene = event.has_scene();
+    line_.Add(stored.seq());
+    line_.Add(stored.order());
+    AddTime(stored.receive_time());
+    AddText(true, KindOf(stored));
+    AddText(action, event.action().type());
+    AddText(action, event.action().distraction());
+    AddText(action || scene, action ? event.action().location() : event.scene().location());
+    AddNames(scene, event.scene().available());
+    AddNames(scene, event.scene().placed());
+    AddNumber(event.has_play_time_ms(), event.play_time_ms());
+    AddNumber(event.has_client_time_ms(), event.client_time_ms());
+    AddText(stored.has_rejected(), stored.rejected());
+    AddNumber(stored.has_lost(), stored.lost());
+    AddDetails(event);
+  }
+
+  void AddNumber(bool present, const absl::AlphaNum& number) {
+    present ? line_.Add(number) : line_.Add(null_);
+  }
+
+  void AddText(bool present, absl::string_view text) {
+    present ? AddOnce(texts_, text, [&] { return Field(std::string(text)); }) : line_.Add(null_);
+  }
+
+  void AddNames(bool present, const Names& names) {
+    if (!present) return line_.Add(null_);
+    key_.clear();
+    // No UTF-8 has this byte.
+    for (const std::string& name : names) key_.append(name).push_back('\xff');
+    AddOnce(lists_, key_, [&] { return NamesField(names); });
+  }
+
+  void AddTime(const google::protobuf::Timestamp& time) {
+    const auto [known, added] = seconds_.try_emplace(time.seconds());
+    if (added) known->second = line_.Cell(TimeField(time));
+    // The cell ends with six digits of the fraction, and then Z and a quote.
+    std::string& cell = known->second;
+    int micros = time.nanos() / 1'000;
+    for (size_t at = cell.size() - 3; at >= cell.size() - 8; --at, micros /= 10)
+      cell[at] = static_cast<char>('0' + micros % 10);
+    line_.Add(cell);
+  }
+
+  void AddDetails(const v1::Event& event) {
+    if (event.has_action() && !event.restored() && !event.action().forced() &&
+        event.action().content().empty())
+      return line_.Add(null_);
+    rest_ = event;
+    KeepDetails(rest_);
+    rest_.SerializeToString(&key_);
+    AddOnce(details_, key_, [&] { return DetailsField(rest_); });
+  }
+
+  using Cells = absl::flat_hash_map<std::string, std::string>;
+
+  template <typename Make>
+  void AddOnce(Cells& cells, absl::string_view key, Make make) {
+    const auto [known, added] = cells.try_emplace(key);
+    if (added) known->second = line_.Cell(make());
+    line_.Add(known->second);
+  }
+
+  LineWriter line_;
+  const std::string null_ = line_.Cell({});
+  Cells texts_;
+  Cells lists_;
+  Cells details_;
+  absl::flat_hash_map<int64_t, std::string> seconds_;
+  // These two are kept for their memory.
+  std::string key_;
+  v1::Event rest_;
+};
 
 }  // namespace
 
@@ -204,18 +306,15 @@ std::string ExportHeader(v1::ExportKind kind) {
                                         : absl::StrJoin(kModelFields, ",");
 }
 
-std::vector<std::string> ExportRows(const v1::ExportResponse& page, bool csv) {
-  std::vector<std::string> rows;
-  for (const v1::ExportedRun& run : page.runs()) {
-    for (const v1::StoredEvent& stored : run.events()) {
-      rows.push_back(RowText(kEventFields, EventFields(run, stored), csv));
-    }
-  }
-  for (const v1::Shift& shift : page.shifts())
-    rows.push_back(RowText(kShiftFields, ShiftFields(shift), csv));
-  for (const v1::PlayerEntry& player : page.players())
-    rows.push_back(RowText(kModelFields, ModelFields(player), csv));
-  return rows;
+std::string ExportLines(const v1::ExportResponse& page, bool csv) {
+  std::string lines;
+  EventLineWriter events(csv, lines);
+  for (const v1::ExportedRun& run : page.runs()) events.Add(run);
+  LineWriter shifts(kShiftFields, csv, lines);
+  for (const v1::Shift& shift : page.shifts()) shifts.AddAll(ShiftFields(shift));
+  LineWriter models(kModelFields, csv, lines);
+  for (const v1::PlayerEntry& player : page.players()) models.AddAll(ModelFields(player));
+  return lines;
 }
 
 std::vector<std::string> CsvRows(const v1::ListPlayersResponse& page, bool with_header) {

@@ -11,8 +11,8 @@ namespace playvane {
 // The first line of a CSV export, without its line break.
 std::string ExportHeader(v1::ExportKind kind);
 
-// One CSV record or one JSON object for each thing in the page, without line breaks.
-std::vector<std::string> ExportRows(const v1::ExportResponse& page, bool csv);
+// One CSV record or one JSON object for each thing in the page, each with a line break.
+std::string ExportLines(const v1::ExportResponse& page, bool csv);
 
 // The same for a page of a list as CSV. Shifts have an export's columns, and players have those of
 // models and some more. Text that a spreadsheet would alter, such as 007, is guarded too.

@@ -49,7 +49,10 @@ absl::Status SafeOutput::Open(const std::string& path, Readers readers) {
 }
 
 absl::Status SafeOutput::WriteLine(std::string_view line) {
-  const std::string text = std::string(line) + '\n';
+  return Write(std::string(line) + '\n');
+}
+
+absl::Status SafeOutput::Write(std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file_) == text.size() ? absl::OkStatus()
                                                                         : Failure();
 }

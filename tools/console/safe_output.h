@@ -22,6 +22,7 @@ class SafeOutput {
   // Writes to PATH.partial until Commit. An empty path is standard output. Fails if another process
   // has the same path open.
   absl::Status Open(const std::string& path, Readers readers = Readers::kByUmask);
+  absl::Status Write(std::string_view text);
   // Adds a line break.
   absl::Status WriteLine(std::string_view line);
   // Returns once everything is on disk under the path, or has been handed to the pipe.

@@ -24,6 +24,8 @@ struct BenchOptions {
   std::vector<std::string> flags;
   // Zero is one server on SQLite. Otherwise PostgreSQL has its default settings.
   size_t postgres_servers = 0;
+  // Whether calls need a key and TLS.
+  bool secure = false;
 };
 
 // A new database, the server that takes the calls, a crowd, and the steps of a workload.
@@ -36,10 +38,14 @@ class Bench {
   // Adds a server on PostgreSQL, and returns once the partitions are shared equally.
   absl::Status AddServer();
   absl::Status FitProfile();
+  // Waits until the server has nothing left to write.
+  absl::Status AwaitCheckpoint();
   // Plays until each of the crowd's places has had `actions`, in the cheapest packing.
   absl::Status Fill(Crowd& crowd, uint64_t actions);
   // Drives the traffic, and adds what it cost the client, all the servers and PostgreSQL.
   absl::StatusOr<Throughput> Measure(const Traffic& traffic, const Pace& pace = {});
+  // The same for any work that `drive` does.
+  absl::StatusOr<Throughput> Cost(const std::function<absl::StatusOr<Throughput>()>& drive);
   // The same with its own crowd.
   absl::StatusOr<Throughput> Play(const Packing& packing, const Pace& pace = {}) {
     return Measure(crowd_.Play(packing), pace);
@@ -61,7 +67,7 @@ class Bench {
   ChildServer& added_server(size_t index) { return added_.at(index); }
 
  private:
-  Bench(const SpeedOptions& run, const BenchOptions& options);
+  Bench(const SpeedOptions& run, const BenchOptions& options, const Credentials& credentials);
 
   double ServerSeconds() const;
   double LogBytes() const;

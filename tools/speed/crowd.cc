@@ -17,6 +17,13 @@ constexpr double kShiftsPerScene = 0.002;
 
 }  // namespace
 
+size_t ChooseType(size_t types, size_t favorite, size_t room, bots::Random& random) {
+  if (random.Uniform() < kMoveShare) return types;
+  size_t type = random.Uniform() < kFavoriteShare ? favorite : random.Below(types);
+  while (!RoomOffers(room, type)) type = random.Below(types);
+  return type;
+}
+
 Crowd::Crowd(const CrowdOptions& options)
     : options_(options), random_(options.seed, options.first_player), places_(options.sessions) {
   uint64_t player = options.first_player;
@@ -110,13 +117,8 @@ void Crowd::WriteStep(Place& place, std::string& request) {
     codec_->Scene(place.room, request);
     return;
   }
-  size_t type = options_.types;
-  if (random_.Uniform() >= kMoveShare) {
-    type = random_.Uniform() < kFavoriteShare ? place.favorite : random_.Below(options_.types);
-    while (!RoomOffers(place.room, type)) type = random_.Below(options_.types);
-  }
-  // Never a burst, so that every action is a choice for the model.
-  place.play_time_ms += 1'000 + random_.Below(3'000);
+  const size_t type = ChooseType(options_.types, place.favorite, place.room, random_);
+  place.play_time_ms += TurnMs(random_);
   codec_->Action(type, place.play_time_ms, request);
   --place.left_in_scene;
   ++place.session_actions;

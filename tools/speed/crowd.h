@@ -47,6 +47,11 @@ struct Packing {
   uint64_t actions = kEndless;
 };
 
+// What a player does next. The type one past the last is "move".
+size_t ChooseType(size_t types, size_t favorite, size_t room, bots::Random& random);
+// How long that takes. It is never a burst, so that every action is a choice for the model.
+inline uint64_t TurnMs(bots::Random& random) { return 1'000 + random.Below(3'000); }
+
 // Each player has a favourite type, enters a new scene every 20 actions, and now and then shifts.
 // Only the traffic that was made last may be driven, and the crowd must outlive it.
 class Crowd {
@@ -62,6 +67,7 @@ class Crowd {
   Crowd Returning() const;
 
   const CrowdOptions& options() const { return options_; }
+  size_t FavoriteOf(size_t place) const { return places_.at(place).favorite; }
   // Written so far.
   uint64_t actions() const { return actions_; }
   // A player whom a recent acknowledgement showed in recovery, picked by `draw`. Thread-safe.

@@ -14,16 +14,16 @@ Latency Latency::Of(const std::vector<double>& milliseconds) {
   return {milliseconds.size(), at(0.5), at(0.99), at(1)};
 }
 
-absl::StatusOr<Throughput> Drive(const ChildServer& server, const Traffic& traffic,
+absl::StatusOr<Throughput> Drive(const MeasuredServer& server, const Traffic& traffic,
                                  const Pace& pace) {
   struct Call {
     Clock::time_point due;
     double events = 0;
   };
-  const std::unique_ptr<Link> link =
-      traffic.over_http
-          ? HttpLink(server.http_address(), traffic.senders)
-          : GrpcLink(server.grpc_address(), traffic.senders, traffic.grpc_connections);
+  const std::unique_ptr<Link> link = traffic.over_http
+                                         ? HttpLink(server.http_address(), traffic.senders)
+                                         : GrpcLink(server.grpc_address(), traffic.senders,
+                                                    traffic.grpc_connections, server.credentials());
   std::vector<Call> calls(traffic.senders);
   std::deque<size_t> idle(traffic.senders);
   std::iota(idle.begin(), idle.end(), 0);

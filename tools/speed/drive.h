@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/process/child_server.h"
 #include "tools/speed/link.h"
+#include "tools/speed/measured_server.h"
 
 namespace playvane::speed {
 
@@ -65,7 +65,7 @@ struct Throughput {
 };
 
 // Runs on new connections until the traffic or the time ends. Fails at the first wrong answer.
-absl::StatusOr<Throughput> Drive(const ChildServer& server, const Traffic& traffic,
+absl::StatusOr<Throughput> Drive(const MeasuredServer& server, const Traffic& traffic,
                                  const Pace& pace = {});
 
 }  // namespace playvane::speed

@@ -2,6 +2,7 @@
 
 #include "grpcpp/create_channel.h"
 #include "grpcpp/generic/generic_stub.h"
+#include "server/cluster/peer_identity.h"
 #include "tools/speed/link.h"
 
 namespace playvane::speed {
@@ -9,8 +10,10 @@ namespace {
 
 class AsyncGrpcLink : public Link {
  public:
-  AsyncGrpcLink(const std::string& address, size_t senders, size_t connections) : calls_(senders) {
-    for (size_t i = 0; i < connections; ++i) stubs_.emplace_back(GrpcChannel(address));
+  AsyncGrpcLink(const std::string& address, size_t senders, size_t connections,
+                const Credentials& credentials)
+      : key_(credentials.key), calls_(senders) {
+    for (size_t i = 0; i < connections; ++i) stubs_.emplace_back(GrpcChannel(address, credentials));
   }
 
   ~AsyncGrpcLink() override {
@@ -29,8 +32,10 @@ class AsyncGrpcLink : public Link {
     const grpc::Slice bytes(request);
     // The reader lives in the context's arena.
     call.reader.reset();
+    call.context.emplace();
+    if (!key_.empty()) call.context->AddMetadata("authorization", "Bearer " + key_);
     call.reader = stubs_[sender % stubs_.size()].PrepareUnaryCall(
-        &call.context.emplace(), method, grpc::ByteBuffer(&bytes, 1), &queue_);
+        &*call.context, method, grpc::ByteBuffer(&bytes, 1), &queue_);
     call.reader->StartCall();
     call.reader->Finish(&call.reply, &call.status, &call);
   }
@@ -63,6 +68,7 @@ class AsyncGrpcLink : public Link {
     grpc::Status status;
   };
 
+  const std::string key_;
   grpc::CompletionQueue queue_;
   std::vector<grpc::GenericStub> stubs_;
   std::vector<Call> calls_;
@@ -71,19 +77,25 @@ class AsyncGrpcLink : public Link {
 
 }  // namespace
 
-std::shared_ptr<grpc::Channel> GrpcChannel(const std::string& address) {
+std::shared_ptr<grpc::Channel> GrpcChannel(const std::string& address,
+                                           const Credentials& credentials) {
   grpc::ChannelArguments arguments;
   // Channels to one address would otherwise share a connection.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetMaxReceiveMessageSize(-1);
-  return grpc::CreateCustomChannel("ipv4:" + address, grpc::InsecureChannelCredentials(),
-                                   arguments);
+  std::shared_ptr<grpc::ChannelCredentials> security = grpc::InsecureChannelCredentials();
+  if (!credentials.certificate.empty()) {
+    arguments.SetSslTargetNameOverride(kPeerName);
+    security = grpc::SslCredentials({.pem_root_certs = credentials.certificate});
+  }
+  return grpc::CreateCustomChannel("ipv4:" + address, security, arguments);
 }
 
-std::unique_ptr<Link> GrpcLink(const std::string& address, size_t senders, size_t connections) {
-  return std::make_unique<AsyncGrpcLink>(address, senders, connections);
+std::unique_ptr<Link> GrpcLink(const std::string& address, size_t senders, size_t connections,
+                               const Credentials& credentials) {
+  return std::make_unique<AsyncGrpcLink>(address, senders, connections, credentials);
 }
 
 }  // namespace playvane::speed

@@ -26,6 +26,7 @@ inline Clock::time_point SecondsAfter(Clock::time_point start, double seconds) {
 
 inline constexpr const char* kIngestMethod = "/playvane.v1.GameService/Ingest";
 inline constexpr const char* kDecideMethod = "/playvane.v1.GameService/Decide";
+inline constexpr const char* kStepMethod = "/playvane.v1.GameService/Step";
 // Its handler reads one flag, so a call measures the transport alone.
 inline constexpr const char* kEmptyMethod = "/grpc.health.v1.Health/Check";
 
@@ -55,12 +56,21 @@ class Link {
   }
 };
 
+// What a client needs for a server with keys or TLS. Empty fields stand for none.
+struct Credentials {
+  std::string key;
+  // The server's own, in PEM. It must have been made by PeerIdentity.
+  std::string certificate;
+};
+
 // A channel with a connection of its own. Every `address` in this file is IPV4:PORT.
-std::shared_ptr<grpc::Channel> GrpcChannel(const std::string& address);
+std::shared_ptr<grpc::Channel> GrpcChannel(const std::string& address,
+                                           const Credentials& credentials);
 
 // The senders are spread over the connections, which open on first use. One thread may send while
 // another receives. Destruction cancels the calls in flight.
-std::unique_ptr<Link> GrpcLink(const std::string& address, size_t senders, size_t connections = 1);
+std::unique_ptr<Link> GrpcLink(const std::string& address, size_t senders, size_t connections = 1,
+                               const Credentials& credentials = {});
 
 // POSTs JSON, or GETs if the request is empty, on a keep-alive connection for each sender. Answers
 // come in the order of sending, and Receive waits for the next whatever `until` is. Any failure is

@@ -53,10 +53,10 @@ std::unique_ptr<Message> NewRequest(const std::string& method, const std::string
 
 MeasuredServer::MeasuredServer(const std::string& program, const std::string& directory,
                                std::vector<std::string> flags, const std::string& postgres_url,
-                               std::string key)
+                               Credentials credentials)
     : ChildServer(program, WithDatabase(std::move(flags), postgres_url), directory),
       postgres_url_(postgres_url),
-      key_(std::move(key)) {}
+      credentials_(std::move(credentials)) {}
 
 absl::StatusOr<TimedReply> MeasuredServer::Call(const std::string& method, const Message& request) {
   const google::protobuf::MethodDescriptor& rpc = MethodNamed(method);
@@ -64,9 +64,9 @@ absl::StatusOr<TimedReply> MeasuredServer::Call(const std::string& method, const
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
   context.set_initial_metadata_corked(true);
-  if (!key_.empty()) context.AddMetadata("authorization", "Bearer " + key_);
+  if (!credentials_.key.empty()) context.AddMetadata("authorization", "Bearer " + credentials_.key);
   if (!channel_) {
-    channel_ = GrpcChannel(grpc_address());
+    channel_ = GrpcChannel(grpc_address(), credentials_);
     channel_->WaitForConnected(context.deadline());
   }
   const grpc::Slice bytes(request.SerializeAsString());

@@ -29,10 +29,10 @@ struct TimedReply {
 // A child server, and blocking calls to it. Throws if the server cannot start.
 class MeasuredServer : public ChildServer {
  public:
-  // The database is SQLite's if `postgres_url` is empty. Calls carry `key`, unless it is empty.
+  // The database is SQLite's if `postgres_url` is empty.
   MeasuredServer(const std::string& program, const std::string& directory,
                  std::vector<std::string> flags, const std::string& postgres_url,
-                 std::string key = "");
+                 Credentials credentials = {});
 
   // `method` is as for NewRequest. A stream is cancelled after its first reply.
   absl::StatusOr<TimedReply> Call(const std::string& method,
@@ -40,6 +40,7 @@ class MeasuredServer : public ChildServer {
   // Stops it cleanly, which checkpoints everything.
   absl::Status Shutdown();
 
+  const Credentials& credentials() const { return credentials_; }
   const std::string& postgres_url() const { return postgres_url_; }
   // The one number that a query of PostgreSQL returns.
   double QueryNumber(const std::string& sql) const {
@@ -48,7 +49,7 @@ class MeasuredServer : public ChildServer {
 
  private:
   const std::string postgres_url_;
-  const std::string key_;
+  const Credentials credentials_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 

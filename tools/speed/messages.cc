@@ -46,17 +46,6 @@ Id SessionId(uint64_t player, uint64_t session) {
   return IdOf(player * kIdsPerPlayer + session + 1);
 }
 
-std::string TypeName(size_t type) { return absl::StrCat("type-", type); }
-std::string RoomName(size_t room) { return absl::StrCat("room-", room); }
-
-std::vector<std::string> OnOffer(size_t types, size_t room) {
-  std::vector<std::string> names = {"move"};
-  for (size_t type = 0; type < types; ++type) {
-    if (RoomOffers(room, type)) names.push_back(TypeName(type));
-  }
-  return names;
-}
-
 // The event as a field of SessionEvents.
 std::string EventField(const v1::Event& event) {
   v1::SessionEvents entry;
@@ -116,6 +105,20 @@ absl::Status ReadJsonAcks(std::string_view reply, std::vector<Ack>& acks) {
 
 }  // namespace
 
+std::string TypeName(size_t type) { return absl::StrCat("type-", type); }
+
+std::string RoomName(size_t room) { return absl::StrCat("room-", room); }
+
+std::vector<std::string> OnOffer(size_t types, size_t room) {
+  std::vector<std::string> names = {"move"};
+  for (size_t type = 0; type < types; ++type) {
+    if (RoomOffers(room, type)) names.push_back(TypeName(type));
+  }
+  return names;
+}
+
+std::string PlayerName(uint64_t player) { return {PlayerId(player).data(), sizeof(Id)}; }
+
 std::string PutGameText(size_t types) {
   std::string text = absl::StrCat("game { id: '", kGameId, "' neutral_types: 'move'");
   for (size_t type = 0; type < types; ++type) {
@@ -133,6 +136,25 @@ std::string DecideBytes(size_t types, uint64_t player, size_t room) {
   request.set_location(RoomName(room));
   for (const std::string& type : OnOffer(types, room)) request.add_available(type);
   return request.SerializeAsString();
+}
+
+std::string StepBytes(size_t types, std::span<const uint64_t> players, size_t room) {
+  std::string bytes;
+  protozero::pbf_writer out(bytes);
+  out.add_string(v1::StepRequest::kGameFieldNumber, kGameId);
+  for (const uint64_t player : players)
+    out.add_message(v1::StepRequest::kDecideFieldNumber, DecideBytes(types, player, room));
+  return bytes;
+}
+
+absl::Status CheckDecisions(const Answer& answer, size_t count) {
+  PV_ASSIGN(const std::string_view reply, answer.body);
+  protozero::pbf_reader step(reply.data(), reply.size());
+  for (; step.next(v1::StepResponse::kDecisionsFieldNumber); --count) {
+    const protozero::data_view decision = step.get_view();
+    PV_TRY(SaysRecovering({.body = std::string_view(decision.data(), decision.size())}).status());
+  }
+  return count == 0 ? absl::OkStatus() : absl::InternalError("Step left out a decision");
 }
 
 absl::StatusOr<bool> SaysRecovering(const Answer& answer) {

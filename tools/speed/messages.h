@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,10 +20,18 @@ enum class Encoding { kProtobuf, kJson };
 // A room offers three quarters of the action types, and "move".
 inline bool RoomOffers(size_t room, size_t type) { return (room + type) % 4 != 0; }
 
+std::string PlayerName(uint64_t player);
+std::string TypeName(size_t type);
+std::string RoomName(size_t room);
+std::vector<std::string> OnOffer(size_t types, size_t room);
+
 // A PutGameRequest in Protobuf text. The game has a distraction of each type.
 std::string PutGameText(size_t types);
 // A serialized DecideRequest.
 std::string DecideBytes(size_t types, uint64_t player, size_t room);
+// A serialized StepRequest with a decision for each player, and the check of its answer.
+std::string StepBytes(size_t types, std::span<const uint64_t> players, size_t room);
+absl::Status CheckDecisions(const Answer& answer, size_t count);
 // Whether Decide's answer says that the player is recovering. Fails for an unknown player.
 absl::StatusOr<bool> SaysRecovering(const Answer& answer);
 

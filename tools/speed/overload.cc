@@ -122,6 +122,8 @@ absl::StatusOr<lab::Report> RunOverload(const SpeedOptions& options,
       .targets = {
           Target::AtLeast("Sent over sustainable, at least",
                           sent / overload.seconds / sustained.rate(), 1.95),
+          Target::AtLeast("Stored in the last tenth over the first, at least",
+                          periods.back().stored / periods.front().stored, 0.9),
           Target::AtMost("Peak memory, second half over first, at most", peaks[1] / peaks[0], 1.1),
           Target::AtLeast("Sessions with every acknowledged event after SIGKILL, at least",
                           audit.events, overload.sessions)}};

@@ -13,8 +13,6 @@
 namespace playvane::speed {
 namespace {
 
-// For each of the two commands.
-constexpr size_t kRedisClients = 50;
 constexpr size_t kRedisPipeline = 256;
 
 absl::Status RedisFailure(const std::string& program, const ProcessResult& result) {

@@ -10,7 +10,9 @@
 #include "absl/strings/str_cat.h"
 #include "base/try.h"
 #include "tools/speed/bench.h"
+#include "tools/speed/exporting.h"
 #include "tools/speed/findings.h"
+#include "tools/speed/game_loop.h"
 #include "tools/speed/ranking.h"
 #include "tools/speed/redis.h"
 
@@ -21,6 +23,8 @@ using absl::StrCat;
 
 constexpr uint32_t kShortSessionActions = 40;
 constexpr size_t kCallsInFlight = 64;
+constexpr int kTurns = 4;
+constexpr size_t kStepDecisions = 256;
 constexpr size_t kPlayersPerConnection = 60;
 constexpr double kBackgroundEventsPerSecond = 200'000;
 // A second crowd's players are numbered from here, so that none is also the first's.
@@ -28,13 +32,25 @@ constexpr uint64_t kOtherPlayers = uint64_t{1} << 32;
 constexpr double kMegabyte = 1e6;
 
 // Endless decisions for the crowd's players, at random.
-Traffic Decisions(const CrowdOptions& crowd) {
+Traffic Decisions(const CrowdOptions& crowd, size_t senders) {
   auto write = [crowd, random = bots::Random(crowd.seed)](size_t, std::string& request) mutable {
     request = DecideBytes(crowd.types, random.Below(crowd.sessions), random.Below(kRooms));
     return 1;
   };
   const auto check = [](const Answer& answer) { return SaysRecovering(answer).status(); };
-  return {.method = kDecideMethod, .senders = 64, .write = write, .check = check};
+  return {.method = kDecideMethod, .senders = senders, .write = write, .check = check};
+}
+
+// The same, many in each Step.
+Traffic BatchedDecisions(const CrowdOptions& crowd) {
+  auto write = [crowd, random = bots::Random(crowd.seed)](size_t, std::string& request) mutable {
+    std::array<uint64_t, kStepDecisions> players{};
+    for (uint64_t& player : players) player = random.Below(crowd.sessions);
+    request = StepBytes(crowd.types, players, random.Below(kRooms));
+    return players.size();
+  };
+  const auto check = [](const Answer& answer) { return CheckDecisions(answer, kStepDecisions); };
+  return {.method = kStepMethod, .senders = 8, .write = write, .check = check};
 }
 
 // The workloads, and the references that they share.
@@ -65,7 +81,8 @@ class Workloads {
 
   absl::Status Interleaved() {
     PV_ASSIGN(auto bench, Bench::Start(options_));
-    PV_TRY(Rate("interleaved", *bench, {.actions = sizes_.session_actions}, redis_, 4));
+    PV_ASSIGN(const Throughput measured, bench->Play({.actions = sizes_.session_actions}));
+    findings_.AddRate("interleaved", measured, redis_, 5);
     PV_TRY(bench->server().Shutdown());
     const double bytes = bench->DiskBytes();
     findings_.AddFigure("interleaved: actions stored", bench->crowd().actions());
@@ -73,6 +90,13 @@ class Workloads {
     findings_.AddLimit("interleaved: bytes on disk per action", bytes / bench->crowd().actions(),
                        16);
     return absl::OkStatus();
+  }
+
+  // With as many events in flight as Redis has.
+  absl::Status Deep() {
+    PV_ASSIGN(auto bench, Bench::Start(options_));
+    return Rate("deep", *bench, {.senders = kRedisClients, .actions = sizes_.session_actions},
+                redis_);
   }
 
   absl::Status Runs() {
@@ -84,10 +108,53 @@ class Workloads {
     const CrowdOptions crowd = {
         .session_actions = kShortSessionActions, .sessions_per_player = 2, .staggered = true};
     PV_ASSIGN(auto bench, Bench::Start(options_, {crowd}));
-    return Rate("short", *bench, {}, redis_, 1);
+    return Rate("short", *bench, {}, redis_, 3.5);
   }
 
-  absl::Status Single() {
+  // The two servers take turns, so that both meet the same noise.
+  absl::Status Secure() {
+    PV_ASSIGN(auto plain, Bench::Start(options_));
+    PV_ASSIGN(auto secure, Bench::Start(options_, {.secure = true}));
+    std::array<Throughput, 2> sums;
+    for (int turn = 0; turn < 2 * kTurns; ++turn) {
+      Bench& bench = turn % 2 == 0 ? *plain : *secure;
+      PV_ASSIGN(const Throughput measured, bench.Play({}, {sizes_.seconds / 2}));
+      sums.at(turn % 2).events += measured.events;
+      sums.at(turn % 2).seconds += measured.seconds;
+      PV_TRY(bench.AwaitCheckpoint());
+    }
+    findings_.AddRate("secure", sums[1], findings_.AddRate("plain", sums[0]), 0.85);
+    return absl::OkStatus();
+  }
+
+  absl::Status Export() {
+    PV_ASSIGN(auto bench, Bench::Start(options_));
+    PV_ASSIGN(const Throughput ingest,
+              bench->Play({.actions = sizes_.session_actions / 2 + sizes_.warm_up_actions}));
+    PV_ASSIGN(const Throughput exported, ExportEvents(options_, *bench));
+    findings_.AddRate("export", exported, findings_.AddRate("ingest before it", ingest), 1.5);
+    return absl::OkStatus();
+  }
+
+  absl::Status Loop() {
+    PV_ASSIGN(auto bench, Bench::Start(options_));
+    PV_ASSIGN(const Throughput alone, PlayLoops(*bench, 1, sizes_.seconds / 4));
+    findings_.AddRate("loop: one player", alone);
+    // What a client without Step has to wait for, at the least.
+    PV_ASSIGN(const Throughput events,
+              bench->Play({.senders = 1, .batch = 4, .run = 4}, {sizes_.seconds / 4}));
+    PV_ASSIGN(const Throughput decisions,
+              bench->Measure(Decisions(bench->crowd().options(), 1), {sizes_.seconds / 4}));
+    findings_.AddLimit("loop: one player's median wait over that of an Ingest and a Decide",
+                       alone.latency.p50 / (events.latency.p50 + decisions.latency.p50), 1);
+    PV_ASSIGN(const Throughput measured,
+              PlayLoops(*bench, sizes_.sessions / 5, 2 * sizes_.seconds));
+    findings_.AddRate("loop", measured, empty_, 4);
+    return absl::OkStatus();
+  }
+
+  absl::Status Empty() {
+    if (!empty_.name.empty()) return absl::OkStatus();
     PV_ASSIGN(auto bench, Bench::Start(options_));
     const Traffic empty_calls = {
         .method = kEmptyMethod,
@@ -95,8 +162,13 @@ class Workloads {
         .write = [](size_t, std::string&) { return 1; },
         .check = [](const Answer& answer) { return answer.body.status(); }};
     PV_ASSIGN(const Throughput empty, bench->Measure(empty_calls, {sizes_.seconds}));
-    return Rate("single", *bench, {.senders = kCallsInFlight, .batch = 1},
-                findings_.AddRate("empty RPC", empty), 0.4);
+    empty_ = findings_.AddRate("empty RPC", empty);
+    return absl::OkStatus();
+  }
+
+  absl::Status Single() {
+    PV_ASSIGN(auto bench, Bench::Start(options_));
+    return Rate("single", *bench, {.senders = kCallsInFlight, .batch = 1}, empty_, 0.4);
   }
 
   absl::Status Json() {
@@ -105,19 +177,22 @@ class Workloads {
   }
 
   absl::Status Decide() {
+    if (!std::isnan(steady_p99_ms_)) return absl::OkStatus();
     PV_ASSIGN(auto bench, Bench::Start(options_));
     // Players need some history before any of them can be in recovery.
     PV_TRY(bench->Fill(bench->crowd(), uint64_t{3} * sizes_.warm_up_actions));
     const Traffic load = bench->crowd().Play({.senders = 32});
+    // At the default size it lasts for two whole rounds of checkpoints.
     PV_ASSIGN(const Probed steady,
-              ProbeDuring(*bench, load, {2 * sizes_.seconds, kBackgroundEventsPerSecond}));
+              ProbeDuring(*bench, load, {6 * sizes_.seconds, kBackgroundEventsPerSecond}));
     findings_.AddRate("decide: its load", steady.load);
     findings_.AddDecisions("ingest", steady);
     lab::Target& target =
-        findings_.AddLimit("decide: p99 over the empty RPC's, at 200,000 events/s",
-                           steady.decide.p99 / steady.empty.p99, 2);
+        findings_.AddLimit("decide: acknowledgements' p99 over their p50, at 200,000 events/s",
+                           steady.load.latency.p99 / steady.load.latency.p50, 8);
     // The ratio says nothing if the server did not keep up with the load.
     target.met &= steady.load.rate() >= 0.98 * kBackgroundEventsPerSecond;
+    steady_p99_ms_ = steady.decide.p99;
 
     std::atomic<bool> fitted = false;
     auto fit = std::async(std::launch::async, [&] {
@@ -128,6 +203,8 @@ class Workloads {
     const Pace until_fitted = {.events_per_second = kBackgroundEventsPerSecond, .stop = &fitted};
     PV_ASSIGN(const Probed fitting, ProbeDuring(*bench, load, until_fitted));
     findings_.AddDecisions("ingest and FitProfile", fitting);
+    findings_.AddLimit("decide: p99 during a fit over that without",
+                       fitting.decide.p99 / steady_p99_ms_, 2);
     return fit.get();
   }
 
@@ -233,6 +310,8 @@ class Workloads {
     findings_.AddFigure("cold: players loaded in a second",
                         sizes_.cold_players / probed.load.seconds);
     findings_.AddDecisions("cold loads of other players", probed);
+    findings_.AddLimit("cold: Decide's p99 over that at 200,000 events/s",
+                       probed.decide.p99 / steady_p99_ms_, 2);
     return absl::OkStatus();
   }
 
@@ -280,12 +359,23 @@ class Workloads {
     PV_ASSIGN(const Throughput measured, bench->Measure(traffic, pace));
     findings_.AddRate("online", measured);
     AddDatabaseCosts("online", measured);
+    findings_.AddLimit("online: bytes of PostgreSQL's log per event",
+                       measured.log_bytes / measured.events, 60);
+    findings_.AddLimit("online: PostgreSQL's µs per event",
+                       1e6 * measured.database_seconds / measured.events, 1.5);
     findings_.AddFigure("online: players checkpointed in a second",
                         (server.QueryNumber(rewritten) - rewritten_before) / measured.seconds);
     const double bytes = server.QueryNumber(
         "SELECT pg_total_relation_size('player_rows') + pg_total_relation_size('session_rows') + "
         "pg_total_relation_size('names')");
     findings_.AddFigure("online: bytes in PostgreSQL per player, without events", bytes / players);
+    bench->server().Stop(SIGKILL);
+    const Clock::time_point killed = Clock::now();
+    bench->server().Start();
+    PV_TRY(RetryWhileUnavailable(std::chrono::milliseconds(50),
+                                 [&] { return bench->Audit().status(); }));
+    findings_.AddFigure("online: seconds from SIGKILL until every session is found whole",
+                        SecondsSince(killed), 1);
     return absl::OkStatus();
   }
 
@@ -293,17 +383,21 @@ class Workloads {
     PV_ASSIGN(auto bench,
               Bench::Start(options_, {.flags = {"--no-background-fits"}, .postgres_servers = 1}));
     const Traffic play = bench->crowd().Play({.senders = 32});
-    const Traffic decisions = Decisions(bench->crowd().options());
+    const Traffic decisions = Decisions(bench->crowd().options(), kCallsInFlight);
+    const Traffic steps = BatchedDecisions(bench->crowd().options());
     // A fixed rate, so that commits are alike with one server and with two.
     const Pace pace{2 * sizes_.seconds, 10.0 * sizes_.sessions};
     std::array<Throughput, 2> events;
     std::array<Throughput, 2> calls;
+    std::array<Throughput, 2> batches;
     for (const size_t added : {0, 1}) {
       if (added > 0) PV_TRY(bench->AddServer());
       const std::string servers = added == 0 ? "one server" : "two servers";
       PV_TRY(Drive(bench->server(), play, {pace.seconds / 8, pace.events_per_second}).status());
       PV_ASSIGN(events[added], bench->Measure(play, pace));
       PV_ASSIGN(calls[added], bench->Measure(decisions, {sizes_.seconds}));
+      PV_ASSIGN(batches[added], bench->Measure(steps, {sizes_.seconds}));
+      findings_.AddRate("forwarding: decisions in a Step, " + servers, batches[added]);
       findings_.AddRate("forwarding: events, " + servers, events[added]);
       findings_.AddRate("forwarding: Decide, " + servers, calls[added]);
     }
@@ -312,8 +406,8 @@ class Workloads {
       return 2e6 *
              (runs[1].server_seconds / runs[1].events - runs[0].server_seconds / runs[0].events);
     };
-    findings_.AddFigure("forwarding: µs added by a forwarded event, on both servers", cost(events),
-                        2);
+    findings_.AddLimit("forwarding: µs added by a forwarded event", cost(events), 1.5);
+    findings_.AddLimit("forwarding: µs added by a forwarded decision in a Step", cost(batches), 5);
     findings_.AddFigure("forwarding: µs added by a forwarded Decide, on both servers", cost(calls),
                         1);
     return absl::OkStatus();
@@ -366,6 +460,9 @@ class Workloads {
   Findings& findings_;
   Reference redis_;
   Reference baseline_;
+  Reference empty_;
+  // Of Decide, while nothing but ingest goes on.
+  double steady_p99_ms_ = NAN;
   double baseline_disk_bytes_ = 0;
   // Of resident memory.
   double baseline_growth_bytes_ = 0;
@@ -379,9 +476,13 @@ struct Workload {
 
 constexpr Workload kWorkloads[] = {
     {"interleaved", &Workloads::Interleaved, &Workloads::Redis},
+    {"deep", &Workloads::Deep, &Workloads::Redis},
     {"runs", &Workloads::Runs, &Workloads::Redis},
     {"short", &Workloads::Short, &Workloads::Redis},
-    {"single", &Workloads::Single},
+    {"secure", &Workloads::Secure},
+    {"single", &Workloads::Single, &Workloads::Empty},
+    {"loop", &Workloads::Loop, &Workloads::Empty},
+    {"export", &Workloads::Export},
     {"json", &Workloads::Json, &Workloads::Redis},
     {"decide", &Workloads::Decide},
     {"rank", &Workloads::Rank},
@@ -390,7 +491,7 @@ constexpr Workload kWorkloads[] = {
     {"restart", &Workloads::Restart},
     {"types", &Workloads::Types, &Workloads::Baseline},
     {"connections", &Workloads::Connections, &Workloads::Baseline},
-    {"cold", &Workloads::Cold},
+    {"cold", &Workloads::Cold, &Workloads::Decide},
     {"slow-sync", &Workloads::SlowSync, &Workloads::Baseline},
     {"postgres", &Workloads::Postgres},
     {"online", &Workloads::Online},

@@ -5,15 +5,24 @@
 namespace playvane {
 namespace {
 
-// Each changed player adds this to the time between checkpoints, so that a quiet server's tables
+// Each changed player adds this to the time that a change may wait, so that a quiet server's tables
 // are fresh and a busy one spends little on them.
-constexpr auto kLagPerPlayer = std::chrono::milliseconds(1);
+constexpr auto kLagPerPlayer = std::chrono::microseconds(1'800);
 // Sessions that are over and may wait in memory, besides a quarter as many as there are changed
 // players. Brief visits fill memory long before they fill the journal.
 constexpr size_t kClosingsAllowed = 12'000;
 // Backlogs at which checkpoints run without a pause, and at which calls are shed.
-constexpr double kBusyBacklog = 0.5;
+constexpr double kBusyBacklog = 0.75;
 constexpr double kSwampedBacklog = 1.5;
+// Checkpoints begin at this share of the lag or of the busy backlog. At first the writer rests so
+// many times as long as a slice took, which few acknowledgements then have to wait for.
+constexpr double kFirstPressure = 0.67;
+constexpr double kMostRest = 4;
+// The same while a caller waits for the checkpoint.
+constexpr double kRestWhenAsked = 1;
+// A large slice costs less for each player. Decisions wait while a partition's part is made.
+constexpr CheckpointPolicy::Slice kSmallSlice = {.partitions = 1, .players_each = 32};
+constexpr CheckpointPolicy::Slice kLargeSlice = {.partitions = 8, .players_each = 64};
 
 }  // namespace
 
@@ -38,13 +47,29 @@ void CheckpointPolicy::Update(uint64_t needed, size_t dirty_players, size_t clos
   oldest_time_ = journal_.empty() ? Clock::time_point::max() : journal_.front().time;
 }
 
-bool CheckpointPolicy::Due() const {
-  if (Backlog() > kBusyBacklog) return true;
-  if (!options_.timed_checkpoints) return false;
+std::optional<CheckpointPolicy::Slice> CheckpointPolicy::Due(bool asked) const {
   const Clock::time_point now = Clock::now();
-  const auto lag = std::clamp<Clock::duration>(kLagPerPlayer * dirty_players_.load(), kLeastLag,
-                                               absl::ToChronoNanoseconds(kMaxCheckpointLag));
-  return now - oldest_time_.load() > lag || now - last_change_ > kLeastLag;
+  const bool quiet = now - last_change_ > kLeastLag;
+  const double pressure = Pressure(now);
+  if (pressure >= 1 || (quiet && (asked || options_.timed_checkpoints))) return kLargeSlice;
+  if (now < rest_until_ || (!asked && pressure < kFirstPressure)) return std::nullopt;
+  return kSmallSlice;
+}
+
+void CheckpointPolicy::Rest(Clock::duration slice_took, bool asked) {
+  const Clock::time_point now = Clock::now();
+  const double ease = std::clamp((1 - Pressure(now)) / (1 - kFirstPressure), 0.0, 1.0);
+  rest_until_ = now + std::chrono::round<Clock::duration>(
+                          slice_took * (ease * (asked ? kRestWhenAsked : kMostRest)));
+}
+
+double CheckpointPolicy::Pressure(Clock::time_point now) const {
+  const double busy = Backlog() / kBusyBacklog;
+  if (!options_.timed_checkpoints) return busy;
+  const std::chrono::duration<double> lag =
+      std::clamp<Clock::duration>(kLagPerPlayer * dirty_players_.load(), 2 * kLeastLag,
+                                  absl::ToChronoNanoseconds(options_.checkpoint_lag));
+  return std::max(busy, (now - std::min(now, oldest_time_.load())) / lag);
 }
 
 absl::Duration CheckpointPolicy::Lag() const {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <optional>
 
 #include "server/engine/engine_options.h"
 
@@ -17,6 +18,12 @@ class CheckpointPolicy {
   // A quiet server's tables are this far behind.
   static constexpr std::chrono::milliseconds kLeastLag{250};
 
+  // The players who have waited longest, in the partitions that have.
+  struct Slice {
+    size_t partitions = 0;
+    size_t players_each = 0;
+  };
+
   // `options` must outlive it.
   explicit CheckpointPolicy(const EngineOptions& options) : options_(options) {}
 
@@ -26,8 +33,13 @@ class CheckpointPolicy {
   // After each commit: no row below `needed` is needed, and this much is still to be checkpointed.
   void Update(uint64_t needed, size_t dirty_players, size_t closings);
 
-  // Whether the next commit should take a slice of the checkpoint.
-  bool Due() const;
+  // What the next commit should take of the checkpoint, if anything. `asked` is whether a caller
+  // waits for it.
+  std::optional<Slice> Due(bool asked) const;
+  // After a commit with a slice.
+  void Rest(Clock::duration slice_took, bool asked);
+  // A slice may become due then, though nothing else has happened.
+  Clock::time_point rest_until() const { return rest_until_; }
   // Holding acknowledgements back is what slows senders down until the checkpoint catches up.
   bool HoldsReplies() const { return Backlog() > 1; }
   // Whether every change up to `position` is in a checkpoint.
@@ -51,11 +63,14 @@ class CheckpointPolicy {
 
   // What awaits a checkpoint, as a share of what may.
   double Backlog() const;
+  // How near the backlog or the lag is to where checkpoints must run flat out, which is at 1.
+  double Pressure(Clock::time_point now) const;
 
   const EngineOptions& options_;
   std::deque<JournalRow> journal_;  // From the oldest row that is still needed.
   size_t closings_ = 0;
   Clock::time_point last_change_;
+  Clock::time_point rest_until_;
   std::atomic<bool> swamped_ = false;
   std::atomic<size_t> dirty_players_ = 0;
   std::atomic<size_t> journal_bytes_ = 0;

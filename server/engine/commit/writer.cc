@@ -9,13 +9,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
+#include "base/time_slice.h"
 #include "base/try.h"
 
 namespace playvane {
 namespace {
 
-// Players in one slice of the checkpoint: a few milliseconds, which acknowledgements wait for.
-constexpr size_t kSlicePlayers = 256;
 // The trusted time is stored with a commit once a minute, and in one of its own once an hour.
 constexpr int64_t kTimeRidesAlongMs = 60'000;
 constexpr int64_t kTimeCommitsMs = 3'600'000;
@@ -138,7 +137,7 @@ void Writer::Start(std::shared_ptr<Memory> memory) {
   policy_.Reset();
   for (const Memory::JournalRow& row : std::exchange(memory->replayed, {}))
     policy_.AddRow(row.position, row.bytes);
-  oldest_ = nullptr;
+  dirty_.clear();
   oldest_position_ = 0;
   stale_ = false;
   // A swap, so that the old memory is freed after the lock is released.
@@ -148,6 +147,7 @@ void Writer::Start(std::shared_ptr<Memory> memory) {
 }
 
 void Writer::Run() {
+  SetTimeSlice(TimeSlice::kCommits);
   while (true) {
     MutexLock lock(mutex_);
     if (failing_) {
@@ -160,9 +160,9 @@ void Writer::Run() {
       Retry();
       continue;
     }
-    if (!CheckpointDue()) {
-      const Clock::time_point until =
-          std::min(sweeper_.next_time(), Clock::now() + CheckpointPolicy::kLeastLag);
+    if (const Clock::time_point now = Clock::now(); !SliceDue()) {
+      Clock::time_point until = std::min(sweeper_.next_time(), now + CheckpointPolicy::kLeastLag);
+      if (policy_.rest_until() > now) until = std::min(until, policy_.rest_until());
       while (!stopping_ && waiters_.empty() && checkpoint_requests_.empty() && tasks_.empty() &&
              wake_.WaitUntil(mutex_, until)) {
       }
@@ -188,23 +188,35 @@ void Writer::Run() {
   }
 }
 
-bool Writer::CheckpointDue() const {
-  return oldest_ != nullptr && (!checkpoint_waiters_.empty() || policy_.Due());
+std::optional<CheckpointPolicy::Slice> Writer::SliceDue() const {
+  return dirty_.empty() ? std::nullopt : policy_.Due(/*asked=*/!checkpoint_waiters_.empty());
 }
 
-Partition* Writer::NextSlice() const {
-  // Players wait for a partition that is settling.
+std::vector<size_t> Writer::NextSlice() {
+  // Players wait for a partition that is settling, and no decision is made in it.
+  constexpr size_t kSettlingPlayers = 512;
+  std::vector<size_t> players;
   for (const auto& held : memory_->partitions) {
     Partition& partition = *held;
     if (partition.state() != Partition::State::kSettling) continue;
     const MutexLock lock(partition.mutex);
-    if (partition.dirty_players() > 0) return &partition;
+    if (partition.dirty_players() == 0) continue;
+    players.resize(memory_->partitions.size());
+    players[partition.index()] = kSettlingPlayers;
+    return players;
   }
-  return CheckpointDue() ? oldest_ : nullptr;
+  const std::optional<CheckpointPolicy::Slice> slice = SliceDue();
+  if (!slice) return players;
+  players.resize(memory_->partitions.size());
+  std::ranges::sort(dirty_);
+  dirty_.resize(std::min(dirty_.size(), slice->partitions));
+  for (const auto& [since, index] : dirty_) players[index] = slice->players_each;
+  return players;
 }
 
 absl::Status Writer::CommitOnce(bool always) {
-  Partition* const due = NextSlice();
+  const Clock::time_point start = Clock::now();
+  const std::vector<size_t> slice = NextSlice();
   Commit commit{.position = position_++};
   uint64_t needed = position_;
   size_t dirty_players = 0;
@@ -214,27 +226,25 @@ absl::Status Writer::CommitOnce(bool always) {
   const bool close_manifests = std::ranges::any_of(running_, &Task::close_manifests);
   TallyChanges tallies;
   std::vector<Id> last_ids(memory_->partitions.size(), std::numeric_limits<Id>::max());
-  oldest_ = nullptr;
+  dirty_.clear();
   for (const auto& each : memory_->partitions) {
     Partition& partition = *each;
     if (!partition.held()) continue;
     const MutexLock lock(partition.mutex);
     sweeper_.KeepToLimit(partition, held);
-    const size_t start = commit.journal.size();
-    partition.Drain(commit, tallies, &partition == due ? kSlicePlayers : 0);
+    partition.Drain(commit, tallies, slice.empty() ? 0 : slice[partition.index()]);
     last_ids[partition.index()] = partition.last_id();
     // A commit that only tries the store must leave memory right if it fails.
     if (!failing_) partition.manifests().MoveTo(commit, time.latest_ms(), close_manifests);
     const uint64_t oldest = partition.oldest_position();
     PV_CHECK(oldest <= commit.position);
-    commit.sections.push_back({partition.index(), partition.epoch(), commit.journal.size() - start,
-                               oldest != 0 ? oldest : commit.position});
+    commit.sections.push_back(
+        {partition.index(), partition.epoch(), oldest != 0 ? oldest : commit.position});
     dirty_players += partition.dirty_players();
     closings += partition.closings();
-    if (oldest != 0 && oldest < needed) {
-      needed = oldest;
-      oldest_ = &partition;
-    }
+    if (oldest == 0) continue;
+    needed = std::min(needed, oldest);
+    dirty_.emplace_back(oldest, partition.index());
   }
   tallies.MoveTo(commit.tallies);
   // Taken after the partitions, so that it holds every id, symbol and edition that they refer to.
@@ -245,10 +255,10 @@ absl::Status Writer::CommitOnce(bool always) {
   }
   const int64_t time_unstored_ms = std::abs(time.trusted_ms - stored_time_ms_);
   if (time_unstored_ms > kTimeRidesAlongMs) commit.trusted_time_ms = time.trusted_ms;
-  if (due != nullptr || !commit.erasures.empty())
+  if (!slice.empty() || !commit.erasures.empty())
     commit.trim_before = std::min(needed, commit.position);
 
-  const bool changes = due != nullptr || !commit.journal.empty() || !commit.editions.empty() ||
+  const bool changes = !slice.empty() || !commit.journal.empty() || !commit.editions.empty() ||
                        !commit.symbols.empty() || !commit.names.empty() ||
                        !commit.erasures.empty() || !commit.tombstones.empty() ||
                        !commit.closed_manifests.empty();
@@ -257,11 +267,14 @@ absl::Status Writer::CommitOnce(bool always) {
     stale_ = !written.ok() && changes;
     PV_TRY(written);
   }
-  if (due != nullptr) {
-    const MutexLock lock(due->mutex);
-    due->Saved();
+  for (size_t index = 0; index < slice.size(); ++index) {
+    if (slice[index] == 0) continue;
+    Partition& partition = *memory_->partitions[index];
+    const MutexLock lock(partition.mutex);
+    partition.Saved();
   }
   policy_.Update(needed, dirty_players, closings);
+  if (!slice.empty()) policy_.Rest(Clock::now() - start, /*asked=*/!checkpoint_waiters_.empty());
   oldest_position_ = needed;
   return absl::OkStatus();
 }
@@ -336,7 +349,7 @@ void Writer::Retry() {
   }
   // An empty commit shows that the store works, and makes durable whatever recovery read from an
   // uncertain one. It checkpoints nothing, so memory mostly stays right if it fails.
-  oldest_ = nullptr;
+  dirty_.clear();
   if (!CommitOnce(/*always=*/true).ok()) return;
   const MutexLock lock(mutex_);
   if (discarding_) return;

@@ -6,7 +6,9 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -82,9 +84,9 @@ class Writer {
   void Run();
   void Start(std::shared_ptr<Memory> memory);
 
-  bool CheckpointDue() const;
-  // The partition that the next commit takes a slice of the checkpoint from, if any.
-  Partition* NextSlice() const;
+  std::optional<CheckpointPolicy::Slice> SliceDue() const;
+  // How many players the next commit checkpoints, by partition. Empty if it takes no slice.
+  std::vector<size_t> NextSlice();
   // Writes nothing if nothing has changed, unless `always`.
   absl::Status CommitOnce(bool always);
   absl::Status Write(const Commit& commit);
@@ -116,8 +118,9 @@ class Writer {
   CheckpointPolicy policy_{options_};
   Sweeper sweeper_{options_.live_sessions};
   uint64_t position_ = 0;
-  int64_t stored_time_ms_;       // The last Commit::trusted_time_ms.
-  Partition* oldest_ = nullptr;  // Holds the player who has waited longest for a checkpoint.
+  int64_t stored_time_ms_;  // The last Commit::trusted_time_ms.
+  // The partitions that await a checkpoint, each after the position since which it has.
+  std::vector<std::pair<uint64_t, uint32_t>> dirty_;
   std::vector<Waiter> held_;
   std::vector<Task> running_;
   bool stale_ = false;  // Whether memory holds changes that a failed commit lost.

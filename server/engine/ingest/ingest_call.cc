@@ -11,6 +11,14 @@
 #include "server/engine/links/linker.h"
 
 namespace playvane {
+namespace {
+
+// Fewer take less time than waking a thread does. More would hold up the event loop's other calls,
+// and keep a connection to one core.
+constexpr size_t kEventsWorthAThread = 64;
+constexpr size_t kCallsOfABusyServer = 3;
+
+}  // namespace
 
 void Engine::Ingest(std::string request, Reply<std::string> reply, std::function<void()> applied) {
   absl::StatusOr<std::shared_ptr<const ParsedIngest>> parsed = ParseIngest(std::move(request));
@@ -42,7 +50,7 @@ void Engine::Ingest(std::shared_ptr<const ParsedIngest> request, std::vector<uin
   call->reply = std::move(reply);
   call->applied = std::move(applied);
 
-  const auto start = [&]() -> absl::StatusOr<bool> {
+  const auto start = [&]() -> absl::Status {
     PV_ASSIGN(std::shared_ptr<Memory> memory, writer_->ForWriting());
     Ingestion& ingestion =
         call->ingestion.emplace(std::move(memory), std::move(request), std::move(indexes),
@@ -50,7 +58,7 @@ void Engine::Ingest(std::shared_ptr<const ParsedIngest> request, std::vector<uin
     PV_TRY(ingestion.Begin());
     PV_TRY(admission_->Enter(ingestion.game(), ingestion.weight(), writer_->policy().swamped()));
     call->admitted = true;
-    return ingestion.Advance(nullptr);
+    return absl::OkStatus();
   };
   const auto finish = [this, call](const absl::Status& status) {
     if (call->admitted) admission_->Leave(call->ingestion->game(), call->ingestion->weight());
@@ -68,14 +76,26 @@ void Engine::Ingest(std::shared_ptr<const ParsedIngest> request, std::vector<uin
     });
   };
 
-  const absl::StatusOr<bool> done = start();
-  if (!done.ok() || *done) return commit(done.status());
-  const auto resume = [this, call, commit] { commit(call->ingestion->Advance(&store_).status()); };
+  if (const absl::Status started = start(); !started.ok()) return commit(started);
+
   const uint32_t game = call->ingestion->game();
-  const absl::Status queued = call->ingestion->slow()
-                                  ? detector_threads_->Post(game, call->ingestion->weight(), resume)
-                                  : loaders_->Offer(game, resume);
-  if (!queued.ok()) commit(queued);
+  const auto apply = [this, call, commit, game] {
+    const absl::StatusOr<bool> done = call->ingestion->Advance(nullptr);
+    if (!done.ok() || *done) return commit(done.status());
+    const auto resume = [this, call, commit] {
+      commit(call->ingestion->Advance(&store_).status());
+    };
+    const absl::Status queued =
+        call->ingestion->slow() ? detector_threads_->Post(game, call->ingestion->weight(), resume)
+                                : loaders_->Offer(game, resume);
+    if (!queued.ok()) commit(queued);
+  };
+  // While few calls wait, the event loop has time for this one. And a slow detector's thread takes
+  // calls in the order in which they came.
+  const bool busy = admission_->queued_bytes() > kCallsOfABusyServer * call->ingestion->weight();
+  if (!busy || call->ingestion->events() < kEventsWorthAThread || call->ingestion->slow())
+    return apply();
+  if (const absl::Status queued = appliers_->Offer(game, apply); !queued.ok()) commit(queued);
 }
 
 }  // namespace playvane

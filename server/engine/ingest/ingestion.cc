@@ -32,8 +32,6 @@ struct Ingestion::Ack {
 namespace {
 
 constexpr size_t kUsualAckBytes = 10;
-// Entries between asking for memory and using it: about as long as memory takes to answer.
-constexpr size_t kLookAhead = 2;
 // game_service.proto states it.
 constexpr size_t kUnknownIdsInAnAck = 16;
 
@@ -92,6 +90,16 @@ absl::Status Ingestion::Begin() {
   return absl::OkStatus();
 }
 
+template <typename Step>
+void Ingestion::LookAhead(size_t ahead, Step step) const {
+  if (next_entry_ + ahead >= size()) return;
+  const PlayerKey& key = EntryAt(next_entry_ + ahead).player;
+  Partition& partition = memory_->PartitionOf(key);
+  if (!partition.mutex.TryLock()) return;
+  if (partition.serving()) step(partition, key);
+  partition.mutex.Unlock();
+}
+
 absl::StatusOr<bool> Ingestion::Advance(Store* store) {
   // A call that waits, for a thread or for its commit, is to hold little more than its request.
   const absl::Cleanup free_events = [this] { events_ = std::vector<Event>(); };
@@ -99,7 +107,16 @@ absl::StatusOr<bool> Ingestion::Advance(Store* store) {
   if (store != nullptr && store->remote()) PV_TRY(Fetch(*store));
   for (; next_entry_ < size(); ++next_entry_) {
     const WireEntry& entry = EntryAt(next_entry_);
-    LookAhead();
+    // Each step needs the memory that the one before asked for, an entry or two earlier. They are
+    // apart because the processor stalls once it waits for too much at once.
+    LookAhead(5, [](const Partition& partition, const PlayerKey& key) {
+      partition.mutex.AssumeHeld();
+      partition.PrefetchPlace(key);
+    });
+    LookAhead(3, [](const Partition& partition, const PlayerKey& key) {
+      partition.mutex.AssumeHeld();
+      if (const HeldPlayer* player = partition.Peek(key)) PrefetchBytes(player, sizeof *player);
+    });
     PV_ASSIGN(const bool read, ReadEvents(entry, store));
     if (!read) return false;
     std::optional<VerdictCache> verdicts;
@@ -111,6 +128,10 @@ absl::StatusOr<bool> Ingestion::Advance(Store* store) {
     Ack ack;
     PV_ASSIGN(const bool applied, ApplyEntry(entry, store, ack));
     if (!applied) return false;
+    LookAhead(2, [](const Partition& partition, const PlayerKey& key) {
+      partition.mutex.AssumeHeld();
+      if (const HeldPlayer* player = partition.Peek(key)) player->Prefetch();
+    });
     Respond(ack);
     NoteRejections(entry, ack);
   }
@@ -161,20 +182,6 @@ absl::Status Ingestion::Fetch(Store& store) {
   PV_ASSIGN(std::vector<FoundSession> found, store.FindSessions(names));
   for (size_t i = 0; i < found.size(); ++i) fetched_[askers[i]].rows = std::move(found[i]);
   return absl::OkStatus();
-}
-
-void Ingestion::LookAhead() const {
-  // The player first, and then, once that has arrived, what the player points to.
-  for (const size_t ahead : {2 * kLookAhead, kLookAhead}) {
-    if (next_entry_ + ahead >= size()) continue;
-    const PlayerKey& key = EntryAt(next_entry_ + ahead).player;
-    Partition& partition = memory_->PartitionOf(key);
-    if (!partition.mutex.TryLock()) continue;
-    if (const HeldPlayer* player = partition.serving() ? partition.Peek(key) : nullptr) {
-      ahead == kLookAhead ? player->Prefetch() : PrefetchBytes(player, sizeof(HeldPlayer));
-    }
-    partition.mutex.Unlock();
-  }
 }
 
 absl::StatusOr<bool> Ingestion::ApplyEntry(const WireEntry& entry, Store* store, Ack& ack) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -37,6 +38,11 @@ class Ingestion {
   uint32_t game() const { return game_->number(); }
   // Roughly the memory that it holds until it is answered.
   size_t weight() const { return parsed_->weight(); }
+  // Its share of the request's events.
+  size_t events() const {
+    return parsed_->request.events.size() * size() /
+           std::max<size_t>(1, parsed_->request.entries.size());
+  }
   const Memory& memory() const { return *memory_; }
   // Those of its players who are linked to an account, which must take on their events too.
   const std::vector<GuestOfAccount>& guests() const { return guests_; }
@@ -57,7 +63,10 @@ class Ingestion {
   absl::StatusOr<bool> ReadEvents(const WireEntry& entry, const Store* store);
   // Reads in one round trip the players and sessions that the remaining entries will ask for.
   absl::Status Fetch(Store& store);
-  void LookAhead() const;
+  // Calls `step` with the partition and the key of the entry that is `ahead`, unless that would
+  // wait.
+  template <typename Step>
+  void LookAhead(size_t ahead, Step step) const;
   absl::StatusOr<bool> ApplyEntry(const WireEntry& entry, Store* store, Ack& ack);
   // Runs a slow detector on a copy of the player, with the partition unlocked. Applying the entry
   // then finds the verdicts in the thread's cache.

@@ -4,6 +4,7 @@
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "storage/postgres/commit.h"
+#include "storage/postgres/journal.h"
 #include "storage/postgres/schema.h"
 #include "storage/postgres/store.h"
 #include "tests/server/cluster/test_cluster.h"
@@ -33,12 +34,26 @@ class LeaseTest : public testing::Test {
     PostgresSql(url_, "UPDATE servers SET expires = now() WHERE id = " + std::to_string(holder.id));
   }
 
+  static std::string SectionOf(uint32_t partition, const std::string& bytes) {
+    return std::string{static_cast<char>(partition), static_cast<char>(bytes.size())} + bytes;
+  }
+
+  static std::vector<std::string> JournalOf(const Holder& holder, uint32_t partition) {
+    std::vector<std::string> rows;
+    const auto keep = [&](uint64_t position, absl::string_view row) {
+      rows.push_back(absl::StrCat(position, " ", row.substr(2)));
+      return absl::OkStatus();
+    };
+    EXPECT_EQ(holder.store->ReadJournal({partition}, keep), absl::OkStatus());
+    return rows;
+  }
+
   // A journal row, a shift and a manifest.
   static Commit CommitUnder(const LeaseRow& lease, uint64_t position) {
     const Id player = MakeId(lease.partition, position);
     return {.position = position,
-            .journal = "x",
-            .sections = {{lease.partition, lease.epoch, 1}},
+            .journal = SectionOf(lease.partition, "x"),
+            .sections = {{lease.partition, lease.epoch}},
             .shifts = {{.player = player, .game = 1, .seq = position}},
             .closed_manifests = {{.game = 1, .position = position, .partition = lease.partition}}};
   }
@@ -90,6 +105,41 @@ TEST_F(LeaseTest, ACommitThatPassedItsCheckBeforeATakeoverCannotEndAfterIt) {
   ASSERT_EQ(heir.store->Take(heir.id, {0})->size(), 1);
   EXPECT_FALSE(End(*paused).ok());
   EXPECT_THAT(PostgresSql(url_, "SELECT position FROM journal"), IsEmpty());
+}
+
+TEST_F(LeaseTest, ADeadServersJournalIsSharedOutAndGoesOnceEveryHeirHasPassedIt) {
+  const Holder dead = Join();
+  const std::array heirs = {Join(), Join()};
+  const std::vector<LeaseRow> leases = dead.store->Take(dead.id, {0, 1}).value();
+  for (uint64_t position = 1; position <= 3; ++position) {
+    const Commit commit = {.position = position,
+                           .journal = SectionOf(0, "a") + SectionOf(1, "b"),
+                           .sections = {{0, leases[0].epoch, 1}, {1, leases[1].epoch, position}},
+                           .trim_before = 1};
+    ASSERT_EQ(dead.store->Write(commit), absl::OkStatus());
+  }
+  Lapse(dead);
+  ASSERT_TRUE(heirs[0].store->Renew(heirs[0].id, false).ok());
+  EXPECT_THAT(JournalOf(heirs[0], 0), ElementsAre("1 a", "2 a", "3 a"));
+  EXPECT_THAT(JournalOf(heirs[1], 1), ElementsAre("3 b"));
+
+  const auto take_and_checkpoint = [&](uint32_t partition, uint64_t position) {
+    const Holder& heir = heirs.at(partition);
+    const LeaseRow lease = heir.store->Take(heir.id, {partition})->at(0);
+    return heir.store->Write({.position = position,
+                              .sections = {{partition, lease.epoch, position}},
+                              .trim_before = position});
+  };
+  const std::string positions = "SELECT position FROM journal ORDER BY 1";
+  ASSERT_EQ(take_and_checkpoint(0, 4), absl::OkStatus());
+  EXPECT_THAT(PostgresSql(url_, positions), ElementsAre("3", "4"));
+  // A player whom the first heir deletes must not come back from the row that the second needs.
+  EXPECT_THAT(JournalOf(heirs[0], 0), IsEmpty());
+  EXPECT_THAT(JournalOf(heirs[1], 1), ElementsAre("3 b"));
+  ASSERT_EQ(take_and_checkpoint(1, 5), absl::OkStatus());
+  EXPECT_THAT(PostgresSql(url_, positions), ElementsAre("4", "5"));
+  EXPECT_THAT(PostgresSql(url_, "SELECT count(*) FROM journal_runs"), ElementsAre("2"));
+  EXPECT_EQ(*heirs[0].store->LastPosition(), 5);
 }
 
 TEST_F(LeaseTest, TheDatabaseEndsAnIdleTransactionAndKeepsCommitsSynchronous) {
@@ -152,7 +202,8 @@ TEST_F(LeaseTest, EveryKeyOfAPlayersRowsHasThePartition) {
       PostgresSql(url_,
                   "SELECT DISTINCT tablename FROM pg_indexes WHERE schemaname = 'playvane' "
                   "AND indexdef LIKE '%UNIQUE%' AND indexdef NOT LIKE '%partition%' ORDER BY 1"),
-      ElementsAre("api_keys", "editions", "eras", "games", "profiles", "servers", "symbols"));
+      ElementsAre("api_keys", "editions", "eras", "games", "journal", "journal_runs", "profiles",
+                  "servers", "symbols"));
 }
 
 TEST_F(LeaseTest, EveryTableCanBePublished) {

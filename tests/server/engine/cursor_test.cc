@@ -13,7 +13,7 @@ absl::StatusOr<v1::ExportResponse> PullFrom(Rig& rig, v1::ExportKind kind,
   request.set_kind(kind);
   request.set_cursor(cursor);
   request.set_resume_anyway(anyway);
-  return rig.queries().Export(request);
+  return rig.Export(request);
 }
 
 TEST(CursorTest, GivesEachEventOnceAcrossRestartsAndCrashes) {

@@ -367,8 +367,7 @@ TEST_F(LivePlayTest, TestersSteerOnlyTestPlayersWhoStayOutOfReports) {
                 .ListShifts(FromText<v1::ListShiftsRequest>("game: 'town' include_test: true"))
                 ->shifts_size(),
             2);
-  EXPECT_EQ(rig_.queries()
-                .Export(FromText<v1::ExportRequest>("game: 'town' kind: EXPORT_KIND_MODELS"))
+  EXPECT_EQ(rig_.Export(FromText<v1::ExportRequest>("game: 'town' kind: EXPORT_KIND_MODELS"))
                 ->players_size(),
             1);
 }

@@ -174,7 +174,7 @@ TEST(Ops, AnExportResumesWithoutGapsOrRepeats) {
     ASSERT_TRUE(rig.engine().Checkpoint().ok());
     for (v1::ExportRequest* request : {&events, &models}) {
       for (bool more = true; more;) {
-        const v1::ExportResponse page = rig.queries().Export(*request).value();
+        const v1::ExportResponse page = rig.Export(*request).value();
         request->set_cursor(page.cursor());
         more = page.more();
         for (const v1::ExportedRun& run : page.runs()) {
@@ -191,7 +191,7 @@ TEST(Ops, AnExportResumesWithoutGapsOrRepeats) {
     EXPECT_TRUE(changed.empty());
   }
   events.set_cursor(models.cursor());
-  EXPECT_TRUE(absl::IsInvalidArgument(rig.queries().Export(events).status()));
+  EXPECT_TRUE(absl::IsInvalidArgument(rig.Export(events).status()));
 }
 
 TEST(Rollout, ShadowModeDetectsAndPlacesNothing) {

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "base/try.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "server/cluster/mover.h"
@@ -95,6 +96,12 @@ class Rig {
   Engine& engine() { return *engine_; }
   Store& store() { return *store_; }
   Queries queries() { return {*engine_, *store_}; }
+  absl::StatusOr<v1::ExportResponse> Export(const v1::ExportRequest& request) {
+    PV_ASSIGN(const std::string bytes, queries().Export(request));
+    v1::ExportResponse page;
+    EXPECT_TRUE(page.ParseFromString(bytes));
+    return page;
+  }
   Disk& disk() { return *disk_; }
   // The bytes of the database's files or, on PostgreSQL, of its live rows.
   std::string StoredBytes() const;

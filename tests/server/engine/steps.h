@@ -85,9 +85,7 @@ size_t EventsIn(const Runs& runs) {
 }
 
 inline v1::ExportResponse Pull(Rig& rig, const char* kind) {
-  return rig.queries()
-      .Export(FromText<v1::ExportRequest>(absl::StrCat("game: 'town' kind: ", kind)))
-      .value();
+  return rig.Export(FromText<v1::ExportRequest>(absl::StrCat("game: 'town' kind: ", kind))).value();
 }
 
 inline v1::Game Retaining(const std::string& days) {

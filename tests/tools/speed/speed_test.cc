@@ -53,21 +53,39 @@ TEST(SpeedTest, EveryWorkloadRunsAndCountsItsEvents) {
   EXPECT_EQ(first_cell["interleaved"], 128 * 63);
   EXPECT_EQ(first_cell["postgres"], 128 * 63);
   EXPECT_GT(first_cell["postgres: bytes of its write-ahead log per event"], 0);
+  EXPECT_EQ(first_cell["deep"], 128 * 63);
+  EXPECT_GE(first_cell["export"], 128 * 120);
   EXPECT_EQ(first_cell["runs"], 128 * 63);
   EXPECT_EQ(first_cell["interleaved: actions stored"], 128 * 120);
   EXPECT_EQ(first_cell["restart: sessions found to hold all that was acknowledged"], 128);
   // A scene and an action of each player.
   EXPECT_EQ(first_cell["connections: reconnecting"], 3 * 60 * 2);
   EXPECT_EQ(first_cell["cold"], 200 * 2);
-  for (const char* row : {"short", "single", "empty RPC", "json", "ingest", "ingest and FitProfile",
-                          "baseline", "sessions", "database", "types: 30", "types: 64",
-                          "connections", "cold loads of other players", "slow-sync: 8 in flight",
-                          "online", "forwarding: Decide, two servers"}) {
+  for (const char* row : {"short",
+                          "single",
+                          "empty RPC",
+                          "json",
+                          "ingest",
+                          "ingest and FitProfile",
+                          "baseline",
+                          "sessions",
+                          "database",
+                          "types: 30",
+                          "types: 64",
+                          "connections",
+                          "cold loads of other players",
+                          "slow-sync: 8 in flight",
+                          "online",
+                          "forwarding: Decide, two servers",
+                          "forwarding: decisions in a Step, two servers",
+                          "secure",
+                          "loop",
+                          "loop: one player"}) {
     EXPECT_TRUE(first_cell.contains(row)) << row;
   }
   EXPECT_GE(first_cell["database: MB on disk before this workload"],
             10 * first_cell["database: MB on disk after the baseline"]);
-  EXPECT_EQ(report->targets.size(), 16);
+  EXPECT_EQ(report->targets.size(), 26);
   EXPECT_THAT(report->notes, Contains(HasSubstr("quick run")));
   EXPECT_TRUE(std::filesystem::is_empty(options.directory));
 }

@@ -124,7 +124,7 @@ TEST(NoThreadTest, NeedsOnlyPollsThatDoNotWait) {
   ClientOptions options = TownOptions();
   options.start_thread = NoThread;
   std::vector<std::function<void()>> pending;
-  Client client(options, MakeHttpTransport(TownUrl(), [&](HttpRequest request, auto done) {
+  Client client(options, MakeHttpTransport(TownUrl(), [&](const HttpRequest& request, auto done) {
                   pending.emplace_back([=] { done(Network().Post(request)); });
                 }));
   Talk(client, client.StartSession("frames"), 0, 7);
